@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.20)
+project(profplug VERSION 0.1.0 LANGUAGES C CXX ASM
+        DESCRIPTION "Finds descriptor leaks, lock contention and slow calls with one GCC flag")
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_NAME STREQUAL CMAKE_PROJECT_NAME)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+option(PROFPLUG_WERROR "Make compiler warnings errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The build tree is laid out like a prefix, so the parts find each other in the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_library(profplug_common INTERFACE)
+target_include_directories(profplug_common INTERFACE include)
+target_compile_definitions(profplug_common INTERFACE PROFPLUG_VERSION="${PROJECT_VERSION}"
+                           $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+target_compile_options(profplug_common INTERFACE -Wall -Wextra $<$<BOOL:${PROFPLUG_WERROR}>:-Werror>)
+
+add_subdirectory(plugin)
+add_subdirectory(runtime)
+add_subdirectory(tool)

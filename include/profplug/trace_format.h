@@ -1,0 +1,62 @@
+/* The timeline in a recording: blocks of 64-bit words, each block written by one thread. */
+#ifndef PROFPLUG_TRACE_FORMAT_H
+#define PROFPLUG_TRACE_FORMAT_H
+
+#include "format.h"
+
+enum { PP_BLOCK_WORDS = 2040 };
+
+/* A thread's blocks are in order of `sequence`; a ring reuses its oldest. The first two events of
+   every block are PP_EVENT_TIME and, when calls are traced, PP_EVENT_STACK, so each block decodes
+   by itself. A reader of a live file copies a block and then checks that `sequence` still stands.
+ */
+struct pp_trace_block {
+    struct pp_record record;
+    pp_ref thread;
+    int32_t tid;       /* a pp_thread may have served several */
+    uint64_t sequence; /* from 1 within the pp_thread; 0 while the block is being reused */
+    /* In all the pp_thread's earlier blocks, overwritten or not. PP_EVENT_TIME and PP_EVENT_STACK
+       are not counted. */
+    uint64_t events_before;
+    char thread_name[16];
+    uint32_t reserved_words;  /* may run past the end; words never written are 0, and are skipped */
+    uint32_t uncounted_words; /* the runtime's own */
+    uint64_t unused;
+    uint64_t words[PP_BLOCK_WORDS];
+};
+
+/* An event's first word: | low 36 bits of the clock | 26-bit subject | 2-bit tag |
+   The clock's high bits are those of the last PP_EVENT_TIME. A signal handler can leave a later
+   time ahead of an earlier one, so take the time nearest to the last, and never go backwards.
+   The subject of an entry or exit is its function. That of PP_TAG_OTHER is
+   | 20-bit count of the words that follow | 6-bit enum pp_event |. */
+enum pp_tag { PP_TAG_ENTER = 1, PP_TAG_EXIT, PP_TAG_OTHER };
+enum { PP_TAG_BITS = 2, PP_EVENT_BITS = 6, PP_TIME_SHIFT = 28, PP_TIME_BITS = 36 };
+
+/* Beside each: the words that follow. "a:b" is one word, a << 32 | b. Readers skip unknown ones. */
+enum pp_event {
+    PP_EVENT_TIME, /* the whole clock */
+    /* What the stack is from here on, also after a switch of coroutines: depth:n, then the
+       outermost n functions, two to a word, the outer one in the low half. */
+    PP_EVENT_STACK,
+    PP_EVENT_OPEN,  /* node:descriptor, enum pp_descriptor_kind, then the target as NUL-padded text
+                     */
+    PP_EVENT_CLOSE, /* node:descriptor */
+    /* Each lock:use, with the mode in the pp_lock_use. A condition wait is RELEASE of its mutex,
+       WAIT on the condition, WOKEN or TIMEOUT, and ACQUIRE of the mutex. */
+    PP_EVENT_WAIT,
+    PP_EVENT_ACQUIRE, /* ends the wait, if there was one; a recursive mutex's outermost level only
+                       */
+    PP_EVENT_RELEASE, /* `use` is the acquisition's */
+    PP_EVENT_TIMEOUT, /* or any other end of a wait without the lock */
+    PP_EVENT_WOKEN,
+    PP_EVENT_SIGNAL, /* or broadcast: lock:node */
+    /* The program's own. Each starts with name:code, where name is a string or 0. */
+    PP_EVENT_VALUES,       /* then 0 to 10 signed values */
+    PP_EVENT_BYTES,        /* then stored length:whole length, and the bytes */
+    PP_EVENT_TEXT,         /* the same */
+    PP_EVENT_REGION_BEGIN, /* nothing more */
+    PP_EVENT_REGION_END,
+};
+
+#endif
