@@ -1,0 +1,51 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET smartcols yajl)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+
+# All but main(), so that tests and fuzzers can link it.
+add_library(profplug_tool_parts STATIC
+  base/json.c
+  base/list.c
+  base/map.c
+  base/message.c
+  base/pool.c
+  base/text.c
+  base/units.c
+
+  reader/clock.c
+  reader/kernel_descriptors.c
+  reader/locate.c
+  reader/recording.c
+
+  model/locks.c
+  model/merge_counters.c
+  model/merge_descriptors.c
+  model/merge_locks.c
+  model/merge_problems.c
+  model/merge_threads.c
+  model/model.c
+  model/paths.c
+  model/resolver.c
+
+  analysis/counters.c
+  analysis/flame.c
+
+  export/folded.c
+
+  command/command.c
+  command/export.c
+  command/flags.c
+)
+set_target_properties(profplug_tool_parts PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(profplug_tool_parts PUBLIC .)
+# A damaged recording may hold any number, so sums must be free to overflow.
+target_compile_options(profplug_tool_parts PRIVATE -fwrapv)
+target_compile_definitions(profplug_tool_parts PRIVATE HAVE_DECL_BASENAME=1)
+target_link_libraries(profplug_tool_parts PUBLIC
+                      profplug_common PkgConfig::TOOL_LIBRARIES ${IBERTY_LIBRARY} m)
+
+add_executable(profplug_tool main.c)
+set_target_properties(profplug_tool PROPERTIES OUTPUT_NAME profplug)
+target_link_libraries(profplug_tool PRIVATE profplug_tool_parts)
+install(TARGETS profplug_tool RUNTIME DESTINATION bin)

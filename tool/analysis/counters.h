@@ -1,0 +1,16 @@
+/* Which counter to show. */
+#ifndef ANALYSIS_COUNTERS_H
+#define ANALYSIS_COUNTERS_H
+
+#include "model/model.h"
+
+/* The recorded counter that says most, for a user who names none. */
+const struct counter *default_counter(const struct model *model);
+
+/* Ends the command, listing those that there are, if none has this name. */
+const struct counter *counter_named(const struct model *model, const char *name);
+
+/* Says that a counter was not recorded, and how to record it. */
+const char *explain_unrecorded(const struct counter *counter);
+
+#endif

@@ -1,0 +1,62 @@
+#include "analysis/flame.h"
+
+#include "base/pool.h"
+
+#include <string.h>
+
+static bool *find_charged_branches(const struct list *paths, const struct counter *counter) {
+    bool *is_charged = NEW_ARRAY(bool, paths->count);
+    for (size_t id = paths->count; --id > 0;) {
+        const struct path *path = paths->items[id];
+        struct amount own = path_amount(path, counter);
+        if (is_charged[id] || own.count || own.value || own.peak)
+            is_charged[id] = is_charged[path->parent->id] = true;
+    }
+    return is_charged;
+}
+
+static int last_name_first(const void *a, const void *b) {
+    return strcmp(((const struct flame *)b)->name, ((const struct flame *)a)->name);
+}
+
+/* `nodes` has each node after its parent. */
+static void add_up_and_link(struct list *nodes, enum counter_kind kind) {
+    for (size_t i = nodes->count; i--;) {
+        struct flame *node = nodes->items[i];
+        amount_add(&node->total, node->own, kind);
+        amount_add(&node->parent->total, node->total, kind);
+    }
+    list_sort(nodes, last_name_first);
+    LIST_EACH (struct flame, node, nodes) {
+        node->next_sibling = node->parent->first_child;
+        node->parent->first_child = node;
+    }
+}
+
+const struct flame *flame_build(const struct model *model, const struct counter *counter) {
+    const struct list *paths = &model->paths.entries;
+    const bool *is_charged = find_charged_branches(paths, counter);
+    struct flame **node_of = NEW_ARRAY(struct flame *, paths->count);
+    struct flame *root = node_of[0] = NEW(struct flame);
+    struct map nodes = {0};
+    LIST_EACH (const struct path, path, paths) {
+        if (!path->frame || !is_charged[path->id])
+            continue;
+        const struct function *function = path->frame->function;
+        struct flame wanted = {node_of[path->parent->id], function->name, function,
+                               .depth = path->depth};
+        struct flame *node = node_of[path->id] = MAP_INTERN(&nodes, &wanted, function);
+        amount_add(&node->own, path_amount(path, counter), counter->kind);
+        node->flags |= path->flags;
+    }
+    add_up_and_link(&nodes.entries, counter->kind);
+    return root;
+}
+
+const struct flame *flame_next(const struct flame *node) {
+    if (node->first_child)
+        return node->first_child;
+    while (node && !node->next_sibling)
+        node = node->parent;
+    return node ? node->next_sibling : NULL;
+}

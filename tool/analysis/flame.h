@@ -1,0 +1,24 @@
+/* One counter's call tree by function name alone, as a flame graph shows it. */
+#ifndef ANALYSIS_FLAME_H
+#define ANALYSIS_FLAME_H
+
+#include "model/model.h"
+
+struct flame {
+    struct flame *parent; /* NULL for the root, which has no name */
+    const char *name;
+
+    const struct function *function;          /* one of those with the name */
+    struct flame *first_child, *next_sibling; /* in order of name */
+    struct amount own, total;
+    uint32_t depth;
+    uint32_t flags; /* enum pp_node_flag */
+};
+
+/* Has only the branches that the counter charges. */
+const struct flame *flame_build(const struct model *model, const struct counter *counter);
+
+/* The next node in depth-first pre-order, or NULL. */
+const struct flame *flame_next(const struct flame *node);
+
+#endif

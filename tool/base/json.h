@@ -1,0 +1,23 @@
+/* Streams JSON. `key` names a member of the open object, and is NULL anywhere else. */
+#ifndef BASE_JSON_H
+#define BASE_JSON_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <yajl/yajl_gen.h>
+
+yajl_gen json_open(FILE *out, bool indented);
+void json_close(yajl_gen json);
+
+void json_begin_object(yajl_gen json, const char *key);
+void json_end_object(yajl_gen json);
+void json_begin_array(yajl_gen json, const char *key);
+void json_end_array(yajl_gen json);
+
+/* Takes any bytes. NULL is written as null. */
+void json_string(yajl_gen json, const char *key, const char *text);
+void json_integer(yajl_gen json, const char *key, int64_t number);
+void json_bool(yajl_gen json, const char *key, bool truth);
+
+#endif

@@ -1,0 +1,25 @@
+/* A set of entries that start with their key. Entries never move, and are listed in the order in
+   which they came. All zeros is an empty map in the shared pool; `entries.pool` names another. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include "base/list.h"
+
+struct map {
+    struct list entries; /* may be sorted */
+    struct htab *table;
+};
+
+/* The entry whose first `key_size` bytes are those of `key`, or NULL. */
+void *map_find(const struct map *map, const void *key, size_t key_size);
+/* The same, but adds a copy of `entry` if there is none. */
+void *map_intern(struct map *map, const void *entry, size_t key_size, size_t entry_size);
+
+/* `entry` points to a struct whose members before `first_value` are the key, with no padding
+   among or after them. */
+#define MAP_FIND(map, entry, first_value)                                                          \
+    map_find(map, entry, offsetof(__typeof__(*(entry)), first_value))
+#define MAP_INTERN(map, entry, first_value)                                                        \
+    map_intern(map, entry, offsetof(__typeof__(*(entry)), first_value), sizeof *(entry))
+
+#endif

@@ -1,0 +1,32 @@
+/* Text in the shared pool. Names and paths from a recording are any bytes: each output passes them
+   through here, which writes what it cannot keep as \xNN. Needs a UTF-8 LC_CTYPE. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include "base/list.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+__attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *text_vformat(const char *format, va_list arguments);
+char *text_copy(const char *bytes, size_t most);
+char *text_join(const struct list *texts, const char *separator);
+
+/* Each returns `text` itself, taking no memory, if it needs no change. */
+const char *text_as_utf8(const char *text);
+/* Valid UTF-8 on one line, with no control characters. */
+const char *text_for_terminal(const char *text);
+/* The same, and without the ASCII characters in `reserved`. */
+const char *text_without(const char *text, const char *reserved);
+/* Safe for a terminal and at most `columns` wide, with its middle left out if need be. */
+const char *text_fit(const char *text, size_t columns);
+const char *text_for_shell(const char *text);
+
+void text_write_for_terminal(FILE *out, const char *text);
+/* The columns that valid text takes. */
+size_t text_width(const char *text);
+/* The length in bytes of as much of valid text as fits in `columns`. */
+size_t text_prefix(const char *text, size_t columns);
+
+#endif

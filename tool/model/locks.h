@@ -1,0 +1,68 @@
+/* Locks and conditions, merged over threads and processes. */
+#ifndef MODEL_LOCKS_H
+#define MODEL_LOCKS_H
+
+#include "model/paths.h"
+
+#include <profplug/format.h>
+
+enum { LOCK_MODES = PP_CONDITION + 1, LOCK_MEASURES = PP_WAITS + 1 };
+
+/* For a condition, `locked` counts its waits. */
+struct lock_totals {
+    int64_t locked, changed, contended, try_failed, timed_out;
+    int64_t wait_ns, hold_ns, longest_wait_ns, longest_hold_ns;
+};
+
+/* How long a number of waits or holds took. */
+struct distribution {
+    int64_t count, longest_ns;
+    int64_t *buckets;
+};
+
+struct lock_class {
+    const char *name; /* "shards[].lock"; one with no source name is called after its first use */
+    const char *file; /* of the declaration, or else of the first use; may be empty */
+    uint32_t line;
+    uint32_t is_condition;
+
+    enum pp_lock_kind kind;
+    uint32_t flags; /* enum pp_lock_flag, of any of its locks */
+    bool is_static;
+    const struct path *first_use;
+    int64_t lock_count; /* the most that one process had, those gone included */
+    struct lock_totals totals;
+    struct list locks; /* struct lock */
+    struct list uses;  /* struct lock_use */
+    struct distribution times[LOCK_MODES][LOCK_MEASURES];
+};
+
+struct lock {
+    const struct lock_class *lock_class;
+    const char *name; /* "shards[3].lock"; the class's name if it is not static */
+    uint64_t address; /* 0 if it is static, or stands for all of the class's that are gone */
+
+    enum pp_lock_kind kind;
+    uint32_t flags; /* enum pp_lock_flag */
+    const struct path *first_use;
+    struct lock_totals totals;
+};
+
+/* What one path did with a class. Blame is others' waiting that fell within its holds. */
+struct lock_use {
+    const struct lock_class *lock_class;
+    const struct path *path;
+    uint64_t mode; /* enum pp_lock_mode */
+
+    struct lock_totals totals; /* without `changed` and the longest times */
+    int64_t blame_ns;
+};
+
+const char *lock_kind_name(enum pp_lock_kind kind);
+void lock_totals_add(struct lock_totals *sum, const struct lock_totals *more);
+
+void distribution_add(struct distribution *distribution, int64_t ns, int64_t count);
+/* The time that `share` of them stayed within, right to about 15%. */
+int64_t distribution_quantile(const struct distribution *distribution, double share);
+
+#endif

@@ -1,0 +1,47 @@
+/* The misuse that the runtime saw. */
+#include "model/merge.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+
+static const struct path *path_if_known(struct merge *merge, pp_ref node) {
+    return node ? resolve_path(&merge->resolver, node) : NULL;
+}
+
+static struct problem_step *read_step(struct merge *merge, struct pp_step recorded, bool has_lock) {
+    struct problem_step *step = NEW(struct problem_step);
+    step->path = path_if_known(merge, recorded.node);
+    step->holder = path_if_known(merge, recorded.holder);
+    step->lock_name = has_lock ? resolve_lock_name(&merge->resolver, &recorded.lock) : "";
+    if (has_lock)
+        step->lock_class = resolve_lock_class(&merge->resolver, recorded.lock.lock_class);
+    return step;
+}
+
+static void merge_problem(struct merge *merge, const struct pp_problem *record) {
+    struct problem wanted = {.kind = record->kind,
+                             .process = merge->process,
+                             .tid = record->tid,
+                             .descriptor = record->descriptor,
+                             .when_ns = recording_moment_ns(merge->recording, record->when)};
+    int64_t count = (int64_t)record->count;
+    size_t step_count = RECORD_ITEMS(record, steps, record->step_count);
+    if (!count || !step_count || wanted.kind > PP_LOCK_ORDER)
+        return;
+    struct list parts = {0};
+    for (size_t i = 0; i < step_count; i++) {
+        struct problem_step *step =
+            read_step(merge, record->steps[i], wanted.kind != PP_DOUBLE_CLOSE);
+        list_add(&wanted.steps, step);
+        list_add(&parts, text_format("%d %p %p", (int)wanted.kind, (void *)step->lock_class,
+                                     (void *)step->path));
+    }
+    wanted.signature = resolve_text(&merge->resolver, text_join(&parts, " "));
+    struct problem *problem = MAP_INTERN(&merge->model->problems, &wanted, kind);
+    problem->count += count;
+}
+
+void merge_problems(struct merge *merge) {
+    LIST_EACH (const struct pp_problem, problem, &merge->recording->records[PP_PROBLEM])
+        merge_problem(merge, problem);
+}

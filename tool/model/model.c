@@ -1,0 +1,180 @@
+#include "model/merge.h"
+
+#include "base/message.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/param.h>
+
+static const struct {
+    struct counter counter;
+    uint32_t words;
+} built_in[] = {
+#define COUNTER(name, words, word, unit, kind, description)                                        \
+    {{#name, description, word, COUNTER_##name, unit, kind, false, {0}}, words},
+#include "model/counters.def"
+};
+
+struct model *model_create(const struct selection *selection) {
+    struct model *model = NEW(struct model);
+    if (selection)
+        model->selection = *selection;
+    struct path root = {0};
+    model->root = MAP_INTERN(&model->paths, &root, id);
+    for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
+        struct counter *counter = NEW(struct counter);
+        *counter = built_in[id].counter;
+        list_add(&model->counters, counter);
+    }
+    return model;
+}
+
+const struct counter *model_counter(const struct model *model, enum counter_id id) {
+    return model->counters.items[id];
+}
+
+const struct counter *model_find_counter(const struct model *model, const char *name) {
+    const struct counter *similar = NULL;
+    LIST_EACH (const struct counter, counter, &model->counters) {
+        if (strcmp(counter->name, name) == 0)
+            return counter;
+        if (!similar && strcasecmp(counter->name, name) == 0)
+            similar = counter;
+    }
+    return similar;
+}
+
+const char *process_state_name(enum process_state state) {
+    static const char *const names[] = {[PROCESS_RUNNING] = "running",
+                                        [PROCESS_EXITED] = "exited",
+                                        [PROCESS_KILLED] = "killed",
+                                        [PROCESS_SNAPSHOT] = "snapshot"};
+    return names[state];
+}
+
+static struct process *describe_process(struct resolver *resolver) {
+    const struct recording *recording = resolver->recording;
+    const struct pp_header *header = &recording->header;
+    struct process *process = NEW(struct process);
+    *process = (struct process){
+        .file = recording->file,
+        .program = resolve_string(resolver, header->program),
+        .command = resolve_string(resolver, header->command),
+        .host = resolve_string(resolver, header->host),
+        .kernel = resolve_string(resolver, header->kernel),
+        .processor = resolve_string(resolver, header->processor),
+        .writer_version = resolve_string(resolver, header->writer_version),
+        .options = resolve_string(resolver, header->options),
+        .reason = resolve_string(resolver, header->reason),
+        .pid = header->pid,
+        .parent_pid = header->parent_pid,
+        .rank = header->rank,
+        .state = recording->state,
+        .words = header->words,
+        .counting = header->counting,
+        .clock = header->clock,
+        .is_calibrated = recording->is_calibrated,
+        .descriptors_checked = header->descriptors_checked,
+        .full_errno = header->full_errno,
+        .started_realtime_ns = (int64_t)header->start_realtime_ns,
+        .counting_since_ns =
+            recording_moment_ns(recording, MAX(header->counting_since, header->start.ticks)),
+        .duration_ns = MAX(0, recording_moment_ns(recording, recording->end)),
+    };
+    for (size_t loss = 0; loss < PP_LOSS_KINDS; loss++)
+        process->losses[loss] = (int64_t)header->losses[loss];
+    return process;
+}
+
+bool glob_selects(const char *glob, const char *name, int32_t number) {
+    return !glob || fnmatch(glob, name, 0) == 0 || fnmatch(glob, text_format("%d", number), 0) == 0;
+}
+
+static bool is_selected(const struct process *process, const char *glob) {
+    return glob_selects(glob, process->program, process->pid) ||
+           fnmatch(glob, process->host, 0) == 0 ||
+           (process->rank >= 0 && fnmatch(glob, text_format("rank%d", process->rank), 0) == 0);
+}
+
+void model_merge(struct model *model, const struct recording *recording) {
+    struct merge merge = {resolver_for(model, recording), model, recording,
+                          .threads.entries.pool = recording->pool};
+    merge.process = describe_process(&merge.resolver);
+    if (!is_selected(merge.process, model->selection.process))
+        return;
+    list_add(&model->processes, merge.process);
+    for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
+        struct counter *counter = model->counters.items[id];
+        counter->is_recorded |= (merge.process->words & built_in[id].words) != 0;
+    }
+    if ((merge.process->words & PP_WORD_CPU) && !model->sample_ns)
+        model->sample_ns = MAX(1, (int64_t)recording->header.sample_ns);
+
+    merge_threads(&merge);
+    merge_counters(&merge);
+    merge_descriptors(&merge);
+    merge_locks(&merge);
+    merge_problems(&merge);
+}
+
+/* CPU time becomes samples, and the error in a short function's time is cut off at zero, only once
+   everything has been added up. */
+static void settle(const struct model *model, size_t counter_id, struct amount *amount) {
+    if (counter_id == COUNTER_PERF_TICKS && model->sample_ns)
+        amount->count = amount->value =
+            whole_number((double)amount->value / (double)model->sample_ns);
+    else if (counter_id == COUNTER_CALL_TIME)
+        amount->value = MAX(0, amount->value);
+    else if (counter_id < BUILT_IN_COUNTERS && built_in[counter_id].counter.kind == COUNTER_LEVEL)
+        amount->peak = MAX(amount->peak, amount->value);
+}
+
+void model_finish(struct model *model) {
+    LIST_EACH (struct path, path, &model->paths.entries)
+        for (struct charge *charge = path->charges; charge; charge = charge->next) {
+            struct counter *counter = model->counters.items[charge->counter->id];
+            settle(model, counter->id, &charge->amount);
+            struct amount without_peak = {charge->amount.count, charge->amount.value, 0};
+            amount_add(&counter->total, without_peak, counter->kind);
+        }
+    LIST_EACH (struct process, process, &model->processes)
+        for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
+            struct counter *counter = model->counters.items[id];
+            settle(model, id, &process->totals[id]);
+            counter->total.peak += process->totals[id].peak;
+        }
+}
+
+static bool has_threads(const struct model *model) {
+    LIST_EACH (const struct process, process, &model->processes)
+        if (process->threads.count)
+            return true;
+    return false;
+}
+
+struct model *model_load(const struct list *files, const struct selection *selection) {
+    struct model *model = model_create(selection);
+    LIST_EACH (const struct recording_file, file, files) {
+        struct recording recording;
+        const char *fault = recording_open(&recording, file);
+        if (!fault) {
+            model_merge(model, &recording);
+            recording_close(&recording);
+        } else if (file->in_folder && model->unread.count + 1 < files->count) {
+            list_add(&model->unread, text_format("%s was left out: %s", file->path, fault));
+            notice("%s: %s; going on without it", file->path, fault);
+        } else {
+            fail("%s: %s", file->path, fault);
+        }
+    }
+    if (!model->processes.count)
+        fail("no process matches '%s'; `profplug report --by process` lists them",
+             model->selection.process);
+    if (model->selection.thread && !has_threads(model))
+        fail("no thread matches '%s'; `profplug report --threads` lists them",
+             model->selection.thread);
+    model_finish(model);
+    return model;
+}

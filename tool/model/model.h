@@ -1,0 +1,76 @@
+/* Any number of recordings, merged. It lives in the shared pool and refers to no recording, so its
+   size follows the merged tree. A path in it is never NULL or the root unless a comment says so:
+   what is not known is charged to a function called [unknown]. */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "base/map.h"
+#include "model/process.h"
+
+/* How many of the descriptors opened at one path were closed at another. */
+struct closing {
+    const struct path *opened, *closed;
+    int64_t count;
+};
+
+struct problem_step {
+    const struct lock_class *lock_class; /* NULL for a descriptor */
+    const char *lock_name;
+    const struct path *path, *holder; /* either may be NULL */
+};
+
+/* As enum pp_problem_kind describes. Those with the same steps are one, whatever their process. */
+struct problem {
+    const char *signature;
+    enum pp_problem_kind kind;
+    int64_t count;
+    struct list steps; /* struct problem_step, at least one */
+    /* Of the first time. */
+    const struct process *process;
+    int32_t tid, descriptor;
+    int64_t when_ns;
+};
+
+struct stopwatch {
+    const char *name;
+    uint64_t clock; /* enum profplug_clock */
+    int64_t laps, total_ns, longest_ns;
+};
+
+/* Which parts of the recordings to take. All zeros takes everything. */
+struct selection {
+    /* Globs, or NULL. */
+    const char *process; /* for the pid, the program, the host or "rankN" */
+    const char *thread;  /* for the tid or the name */
+};
+
+struct model {
+    struct selection selection;
+    struct list processes; /* struct process */
+    struct list unread;    /* a sentence for each damaged file in a folder */
+
+    struct list counters; /* struct counter, recorded or not */
+    int64_t sample_ns;    /* the CPU time that one PERF_TICKS stands for, or 0 */
+    struct path *root;
+
+    /* Each map's `entries` lists the structs that it is named for. */
+    struct map texts, functions, frames, paths;
+    struct map lock_classes, locks, lock_uses;
+    struct map closings, problems, stopwatches, own_counters;
+    struct list descriptors;
+};
+
+/* Merges a list of struct recording_file. Ends the command if it cannot. `selection` may be NULL.
+ */
+struct model *model_load(const struct list *files, const struct selection *selection);
+
+/* The same in steps. Counters are right only after model_finish, which comes once. */
+struct model *model_create(const struct selection *selection);
+void model_merge(struct model *model, const struct recording *recording);
+void model_finish(struct model *model);
+
+const struct counter *model_counter(const struct model *model, enum counter_id id);
+/* By name, exactly or else in any case. NULL if there is none. */
+const struct counter *model_find_counter(const struct model *model, const char *name);
+
+#endif

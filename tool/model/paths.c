@@ -1,0 +1,40 @@
+#include "model/paths.h"
+
+#include "base/pool.h"
+
+#include <sys/param.h>
+
+struct amount path_amount(const struct path *path, const struct counter *counter) {
+    for (const struct charge *charge = path->charges; charge; charge = charge->next)
+        if (charge->counter == counter)
+            return charge->amount;
+    return (struct amount){0};
+}
+
+void amount_add(struct amount *sum, struct amount more, enum counter_kind kind) {
+    sum->count += more.count;
+    sum->value = kind == COUNTER_MAXIMUM ? MAX(sum->value, more.value) : sum->value + more.value;
+    sum->peak += more.peak;
+}
+
+const struct path *path_next(const struct path *path) {
+    if (path->first_child)
+        return path->first_child;
+    while (path && !path->next_sibling)
+        path = path->parent;
+    return path ? path->next_sibling : NULL;
+}
+
+struct list path_frames(const struct path *path) {
+    struct list frames = {NEW_ARRAY(void *, path->depth), path->depth, path->depth, NULL};
+    for (; path->frame; path = path->parent)
+        frames.items[path->depth - 1] = (void *)path->frame;
+    return frames;
+}
+
+const struct path *path_in_user_code(const struct path *path) {
+    for (const struct path *start = path; start->frame; start = start->parent)
+        if (!(start->frame->flags & FRAME_SYSTEM))
+            return start;
+    return path;
+}

@@ -1,0 +1,92 @@
+/* Functions, call paths and what the counters charge to them. No text here is NULL unless it says
+   so, and all of it is the program's own bytes: see base/text.h. */
+#ifndef MODEL_PATHS_H
+#define MODEL_PATHS_H
+
+#include "base/list.h"
+#include "base/units.h"
+
+enum counter_id {
+#define COUNTER(name, ...) COUNTER_##name,
+#include "model/counters.def"
+    BUILT_IN_COUNTERS,
+};
+
+enum counter_kind {
+    COUNTER_SUM,
+    COUNTER_LEVEL,   /* rises and falls, and has a peak */
+    COUNTER_MAXIMUM, /* values combine by taking the larger */
+};
+
+/* `count` events came to `value`. Only a COUNTER_LEVEL has a `peak`; where several paths or
+   processes are merged it is the sum of their peaks, which need not have come at once. */
+struct amount {
+    int64_t count, value, peak;
+};
+
+struct counter {
+    const char *name, *description;
+    const char *word; /* of PROFPLUG, that records it */
+    size_t id;        /* its place in model.counters; the program's own follow the built-in ones */
+    enum unit unit;
+    enum counter_kind kind;
+    bool is_recorded;
+    struct amount total; /* its peak is the processes', not the paths' */
+};
+
+struct function {
+    const char *symbol; /* mangled, so that overloads differ */
+    const char *file;   /* may be empty */
+    size_t id;          /* its place in model.functions */
+    const char *name;   /* demangled, without parameters; equal names are equal pointers */
+    const char *module; /* the executable or shared object; may be empty */
+    uint32_t line;
+};
+
+enum frame_flag {
+    FRAME_INLINED = 1,   /* into the frame before it */
+    FRAME_SYSTEM = 2,    /* its line is in a system header */
+    FRAME_CALL_SITE = 4, /* its line is that of a call, not the function's first */
+};
+
+struct frame {
+    const struct function *function;
+    const char *file;
+    const char *library; /* the code without the plugin that acted for this frame, or NULL */
+    uint32_t line;
+    uint32_t flags; /* enum frame_flag */
+    size_t id;      /* its place in model.frames */
+};
+
+struct charge {
+    const struct counter *counter;
+    struct amount amount;
+    struct charge *next;
+};
+
+/* A node of the one tree that all threads and processes share. Siblings may be different lines of
+   one function. A path can be very deep: never recurse over it. */
+struct path {
+    struct path *parent;       /* NULL for the root, which has no frame and no charges */
+    const struct frame *frame; /* the innermost */
+    size_t id;                 /* its place in model.paths, which is after its parent's */
+    struct path *first_child, *next_sibling;
+    struct charge *charges; /* its own, without its children's */
+    uint32_t depth;         /* its number of frames */
+    uint32_t flags;         /* enum pp_node_flag */
+};
+
+/* Zeros if the path has no such charge. */
+struct amount path_amount(const struct path *path, const struct counter *counter);
+void amount_add(struct amount *sum, struct amount more, enum counter_kind kind);
+
+/* The next path in depth-first pre-order, or NULL. Start from the root. */
+const struct path *path_next(const struct path *path);
+
+/* Its struct frames, outermost first. */
+struct list path_frames(const struct path *path);
+
+/* The longest start of a path that does not end in a system header; failing one, the path. */
+const struct path *path_in_user_code(const struct path *path);
+
+#endif

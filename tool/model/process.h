@@ -1,0 +1,90 @@
+/* What stays apart for each process. Moments are nanoseconds from the start of its recording. */
+#ifndef MODEL_PROCESS_H
+#define MODEL_PROCESS_H
+
+#include "model/locks.h"
+#include "reader/recording.h"
+
+/* FD_LIVE over time, in slots of equal length. */
+struct history {
+    int64_t slot_ns;
+    size_t slot_count;             /* 0 if there is no history */
+    struct pp_history_slot *slots; /* true values, with no gaps */
+};
+
+struct descriptor_holder {
+    const struct path *path;
+    int64_t count;
+};
+
+/* The first time that a call failed for want of descriptors. */
+struct exhaustion {
+    const struct path *path;
+    int error;
+    int64_t when_ns, failures, limit;
+    struct list holders; /* struct descriptor_holder */
+};
+
+struct process {
+    const char *file; /* its recording */
+    const char *program, *command, *host, *kernel, *processor, *writer_version, *options, *reason;
+    int32_t pid, parent_pid, rank; /* the rank is -1 outside a job */
+    enum process_state state;
+    uint32_t words, counting; /* enum pp_word: ever on, and on now */
+    enum pp_clock clock;
+    bool is_calibrated, descriptors_checked;
+    int full_errno;
+    int64_t started_realtime_ns, counting_since_ns, duration_ns;
+    int64_t losses[PP_LOSS_KINDS];
+
+    struct amount totals[BUILT_IN_COUNTERS];
+    struct list threads; /* struct thread */
+    struct history history;
+    const struct exhaustion *exhaustion; /* or NULL */
+};
+
+/* A thread's hold of a lock, or its wait for a lock or a condition. */
+struct lock_claim {
+    const struct lock_class *lock_class;
+    const char *name;
+    uint64_t address;
+    enum pp_lock_kind kind;
+    enum pp_lock_mode mode;
+    const struct path *path;
+    int64_t since_ns; /* -1 if unknown */
+};
+
+/* A thread, or several that ran one after another; then all but the totals is the last one's. */
+struct thread {
+    const struct process *process;
+    const char *name;
+    int32_t tid;
+    bool is_finished;
+    int64_t thread_count, events_dropped;
+    int64_t calls, time_ns, cpu_ns, wait_ns;
+    const struct function *start; /* its outermost function, or NULL */
+
+    const struct path *stack; /* where it is; NULL if finished, or outside plugin-built code */
+    int64_t frames_missing;   /* those past the stack limit */
+    struct list held;         /* struct lock_claim, oldest first */
+    const struct lock_claim *awaited; /* or NULL */
+    /* Its wait has no time limit, and went on while every thread's locks were read. */
+    bool is_blocked;
+};
+
+/* One that is open, or that the runtime took to be. */
+struct descriptor {
+    const struct process *process;
+    int32_t number, tid;
+    enum pp_descriptor_state state; /* only PP_FD_OPEN counts in FD_LIVE */
+    enum pp_descriptor_kind kind;
+    const char *target;
+    const struct path *opened; /* as FD_LIVE charges it */
+    const struct path *stack;  /* the same with no recursion folded */
+    int64_t opened_ns;
+};
+
+const char *descriptor_kind_name(enum pp_descriptor_kind kind);
+const char *process_state_name(enum process_state state);
+
+#endif

@@ -1,0 +1,29 @@
+/* Turns the numbers and references of one open recording into a model's things, adding those that
+   are new. Whatever the recording says, no result is NULL. Repeated questions take no memory. */
+#ifndef MODEL_RESOLVER_H
+#define MODEL_RESOLVER_H
+
+#include "model/model.h"
+
+struct resolver {
+    struct model *model;
+    const struct recording *recording;
+    struct map nodes, functions, lock_classes; /* in the recording's pool */
+};
+
+struct resolver resolver_for(struct model *model, const struct recording *recording);
+
+/* Equal texts give equal pointers. An absent one gives "". */
+const char *resolve_text(struct resolver *resolver, const char *text);
+const char *resolve_string(struct resolver *resolver, pp_ref string);
+
+/* The frame of the function with this number. */
+const struct frame *resolve_function(struct resolver *resolver, uint32_t number);
+struct path *resolve_path(struct resolver *resolver, pp_ref node);
+/* The path of a call of a function from `caller`, which may be the root. */
+struct path *resolve_call(struct resolver *resolver, struct path *caller, uint32_t number);
+
+struct lock_class *resolve_lock_class(struct resolver *resolver, pp_ref lock_class);
+const char *resolve_lock_name(struct resolver *resolver, const struct pp_lock_name *name);
+
+#endif

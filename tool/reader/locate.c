@@ -1,0 +1,156 @@
+#include "reader/locate.h"
+
+#include "base/map.h"
+#include "base/message.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct mapping {
+    const char *path;
+    ino_t inode;
+};
+
+/* Lists the files that a process has mapped shared and writable. Returns an errno. */
+static int read_mappings(pid_t pid, struct list *mappings) {
+    FILE *maps = fopen(text_format("/proc/%d/maps", pid), "re");
+    if (!maps)
+        return errno;
+    char *line = NULL;
+    for (size_t size = 0; getline(&line, &size, maps) > 0;) {
+        int inode_at = 0, path_at = 0;
+        sscanf(line, "%*s rw-s %*s %*s %n%*s %n", &inode_at, &path_at);
+        if (!path_at)
+            continue;
+        struct mapping *mapping = NEW(struct mapping);
+        mapping->inode = strtoull(line + inode_at, NULL, 10);
+        mapping->path = text_copy(line + path_at, strcspn(line + path_at, "\n"));
+        list_add(mappings, mapping);
+    }
+    free(line);
+    fclose(maps);
+    return 0;
+}
+
+bool process_maps_inode(pid_t pid, ino_t inode) {
+    struct list mappings = {0};
+    read_mappings(pid, &mappings);
+    LIST_EACH (const struct mapping, mapping, &mappings)
+        if (mapping->inode == inode)
+            return true;
+    return false;
+}
+
+bool is_recording(const char *path) {
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    char magic[sizeof PP_MAGIC - 1];
+    /* A script that starts by setting the variable is no recording. */
+    bool matches = fread(magic, sizeof magic, 1, file) == 1 &&
+                   memcmp(magic, PP_MAGIC, sizeof magic) == 0 && getc(file) < ' ';
+    fclose(file);
+    return matches;
+}
+
+static struct recording_file *new_file(const char *path, pid_t pid, bool in_folder) {
+    struct recording_file *file = NEW(struct recording_file);
+    *file = (struct recording_file){text_copy(path, PATH_MAX), pid, in_folder};
+    return file;
+}
+
+struct recording_file *locate_process(pid_t pid) {
+    struct list mappings = {0};
+    int error = read_mappings(pid, &mappings);
+    if (error == ENOENT)
+        fail("%d: no such file or running process; if it has ended, name its recording", pid);
+    if (error)
+        fail("cannot look into process %d: %s", pid, strerror(error));
+    LIST_EACH (const struct mapping, mapping, &mappings) {
+        /* The process may be in a container, with files of its own. */
+        const char *paths[] = {mapping->path, text_format("/proc/%d/root%s", pid, mapping->path)};
+        struct stat status;
+        for (size_t i = 0; i < 2; i++)
+            if (stat(paths[i], &status) == 0 && status.st_ino == mapping->inode &&
+                is_recording(paths[i]))
+                return new_file(paths[i], pid, false);
+    }
+    LIST_EACH (const struct mapping, mapping, &mappings)
+        if (strstr(mapping->path, ".prof (deleted)"))
+            fail("process %d records to a file that is gone: %s", pid, mapping->path);
+    fail("process %d is not recording; build it with `profplug cflags` and start it with PROFPLUG "
+         "set, or with `profplug run`",
+         pid);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b) {
+    return strverscmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* Takes files called *.prof even without the magic, so that a damaged one is not passed over in
+   silence. */
+static void add_folder(struct list *files, const char *folder) {
+    size_t before = files->count;
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL},
+                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+    if (!walk)
+        fail("%s: %s", folder, strerror(errno));
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        const char *extension = strrchr(entry->fts_name, '.');
+        if (entry->fts_info == FTS_DNR)
+            fail("%s: %s", entry->fts_path, strerror(entry->fts_errno));
+        if (entry->fts_info == FTS_D && entry->fts_level > 0)
+            fts_set(walk, entry, FTS_SKIP);
+        else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SL) &&
+                 ((extension && strcmp(extension, ".prof") == 0) || is_recording(entry->fts_path)))
+            list_add(files, new_file(entry->fts_path, 0, true));
+    }
+    fts_close(walk);
+    if (files->count == before)
+        fail("%s: no recordings in this folder; a program writes one if it was built with "
+             "`profplug cflags` and runs with PROFPLUG set",
+             folder);
+}
+
+static void add_name(struct list *files, const char *name) {
+    struct stat status;
+    if (stat(name, &status) == 0) {
+        if (S_ISDIR(status.st_mode))
+            add_folder(files, name);
+        else
+            list_add(files, new_file(name, 0, false));
+        return;
+    }
+    int error = errno;
+    long pid = name[strspn(name, "0123456789")] ? 0 : strtol(name, NULL, 10);
+    if (pid <= 0 || pid > INT_MAX)
+        fail("%s: %s", name, strerror(error));
+    list_add(files, locate_process((pid_t)pid));
+}
+
+struct list locate_recordings(const struct list *names) {
+    struct list named = {0}, distinct = {0};
+    LIST_EACH (const char, name, names)
+        add_name(&named, name);
+
+    struct map seen = {0};
+    LIST_EACH (struct recording_file, file, &named) {
+        struct stat status = {0};
+        bool exists = stat(file->path, &status) == 0;
+        struct identity {
+            uint64_t device, inode;
+            struct recording_file *file;
+        } identity = {status.st_dev, status.st_ino, file};
+        const struct identity *first = MAP_INTERN(&seen, &identity, file);
+        if (!exists || first->file == file)
+            list_add(&distinct, file);
+    }
+    return distinct;
+}

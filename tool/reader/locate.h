@@ -1,0 +1,19 @@
+/* From what a user names to recordings. */
+#ifndef READER_LOCATE_H
+#define READER_LOCATE_H
+
+#include "reader/recording.h"
+
+/* Turns names of files, folders and running processes into a list of struct recording_file, with
+   at least one for each name and none twice. Ends the command if a name leads to none. */
+struct list locate_recordings(const struct list *names);
+
+/* The recording that a running process writes. Ends the command, saying why, if there is none. */
+struct recording_file *locate_process(pid_t pid);
+
+/* Whether a file starts as a recording does. */
+bool is_recording(const char *path);
+
+bool process_maps_inode(pid_t pid, ino_t inode);
+
+#endif

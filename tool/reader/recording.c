@@ -1,0 +1,214 @@
+#include "reader/recording.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "reader/clock.h"
+#include "reader/locate.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <profplug/mailbox.h>
+#include <profplug/trace_format.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const size_t least_size[RECORD_TYPES] = {
+    [PP_STRING] = sizeof(struct pp_string),
+    [PP_MODULE] = sizeof(struct pp_module),
+    [PP_SITE] = sizeof(struct pp_site),
+    [PP_NODE] = sizeof(struct pp_node),
+    [PP_TALLY] = sizeof(struct pp_tally),
+    [PP_GAUGE] = sizeof(struct pp_gauge),
+    [PP_THREAD] = sizeof(struct pp_thread),
+    [PP_STACK] = sizeof(struct pp_stack),
+    [PP_HELD_LOCKS] = sizeof(struct pp_held_locks),
+    [PP_DESCRIPTOR] = sizeof(struct pp_descriptor),
+    [PP_CLOSING] = sizeof(struct pp_closing),
+    [PP_EXHAUSTION] = sizeof(struct pp_exhaustion),
+    [PP_HISTORY] = sizeof(struct pp_history),
+    [PP_LOCK_CLASS] = sizeof(struct pp_lock_class),
+    [PP_LOCK] = sizeof(struct pp_lock),
+    [PP_LOCK_USE] = sizeof(struct pp_lock_use),
+    [PP_HISTOGRAM] = sizeof(struct pp_histogram),
+    [PP_PROBLEM] = sizeof(struct pp_problem),
+    [PP_TRACE_BLOCK] = sizeof(struct pp_trace_block),
+    [PP_STOPWATCH] = sizeof(struct pp_stopwatch),
+    [PP_MAILBOX] = sizeof(struct pp_mailbox),
+};
+
+static size_t record_size(const struct pp_record *record) {
+    return (size_t)record->units * PP_UNIT;
+}
+
+const void *recording_get(const struct recording *recording, pp_ref ref, enum pp_type type) {
+    size_t offset = (size_t)ref * PP_UNIT;
+    if (offset < PP_HEADER_SIZE || offset >= recording->size)
+        return NULL;
+    const struct pp_record *record = (const void *)(recording->bytes + offset);
+    if (__atomic_load_n(&record->type, __ATOMIC_ACQUIRE) != type)
+        return NULL;
+    size_t size = record_size(record);
+    return size >= least_size[type] && size <= recording->size - offset ? record : NULL;
+}
+
+pp_ref recording_ref(const struct recording *recording, const void *record) {
+    return (pp_ref)(((const unsigned char *)record - recording->bytes) / PP_UNIT);
+}
+
+size_t record_items(const struct pp_record *record, const void *array, size_t item_size,
+                    size_t claimed) {
+    size_t offset = (size_t)((const char *)array - (const char *)record);
+    return MIN(claimed, (record_size(record) - offset) / item_size);
+}
+
+static const char *text_inside(const struct pp_record *record, size_t offset) {
+    const char *start = (const char *)record;
+    size_t size = record_size(record);
+    return offset && offset < size && memchr(start + offset, 0, size - offset) ? start + offset
+                                                                               : NULL;
+}
+
+const char *recording_string(const struct recording *recording, pp_ref ref) {
+    const struct pp_record *string = recording_get(recording, ref, PP_STRING);
+    return string ? text_inside(string, offsetof(struct pp_string, text)) : NULL;
+}
+
+struct recorded_function recording_function(const struct recording *recording, uint32_t number) {
+    LIST_EACH (const struct pp_module, module, &recording->records[PP_MODULE]) {
+        uint32_t index = number - module->first_function;
+        if (index >= RECORD_ITEMS(module, functions, module->function_count))
+            continue;
+        struct pp_function function = module->functions[index];
+        return (struct recorded_function){text_inside(&module->record, function.name),
+                                          text_inside(&module->record, function.file),
+                                          recording_string(recording, module->path), function.line,
+                                          function.flags};
+    }
+    return (struct recorded_function){0};
+}
+
+/* `size` is that of the whole file; `header` holds as much of its start as there is. */
+static const char *header_fault(const struct pp_header *header, uint64_t size) {
+    if (size == 0)
+        return "the file is empty";
+    if (memcmp(header->magic, PP_MAGIC, MIN(size, sizeof header->magic)) != 0)
+        return "not a profplug recording";
+    if (size < PP_HEADER_SIZE)
+        return "truncated: the recording ends inside its header";
+    if (header->version == __builtin_bswap32(PP_FORMAT_VERSION))
+        return "recorded on a machine of the other byte order";
+    if (header->version > PP_FORMAT_VERSION)
+        return text_format("recorded in format version %" PRIu32 ", which is newer than this "
+                           "profplug's %d; read it with a newer profplug",
+                           header->version, PP_FORMAT_VERSION);
+    if (!header->version || header->state > PP_SNAPSHOT || header->used < PP_HEADER_SIZE ||
+        header->used / PP_UNIT > UINT32_MAX)
+        return "damaged: the recording's header makes no sense";
+    if (header->used > size)
+        return text_format("truncated: the file has %" PRIu64 " of the recording's %" PRIu64
+                           " bytes",
+                           size, header->used);
+    return NULL;
+}
+
+/* Space that was handed out but never filled is zeros, and is passed a unit at a time. */
+static const char *list_records(struct recording *recording) {
+    for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
+        const struct pp_record *record = (const void *)(recording->bytes + offset);
+        uint32_t type = __atomic_load_n(&record->type, __ATOMIC_ACQUIRE);
+        size_t size = record_size(record);
+        bool is_known = type != PP_UNFINISHED && type < RECORD_TYPES;
+        if (size > recording->size - offset || (is_known && size < least_size[type]) ||
+            (type != PP_UNFINISHED && !size))
+            return recording->state == PROCESS_RUNNING
+                       ? NULL
+                       : text_format("damaged: the record at byte %zu has a wrong size", offset);
+        if (is_known && type != PP_STRING)
+            list_add(&recording->records[type], record);
+        offset += MAX(size, PP_UNIT);
+    }
+    return NULL;
+}
+
+/* Finishes a recording that has its header and bytes, or closes it. */
+static const char *take_in(struct recording *recording, bool has_writer) {
+    static const enum process_state states[] = {[PP_RECORDING] = PROCESS_KILLED,
+                                                [PP_EXITED] = PROCESS_EXITED,
+                                                [PP_SNAPSHOT] = PROCESS_SNAPSHOT};
+    recording->state = states[recording->header.state];
+    if (has_writer && recording->state == PROCESS_KILLED)
+        recording->state = PROCESS_RUNNING;
+    else
+        recording->live_pid = 0;
+    recording->size = recording->header.used / PP_UNIT * PP_UNIT;
+    recording->pool = pool_create();
+    for (size_t type = 0; type < RECORD_TYPES; type++)
+        recording->records[type].pool = recording->pool;
+
+    const char *fault = list_records(recording);
+    if (fault)
+        recording_close(recording);
+    else
+        clock_calibrate(recording);
+    return fault;
+}
+
+const char *recording_open_buffer(struct recording *recording, const void *bytes, size_t size) {
+    *recording = (struct recording){.file = "(memory)", .bytes = bytes};
+    memcpy(&recording->header, bytes, MIN(size, sizeof recording->header));
+    const char *fault = header_fault(&recording->header, size);
+    return fault ? fault : take_in(recording, false);
+}
+
+static bool is_being_written(int descriptor) {
+    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK;
+    flock(descriptor, LOCK_UN);
+    return false;
+}
+
+static const char *map_file(struct recording *recording, int descriptor, pid_t pid) {
+    /* In this order, a process that exits meanwhile does not look killed, nor a growing file
+       truncated. */
+    bool has_writer = is_being_written(descriptor);
+    ssize_t length = pread(descriptor, &recording->header, sizeof recording->header, 0);
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return "not a regular file; save the recording to one first";
+    if (length < 0)
+        return strerror(errno);
+    const char *fault = header_fault(&recording->header, (uint64_t)status.st_size);
+    if (fault)
+        return fault;
+
+    void *bytes = mmap(NULL, recording->header.used, PROT_READ, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return strerror(errno);
+    recording->bytes = bytes;
+    recording->mapped_size = recording->header.used;
+    if (!pid && has_writer && process_maps_inode(recording->header.pid, status.st_ino))
+        pid = recording->header.pid;
+    recording->live_pid = pid;
+    return take_in(recording, has_writer);
+}
+
+const char *recording_open(struct recording *recording, const struct recording_file *file) {
+    *recording = (struct recording){.file = file->path};
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return strerror(errno);
+    const char *fault = map_file(recording, descriptor, file->pid);
+    close(descriptor);
+    return fault;
+}
+
+void recording_close(struct recording *recording) {
+    if (recording->mapped_size)
+        munmap((void *)recording->bytes, recording->mapped_size);
+    pool_destroy(recording->pool);
+}
