@@ -6,6 +6,13 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_NAME STREQUAL CMAKE_PROJECT_NAME)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
 endif()
 option(PROFPLUG_WERROR "Make compiler warnings errors" OFF)
+set(PROFPLUG_GCC ${CMAKE_C_COMPILER} CACHE STRING "The GCC that the plugin is built for")
+execute_process(COMMAND ${PROFPLUG_GCC} -dumpmachine OUTPUT_VARIABLE PROFPLUG_TARGET
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(NOT PROFPLUG_TARGET MATCHES "^(x86_64|aarch64)-.*linux")
+  message(FATAL_ERROR "PROFPLUG_GCC must be a GCC for x86-64 or AArch64 Linux; "
+                      "`${PROFPLUG_GCC} -dumpmachine` says \"${PROFPLUG_TARGET}\".")
+endif()
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

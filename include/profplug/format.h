@@ -244,6 +244,9 @@ struct pp_thread {
 
     uint64_t events_dropped; /* after a `stop` buffer or the file filled up */
     pp_ticks dropping_since;
+
+    /* With PP_WORD_TIME: what has passed since then is not yet in the innermost frame's node. */
+    pp_ticks timed_until;
 };
 
 enum {
@@ -424,6 +427,7 @@ struct pp_lock {
     struct pp_lock_totals totals;
     pp_ref first_use; /* a node */
     uint32_t life;    /* goes up when the lock is destroyed or replaced */
+    uint32_t held_at; /* its place among the owner's held locks */
     void *edges;      /* the runtime's own */
 };
 
@@ -477,7 +481,7 @@ struct pp_held {
 struct pp_held_locks {
     struct pp_record record;
     uint32_t count, capacity;
-    struct pp_held entries[]; /* oldest first */
+    struct pp_held entries[];
 };
 
 /* ---- Problems ---- */

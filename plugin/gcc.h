@@ -1,0 +1,55 @@
+// GCC's headers, in the order that they need, and every test of its version.
+#ifndef PROFPLUG_PLUGIN_GCC_H
+#define PROFPLUG_PLUGIN_GCC_H
+
+// clang-format off
+#define INCLUDE_MEMORY
+#include <gcc-plugin.h>
+#include <backend.h>
+#include <target.h>
+#include <rtl.h>
+#include <tree.h>
+#include <gimple.h>
+#include <tree-pass.h>
+#include <context.h>
+#include <memmodel.h>
+#include <ssa.h>
+#include <regs.h>
+#include <function-abi.h>
+#include <insn-config.h>
+#include <emit-rtl.h>
+#include <recog.h>
+#include <cgraph.h>
+#include <diagnostic.h>
+#include <attribs.h>
+#include <calls.h>
+#include <cfgloop.h>
+#include <except.h>
+#include <fold-const.h>
+#include <gimple-iterator.h>
+#include <gimple-walk.h>
+#include <langhooks.h>
+#include <output.h>
+#include <predict.h>
+#include <tree-inline.h>
+#include <varasm.h>
+#include <bversion.h>
+// clang-format on
+
+#if BUILDING_GCC_MAJOR < 11
+#error "profplug needs GCC 11 or later"
+#endif
+
+// Trees may be collected and their addresses reused, so tables are keyed by UID or location.
+template <typename Value> using id_map = hash_map<int_hash<uint64_t, ~0ULL, ~1ULL>, Value>;
+
+inline pass_data describe_pass(opt_pass_type type, const char *name) {
+    return {type, name, OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0};
+}
+
+// A marker attribute that takes no arguments.
+inline attribute_spec describe_attribute(const char *name) {
+    return {name, 0, 0, false, false, false, false, nullptr, nullptr};
+}
+
+#endif

@@ -1,0 +1,76 @@
+#include "lock_types.h"
+
+namespace {
+
+bool is_lock_name(tree identifier) {
+    // The last three are the structs inside glibc's unions: link-time optimisation drops typedefs.
+    for (const char *name :
+         {"pthread_mutex_t", "pthread_rwlock_t", "pthread_spinlock_t", "pthread_cond_t", "mtx_t",
+          "cnd_t", "__pthread_mutex_s", "__pthread_rwlock_arch_t", "__pthread_cond_s"})
+        if (identifier && id_equal(identifier, name))
+            return true;
+    return false;
+}
+
+bool has_field_with_lock(tree type) {
+    static id_map<bool> *answers;
+    if (!answers)
+        answers = new id_map<bool>;
+    if (const bool *known = answers->get(TYPE_UID(type)))
+        return *known;
+    bool found = false;
+    for (tree member = TYPE_FIELDS(type); member && !found; member = DECL_CHAIN(member))
+        found = is_field_with_lock(member);
+    answers->put(TYPE_UID(type), found);
+    return found;
+}
+
+// The one field of TYPE that takes up space, or null.
+tree only_field(tree type) {
+    tree only = NULL_TREE;
+    for (tree member = TYPE_FIELDS(type); member; member = DECL_CHAIN(member)) {
+        if (TREE_CODE(member) != FIELD_DECL || !DECL_SIZE(member) ||
+            integer_zerop(DECL_SIZE(member)))
+            continue;
+        if (only)
+            return NULL_TREE;
+        only = member;
+    }
+    return only;
+}
+
+} // namespace
+
+bool is_libc_lock(tree type) {
+    if (TREE_CODE(type) == UNION_TYPE && TYPE_FIELDS(type) && !TYPE_IDENTIFIER(type) &&
+        is_lock_name(TYPE_IDENTIFIER(TREE_TYPE(TYPE_FIELDS(type)))))
+        return true;
+    while (type && !is_lock_name(TYPE_IDENTIFIER(type))) {
+        tree name = TYPE_NAME(type);
+        type = name && TREE_CODE(name) == TYPE_DECL ? DECL_ORIGINAL_TYPE(name) : NULL_TREE;
+    }
+    return type != NULL_TREE;
+}
+
+bool is_lock_wrapper(tree type) {
+    tree field = TREE_CODE(type) == RECORD_TYPE ? only_field(type) : NULL_TREE;
+    if (!field || !(TYPE_BINFO(type) || DECL_IN_SYSTEM_HEADER(field)))
+        return false;
+    tree inner = TREE_TYPE(field);
+    if (DECL_IN_SYSTEM_HEADER(field))
+        return contains_lock(inner);
+    return is_libc_lock(inner) || is_lock_wrapper(inner);
+}
+
+bool contains_lock(tree type) {
+    if (is_libc_lock(type))
+        return true;
+    if (TREE_CODE(type) == ARRAY_TYPE)
+        return int_size_in_bytes(TREE_TYPE(type)) > 0 && contains_lock(TREE_TYPE(type));
+    return RECORD_OR_UNION_TYPE_P(type) && has_field_with_lock(TYPE_MAIN_VARIANT(type));
+}
+
+bool is_field_with_lock(tree member) {
+    return TREE_CODE(member) == FIELD_DECL && DECL_FIELD_OFFSET(member) &&
+           TREE_CODE(DECL_FIELD_OFFSET(member)) == INTEGER_CST && contains_lock(TREE_TYPE(member));
+}

@@ -1,0 +1,19 @@
+// Which types are locks, and where the locks lie within other types.
+#ifndef PROFPLUG_PLUGIN_LOCK_TYPES_H
+#define PROFPLUG_PLUGIN_LOCK_TYPES_H
+
+#include "gcc.h"
+
+// Whether TYPE is one of libc's locks or condition variables.
+bool is_libc_lock(tree type);
+
+// Whether TYPE is a class whose only member is a lock, or an array of them, as std::mutex is.
+// Users name such an object, not the member inside it.
+bool is_lock_wrapper(tree type);
+
+bool contains_lock(tree type);
+
+// Whether MEMBER of a struct or union is a field that holds a lock at a fixed place.
+bool is_field_with_lock(tree member);
+
+#endif

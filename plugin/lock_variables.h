@@ -1,0 +1,11 @@
+// Descriptions of the static variables that contain locks, by which the runtime names an address.
+#ifndef PROFPLUG_PLUGIN_LOCK_VARIABLES_H
+#define PROFPLUG_PLUGIN_LOCK_VARIABLES_H
+
+#include "assembly.h"
+
+// Adds to LABELS the pp_lock_variable of DECL, and of the variables that its initialiser points
+// to, where they contain locks. IS_LOCK vouches for a variable whose type does not say so.
+void describe_lock_variables(tree decl, bool is_lock, vec<label_id> &labels);
+
+#endif

@@ -1,0 +1,78 @@
+#include "module.h"
+
+#include "assembly.h"
+#include "names.h"
+#include "profplug/abi.h"
+
+#include <dlfcn.h>
+
+// Both the COMDAT group and the hidden symbol of the pp_bootstrap, which profplug.h refers to.
+#define MODULE "__profplug_module_v1"
+static_assert(PP_ABI_VERSION == 1, "each version needs a bootstrap of its own");
+#define IN_GROUP "," MODULE ",comdat"
+
+namespace {
+
+const uint8_t bootstrap_bytes[] = {
+#include "bootstrap_bytes.inc"
+};
+
+bool required;
+
+// The runtime lies beside the plugin, in the build tree and in any prefix.
+const char *runtime_path() {
+    Dl_info plugin;
+    dladdr(bootstrap_bytes, &plugin);
+    char *path = lrealpath(plugin.dli_fname);
+    path[lbasename(path) - path] = '\0';
+    const char *result = join(path, PP_RUNTIME_NAME);
+    free(path);
+    return result;
+}
+
+// Unlike .weak, .weakref leaves the unit's own references to the symbol strong.
+void write_weak_pointer(const char *symbol) {
+    write_line("\t.weakref __profplug_%s,%s\n\t.8byte __profplug_%s", symbol, symbol, symbol);
+}
+
+void write_descriptor(label_id descriptor, label_id anchor) {
+    label_id path = string_label(runtime_path());
+    write_line("\t.pushsection .data." MODULE ",\"awG\",%%progbits" IN_GROUP "\n\t.balign 8");
+    write_line("\t.weak " MODULE "\n\t.hidden " MODULE "\n\t.type " MODULE ",%%object");
+    write_line("\t.size " MODULE ",%zu\n" MODULE ":\n" LABEL ":", sizeof(pp_bootstrap), descriptor);
+    write_line("\t.8byte 0,%d," LABEL "," LABEL, PP_ABI_VERSION, anchor, path);
+    // Programs define functions called write, but none called __write.
+    for (const char *symbol :
+         {PP_REGISTER_NAME, "secure_getenv", "dlsym", "__errno_location", "__write"})
+        write_weak_pointer(symbol);
+    write_line("\t.zero %zu\n\t.popsection", sizeof pp_bootstrap::hooks);
+}
+
+void write_constructor(label_id descriptor) {
+    label_id entry = new_label();
+    write_line("\t.pushsection .text." MODULE ",\"axG\",%%progbits" IN_GROUP "\n\t.balign 16");
+    write_relative(descriptor);
+    write_line(LABEL ":\t%s\n\t.popsection", entry,
+               byte_directive(bootstrap_bytes + sizeof(pp_relative),
+                              sizeof bootstrap_bytes - sizeof(pp_relative)));
+    // Priority 0 runs before any constructor that a program can declare.
+    write_line("\t.pushsection .init_array.00000,\"awG\",%%init_array" IN_GROUP);
+    write_line("\t.balign 8\n\t.8byte " LABEL "\n\t.popsection", entry);
+}
+
+} // namespace
+
+void require_bootstrap() {
+    required = true;
+}
+
+void write_bootstrap() {
+    if (!required)
+        return;
+    label_id anchor = new_label();
+    label_id descriptor = new_label();
+    begin_record(anchor, MODULE, {0, "", "", 0, 0});
+    end_record(anchor);
+    write_descriptor(descriptor, anchor);
+    write_constructor(descriptor);
+}

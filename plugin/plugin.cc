@@ -1,0 +1,72 @@
+// The plugin's entry point: checks the compiler, reads the options and registers the passes.
+#include "arguments.h"
+#include "call_sites.h"
+#include "module.h"
+#include "probe_pass.h"
+#include "survey_pass.h"
+
+#include <plugin-version.h>
+
+int plugin_is_GPL_compatible;
+
+namespace {
+
+const char *target_of(const plugin_gcc_version *version) {
+    const char *option = strstr(version->configuration_arguments, "--target=");
+    const char *target = option ? option + strlen("--target=") : "this machine";
+    return xstrndup(target, option ? strcspn(target, " ") : strlen(target));
+}
+
+// GCC's own check also compares the whole configure command, which packagers' headers get wrong.
+bool is_the_right_compiler(const plugin_gcc_version *running) {
+    if (!strcmp(running->basever, gcc_version.basever) &&
+        !strcmp(target_of(running), target_of(&gcc_version)))
+        return true;
+    error("profplug was built for GCC %s (%s), but this is GCC %s (%s); build it again with "
+          "%<cmake -DPROFPLUG_GCC=PATH%> naming this compiler",
+          gcc_version.basever, target_of(&gcc_version), running->basever, target_of(running));
+    return false;
+}
+
+void adjust_compiler_flags() {
+    // Folding identical functions would charge one's calls and leaks to the other.
+    flag_ipa_icf_functions = 0;
+    // The passes would run in the link, whose command may not name the plugin.
+    if (!options.lto && strcmp(lang_hooks.name, "GNU GIMPLE") != 0) {
+        flag_lto = nullptr;
+        flag_generate_lto = 0;
+    }
+}
+
+void add_pass(const char *plugin, opt_pass *pass, pass_positioning_ops where, const char *next_to) {
+    register_pass_info position = {pass, next_to, 1, where};
+    register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+}
+
+// profplug.h asks __has_attribute. Defining a macro would take a front end's symbols.
+void announce_plugin(void *, void *) {
+    static const attribute_spec marker = describe_attribute("profplug");
+    register_attribute(&marker);
+}
+
+void finish_unit(void *, void *) {
+    write_bootstrap();
+}
+
+} // namespace
+
+int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
+    static plugin_info info = {PROFPLUG_VERSION, "see profplug(1)"};
+    if (!is_the_right_compiler(version) || !parse_options(plugin))
+        return 1;
+    adjust_compiler_flags();
+
+    const char *name = plugin->base_name;
+    register_callback(name, PLUGIN_INFO, nullptr, &info);
+    register_callback(name, PLUGIN_ATTRIBUTES, announce_plugin, nullptr);
+    register_callback(name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+    add_pass(name, make_survey_pass(), PASS_POS_INSERT_AFTER, "optimized");
+    add_pass(name, make_distinct_calls_pass(), PASS_POS_INSERT_AFTER, "vregs");
+    add_pass(name, make_probe_pass(), PASS_POS_INSERT_BEFORE, "shorten");
+    return 0;
+}

@@ -1,0 +1,9 @@
+// The pass that leaves room for probes and writes each function's record.
+#ifndef PROFPLUG_PLUGIN_PROBE_PASS_H
+#define PROFPLUG_PLUGIN_PROBE_PASS_H
+
+#include "gcc.h"
+
+opt_pass *make_probe_pass();
+
+#endif

@@ -1,0 +1,115 @@
+// Runs after the last GIMPLE optimisation. It sees
+//
+//     _1 = &this_2(D)->mutex_.mu_._M_mutex;  pthread_mutex_lock (_1);  ... = &cache_lock;
+//
+// and leaves the code as it is, noting that this call takes "DBImpl::mutex_" and that the function
+// mentions the variable cache_lock.
+#include "survey_pass.h"
+
+#include "arguments.h"
+#include "lock_types.h"
+#include "lock_variables.h"
+#include "names.h"
+#include "processor.h"
+#include "wrapped_calls.h"
+
+function_survey *survey;
+
+namespace {
+
+wrapped wrapped_kind_of(const gcall *call) {
+    tree callee = gimple_call_fndecl(call);
+    if (!callee || !DECL_EXTERNAL(callee) || !DECL_ASSEMBLER_NAME_SET_P(callee))
+        return wrapped::no;
+    return wrapped_kind(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee)));
+}
+
+// The one argument of CALL that is declared to point to a lock, or null.
+tree only_lock_argument(const gcall *call) {
+    tree only = NULL_TREE;
+    tree parameter = gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : nullptr;
+    for (unsigned i = 0; parameter && i < gimple_call_num_args(call); i++) {
+        tree type = TREE_VALUE(parameter);
+        parameter = TREE_CHAIN(parameter);
+        if (!POINTER_TYPE_P(type) ||
+            !(is_libc_lock(TREE_TYPE(type)) || is_lock_wrapper(TREE_TYPE(type))))
+            continue;
+        if (only)
+            return NULL_TREE;
+        only = gimple_call_arg(call, i);
+    }
+    return only;
+}
+
+void survey_call(gcall *call) {
+    wrapped kind = wrapped_kind_of(call);
+    // With no frame on the shadow stack, only a return address shows who made the call.
+    if (kind != wrapped::no && survey->reason_for_no_probes && !gimple_call_must_tail_p(call))
+        gimple_call_set_tail(call, false);
+
+    bool is_lock_call = kind == wrapped::lock && gimple_call_num_args(call) > 0;
+    tree lock = is_lock_call ? gimple_call_arg(call, 0) : only_lock_argument(call);
+    if (!lock)
+        return;
+    survey->locks_by_call.put(gimple_location(call), name_lock_at(lock));
+    if (is_lock_call && TREE_CODE(lock) == ADDR_EXPR)
+        describe_lock_variables(TREE_OPERAND(lock, 0), true, survey->lock_variables);
+}
+
+bool survey_mention(gimple *, tree base, tree, void *) {
+    describe_lock_variables(base, false, survey->lock_variables);
+    return false;
+}
+
+void survey_block(basic_block block) {
+    for (auto at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
+        walk_stmt_load_store_addr_ops(at.phi(), nullptr, nullptr, nullptr, survey_mention);
+    for (auto at = gsi_start_nondebug_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at)) {
+        walk_stmt_load_store_addr_ops(gsi_stmt(at), nullptr, survey_mention, nullptr,
+                                      survey_mention);
+        if (auto *call = dyn_cast<gcall *>(gsi_stmt(at)))
+            survey_call(call);
+    }
+}
+
+const char *reason_to_leave_alone(function *fun) {
+    if (lookup_attribute("naked", DECL_ATTRIBUTES(fun->decl)))
+        return "it is naked";
+    if (fun->calls_eh_return)
+        return "it returns through __builtin_eh_return";
+    if (flag_split_stack)
+        return "-fsplit-stack is on";
+    return target_objection(fun);
+}
+
+struct survey_pass : gimple_opt_pass {
+    survey_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_survey"), g) {}
+
+    unsigned execute(function *fun) override {
+        delete survey;
+        survey = nullptr;
+        forget_names();
+
+        const char *reason = reason_to_leave_alone(fun);
+        if (!reason) {
+            reason = reason_to_leave_out(fun);
+            survey = new function_survey();
+            survey->reason_for_no_probes = reason;
+            survey->has_loop = !loops_for_fn(fun) || number_of_loops(fun) > 1;
+            basic_block block = nullptr;
+            FOR_EACH_BB_FN(block, fun) {
+                survey_block(block);
+            }
+        }
+        if (reason && options.explain)
+            inform(DECL_SOURCE_LOCATION(fun->decl), "profplug: no probes in %qs: %s",
+                   qualified_name(DECL_ORIGIN(fun->decl)), reason);
+        return 0;
+    }
+};
+
+} // namespace
+
+opt_pass *make_survey_pass() {
+    return new survey_pass;
+}

@@ -1,0 +1,20 @@
+// What must be learnt about a function while it is still GIMPLE, for the probe pass to use.
+#ifndef PROFPLUG_PLUGIN_SURVEY_PASS_H
+#define PROFPLUG_PLUGIN_SURVEY_PASS_H
+
+#include "assembly.h"
+#include "lock_names.h"
+
+struct function_survey {
+    const char *reason_for_no_probes; // or null
+    bool has_loop;
+    auto_vec<label_id> lock_variables;
+    id_map<lock_name> locks_by_call; // keyed by the call's location
+};
+
+// Of the function being compiled; null for one that is left wholly alone.
+extern function_survey *survey;
+
+opt_pass *make_survey_pass();
+
+#endif
