@@ -27,14 +27,34 @@ add_library(profplug_tool_parts STATIC
   model/paths.c
   model/resolver.c
 
+  analysis/contention.c
   analysis/counters.c
+  analysis/deadlocks.c
+  analysis/findings.c
   analysis/flame.c
+  analysis/fleet.c
+  analysis/functions.c
+  analysis/gaps.c
+  analysis/leaks.c
+  analysis/places.c
+
+  view/descriptors.c
+  view/json_locks.c
+  view/json_places.c
+  view/json_report.c
+  view/locks.c
+  view/overview.c
+  view/processes.c
+  view/profiles.c
+  view/screen.c
+  view/table.c
 
   export/folded.c
 
   command/command.c
   command/export.c
   command/flags.c
+  command/report.c
 )
 set_target_properties(profplug_tool_parts PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

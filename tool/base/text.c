@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 
-#include <stdbool.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
@@ -40,6 +40,10 @@ char *text_join(const struct list *texts, const char *separator) {
     LIST_EACH (const char, text, texts)
         end = stpcpy(stpcpy(end, text_at ? separator : ""), text);
     return joined;
+}
+
+bool text_matches(const char *text, const char *pattern) {
+    return strcmp(text, pattern) == 0 || fnmatch(pattern, text, 0) == 0;
 }
 
 /* The length of the first character, or 0 at the end or at an invalid one. */

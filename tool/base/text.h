@@ -6,12 +6,15 @@
 #include "base/list.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 __attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...);
 __attribute__((format(printf, 1, 0))) char *text_vformat(const char *format, va_list arguments);
 char *text_copy(const char *bytes, size_t most);
 char *text_join(const struct list *texts, const char *separator);
+/* As a glob, or to the letter, since names such as locks[4] have brackets of their own. */
+bool text_matches(const char *text, const char *pattern);
 
 /* Each returns `text` itself, taking no memory, if it needs no change. */
 const char *text_as_utf8(const char *text);

@@ -55,6 +55,16 @@ int64_t option_value(const char *option, const char *text, enum unit unit) {
     return value;
 }
 
+unsigned option_choice(const char *option, const char *text, const char *const *choices) {
+    struct list passed = {0};
+    for (; *choices; choices++) {
+        if (strcmp(*choices, text) == 0)
+            return (unsigned)passed.count;
+        list_add(&passed, *choices);
+    }
+    fail("%s takes one of %s, not '%s'", option, text_join(&passed, ", "), text);
+}
+
 const char *installed_library(const char *name) {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)

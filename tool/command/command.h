@@ -24,6 +24,8 @@ struct model *inputs_load(const struct inputs *inputs);
 
 /* The value of an option, as parse_value reads it. Ends the command if it is none. */
 int64_t option_value(const char *option, const char *text, enum unit unit);
+/* Its place among `choices`, which end with NULL. */
+unsigned option_choice(const char *option, const char *text, const char *const *choices);
 
 /* The absolute path of a file in the lib folder beside this program's. */
 const char *installed_library(const char *name);

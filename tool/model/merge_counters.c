@@ -81,8 +81,14 @@ static void merge_gauge(struct merge *merge, const struct pp_gauge *gauge) {
                      (struct amount){level.count, level.value, level.peak});
 }
 
+enum { TICKS_CLOCK = 1 };
+
+const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {
+    static const char *const names[] = {"wall", "ticks", "cpu"};
+    return stopwatch->clock < sizeof names / sizeof *names ? names[stopwatch->clock] : "unknown";
+}
+
 static int64_t stopwatch_ns(const struct merge *merge, uint32_t clock, uint64_t reading) {
-    enum { TICKS_CLOCK = 1 };
     return clock == TICKS_CLOCK ? recording_ns(merge->recording, (int64_t)reading)
                                 : (int64_t)reading;
 }

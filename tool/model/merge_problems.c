@@ -4,14 +4,10 @@
 #include "base/pool.h"
 #include "base/text.h"
 
-static const struct path *path_if_known(struct merge *merge, pp_ref node) {
-    return node ? resolve_path(&merge->resolver, node) : NULL;
-}
-
 static struct problem_step *read_step(struct merge *merge, struct pp_step recorded, bool has_lock) {
     struct problem_step *step = NEW(struct problem_step);
-    step->path = path_if_known(merge, recorded.node);
-    step->holder = path_if_known(merge, recorded.holder);
+    step->path = resolve_path(&merge->resolver, recorded.node);
+    step->holder = recorded.holder ? resolve_path(&merge->resolver, recorded.holder) : NULL;
     step->lock_name = has_lock ? resolve_lock_name(&merge->resolver, &recorded.lock) : "";
     if (has_lock)
         step->lock_class = resolve_lock_class(&merge->resolver, recorded.lock.lock_class);

@@ -51,6 +51,7 @@ static struct lock_claim *new_claim(struct merge *merge, const struct pp_lock *l
         .name = resolve_lock_name(&merge->resolver, &lock->name),
         .address = lock->name.address,
         .kind = lock->kind,
+        .owner = lock->owner,
         .mode = use && use->mode == PP_SHARED ? PP_SHARED : PP_EXCLUSIVE,
         .path = resolve_path(&merge->resolver, use ? use->node : 0),
         .since_ns = since ? MAX(0, recording_moment_ns(merge->recording, since)) : -1,

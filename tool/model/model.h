@@ -16,7 +16,8 @@ struct closing {
 struct problem_step {
     const struct lock_class *lock_class; /* NULL for a descriptor */
     const char *lock_name;
-    const struct path *path, *holder; /* either may be NULL */
+    const struct path *path;
+    const struct path *holder; /* or NULL */
 };
 
 /* As enum pp_problem_kind describes. Those with the same steps are one, whatever their process. */
@@ -68,6 +69,8 @@ struct model *model_load(const struct list *files, const struct selection *selec
 struct model *model_create(const struct selection *selection);
 void model_merge(struct model *model, const struct recording *recording);
 void model_finish(struct model *model);
+
+const char *stopwatch_clock_name(const struct stopwatch *stopwatch);
 
 const struct counter *model_counter(const struct model *model, enum counter_id id);
 /* By name, exactly or else in any case. NULL if there is none. */

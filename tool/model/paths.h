@@ -88,5 +88,7 @@ struct list path_frames(const struct path *path);
 
 /* The longest start of a path that does not end in a system header; failing one, the path. */
 const struct path *path_in_user_code(const struct path *path);
+/* The same, also leaving out the likes of lock_guard in the program's own headers. */
+const struct path *path_at_lock_user(const struct path *path);
 
 #endif

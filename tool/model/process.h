@@ -52,6 +52,7 @@ struct lock_claim {
     enum pp_lock_mode mode;
     const struct path *path;
     int64_t since_ns; /* -1 if unknown */
+    int32_t owner;    /* the tid of the lock's exclusive holder, or 0 */
 };
 
 /* A thread, or several that ran one after another; then all but the totals is the last one's. */

@@ -212,7 +212,7 @@ struct lock_class *resolve_lock_class(struct resolver *resolver, pp_ref lock_cla
                                 record->kind,
                                 .is_static = record->is_static,
                                 .first_use = resolve_path(resolver, record->first_use)};
-    const struct frame *first_use = path_in_user_code(wanted.first_use)->frame;
+    const struct frame *first_use = path_at_lock_user(wanted.first_use)->frame;
     if (!*wanted.file) {
         wanted.file = first_use->file;
         wanted.line = first_use->line;

@@ -1,0 +1,239 @@
+#include "analysis/findings.h"
+
+#include "analysis/contention.h"
+#include "analysis/deadlocks.h"
+#include "base/pool.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MOST_PLACES = 5, MOST_LOCKS = 3 };
+
+_Static_assert((int)FINDING_LOCK_ORDER == (int)PP_LOCK_ORDER, "the kinds start alike");
+
+const char *finding_kind_name(enum finding_kind kind) {
+#define KIND(name, text) text,
+    static const char *const names[] = {FINDING_KINDS(KIND)};
+#undef KIND
+    return names[kind];
+}
+
+const char *thread_title(const struct thread *thread) {
+    return *thread->name ? text_format("thread %d (%s)", thread->tid, thread->name)
+                         : text_format("thread %d", thread->tid);
+}
+
+static struct finding *new_finding(enum finding_kind kind, const struct process *process,
+                                   int64_t count) {
+    struct finding *finding = NEW(struct finding);
+    *finding = (struct finding){.kind = kind, .count = count, .process = process};
+    return finding;
+}
+
+/* The first step is the culprit, unless the caller says otherwise. */
+static struct finding_step *add_step(struct finding *finding, const char *label,
+                                     struct place place) {
+    struct finding_step *step = NEW(struct finding_step);
+    *step = (struct finding_step){.label = label, .place = place};
+    list_add(&finding->steps, step);
+    if (!finding->culprit)
+        finding->culprit = &step->place;
+    return step;
+}
+
+static struct finding_step *add_lock_step(struct finding *finding, const char *label,
+                                          const char *lock_name, const struct path *path) {
+    struct finding_step *step = add_step(finding, label, place_of_lock_use(path));
+    step->lock_name = lock_name;
+    return step;
+}
+
+static void add_counted_steps(struct finding *finding, const struct list *places,
+                              const char *label) {
+    LIST_EACH (const struct place, place, places)
+        if (place_at < MOST_PLACES)
+            add_step(finding, text_format("%s %s", format_count(place->value), label), *place);
+}
+
+/* ---- Misuse ---- */
+
+static void describe_double_close(struct finding *finding, const struct problem *problem) {
+    static const char *const labels[] = {"opened", "closed", "closed again"};
+    finding->title = text_format("descriptor %d was closed twice", problem->descriptor);
+    LIST_EACH (const struct problem_step, step, &problem->steps)
+        if (step_at < sizeof labels / sizeof *labels)
+            finding->culprit = &add_step(finding, labels[step_at], place_of(step->path))->place;
+}
+
+static void describe_lock_misuse(struct finding *finding, const struct problem *problem) {
+    static const struct {
+        const char *title, *label;
+    } wording[] = {
+        [PP_UNLOCK_NOT_HELD] = {"was unlocked by a thread that did not hold it", "unlocked"},
+        [PP_DESTROY_LOCKED] = {"was destroyed while locked", "destroyed"},
+        [PP_EXIT_LOCKED] = {"was still held when its thread ended", "taken"},
+    };
+    const struct problem_step *step = problem->steps.items[0];
+    finding->title = text_format("%s %s", step->lock_name, wording[problem->kind].title);
+    add_lock_step(finding, wording[problem->kind].label, step->lock_name, step->path);
+    if (step->holder && step->holder != step->path)
+        add_lock_step(finding, "taken", step->lock_name, step->holder);
+}
+
+static void describe_lock_order(struct finding *finding, const struct problem *problem) {
+    const struct problem_step *before = problem->steps.items[problem->steps.count - 1];
+    struct list names = {0};
+    list_add(&names, before->lock_name);
+    LIST_EACH (const struct problem_step, step, &problem->steps) {
+        list_add(&names, step->lock_name);
+        if (step->holder)
+            add_lock_step(finding, text_format("held %s", before->lock_name), before->lock_name,
+                          step->holder);
+        const char *label =
+            step->holder ? text_format("  and took %s", step->lock_name)
+                         : text_format("took %s after %s", step->lock_name, before->lock_name);
+        finding->culprit = &add_lock_step(finding, label, step->lock_name, step->path)->place;
+        before = step;
+    }
+    finding->title =
+        text_format("locks are taken in orders that can deadlock: %s", text_join(&names, " → "));
+}
+
+static struct finding *misuse_finding(const struct problem *problem) {
+    struct finding *finding =
+        new_finding((enum finding_kind)problem->kind, problem->process, problem->count);
+    if (problem->kind == PP_DOUBLE_CLOSE)
+        describe_double_close(finding, problem);
+    else if (problem->kind == PP_LOCK_ORDER)
+        describe_lock_order(finding, problem);
+    else
+        describe_lock_misuse(finding, problem);
+    return finding;
+}
+
+/* ---- Deadlocks ---- */
+
+static const char *claim_text(const struct lock_claim *claim) {
+    if (claim->kind != PP_LOCK_RWLOCK)
+        return claim->name;
+    return text_format("%s (%s)", claim->name, claim->mode == PP_SHARED ? "read" : "write");
+}
+
+static struct finding *deadlock_finding(const struct process *process, const struct list *cycle) {
+    struct finding *finding = new_finding(FINDING_DEADLOCK, process, 1);
+    struct list names = {0};
+    LIST_EACH (const struct holding, holding, cycle) {
+        const struct lock_claim *held = holding->claim, *awaited = holding->thread->awaited;
+        const char *waiter = text_format("thread %d", holding->thread->tid);
+        if (held != awaited) {
+            list_add(&names, held->name);
+            add_lock_step(finding, text_format("%s holds %s", waiter, claim_text(held)), held->name,
+                          held->path);
+            waiter = "  and";
+        }
+        finding->culprit =
+            &add_lock_step(finding, text_format("%s waits for %s", waiter, claim_text(awaited)),
+                           awaited->name, awaited->path)
+                 ->place;
+    }
+    const char *first = names.count ? names.items[0] : "";
+    finding->title =
+        cycle->count == 1
+            ? text_format("deadlock: a thread waits for %s, which it holds itself", first)
+            : text_format("deadlock of %zu threads: %s → %s", cycle->count,
+                          text_join(&names, " → "), first);
+    return finding;
+}
+
+struct list find_deadlock_findings(const struct process *process) {
+    struct list findings = {0}, cycles = find_deadlocks(process);
+    LIST_EACH (const struct list, cycle, &cycles)
+        list_add(&findings, deadlock_finding(process, cycle));
+    return findings;
+}
+
+struct list find_problems(const struct model *model) {
+    struct list findings = {0};
+    LIST_EACH (const struct process, process, &model->processes) {
+        struct list deadlocks = find_deadlock_findings(process);
+        LIST_EACH (const struct finding, deadlock, &deadlocks)
+            list_add(&findings, deadlock);
+    }
+    LIST_EACH (const struct problem, problem, &model->problems.entries)
+        list_add(&findings, misuse_finding(problem));
+    return findings;
+}
+
+/* ---- Descriptors ---- */
+
+static struct finding *exhaustion_finding(const struct process *process) {
+    const struct exhaustion *exhaustion = process->exhaustion;
+    struct finding *finding = new_finding(FINDING_EXHAUSTION, process, exhaustion->failures);
+    const char *cause = exhaustion->error == ENFILE ? "ENFILE: the system's limit"
+                                                    : text_format("EMFILE: the limit is %s",
+                                                                  format_count(exhaustion->limit));
+    finding->title = text_format("ran out of descriptors %s into the run (%s)",
+                                 format_duration(exhaustion->when_ns), cause);
+    add_step(finding, "failed", place_of(exhaustion->path));
+    struct map holders = {0};
+    LIST_EACH (const struct descriptor_holder, holder, &exhaustion->holders)
+        places_add(&holders, place_of(holder->path), holder->count, 0);
+    struct list ranked = places_ranked(&holders);
+    add_counted_steps(finding, &ranked, "then open from");
+    return finding;
+}
+
+struct list find_failures(const struct model *model) {
+    struct list findings = find_problems(model);
+    LIST_EACH (const struct process, process, &model->processes)
+        if (process->exhaustion)
+            list_add(&findings, exhaustion_finding(process));
+    return findings;
+}
+
+struct finding *leak_finding(const struct descriptor_group *group, const struct list *descriptors) {
+    const struct descriptor *first = descriptors->items[0];
+    int64_t count = (int64_t)descriptors->count;
+    struct finding *finding = new_finding(FINDING_LEAK, first->process, count);
+    bool has_exited = first->process->state == PROCESS_EXITED;
+    finding->title =
+        text_format("%s %s of %s opened in %s%s: %s%s", format_plural(count, "descriptor"),
+                    has_exited ? "leaked" : "still open", format_count(group->opened),
+                    group->place.function->name, group->verdict == VERDICT_RISING ? ", rising" : "",
+                    *first->target ? first->target : descriptor_kinds_text(group->kinds),
+                    count > 1 ? ", …" : "");
+    struct list stacks = descriptor_stacks(descriptors);
+    add_counted_steps(finding, &stacks, "opened");
+    add_counted_steps(finding, &group->closers, "others closed");
+    return finding;
+}
+
+/* ---- Contention ---- */
+
+static struct finding *contention_finding(const struct lock_class *lock_class) {
+    struct finding *finding = new_finding(FINDING_CONTENTION, NULL, lock_class->totals.contended);
+    finding->title =
+        text_format("threads waited %s for %s", format_duration(lock_class->totals.wait_ns),
+                    lock_class_title(lock_class));
+    struct contention contention = contention_of(lock_class);
+    const struct place *holder = most_blamed(&contention);
+    if (holder)
+        add_step(finding, text_format("%s while held by", format_duration(holder->value)), *holder);
+    else
+        add_step(finding, "first used", place_of_lock_use(lock_class->first_use));
+    return finding;
+}
+
+struct list find_all(const struct model *model) {
+    struct list findings = find_failures(model), groups = descriptor_groups(model);
+    LIST_EACH (const struct descriptor_group, group, &groups)
+        if (group->verdict >= VERDICT_LEFT_OPEN)
+            list_add(&findings, leak_finding(group, &group->descriptors));
+    struct list classes =
+        ranked_lock_classes(model, &(struct lock_filter){.min_wait_ns = NS_PER_MS});
+    LIST_EACH (const struct lock_class, lock_class, &classes)
+        if (lock_class_at < MOST_LOCKS)
+            list_add(&findings, contention_finding(lock_class));
+    return findings;
+}

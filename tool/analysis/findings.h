@@ -1,0 +1,59 @@
+/* What is wrong, in words, with the lines involved. */
+#ifndef ANALYSIS_FINDINGS_H
+#define ANALYSIS_FINDINGS_H
+
+#include "analysis/leaks.h"
+
+/* The first five are those of enum pp_problem_kind. */
+#define FINDING_KINDS(KIND)                                                                        \
+    KIND(DOUBLE_CLOSE, "double_close")                                                             \
+    KIND(UNLOCK_NOT_HELD, "unlock_not_held")                                                       \
+    KIND(DESTROY_LOCKED, "destroy_locked")                                                         \
+    KIND(EXIT_LOCKED, "exit_locked")                                                               \
+    KIND(LOCK_ORDER, "lock_order")                                                                 \
+    KIND(DEADLOCK, "deadlock")                                                                     \
+    KIND(EXHAUSTION, "exhaustion")                                                                 \
+    KIND(LEAK, "leak")                                                                             \
+    KIND(CONTENTION, "contention")
+
+enum finding_kind {
+#define KIND(name, text) FINDING_##name,
+    FINDING_KINDS(KIND)
+#undef KIND
+        FINDING_KIND_COUNT
+};
+
+struct finding_step {
+    const char *label;     /* what happened there: "closed again" */
+    const char *lock_name; /* or NULL */
+    struct place place;
+};
+
+struct finding {
+    enum finding_kind kind;
+    const char *title;
+    int64_t count;                 /* how often it happened, or how many leaked */
+    const struct process *process; /* where it first did; NULL for contention */
+    struct list steps;             /* struct finding_step, at least one */
+    const struct place *culprit;   /* the step's place to look at first */
+};
+
+const char *finding_kind_name(enum finding_kind kind);
+
+/* Each gives a list of struct finding, gravest first. */
+/* Deadlocks alone. */
+struct list find_deadlock_findings(const struct process *process);
+/* Deadlocks and misuse. */
+struct list find_problems(const struct model *model);
+/* Those, and then each time that a process ran out of descriptors. */
+struct list find_failures(const struct model *model);
+/* Those, and then the likely leaks and the locks that were waited for most. */
+struct list find_all(const struct model *model);
+
+/* For some or all of a group's descriptors. */
+struct finding *leak_finding(const struct descriptor_group *group, const struct list *descriptors);
+
+/* "thread 4243 (worker)" */
+const char *thread_title(const struct thread *thread);
+
+#endif

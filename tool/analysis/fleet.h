@@ -1,0 +1,30 @@
+/* Many processes side by side, and those that stand out. */
+#ifndef ANALYSIS_FLEET_H
+#define ANALYSIS_FLEET_H
+
+#include "model/model.h"
+
+enum grouping { BY_PROCESS, BY_HOST, BY_RANK };
+
+struct fleet_member {
+    const char *name;
+    struct list processes;
+    struct amount totals[BUILT_IN_COUNTERS];
+    bool is_outlier[BUILT_IN_COUNTERS];
+    bool has_outlier;
+};
+
+struct outlier {
+    const struct fleet_member *member;
+    const struct counter *counter;
+    int64_t value, median;
+};
+
+struct fleet {
+    struct list members;  /* struct fleet_member, in order of name */
+    struct list outliers; /* struct outlier, furthest from the median first */
+};
+
+struct fleet fleet_of(const struct model *model, enum grouping grouping);
+
+#endif

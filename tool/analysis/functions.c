@@ -1,0 +1,110 @@
+#include "analysis/functions.h"
+
+#include "analysis/places.h"
+#include "base/pool.h"
+
+struct visit {
+    struct function_profile *function;
+    struct call_profile *call; /* NULL at the outermost frame */
+};
+
+struct profiling {
+    const struct counter *counter;
+    const struct amount *totals; /* by path id */
+    struct map functions, calls;
+    struct visit *trail; /* by depth */
+    size_t depth;
+};
+
+static struct amount *subtree_totals(const struct list *paths, const struct counter *counter) {
+    struct amount *totals = NEW_ARRAY(struct amount, paths->count);
+    for (size_t id = paths->count; --id > 0;) {
+        const struct path *path = paths->items[id];
+        amount_add(&totals[id], path_amount(path, counter), counter->kind);
+        amount_add(&totals[path->parent->id], totals[id], counter->kind);
+    }
+    return totals;
+}
+
+static void leave_down_to(struct profiling *profiling, size_t depth) {
+    for (; profiling->depth > depth; profiling->depth--) {
+        struct visit *visit = &profiling->trail[profiling->depth];
+        visit->function->times_on_path--;
+        if (visit->call)
+            visit->call->times_on_path--;
+    }
+}
+
+static void enter(struct profiling *profiling, const struct path *path) {
+    enum counter_kind kind = profiling->counter->kind;
+    struct amount total = profiling->totals[path->id];
+    const struct function *source = path->frame->function;
+    struct function_profile wanted = {source->name, source->file, .line = source->line};
+    struct function_profile *function = MAP_INTERN(&profiling->functions, &wanted, own);
+    amount_add(&function->own, path_amount(path, profiling->counter), kind);
+    function->flags |= path->flags;
+    if (!function->times_on_path++)
+        amount_add(&function->total, total, kind);
+
+    struct call_profile *call = NULL;
+    if (profiling->depth) {
+        struct call_profile pair = {profiling->trail[profiling->depth].function,
+                                    .callee = function};
+        call = MAP_INTERN(&profiling->calls, &pair, total);
+        if (!call->times_on_path++)
+            amount_add(&call->total, total, kind);
+    }
+    profiling->trail[++profiling->depth] = (struct visit){function, call};
+}
+
+static int largest_call_first(const void *left, const void *right) {
+    const struct call_profile *a = left, *b = right;
+    return LARGER_FIRST(a->total.value, b->total.value);
+}
+
+static int largest_total_first(const void *left, const void *right) {
+    const struct function_profile *a = left, *b = right;
+    return LARGER_FIRST(a->total.value, b->total.value);
+}
+
+static int largest_own_first(const void *left, const void *right) {
+    const struct function_profile *a = left, *b = right;
+    return LARGER_FIRST(a->own.value, b->own.value);
+}
+
+static bool is_charged(struct amount amount) {
+    return amount.value || amount.count || amount.peak;
+}
+
+struct list function_profiles(const struct model *model, const struct counter *counter,
+                              enum function_order order) {
+    const struct list *paths = &model->paths.entries;
+    struct profiling profiling = {counter, subtree_totals(paths, counter),
+                                  .trail = NEW_ARRAY(struct visit, paths->count)};
+    for (const struct path *path = model->root; (path = path_next(path));) {
+        leave_down_to(&profiling, path->depth - 1);
+        if (is_charged(profiling.totals[path->id]))
+            enter(&profiling, path);
+    }
+    list_sort(&profiling.calls.entries, largest_call_first);
+    LIST_EACH (const struct call_profile, call, &profiling.calls.entries) {
+        list_add(&call->caller->callees, call);
+        list_add(&call->callee->callers, call);
+    }
+    struct list functions = {0};
+    LIST_EACH (const struct function_profile, function, &profiling.functions.entries)
+        if (order == BY_TOTAL || is_charged(function->own))
+            list_add(&functions, function);
+    list_sort(&functions, order == BY_TOTAL ? largest_total_first : largest_own_first);
+    return functions;
+}
+
+struct list counter_places(const struct model *model, const struct counter *counter) {
+    struct map places = {0};
+    LIST_EACH (const struct path, path, &model->paths.entries) {
+        struct amount own = path_amount(path, counter);
+        if (own.value)
+            places_add(&places, place_of(path), own.value, own.count);
+    }
+    return places_ranked(&places);
+}

@@ -1,0 +1,34 @@
+/* One counter by function, with callers and callees. A path that passes through a function, or
+   along a call, more than once adds to its total once. */
+#ifndef ANALYSIS_FUNCTIONS_H
+#define ANALYSIS_FUNCTIONS_H
+
+#include "model/model.h"
+
+struct function_profile {
+    const char *name, *file;
+    uint64_t line;
+
+    struct amount own, total;
+    uint32_t flags;               /* enum pp_node_flag */
+    struct list callers, callees; /* struct call_profile, largest first */
+    size_t times_on_path;         /* while it is built */
+};
+
+struct call_profile {
+    struct function_profile *caller, *callee;
+
+    struct amount total; /* of the callee, when called from this caller */
+    size_t times_on_path;
+};
+
+enum function_order { BY_TOTAL, BY_OWN };
+
+/* A list of struct function_profile, largest first, of those that the counter charges. */
+struct list function_profiles(const struct model *model, const struct counter *counter,
+                              enum function_order order);
+
+/* The lines that the counter charges directly: a ranked list of struct place. */
+struct list counter_places(const struct model *model, const struct counter *counter);
+
+#endif

@@ -1,0 +1,146 @@
+#include "analysis/gaps.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static void add_gap(struct list *gaps, const char *kind, bool hides_faults, int64_t count,
+                    const char *text) {
+    if (!count)
+        return;
+    struct gap *gap = NEW(struct gap);
+    *gap = (struct gap){kind, text, count, hides_faults};
+    list_add(gaps, gap);
+}
+
+static void add_losses(struct list *gaps, const struct model *model) {
+    static const char *const texts[] = {
+#define PP_LOSS(name, text) text,
+#include <profplug/losses.def>
+    };
+    for (size_t loss = 0; loss < PP_LOSS_KINDS; loss++) {
+        int64_t count = 0;
+        LIST_EACH (const struct process, process, &model->processes)
+            count += process->losses[loss];
+        add_gap(gaps, "lost", true, count, text_format("%s %s", format_count(count), texts[loss]));
+    }
+    int64_t dropped = 0;
+    LIST_EACH (const struct process, process, &model->processes)
+        LIST_EACH (const struct thread, thread, &process->threads)
+            dropped += thread->events_dropped;
+    add_gap(gaps, "events_dropped", false, dropped,
+            text_format("the trace had no room for %s", format_plural(dropped, "event")));
+}
+
+static const char *when_full(const struct process *process) {
+    return process->full_errno
+               ? text_format("the recording could not grow (%s)", strerror(process->full_errno))
+               : NULL;
+}
+
+static const char *when_unchecked(const struct process *process) {
+    if (!(process->words & PP_WORD_FD_LIVE) || process->descriptors_checked)
+        return NULL;
+    return process->state == PROCESS_KILLED
+               ? "killed or replaced by exec, so descriptors were not checked against the kernel's"
+               : "descriptors were not checked against the kernel's";
+}
+
+static const char *when_started_late(const struct process *process) {
+    return process->counting_since_ns > NS_PER_MS
+               ? text_format("counting was last started or reset %s into the run",
+                             format_duration(process->counting_since_ns))
+               : NULL;
+}
+
+static const char *when_paused(const struct process *process) {
+    return process->counting & ~(uint32_t)(PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE) ||
+                   !(process->words & PP_WORD_CONTROL)
+               ? NULL
+               : "counting is paused; `profplug ctl PID start` starts it";
+}
+
+static const char *when_clock_is_slow(const struct process *process) {
+    return process->clock == PP_CLOCK_MONOTONIC
+               ? "timed with CLOCK_MONOTONIC, which costs more to read than a steady TSC"
+               : NULL;
+}
+
+static const char *when_uncalibrated(const struct process *process) {
+    return process->is_calibrated
+               ? NULL
+               : "it ended before its clock's rate was measured, so times take a tick for 1 ns";
+}
+
+static void add_process_gaps(struct list *gaps, const struct model *model) {
+    static const struct {
+        const char *kind;
+        bool hides_faults;
+        const char *(*describe)(const struct process *process);
+    } rules[] = {
+        {"full", true, when_full},
+        {"unchecked", false, when_unchecked},
+        {"started_late", false, when_started_late},
+        {"paused", true, when_paused},
+        {"clock", false, when_clock_is_slow},
+        {"uncalibrated", false, when_uncalibrated},
+    };
+    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {
+        const char *text = NULL;
+        int64_t count = 0;
+        LIST_EACH (const struct process, process, &model->processes) {
+            const char *description = rules[i].describe(process);
+            if (description && !count++)
+                text = model->processes.count == 1
+                           ? description
+                           : text_format("process %d: %s", process->pid, description);
+        }
+        if (count > 1)
+            text = text_format("%s (and %s more)", text, format_count(count - 1));
+        add_gap(gaps, rules[i].kind, rules[i].hides_faults, count, text);
+    }
+}
+
+static void add_descriptor_gap(struct list *gaps, const struct model *model, const char *kind,
+                               enum pp_descriptor_state state, const char *description) {
+    int64_t count = 0;
+    LIST_EACH (const struct descriptor, descriptor, &model->descriptors)
+        count += descriptor->state == state;
+    add_gap(gaps, kind, false, count,
+            text_format("%s %s", format_plural(count, "descriptor"), description));
+}
+
+static void add_path_gap(struct list *gaps, const struct model *model, const char *kind,
+                         enum pp_node_flag flag, const char *description) {
+    bool *is_counted = NEW_ARRAY(bool, model->functions.entries.count);
+    int64_t count = 0;
+    const char *example = NULL;
+    LIST_EACH (const struct path, path, &model->paths.entries)
+        if ((path->flags & flag) && path->frame && !is_counted[path->frame->function->id]) {
+            is_counted[path->frame->function->id] = true;
+            example = count++ ? example : path->frame->function->name;
+        }
+    if (count > 1)
+        example = text_format("%s and %s more", example, format_count(count - 1));
+    if (count)
+        add_gap(gaps, kind, false, count, text_format("%s %s", description, example));
+}
+
+struct list find_gaps(const struct model *model) {
+    struct list gaps = {0};
+    LIST_EACH (const char, sentence, &model->unread)
+        add_gap(&gaps, "unread", true, 1, sentence);
+    add_process_gaps(&gaps, model);
+    add_losses(&gaps, model);
+    add_descriptor_gap(&gaps, model, "unseen", PP_FD_UNSEEN,
+                       "opened unseen, as by a raw system call: not in FD_LIVE");
+    add_descriptor_gap(&gaps, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,
+                       "closed unseen: not in FD_LIVE");
+    add_descriptor_gap(&gaps, model, "uncounted", PP_FD_UNCOUNTED,
+                       "opened before counting started: not in FD_LIVE");
+    add_path_gap(&gaps, model, "throttled", PP_NODE_THROTTLED,
+                 "throttle gave to their callers the time of");
+    add_path_gap(&gaps, model, "recursion", PP_NODE_RECURSIVE, "paths fold the recursion of");
+    return gaps;
+}

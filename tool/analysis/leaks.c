@@ -1,0 +1,175 @@
+#include "analysis/leaks.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+const char *verdict_name(enum verdict verdict) {
+    static const char *const names[] = {[VERDICT_STARTUP] = "start-up",
+                                        [VERDICT_IN_USE] = "in use",
+                                        [VERDICT_LEFT_OPEN] = "left open",
+                                        [VERDICT_NEVER_CLOSED] = "never closed",
+                                        [VERDICT_RISING] = "rising"};
+    return names[verdict];
+}
+
+const char *descriptor_kinds_text(uint32_t kinds) {
+    struct list names = {0};
+    for (enum pp_descriptor_kind kind = 0; kind < PP_DESCRIPTOR_KINDS; kind++)
+        if (kinds & (1U << kind))
+            list_add(&names, descriptor_kind_name(kind));
+    return text_join(&names, ",");
+}
+
+int64_t descriptor_age_ns(const struct descriptor *descriptor) {
+    return MAX(0, descriptor->process->duration_ns - descriptor->opened_ns);
+}
+
+/* One process's live descriptors of a group, oldest first. */
+struct run {
+    const struct process *process;
+    void *const *descriptors;
+    size_t count;
+};
+
+static int64_t opened_ns(const struct run *run, size_t index) {
+    return ((const struct descriptor *)run->descriptors[index])->opened_ns;
+}
+
+static bool are_standard_streams(const struct run *run) {
+    for (size_t i = 0; i < run->count; i++)
+        if (((const struct descriptor *)run->descriptors[i])->number > STDERR_FILENO)
+            return false;
+    return true;
+}
+
+/* Start-up is the first tenth of the run, within reason. A loop that opens more than a few for each
+   thread, or one in a run too short to have phases, does not pass as start-up. */
+static bool is_from_startup(const struct descriptor_group *group, const struct run *run) {
+    enum { MOST_PER_THREAD = 3 }; /* an event loop's epoll and pipe */
+    const struct process *process = run->process;
+    int64_t window_ns = MIN(MAX(process->duration_ns / 10, 100 * NS_PER_MS), 60 * NS_PER_SECOND);
+    if (group->closed || opened_ns(run, run->count - 1) > window_ns)
+        return false;
+    size_t threads = process->threads.count;
+    return run->count == 1 || (process->duration_ns >= NS_PER_SECOND &&
+                               run->count <= (threads > 1 ? MOST_PER_THREAD * threads : 2));
+}
+
+/* A pool opens its descriptors together, and those of passing clients are all young. Leaked ones
+   date from all over the run. */
+static bool is_rising(const struct descriptor_group *group, const struct run *run) {
+    if (run->count < 3)
+        return false;
+    int64_t first = opened_ns(run, 0), last = opened_ns(run, run->count - 1);
+    int64_t middle = opened_ns(run, run->count / 2), span = last - first;
+    int64_t start = run->process->counting_since_ns, length = run->process->duration_ns - start;
+    bool may_be_passing =
+        group->closed && run->process->state != PROCESS_EXITED && first - start > length / 2;
+    return span >= length / 20 && middle - first >= span / 10 && last - middle >= span / 10 &&
+           !may_be_passing;
+}
+
+static enum verdict judge_run(const struct descriptor_group *group, const struct run *run) {
+    if (are_standard_streams(run) || is_from_startup(group, run))
+        return VERDICT_STARTUP;
+    if (is_rising(group, run))
+        return VERDICT_RISING;
+    bool has_exited = run->process->state == PROCESS_EXITED;
+    if (!group->closed && (has_exited || run->count > 1))
+        return VERDICT_NEVER_CLOSED;
+    return has_exited ? VERDICT_LEFT_OPEN : VERDICT_IN_USE;
+}
+
+static int oldest_first(const void *a, const void *b) {
+    return LARGER_FIRST(descriptor_age_ns(a), descriptor_age_ns(b));
+}
+
+static void judge(struct descriptor_group *group) {
+    const struct list *all = &group->descriptors;
+    for (size_t first = 0, end = 0; first < all->count; first = end) {
+        const struct process *process = ((const struct descriptor *)all->items[first])->process;
+        while (end < all->count && ((const struct descriptor *)all->items[end])->process == process)
+            end++;
+        struct list part = {.items = all->items + first, .count = end - first};
+        list_sort(&part, oldest_first);
+        enum verdict verdict = judge_run(group, &(struct run){process, part.items, part.count});
+        group->verdict = MAX(group->verdict, verdict);
+    }
+}
+
+struct gathering {
+    struct descriptor_group group;
+    struct map closers;
+};
+
+static struct gathering *find_group(const struct map *groups, const struct path *opened) {
+    struct place place = place_of(opened);
+    return MAP_FIND(groups, &place, path);
+}
+
+static void add_live(struct map *groups, const struct descriptor *descriptor) {
+    struct gathering wanted = {.group.place = place_of(descriptor->opened)};
+    struct descriptor_group *group = MAP_INTERN(groups, &wanted, group.place.path);
+    list_add(&group->descriptors, descriptor);
+    group->kinds |= 1U << descriptor->kind;
+    group->oldest_age_ns = MAX(group->oldest_age_ns, descriptor_age_ns(descriptor));
+}
+
+static void add_history(const struct map *groups, const struct model *model) {
+    const struct counter *used = model_counter(model, COUNTER_FD_USED);
+    LIST_EACH (const struct path, path, &model->paths.entries) {
+        int64_t opened = path_amount(path, used).value;
+        struct gathering *gathering = opened ? find_group(groups, path) : NULL;
+        if (gathering)
+            gathering->group.opened += opened;
+    }
+    LIST_EACH (const struct closing, closing, &model->closings.entries) {
+        struct gathering *gathering = find_group(groups, closing->opened);
+        if (!gathering)
+            continue;
+        gathering->group.closed += closing->count;
+        places_add(&gathering->closers, place_of(closing->closed), closing->count, 0);
+    }
+}
+
+static int most_suspect_first(const void *left, const void *right) {
+    const struct descriptor_group *a = left, *b = right;
+    if (a->verdict != b->verdict)
+        return LARGER_FIRST(a->verdict, b->verdict);
+    if (a->descriptors.count != b->descriptors.count)
+        return LARGER_FIRST(a->descriptors.count, b->descriptors.count);
+    return LARGER_FIRST(a->oldest_age_ns, b->oldest_age_ns);
+}
+
+struct list descriptor_groups(const struct model *model) {
+    struct map groups = {0};
+    LIST_EACH (const struct descriptor, descriptor, &model->descriptors)
+        if (descriptor->state == PP_FD_OPEN)
+            add_live(&groups, descriptor);
+    add_history(&groups, model);
+    LIST_EACH (struct gathering, gathering, &groups.entries) {
+        struct descriptor_group *group = &gathering->group;
+        int64_t live = (int64_t)group->descriptors.count;
+        /* FD_USED may be off, and some may have been closed unseen. */
+        group->opened = MAX(group->opened, live + group->closed);
+        group->closed = group->opened - live;
+        group->closers = places_ranked(&gathering->closers);
+        group->place.path = ((struct place *)descriptor_stacks(&group->descriptors).items[0])->path;
+        judge(group);
+    }
+    list_sort(&groups.entries, most_suspect_first);
+    return groups.entries;
+}
+
+struct list descriptor_stacks(const struct list *descriptors) {
+    struct map stacks = {0};
+    LIST_EACH (const struct descriptor, descriptor, descriptors) {
+        struct place wanted = place_of(descriptor->stack);
+        struct place *place = MAP_INTERN(&stacks, &wanted, value);
+        place->path_value = ++place->value;
+    }
+    return places_ranked(&stacks);
+}

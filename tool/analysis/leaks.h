@@ -1,0 +1,37 @@
+/* Open descriptors, grouped by the line that opened them, with how likely each is to be a leak. */
+#ifndef ANALYSIS_LEAKS_H
+#define ANALYSIS_LEAKS_H
+
+#include "analysis/places.h"
+
+/* From least to most suspect. */
+enum verdict {
+    VERDICT_STARTUP,      /* opened at start-up, once or for each thread, and kept */
+    VERDICT_IN_USE,       /* the process has not ended, and may yet close them */
+    VERDICT_LEFT_OPEN,    /* at exit, though the line's others were closed */
+    VERDICT_NEVER_CLOSED, /* none of the line's ever was */
+    VERDICT_RISING,       /* they piled up over the run */
+};
+
+struct descriptor_group {
+    struct place place;
+    enum verdict verdict; /* the worst of any process */
+    int64_t opened, closed, oldest_age_ns;
+    uint32_t kinds; /* a bit for each enum pp_descriptor_kind */
+    struct list
+        descriptors;     /* struct descriptor: the live ones, by process and then oldest first */
+    struct list closers; /* struct place: where the others were closed; value is how many */
+};
+
+/* A list of struct descriptor_group, most suspect first. */
+struct list descriptor_groups(const struct model *model);
+
+const char *verdict_name(enum verdict verdict);
+/* As "epoll,pipe". */
+const char *descriptor_kinds_text(uint32_t kinds);
+int64_t descriptor_age_ns(const struct descriptor *descriptor);
+
+/* The distinct real stacks of a list of descriptors, as struct place; value is how many. */
+struct list descriptor_stacks(const struct list *descriptors);
+
+#endif

@@ -1,0 +1,234 @@
+#include "command/command.h"
+
+#include "analysis/counters.h"
+#include "base/message.h"
+#include "view/report.h"
+#include "view/screen.h"
+
+enum {
+    OPTION_JSON = 0x100,
+    OPTION_COLOR,
+    OPTION_THREAD,
+    OPTION_THREADS,
+    OPTION_DESCRIPTORS,
+    OPTION_BY,
+    OPTION_CUMULATIVE,
+    OPTION_SELF,
+    OPTION_CALLERS,
+    OPTION_LOCKS,
+    OPTION_SORT,
+    OPTION_MIN_LOCKED,
+    OPTION_MIN_CHANGED,
+    OPTION_MIN_CONTENDED,
+    OPTION_MIN_WAIT,
+};
+
+static const struct argp_option known_options[] = {
+    {"all", 'a', NULL, 0, "Leave nothing out", 0},
+    {"top", 'n', "N", 0, "Show N rows of each list", 0},
+    {"json", OPTION_JSON, NULL, 0, "Print everything as JSON", 0},
+    {"color", OPTION_COLOR, "WHEN", 0, "always, never or auto", 0},
+    {"thread", OPTION_THREAD, "GLOB", 0, "Take only the threads with this id or name", 0},
+
+    {NULL, 0, NULL, 0, "Parts, in place of the whole report:", 1},
+    {"descriptors", OPTION_DESCRIPTORS, NULL, 0, "Each open descriptor", 0},
+    {"locks", OPTION_LOCKS, NULL, 0, "Locks and conditions", 0},
+    {"lock", 'l', "GLOB", 0, "Open up the locks with this name", 0},
+    {"threads", OPTION_THREADS, NULL, 0, "Calls, time, CPU and waiting of each thread", 0},
+    {"by", OPTION_BY, "WHAT", 0, "Totals and outliers by process, host or rank", 0},
+
+    {NULL, 0, NULL, 0, "One counter by function:", 2},
+    {"counter", 'c', "NAME", 0, "The counter, such as CALL_TIME or LOCK_BLAME", 0},
+    {"cumulative", OPTION_CUMULATIVE, NULL, 0, "Rank by a function and all that it calls", 0},
+    {"self", OPTION_SELF, NULL, 0, "Rank by a function alone", 0},
+    {"callers", OPTION_CALLERS, NULL, 0, "Show each between its callers and callees", 0},
+    {"function", 'f', "GLOB", 0, "Only the functions with this name", 0},
+
+    {NULL, 0, NULL, 0, "Which locks to list:", 3},
+    {"sort", OPTION_SORT, "KEY", 0, "By wait, hold, locked, contended or changed", 0},
+    {"min-locked", OPTION_MIN_LOCKED, "N", 0, "Those taken at least N times", 0},
+    {"min-changed", OPTION_MIN_CHANGED, "N", 0, "Those that changed owner at least N times", 0},
+    {"min-contended", OPTION_MIN_CONTENDED, "N", 0, "Those waited for at least N times", 0},
+    {"min-wait", OPTION_MIN_WAIT, "TIME", 0, "Those waited for this long in all, as in 5ms", 0},
+    {0}};
+
+struct options {
+    struct inputs inputs;
+    struct report report;
+    const char *counter, *function;
+    bool json, descriptors, locks, threads, fleet;
+    bool views[VIEW_CALLERS + 1];
+};
+
+static error_t parse_lock_option(int key, const char *argument, struct lock_filter *filter) {
+    static const char *const orders[] = {"wait", "hold", "locked", "contended", "changed", NULL};
+    switch (key) {
+    case 'l':
+        filter->name = argument;
+        return 0;
+    case OPTION_SORT:
+        filter->order = option_choice("--sort", argument, orders);
+        return 0;
+    case OPTION_MIN_LOCKED:
+        filter->min_locked = option_value("--min-locked", argument, UNIT_COUNT);
+        return 0;
+    case OPTION_MIN_CHANGED:
+        filter->min_changed = option_value("--min-changed", argument, UNIT_COUNT);
+        return 0;
+    case OPTION_MIN_CONTENDED:
+        filter->min_contended = option_value("--min-contended", argument, UNIT_COUNT);
+        return 0;
+    case OPTION_MIN_WAIT:
+        filter->min_wait_ns = option_value("--min-wait", argument, UNIT_NANOSECONDS);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static bool *switch_for(int key, struct options *options) {
+    switch (key) {
+    case 'a':
+        return &options->report.all;
+    case OPTION_JSON:
+        return &options->json;
+    case OPTION_DESCRIPTORS:
+        return &options->descriptors;
+    case OPTION_LOCKS:
+        return &options->locks;
+    case OPTION_THREADS:
+        return &options->threads;
+    case OPTION_CUMULATIVE:
+    case OPTION_SELF:
+    case OPTION_CALLERS:
+        return &options->views[key - OPTION_CUMULATIVE];
+    default:
+        return NULL;
+    }
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    static const char *const groupings[] = {"process", "host", "rank", NULL};
+    struct options *options = state->input;
+    bool *on = switch_for(key, options);
+    if (on) {
+        *on = true;
+        return 0;
+    }
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->inputs;
+        return 0;
+    case 'n':
+        options->report.rows = (size_t)option_value("--top", argument, UNIT_COUNT);
+        return 0;
+    case 'c':
+        options->counter = argument;
+        return 0;
+    case 'f':
+        options->function = argument;
+        return 0;
+    case OPTION_COLOR:
+        screen_choose_color(option_choice("--color", argument, color_choices));
+        return 0;
+    case OPTION_THREAD:
+        options->inputs.selection.thread = argument;
+        return 0;
+    case OPTION_BY:
+        options->report.grouping = option_choice("--by", argument, groupings);
+        options->fleet = true;
+        return 0;
+    default:
+        return parse_lock_option(key, argument, &options->report.locks);
+    }
+}
+
+static void insist_on(const struct counter *counter) {
+    if (!counter->is_recorded)
+        fail("%s", explain_unrecorded(counter));
+}
+
+/* A counter or a function alone, or a thread, whose locks cannot be told from others', implies a
+   view. */
+static bool settle_views(struct options *options) {
+    bool *views = options->views;
+    if (views[VIEW_CUMULATIVE] || views[VIEW_SELF] || views[VIEW_CALLERS])
+        return true;
+    views[VIEW_CALLERS] = options->function;
+    views[VIEW_CUMULATIVE] =
+        !options->function && (options->counter || (options->inputs.selection.thread &&
+                                                    !options->descriptors && !options->threads));
+    return views[VIEW_CALLERS] || views[VIEW_CUMULATIVE];
+}
+
+/* NULL unless a counter is to be shown by function. */
+static const struct counter *counter_to_show(struct options *options) {
+    const struct model *model = options->report.model;
+    if (!settle_views(options))
+        return NULL;
+    const struct counter *counter =
+        options->counter ? counter_named(model, options->counter) : default_counter(model);
+    insist_on(counter);
+    return counter;
+}
+
+static void show_parts(const struct options *options, const struct counter *counter) {
+    const struct report *report = &options->report;
+    show_title(report->model);
+    if (options->fleet)
+        show_fleet(report);
+    if (options->threads)
+        show_threads(report);
+    if (options->descriptors) {
+        show_descriptor_groups(report);
+        show_each_descriptor(report);
+    }
+    if (options->locks) {
+        show_contention(report);
+        show_lock_tables(report);
+    }
+    if (report->locks.name && !show_lock_details(report))
+        fail("no lock matches '%s'; `profplug report --locks --all` lists them",
+             report->locks.name);
+    for (enum profile_view view = 0; counter && view <= VIEW_CALLERS; view++)
+        if (options->views[view] && !show_profile(report, counter, view, options->function) &&
+            options->function)
+            fail("%s charges no function that matches '%s'", counter->name, options->function);
+    show_gaps(report->model);
+}
+
+int command_report(int argc, char **argv) {
+    static const struct argp argp = {
+        known_options, parse_option, "REC...",
+        "Show what is wrong in recordings, merged: misuse, likely leaks, and who keeps whom "
+        "waiting. Then come the other counters.\v"
+        "Examples:\n"
+        "  profplug report profplug.app.4242.prof\n"
+        "  profplug report 4242                        a running process\n"
+        "  profplug report --lock 'lru_locks*' app.prof\n"
+        "  profplug report --counter CALL_TIME --function parse app.prof\n"
+        "  profplug report --by rank recordings/",
+        .children = selected_recording_arguments};
+    struct options options = {0};
+    argp_parse(&argp, argc, argv, 0, NULL, &options);
+    bool wants_locks = options.locks || options.report.locks.name;
+    if (wants_locks && options.inputs.selection.thread)
+        fail("a lock's figures are those of all threads; for one, try --thread with --counter "
+             "LOCK_WAIT");
+
+    const struct model *model = options.report.model = inputs_load(&options.inputs);
+    if (options.json) {
+        show_json(&options.report);
+        return STATUS_FINE;
+    }
+    if (wants_locks)
+        insist_on(model_counter(model, COUNTER_LOCK_COUNT));
+    if (options.descriptors)
+        insist_on(model_counter(model, COUNTER_FD_LIVE));
+    const struct counter *counter = counter_to_show(&options);
+    if (counter || wants_locks || options.descriptors || options.threads || options.fleet)
+        show_parts(&options, counter);
+    else
+        show_overview(&options.report);
+    return STATUS_FINE;
+}

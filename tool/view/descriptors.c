@@ -1,0 +1,176 @@
+#include "view/report.h"
+
+#include "base/text.h"
+#include "view/table.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+/* The last column's notes are cut to the room that the figures leave. */
+struct group_table {
+    const struct report *report;
+    struct table table;
+    size_t room;
+};
+
+static struct table_row figures_of(const struct descriptor_group *group) {
+    static const enum style styles[] = {[VERDICT_LEFT_OPEN] = STYLE_SUSPECT,
+                                        [VERDICT_NEVER_CLOSED] = STYLE_SUSPECT,
+                                        [VERDICT_RISING] = STYLE_BAD};
+    bool names_verdict = group->verdict == VERDICT_RISING || group->verdict <= VERDICT_IN_USE;
+    return (struct table_row){
+        {format_count((int64_t)group->descriptors.count),
+         text_format("%s/%s%s%s", format_count(group->opened), format_count(group->closed),
+                     names_verdict ? ", " : "", names_verdict ? verdict_name(group->verdict) : ""),
+         format_duration(group->oldest_age_ns), text_fit(descriptor_kinds_text(group->kinds), 16)},
+        styles[group->verdict]};
+}
+
+static void note_targets(struct group_table *view, const struct descriptor_group *group) {
+    const struct descriptor *oldest = group->descriptors.items[0];
+    bool are_alike = true;
+    LIST_EACH (const struct descriptor, descriptor, &group->descriptors)
+        are_alike &= strcmp(descriptor->target, oldest->target) == 0;
+    const char *rest = are_alike ? "" : " and others";
+    if (*oldest->target && strncmp(oldest->target, "anon_inode:", strlen("anon_inode:")) != 0)
+        table_note(&view->table,
+                   text_format("%s%s", text_fit(oldest->target, view->room - strlen(rest)), rest));
+}
+
+/* A line in a helper such as xopen() says little without its callers. */
+static void note_callers(struct group_table *view, const struct list *stacks) {
+    size_t shown = view->report->all ? SIZE_MAX : 2;
+    LIST_EACH (const struct place, stack, stacks) {
+        if (stack_at == shown) {
+            table_note(&view->table,
+                       text_format("and by %s",
+                                   format_plural((int64_t)(stacks->count - shown), "more path")));
+            break;
+        }
+        const char *count = format_count(stack->value);
+        size_t room = view->report->all ? SIZE_MAX : view->room - strlen(count) - strlen(" from ");
+        table_note(&view->table, text_format("%s from %s", count, callers_text(stack->path, room)));
+    }
+}
+
+static void note_closers(struct group_table *view, const struct descriptor_group *group) {
+    LIST_EACH (const struct place, closer, &group->closers) {
+        if (closer_at == 2 && !view->report->all)
+            break;
+        table_note(&view->table,
+                   text_format("%s%s %s closed in %s",
+                               closer->value == group->closed ? "the other " : "",
+                               format_count(closer->value), closer->value == 1 ? "was" : "were",
+                               place_text(closer)));
+    }
+}
+
+static void add_group(struct group_table *view, const struct descriptor_group *group) {
+    struct list stacks = descriptor_stacks(&group->descriptors);
+    struct table_row row = figures_of(group);
+    row.cells[4] =
+        stacks.count > 1
+            ? place_text(&group->place)
+            : place_text_with_callers(&group->place, view->report->all ? SIZE_MAX : view->room);
+    table_add(&view->table, &row);
+    if (stacks.count > 1)
+        note_callers(view, &stacks);
+    note_targets(view, group);
+    note_closers(view, group);
+}
+
+static void print_groups(const struct report *report, const struct list *groups, size_t shown) {
+    struct group_table view = {
+        report, .table = {{">LIVE", "OPENED/CLOSED", ">OLDEST", "KIND", "OPENED AT"}, .indent = 2}};
+    for (size_t i = 0; i < shown; i++) {
+        struct table_row figures = figures_of(groups->items[i]);
+        table_add(&view.table, &figures);
+    }
+    view.room = table_room(&view.table);
+    view.table.rows.count = 0;
+    for (size_t i = 0; i < shown; i++)
+        add_group(&view, groups->items[i]);
+    table_print(&view.table);
+}
+
+static void say_what_was_folded(const struct list *groups, size_t shown) {
+    int64_t from_startup = 0, others = 0;
+    LIST_EACH (const struct descriptor_group, group, groups)
+        if (group_at >= shown)
+            *(group->verdict == VERDICT_STARTUP ? &from_startup : &others) +=
+                (int64_t)group->descriptors.count;
+    if (others)
+        screen_say(STYLE_FAINT, 2, "%s more from other lines (--all lists them)",
+                   format_count(others));
+    if (from_startup)
+        screen_say(STYLE_FAINT, 2, "%s more %s been open since start-up (--all lists them)",
+                   format_count(from_startup), from_startup == 1 ? "has" : "have");
+}
+
+static void show_unseen(const struct report *report) {
+    struct list unseen = {0};
+    size_t count = 0;
+    LIST_EACH (const struct descriptor, descriptor, &report->model->descriptors)
+        if (descriptor->state == PP_FD_UNSEEN && count++ < 3)
+            list_add(&unseen, text_format("%d %s", descriptor->number,
+                                          text_fit(descriptor->target, SCREEN_COLUMNS / 2)));
+    if (count)
+        screen_say(STYLE_SUSPECT, 2, "%s more opened unseen: %s%s", format_count((int64_t)count),
+                   text_join(&unseen, ", "), count > unseen.count ? ", … (--all lists them)" : "");
+}
+
+void show_descriptor_groups(const struct report *report) {
+    const struct counter *used = model_counter(report->model, COUNTER_FD_USED);
+    const struct counter *live = model_counter(report->model, COUNTER_FD_LIVE);
+    if (!live->is_recorded) {
+        if (used->is_recorded)
+            show_profile(report, used, VIEW_SELF, NULL);
+        return;
+    }
+    screen_heading("Descriptors", "%s still open%s, at most %s at once",
+                   live->total.value ? format_count(live->total.value) : "none",
+                   used->is_recorded ? text_format(" of %s opened", format_count(used->total.value))
+                                     : "",
+                   format_count(live->total.peak));
+    struct list groups = descriptor_groups(report->model);
+    size_t suspects = 0;
+    LIST_EACH (const struct descriptor_group, group, &groups)
+        suspects += group->verdict != VERDICT_STARTUP;
+    /* With no suspect to draw the eye from, those of start-up may as well be shown. */
+    size_t shown = MIN(report_rows(report, 4), suspects && !report->all ? suspects : groups.count);
+    print_groups(report, &groups, shown);
+    say_what_was_folded(&groups, shown);
+    show_unseen(report);
+}
+
+static const char *origin_of(const struct descriptor *descriptor) {
+    struct place place = place_of(descriptor->stack);
+    switch (descriptor->state) {
+    case PP_FD_INHERITED:
+        return "(inherited)";
+    case PP_FD_UNSEEN:
+        return "(unseen)";
+    case PP_FD_UNCOUNTED:
+        return "(before counting started)";
+    default:
+        return place_text(&place);
+    }
+}
+
+void show_each_descriptor(const struct report *report) {
+    struct table table = {{">PID", ">FD", ">AGE", "KIND", "TARGET, AND WHERE IT WAS OPENED"},
+                          .indent = 2};
+    LIST_EACH (const struct descriptor, descriptor, &report->model->descriptors)
+        if (descriptor->state != PP_FD_CLOSED_UNSEEN)
+            TABLE_ADD(&table, text_format("%d", descriptor->process->pid),
+                      text_format("%d", descriptor->number),
+                      descriptor->state == PP_FD_OPEN
+                          ? format_duration(descriptor_age_ns(descriptor))
+                          : "",
+                      descriptor_kind_name(descriptor->kind),
+                      text_format("%s%s%s", descriptor->target, *descriptor->target ? "  " : "",
+                                  origin_of(descriptor)));
+    if (table.rows.count)
+        screen_heading("Each open descriptor", "%s", "");
+    table_print(&table);
+}

@@ -1,0 +1,119 @@
+#include "view/json_parts.h"
+
+static const char *const mode_names[] = {
+    [PP_EXCLUSIVE] = "exclusive", [PP_SHARED] = "shared", [PP_CONDITION] = "condition"};
+
+static void write_lock_totals(yajl_gen json, const struct lock_totals *totals) {
+    json_integer(json, "locked", totals->locked);
+    json_integer(json, "contended", totals->contended);
+    json_integer(json, "try_failed", totals->try_failed);
+    json_integer(json, "timed_out", totals->timed_out);
+    json_integer(json, "wait_ns", totals->wait_ns);
+    json_integer(json, "hold_ns", totals->hold_ns);
+}
+
+static void write_by_mode(yajl_gen json, const char *key, const struct list places[LOCK_MODES],
+                          const char *value_key) {
+    json_begin_array(json, key);
+    for (size_t mode = 0; mode < LOCK_MODES; mode++)
+        write_places(json, &places[mode], value_key, mode_names[mode]);
+    json_end_array(json);
+}
+
+static void write_distribution(yajl_gen json, const char *key, const struct distribution *times) {
+    json_begin_object(json, key);
+    json_integer(json, "count", times->count);
+    json_integer(json, "median_ns", distribution_quantile(times, 0.5));
+    json_integer(json, "p99_ns", distribution_quantile(times, 0.99));
+    json_integer(json, "max_ns", times->longest_ns);
+    json_end_object(json);
+}
+
+static void write_class_name(yajl_gen json, const struct lock_class *lock_class) {
+    json_string(json, "name", lock_class->name);
+    json_string(json, "file", lock_class->file);
+    json_integer(json, "line", lock_class->line);
+    json_integer(json, "count", lock_class->lock_count);
+}
+
+static void write_class(yajl_gen json, const struct lock_class *lock_class) {
+    struct contention contention = contention_of(lock_class);
+    json_begin_object(json, NULL);
+    write_class_name(json, lock_class);
+    json_string(json, "type", lock_kind_name(lock_class->kind));
+    write_lock_totals(json, &lock_class->totals);
+    json_integer(json, "no_holder_ns", contention.unheld_ns);
+    for (size_t mode = PP_EXCLUSIVE; mode <= PP_SHARED; mode++) {
+        json_begin_object(json, mode_names[mode]);
+        write_lock_totals(json, &contention.totals[mode]);
+        write_distribution(json, "waits", &lock_class->times[mode][PP_WAITS]);
+        write_distribution(json, "holds", &lock_class->times[mode][PP_HOLDS]);
+        json_end_object(json);
+    }
+    write_by_mode(json, "blame", contention.blamed, "wait_ns");
+    write_by_mode(json, "holders", contention.holders, "hold_ns");
+    write_by_mode(json, "waiters", contention.waiters, "wait_ns");
+    json_end_object(json);
+}
+
+static void write_condition(yajl_gen json, const struct lock_class *condition) {
+    json_begin_object(json, NULL);
+    write_class_name(json, condition);
+    json_integer(json, "waits", condition->totals.locked);
+    json_integer(json, "timed_out", condition->totals.timed_out);
+    json_integer(json, "wait_ns", condition->totals.wait_ns);
+    json_integer(json, "longest_wait_ns", condition->totals.longest_wait_ns);
+    write_by_mode(json, "waiters", contention_of(condition).waiters, "wait_ns");
+    json_end_object(json);
+}
+
+static void write_lock(yajl_gen json, const struct lock *lock,
+                       const struct contention *contention) {
+    static const struct list nobody[LOCK_MODES];
+    struct place first_use = place_of_lock_use(lock->first_use);
+    json_begin_object(json, NULL);
+    json_string(json, "name", lock->name);
+    json_string(json, "class", lock->lock_class->name);
+    json_string(json, "type", lock_kind_name(lock->kind));
+    write_lock_totals(json, &lock->totals);
+    json_integer(json, "changed", lock->totals.changed);
+    json_integer(json, "longest_wait_ns", lock->totals.longest_wait_ns);
+    json_integer(json, "longest_hold_ns", lock->totals.longest_hold_ns);
+    json_begin_object(json, "first_use");
+    write_place(json, &first_use);
+    json_end_object(json);
+    write_by_mode(json, "blame", lock->totals.wait_ns ? contention->blamed : nobody, "wait_ns");
+    json_end_object(json);
+}
+
+/* Locks outside static variables have no names of their own, so they are one entry. */
+static void write_members(yajl_gen json, const struct lock_class *lock_class,
+                          const struct lock_filter *filter) {
+    struct contention contention = contention_of(lock_class);
+    if (!lock_class->is_static) {
+        struct lock whole = {lock_class, lock_class->name, .kind = lock_class->kind,
+                             .first_use = lock_class->first_use, .totals = lock_class->totals};
+        write_lock(json, &whole, &contention);
+        return;
+    }
+    struct list locks = ranked_locks(lock_class, filter);
+    LIST_EACH (const struct lock, lock, &locks)
+        write_lock(json, lock, &contention);
+}
+
+void write_locks(yajl_gen json, const struct report *report) {
+    struct list classes = ranked_lock_classes(report->model, &report->locks);
+    struct list conditions = ranked_conditions(report->model, &report->locks);
+    json_begin_array(json, "locks");
+    LIST_EACH (const struct lock_class, lock_class, &classes)
+        write_members(json, lock_class, &report->locks);
+    json_end_array(json);
+    json_begin_array(json, "lock_classes");
+    LIST_EACH (const struct lock_class, lock_class, &classes)
+        write_class(json, lock_class);
+    json_end_array(json);
+    json_begin_array(json, "conditions");
+    LIST_EACH (const struct lock_class, condition, &conditions)
+        write_condition(json, condition);
+    json_end_array(json);
+}

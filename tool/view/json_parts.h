@@ -1,0 +1,16 @@
+/* Pieces of the JSON reports. Each writes members of the open object, unless it says otherwise. */
+#ifndef VIEW_JSON_PARTS_H
+#define VIEW_JSON_PARTS_H
+
+#include "base/json.h"
+#include "view/report.h"
+
+void write_stack(yajl_gen json, const struct path *path);
+void write_place(yajl_gen json, const struct place *place);
+/* Writes an object for each place into the open array. `mode` may be NULL. */
+void write_places(yajl_gen json, const struct list *places, const char *value_key,
+                  const char *mode);
+
+void write_locks(yajl_gen json, const struct report *report);
+
+#endif

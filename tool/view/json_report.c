@@ -1,0 +1,224 @@
+/* `profplug report --json`. docs/reports.md lists the members. */
+#include "view/json_parts.h"
+
+#include "analysis/gaps.h"
+
+#include <string.h>
+
+/* ---- Processes and counters ---- */
+
+static void write_totals(yajl_gen json, const struct counter *counter, struct amount total) {
+    json_begin_object(json, counter->name);
+    json_integer(json, "total", total.value);
+    json_integer(json, "count", total.count);
+    if (counter->kind == COUNTER_LEVEL)
+        json_integer(json, "peak", total.peak);
+    json_end_object(json);
+}
+
+static void write_counters(yajl_gen json, const struct model *model) {
+    json_begin_object(json, "counters");
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (counter->is_recorded && model_find_counter(model, counter->name) == counter)
+            write_totals(json, counter, counter->total);
+    json_end_object(json);
+    json_integer(json, "sample_ns", model->sample_ns);
+}
+
+static void write_built_in(yajl_gen json, const struct model *model, const struct amount *totals) {
+    json_begin_object(json, "counters");
+    for (enum counter_id id = 0; id < BUILT_IN_COUNTERS; id++)
+        if (model_counter(model, id)->is_recorded)
+            write_totals(json, model_counter(model, id), totals[id]);
+    json_end_object(json);
+}
+
+static void write_thread(yajl_gen json, const struct thread *thread) {
+    json_begin_object(json, NULL);
+    json_integer(json, "tid", thread->tid);
+    json_string(json, "name", thread->name);
+    json_string(json, "start", thread->start ? thread->start->name : NULL);
+    json_integer(json, "threads", thread->thread_count);
+    json_bool(json, "finished", thread->is_finished);
+    json_integer(json, "calls", thread->calls);
+    json_integer(json, "time_ns", thread->time_ns);
+    json_integer(json, "cpu_ns", thread->cpu_ns);
+    json_integer(json, "wait_ns", thread->wait_ns);
+    json_end_object(json);
+}
+
+static void write_process(yajl_gen json, const struct model *model, const struct process *process) {
+    json_begin_object(json, NULL);
+    json_integer(json, "pid", process->pid);
+    json_string(json, "program", process->program);
+    json_bool(json, "running", process->state == PROCESS_RUNNING);
+    json_string(json, "state", process_state_name(process->state));
+    json_integer(json, "parent_pid", process->parent_pid);
+    json_integer(json, "rank", process->rank);
+    json_string(json, "command", process->command);
+    json_string(json, "host", process->host);
+    json_string(json, "kernel", process->kernel);
+    json_string(json, "processor", process->processor);
+    json_string(json, "version", process->writer_version);
+    json_string(json, "options", process->options);
+    json_string(json, "reason", process->reason);
+    json_string(json, "recording", process->file);
+    json_integer(json, "started_ns", process->started_realtime_ns);
+    json_integer(json, "duration_ns", process->duration_ns);
+    write_built_in(json, model, process->totals);
+    json_begin_array(json, "threads");
+    LIST_EACH (const struct thread, thread, &process->threads)
+        write_thread(json, thread);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void write_fleet(yajl_gen json, const struct report *report) {
+    struct fleet fleet = fleet_of(report->model, report->grouping);
+    json_begin_array(json, "groups");
+    LIST_EACH (const struct fleet_member, member, &fleet.members) {
+        if (report->grouping == BY_PROCESS)
+            break;
+        json_begin_object(json, NULL);
+        json_string(json, "name", member->name);
+        json_integer(json, "processes", (int64_t)member->processes.count);
+        write_built_in(json, report->model, member->totals);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_begin_array(json, "outliers");
+    LIST_EACH (const struct outlier, outlier, &fleet.outliers) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", outlier->member->name);
+        json_string(json, "counter", outlier->counter->name);
+        json_integer(json, "value", outlier->value);
+        json_integer(json, "median", outlier->median);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_stopwatches(yajl_gen json, const struct model *model) {
+    json_begin_array(json, "stopwatches");
+    LIST_EACH (const struct stopwatch, stopwatch, &model->stopwatches.entries) {
+        json_begin_object(json, NULL);
+        json_string(json, "name", stopwatch->name);
+        json_string(json, "clock", stopwatch_clock_name(stopwatch));
+        json_integer(json, "laps", stopwatch->laps);
+        json_integer(json, "total_ns", stopwatch->total_ns);
+        json_integer(json, "longest_ns", stopwatch->longest_ns);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* ---- Descriptors ---- */
+
+static void write_descriptors(yajl_gen json, const char *key, const struct model *model,
+                              enum pp_descriptor_state state) {
+    json_begin_array(json, key);
+    LIST_EACH (const struct descriptor, descriptor, &model->descriptors) {
+        if (descriptor->state != state)
+            continue;
+        json_begin_object(json, NULL);
+        json_integer(json, "fd", descriptor->number);
+        json_integer(json, "pid", descriptor->process->pid);
+        json_string(json, "kind", descriptor_kind_name(descriptor->kind));
+        json_string(json, "target", descriptor->target);
+        if (state == PP_FD_OPEN) {
+            struct place place = place_of(descriptor->stack);
+            write_stack(json, descriptor->stack);
+            write_place(json, &place);
+            json_integer(json, "tid", descriptor->tid);
+            json_integer(json, "age_ns", descriptor_age_ns(descriptor));
+        }
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_descriptor_groups(yajl_gen json, const struct model *model) {
+    struct list groups = descriptor_groups(model);
+    json_begin_array(json, "descriptor_sites");
+    LIST_EACH (const struct descriptor_group, group, &groups) {
+        json_begin_object(json, NULL);
+        write_place(json, &group->place);
+        json_string(json, "verdict", verdict_name(group->verdict));
+        json_integer(json, "live", (int64_t)group->descriptors.count);
+        json_integer(json, "opened", group->opened);
+        json_integer(json, "closed", group->closed);
+        json_integer(json, "oldest_ns", group->oldest_age_ns);
+        json_begin_array(json, "closed_in");
+        write_places(json, &group->closers, "count", NULL);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+/* ---- Problems and gaps ---- */
+
+static void write_finding(yajl_gen json, const struct finding *finding) {
+    json_begin_object(json, NULL);
+    json_string(json, "kind", finding_kind_name(finding->kind));
+    json_string(json, "message", finding->title);
+    json_integer(json, "count", finding->count);
+    json_integer(json, "pid", finding->process->pid);
+    write_place(json, finding->culprit);
+    json_begin_array(json, "steps");
+    LIST_EACH (const struct finding_step, step, &finding->steps) {
+        json_begin_object(json, NULL);
+        json_string(json, "what", step->label + strspn(step->label, " "));
+        json_string(json, "lock", step->lock_name);
+        write_place(json, &step->place);
+        write_stack(json, step->place.path);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void write_findings(yajl_gen json, const char *key, const struct list *findings,
+                           bool exhaustions) {
+    json_begin_array(json, key);
+    LIST_EACH (const struct finding, finding, findings)
+        if ((finding->kind == FINDING_EXHAUSTION) == exhaustions)
+            write_finding(json, finding);
+    json_end_array(json);
+}
+
+static void write_gaps(yajl_gen json, const struct model *model) {
+    struct list gaps = find_gaps(model);
+    json_begin_array(json, "missing");
+    LIST_EACH (const struct gap, gap, &gaps) {
+        json_begin_object(json, NULL);
+        json_string(json, "kind", gap->kind);
+        json_integer(json, "count", gap->count);
+        json_string(json, "message", gap->text);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void show_json(const struct report *report) {
+    const struct model *model = report->model;
+    struct list failures = find_failures(model);
+    yajl_gen json = json_open(stdout, true);
+    json_begin_object(json, NULL);
+    json_begin_array(json, "processes");
+    LIST_EACH (const struct process, process, &model->processes)
+        write_process(json, model, process);
+    json_end_array(json);
+    write_counters(json, model);
+    write_findings(json, "problems", &failures, false);
+    write_findings(json, "exhaustions", &failures, true);
+    write_descriptors(json, "descriptors", model, PP_FD_OPEN);
+    write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);
+    write_descriptor_groups(json, model);
+    write_locks(json, report);
+    write_stopwatches(json, model);
+    write_fleet(json, report);
+    write_gaps(json, model);
+    json_end_object(json);
+    json_close(json);
+}

@@ -1,0 +1,142 @@
+/* The order of the report, and the sections that frame it. */
+#include "view/report.h"
+
+#include "analysis/gaps.h"
+#include "base/text.h"
+#include "view/table.h"
+
+#include <sys/param.h>
+
+size_t report_rows(const struct report *report, size_t usual) {
+    if (report->rows)
+        return report->rows;
+    return report->all ? SIZE_MAX : usual;
+}
+
+const char *counter_text(const struct model *model, const struct counter *counter, int64_t value) {
+    if (counter->unit == UNIT_SAMPLES)
+        return format_duration(whole_number((double)value * (double)model->sample_ns));
+    return format_value(value, counter->unit);
+}
+
+static const char *words_text(uint32_t words) {
+    static const struct {
+        uint32_t word;
+        const char *text;
+    } known[] = {{PP_WORD_FD, "fd"},      {PP_WORD_LOCK, "lock"}, {PP_WORD_CALLS, "calls"},
+                 {PP_WORD_TIME, "time"},  {PP_WORD_CPU, "cpu"},   {PP_WORD_MEM, "mem"},
+                 {PP_WORD_TRACE, "trace"}};
+    struct list texts = {0};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (words & known[i].word)
+            list_add(&texts, known[i].text);
+    return texts.count ? text_join(&texts, ",") : "no built-in counter";
+}
+
+static const char *one_process_text(const struct process *process) {
+    static const char *const states[] = {[PROCESS_RUNNING] = "running for",
+                                         [PROCESS_EXITED] = "exited after",
+                                         [PROCESS_KILLED] = "killed after at least",
+                                         [PROCESS_SNAPSHOT] = "snapshot after"};
+    return text_format("%s, pid %d: %s %s%s", process->program, process->pid,
+                       states[process->state], format_duration(process->duration_ns),
+                       *process->reason ? text_format(" (%s)", process->reason) : "");
+}
+
+static const char *many_processes_text(const struct model *model) {
+    int64_t in_state[PROCESS_SNAPSHOT + 1] = {0};
+    const char *program = ((const struct process *)model->processes.items[0])->program;
+    bool is_one_program = true;
+    LIST_EACH (const struct process, process, &model->processes) {
+        in_state[process->state]++;
+        is_one_program &= process->program == program;
+    }
+    struct list states = {0};
+    for (enum process_state state = 0; state <= PROCESS_SNAPSHOT; state++)
+        if (in_state[state])
+            list_add(&states, text_format("%s %s", format_count(in_state[state]),
+                                          process_state_name(state)));
+    return text_format("%s of %s%s: %s", format_plural((int64_t)model->processes.count, "process"),
+                       program, is_one_program ? "" : " and others", text_join(&states, ", "));
+}
+
+void show_title(const struct model *model) {
+    uint32_t words = 0;
+    int64_t threads = 0;
+    LIST_EACH (const struct process, process, &model->processes) {
+        words |= process->words;
+        LIST_EACH (const struct thread, thread, &process->threads)
+            threads += thread->thread_count;
+    }
+    screen_say(STYLE_HEADING, 0, "%s; %s; recorded %s",
+               model->processes.count == 1 ? one_process_text(model->processes.items[0])
+                                           : many_processes_text(model),
+               format_plural(threads, "thread"), words_text(words));
+}
+
+void show_finding(const struct report *report, const struct finding *finding) {
+    const char *title = finding->title;
+    if (finding->count > 1)
+        title = text_format("%s, %s times", title, format_count(finding->count));
+    if (report->model->processes.count > 1)
+        title = text_format("%s (%spid %d)", title, finding->count > 1 ? "first in " : "",
+                            finding->process->pid);
+    screen_say(STYLE_BAD, 2, "%s [%s]", title, finding_kind_name(finding->kind));
+
+    struct table table = {{"", ""}, .indent = 4};
+    size_t shown = MIN(finding->steps.count, report->all ? SIZE_MAX : 8);
+    for (size_t i = 0; i < shown; i++)
+        TABLE_ADD(&table, ((const struct finding_step *)finding->steps.items[i])->label);
+    size_t room = report->all ? SIZE_MAX : table_room(&table);
+    LIST_EACH (struct table_row, row, &table.rows) {
+        const struct finding_step *step = finding->steps.items[row_at];
+        row->cells[1] = text_for_terminal(place_text_with_callers(&step->place, room));
+    }
+    table_print(&table);
+    screen_more(shown, finding->steps.count, "step");
+}
+
+static void show_problems(const struct report *report) {
+    struct list failures = find_failures(report->model);
+    if (!failures.count)
+        return;
+    screen_heading("Problems", "%s", format_count((int64_t)failures.count));
+    size_t shown = report_rows(report, 5);
+    LIST_EACH (const struct finding, finding, &failures)
+        if (finding_at < shown)
+            show_finding(report, finding);
+    screen_more(shown, failures.count, "problem");
+}
+
+void show_gaps(const struct model *model) {
+    struct list gaps = find_gaps(model);
+    if (gaps.count)
+        screen_heading("What these figures lack", "%s", "");
+    LIST_EACH (const struct gap, gap, &gaps)
+        screen_say(gap->hides_faults ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s", gap->text);
+}
+
+static void warn_if_incomplete(const struct model *model) {
+    struct list gaps = find_gaps(model);
+    LIST_EACH (const struct gap, gap, &gaps)
+        if (gap->hides_faults) {
+            screen_say(STYLE_SUSPECT, 0, "Incomplete: %s", gap->text);
+            return;
+        }
+}
+
+void show_overview(const struct report *report) {
+    show_title(report->model);
+    warn_if_incomplete(report->model);
+    show_problems(report);
+    show_descriptor_groups(report);
+    show_contention(report);
+    show_outliers(report);
+    show_lock_tables(report);
+    show_profiles(report);
+    if (report->all) {
+        show_each_descriptor(report);
+        show_threads(report);
+    }
+    show_gaps(report->model);
+}

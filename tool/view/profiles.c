@@ -1,0 +1,157 @@
+/* Counters by function: cumulative, self, and callers with callees. */
+#include "view/report.h"
+
+#include "analysis/functions.h"
+#include "base/text.h"
+#include "view/table.h"
+
+static const char *function_text(const struct function_profile *function) {
+    return text_format("%s  %s%s%s", short_name(function->name, 48),
+                       location_text(function->file, function->line),
+                       function->flags & PP_NODE_RECURSIVE ? "  (recursive)" : "",
+                       function->flags & PP_NODE_THROTTLED ? "  (throttled)" : "");
+}
+
+static const char *summary_of(const struct model *model, const struct counter *counter) {
+    const char *summary = counter_text(model, counter, counter->total.value);
+    if (counter->id == COUNTER_CALL_TIME)
+        return text_format("%s in %s", summary, format_plural(counter->total.count, "call"));
+    if (counter->unit == UNIT_SAMPLES)
+        return text_format("%s in %s", summary, format_plural(counter->total.count, "sample"));
+    if (counter->unit == UNIT_BYTES && counter->kind != COUNTER_MAXIMUM)
+        summary = text_format("%s in %s", summary, format_plural(counter->total.count, "block"));
+    if (counter->kind == COUNTER_LEVEL)
+        summary = text_format("%s, at most %s at once", summary,
+                              counter_text(model, counter, counter->total.peak));
+    return summary;
+}
+
+static void head_counter(const struct model *model, const struct counter *counter) {
+    bool is_built_in = counter->id < BUILT_IN_COUNTERS;
+    screen_heading(is_built_in ? text_format("%s (%s)", counter->description, counter->name)
+                               : counter->name,
+                   "%s", summary_of(model, counter));
+}
+
+static const char *count_title(const struct counter *counter) {
+    if (counter->unit == UNIT_SAMPLES)
+        return ">SAMPLES";
+    if (counter->unit == UNIT_BYTES)
+        return ">BLOCKS";
+    return counter->id == COUNTER_CALL_TIME ? ">CALLS" : ">COUNT";
+}
+
+static void add_function(struct table *table, const struct model *model,
+                         const struct counter *counter, const struct function_profile *function,
+                         enum profile_view view) {
+    struct amount ranked = view == VIEW_SELF ? function->own : function->total;
+    struct table_row row = {.cells = {format_share(ranked.value, counter->total.value),
+                                      counter_text(model, counter, function->total.value),
+                                      counter_text(model, counter, function->own.value)},
+                            .style = view == VIEW_CALLERS ? STYLE_NAME : STYLE_PLAIN};
+    size_t column = 3;
+    if (counter->unit != UNIT_COUNT || counter->id >= BUILT_IN_COUNTERS)
+        row.cells[column++] = format_count(function->own.count);
+    if (counter->kind == COUNTER_LEVEL)
+        row.cells[column++] = counter_text(model, counter, function->own.peak);
+    row.cells[column] = function_text(function);
+    table_add(table, &row);
+}
+
+static struct table new_profile_table(const struct counter *counter) {
+    struct table table = {{">SHARE", ">TOTAL", ">SELF"}, .indent = 2};
+    size_t column = 3;
+    if (counter->unit != UNIT_COUNT || counter->id >= BUILT_IN_COUNTERS)
+        table.titles[column++] = count_title(counter);
+    if (counter->kind == COUNTER_LEVEL)
+        table.titles[column++] = ">PEAK";
+    table.titles[column] = "FUNCTION";
+    return table;
+}
+
+static void add_calls(struct table *table, const struct report *report,
+                      const struct counter *counter, const struct list *calls, bool are_callers) {
+    size_t shown = report->all ? SIZE_MAX : 8;
+    LIST_EACH (const struct call_profile, call, calls) {
+        if (call_at == shown) {
+            table_note(table, text_format("    and %zu more", calls->count - shown));
+            break;
+        }
+        struct table_row *row = table_note(
+            table, text_format("  %s %s", are_callers ? "from" : "to",
+                               function_text(are_callers ? call->caller : call->callee)));
+        row->cells[0] = format_share(call->total.value, counter->total.value);
+        row->cells[1] = counter_text(report->model, counter, call->total.value);
+    }
+}
+
+static bool show_functions(const struct report *report, const struct counter *counter,
+                           enum profile_view view, const char *pattern, size_t shown) {
+    struct list functions =
+        function_profiles(report->model, counter, view == VIEW_SELF ? BY_OWN : BY_TOTAL);
+    struct table table = new_profile_table(counter);
+    size_t matches = 0;
+    LIST_EACH (const struct function_profile, function, &functions) {
+        if ((pattern && !text_matches(function->name, pattern)) || matches++ >= shown)
+            continue;
+        if (view == VIEW_CALLERS && matches > 1)
+            table_note(&table, "");
+        if (view == VIEW_CALLERS)
+            add_calls(&table, report, counter, &function->callers, true);
+        add_function(&table, report->model, counter, function, view);
+        if (view == VIEW_CALLERS)
+            add_calls(&table, report, counter, &function->callees, false);
+    }
+    head_counter(report->model, counter);
+    table_print(&table);
+    screen_more(shown, matches, "function");
+    return matches > 0;
+}
+
+bool show_profile(const struct report *report, const struct counter *counter,
+                  enum profile_view view, const char *function) {
+    return show_functions(report, counter, view, function,
+                          report_rows(report, view == VIEW_CALLERS ? 10 : 30));
+}
+
+static void show_places(const struct report *report, const struct counter *counter) {
+    struct list places = counter_places(report->model, counter);
+    struct table table = {{">SHARE", ">AMOUNT", count_title(counter), "AT"}, .indent = 2};
+    size_t shown = report_rows(report, 5);
+    LIST_EACH (const struct place, place, &places)
+        if (place_at < shown)
+            TABLE_ADD(&table, format_share(place->value, counter->total.value),
+                      counter_text(report->model, counter, place->value),
+                      format_count(place->count), place_text_with_callers(place, 68));
+    head_counter(report->model, counter);
+    table_print(&table);
+    screen_more(shown, places.count, "line");
+}
+
+static void show_stopwatches(const struct model *model) {
+    struct table table = {{">TOTAL", ">LAPS", ">MEAN", ">LONGEST", "CLOCK", "NAME"}, .indent = 2};
+    LIST_EACH (const struct stopwatch, watch, &model->stopwatches.entries)
+        TABLE_ADD(&table, format_duration(watch->total_ns), format_count(watch->laps),
+                  format_duration(watch->laps > 0 ? watch->total_ns / watch->laps : 0),
+                  format_duration(watch->longest_ns), stopwatch_clock_name(watch), watch->name);
+    if (table.rows.count)
+        screen_heading("Stopwatches", "%s", "");
+    table_print(&table);
+}
+
+void show_profiles(const struct report *report) {
+    const struct model *model = report->model;
+    const struct counter *time = model_counter(model, COUNTER_CALL_TIME);
+    const struct counter *by_function[] = {
+        time->is_recorded ? time : model_counter(model, COUNTER_CALL_COUNT),
+        model_counter(model, COUNTER_PERF_TICKS)};
+    for (size_t i = 0; i < sizeof by_function / sizeof by_function[0]; i++)
+        if (by_function[i]->is_recorded)
+            show_functions(report, by_function[i], VIEW_SELF, NULL, report_rows(report, 8));
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (counter->is_recorded &&
+            (counter->id == COUNTER_MEM_LIVE || counter->id == COUNTER_MEM_TOTAL ||
+             counter->id >= BUILT_IN_COUNTERS))
+            show_places(report, counter);
+    show_stopwatches(model);
+}

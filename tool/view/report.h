@@ -1,0 +1,51 @@
+/* `profplug report`, section by section. */
+#ifndef VIEW_REPORT_H
+#define VIEW_REPORT_H
+
+#include "analysis/contention.h"
+#include "analysis/findings.h"
+#include "analysis/fleet.h"
+
+enum profile_view { VIEW_CUMULATIVE, VIEW_SELF, VIEW_CALLERS };
+
+struct report {
+    const struct model *model;
+    bool all;    /* leave nothing out */
+    size_t rows; /* how many of each list, or 0 for the section's own choice */
+    struct lock_filter locks;
+    enum grouping grouping;
+};
+
+/* How many rows to show, where a section would choose `usual`. */
+size_t report_rows(const struct report *report, size_t usual);
+
+/* The whole report: what is wrong, then the rest. */
+void show_overview(const struct report *report);
+void show_json(const struct report *report);
+
+void show_title(const struct model *model);
+void show_finding(const struct report *report, const struct finding *finding);
+void show_gaps(const struct model *model);
+
+void show_descriptor_groups(const struct report *report);
+void show_each_descriptor(const struct report *report);
+
+void show_contention(const struct report *report);
+void show_lock_tables(const struct report *report);
+/* Opens up each class that passes the filter. False if none does. */
+bool show_lock_details(const struct report *report);
+
+/* Time, calls, CPU, heap, and the program's own counters and stopwatches. */
+void show_profiles(const struct report *report);
+/* `function` is a glob, or NULL for all. False if it matches none. */
+bool show_profile(const struct report *report, const struct counter *counter,
+                  enum profile_view view, const char *function);
+
+void show_threads(const struct report *report);
+void show_fleet(const struct report *report);
+void show_outliers(const struct report *report);
+
+/* A counter's value with its unit; samples are shown as CPU time. */
+const char *counter_text(const struct model *model, const struct counter *counter, int64_t value);
+
+#endif

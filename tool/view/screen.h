@@ -1,0 +1,32 @@
+/* Text for people, on stdout, within 100 columns. Everything is made safe for a terminal here. */
+#ifndef VIEW_SCREEN_H
+#define VIEW_SCREEN_H
+
+#include "base/list.h"
+
+#include <stdbool.h>
+
+enum { SCREEN_COLUMNS = 100 };
+
+enum style { STYLE_PLAIN, STYLE_HEADING, STYLE_BAD, STYLE_SUSPECT, STYLE_NAME, STYLE_FAINT };
+
+/* The default is colour on a terminal, unless NO_COLOR is set. */
+enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+extern const char *const color_choices[];
+void screen_choose_color(enum color_choice choice);
+
+/* Prints text that is already safe and short enough. */
+void screen_line(enum style style, size_t indent, const char *text);
+/* Prints a paragraph. Lines after the first are indented two more. */
+__attribute__((format(printf, 3, 4))) void screen_say(enum style style, size_t indent,
+                                                      const char *format, ...);
+/* Starts a section: a blank line, the title, and a summary beside it. */
+__attribute__((format(printf, 2, 3))) void screen_heading(const char *title, const char *format,
+                                                          ...);
+/* Says that a list was cut short, if it was. */
+void screen_more(size_t shown, size_t count, const char *noun);
+
+/* Breaks safe text into lines, at spaces where it can. */
+struct list wrap_text(const char *text, size_t first_columns, size_t later_columns);
+
+#endif
