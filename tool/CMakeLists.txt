@@ -35,10 +35,13 @@ add_library(profplug_tool_parts STATIC
   analysis/fleet.c
   analysis/functions.c
   analysis/gaps.c
+  analysis/growth.c
   analysis/leaks.c
   analysis/places.c
+  analysis/suppressions.c
 
   view/descriptors.c
+  view/diff.c
   view/json_locks.c
   view/json_places.c
   view/json_report.c
@@ -47,14 +50,19 @@ add_library(profplug_tool_parts STATIC
   view/processes.c
   view/profiles.c
   view/screen.c
+  view/stacks.c
   view/table.c
 
   export/folded.c
 
+  command/check.c
   command/command.c
+  command/diff.c
   command/export.c
   command/flags.c
   command/report.c
+  command/run.c
+  command/stacks.c
 )
 set_target_properties(profplug_tool_parts PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

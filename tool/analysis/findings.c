@@ -114,7 +114,7 @@ static struct finding *misuse_finding(const struct problem *problem) {
 
 /* ---- Deadlocks ---- */
 
-static const char *claim_text(const struct lock_claim *claim) {
+const char *lock_claim_text(const struct lock_claim *claim) {
     if (claim->kind != PP_LOCK_RWLOCK)
         return claim->name;
     return text_format("%s (%s)", claim->name, claim->mode == PP_SHARED ? "read" : "write");
@@ -128,12 +128,13 @@ static struct finding *deadlock_finding(const struct process *process, const str
         const char *waiter = text_format("thread %d", holding->thread->tid);
         if (held != awaited) {
             list_add(&names, held->name);
-            add_lock_step(finding, text_format("%s holds %s", waiter, claim_text(held)), held->name,
-                          held->path);
+            add_lock_step(finding, text_format("%s holds %s", waiter, lock_claim_text(held)),
+                          held->name, held->path);
             waiter = "  and";
         }
         finding->culprit =
-            &add_lock_step(finding, text_format("%s waits for %s", waiter, claim_text(awaited)),
+            &add_lock_step(finding,
+                           text_format("%s waits for %s", waiter, lock_claim_text(awaited)),
                            awaited->name, awaited->path)
                  ->place;
     }

@@ -55,5 +55,7 @@ struct finding *leak_finding(const struct descriptor_group *group, const struct 
 
 /* "thread 4243 (worker)" */
 const char *thread_title(const struct thread *thread);
+/* "table_lock (read)" */
+const char *lock_claim_text(const struct lock_claim *claim);
 
 #endif

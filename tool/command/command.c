@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "reader/locate.h"
+#include "view/screen.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -10,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OPTION_PROCESS = 0x1000 };
+enum { OPTION_PROCESS = 0x1000, OPTION_JSON, OPTION_COLOR };
 
 static error_t parse_input(int key, char *argument, struct argp_state *state) {
     struct inputs *inputs = state->input;
@@ -30,6 +31,34 @@ static error_t parse_input(int key, char *argument, struct argp_state *state) {
     }
 }
 
+static error_t parse_display(int key, char *argument, struct argp_state *state) {
+    struct display *display = state->input;
+    switch (key) {
+    case 'a':
+        display->all = true;
+        return 0;
+    case 'n':
+        display->rows = (size_t)option_value("--top", argument, UNIT_COUNT);
+        return 0;
+    case OPTION_JSON:
+        display->json = true;
+        return 0;
+    case OPTION_COLOR:
+        screen_choose_color(option_choice("--color", argument, color_choices));
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp_option display_options[] = {
+    {"all", 'a', NULL, 0, "Leave nothing out", 0},
+    {"top", 'n', "N", 0, "Show N rows of each list", 0},
+    {"json", OPTION_JSON, NULL, 0, "Print everything as JSON", 0},
+    {"color", OPTION_COLOR, "WHEN", 0, "always, never or auto", 0},
+    {0}};
+static const struct argp display_argp = {.options = display_options, .parser = parse_display};
+
 static const struct argp_option selection_options[] = {
     {"process", OPTION_PROCESS, "GLOB", 0,
      "Take only the processes with this pid, program or host, or one rank, as in rank3", 0},
@@ -39,6 +68,9 @@ static const struct argp selecting_argp = {.options = selection_options, .parser
 
 const struct argp_child recording_arguments[] = {{.argp = &plain_argp}, {0}};
 const struct argp_child selected_recording_arguments[] = {{.argp = &selecting_argp}, {0}};
+
+const struct argp_child displayed_recording_arguments[] = {
+    {.argp = &selecting_argp}, {.argp = &display_argp}, {0}};
 
 struct model *inputs_load(const struct inputs *inputs) {
     struct list files = locate_recordings(&inputs->names);

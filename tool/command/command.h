@@ -20,6 +20,15 @@ struct inputs {
 extern const struct argp_child recording_arguments[];
 extern const struct argp_child selected_recording_arguments[];
 
+/* How much to show, and how. */
+struct display {
+    bool all, json;
+    size_t rows;
+};
+
+/* As selected_recording_arguments, with a struct display in child_inputs[1]. */
+extern const struct argp_child displayed_recording_arguments[];
+
 struct model *inputs_load(const struct inputs *inputs);
 
 /* The value of an option, as parse_value reads it. Ends the command if it is none. */

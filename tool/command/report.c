@@ -3,12 +3,9 @@
 #include "analysis/counters.h"
 #include "base/message.h"
 #include "view/report.h"
-#include "view/screen.h"
 
 enum {
-    OPTION_JSON = 0x100,
-    OPTION_COLOR,
-    OPTION_THREAD,
+    OPTION_THREAD = 0x100,
     OPTION_THREADS,
     OPTION_DESCRIPTORS,
     OPTION_BY,
@@ -24,10 +21,6 @@ enum {
 };
 
 static const struct argp_option known_options[] = {
-    {"all", 'a', NULL, 0, "Leave nothing out", 0},
-    {"top", 'n', "N", 0, "Show N rows of each list", 0},
-    {"json", OPTION_JSON, NULL, 0, "Print everything as JSON", 0},
-    {"color", OPTION_COLOR, "WHEN", 0, "always, never or auto", 0},
     {"thread", OPTION_THREAD, "GLOB", 0, "Take only the threads with this id or name", 0},
 
     {NULL, 0, NULL, 0, "Parts, in place of the whole report:", 1},
@@ -54,9 +47,10 @@ static const struct argp_option known_options[] = {
 
 struct options {
     struct inputs inputs;
+    struct display display;
     struct report report;
     const char *counter, *function;
-    bool json, descriptors, locks, threads, fleet;
+    bool descriptors, locks, threads, fleet;
     bool views[VIEW_CALLERS + 1];
 };
 
@@ -88,10 +82,7 @@ static error_t parse_lock_option(int key, const char *argument, struct lock_filt
 
 static bool *switch_for(int key, struct options *options) {
     switch (key) {
-    case 'a':
-        return &options->report.all;
-    case OPTION_JSON:
-        return &options->json;
+
     case OPTION_DESCRIPTORS:
         return &options->descriptors;
     case OPTION_LOCKS:
@@ -118,9 +109,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->inputs;
-        return 0;
-    case 'n':
-        options->report.rows = (size_t)option_value("--top", argument, UNIT_COUNT);
+        state->child_inputs[1] = &options->display;
         return 0;
     case 'c':
         options->counter = argument;
@@ -128,9 +117,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case 'f':
         options->function = argument;
         return 0;
-    case OPTION_COLOR:
-        screen_choose_color(option_choice("--color", argument, color_choices));
-        return 0;
+
     case OPTION_THREAD:
         options->inputs.selection.thread = argument;
         return 0;
@@ -208,7 +195,7 @@ int command_report(int argc, char **argv) {
         "  profplug report --lock 'lru_locks*' app.prof\n"
         "  profplug report --counter CALL_TIME --function parse app.prof\n"
         "  profplug report --by rank recordings/",
-        .children = selected_recording_arguments};
+        .children = displayed_recording_arguments};
     struct options options = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
     bool wants_locks = options.locks || options.report.locks.name;
@@ -217,7 +204,9 @@ int command_report(int argc, char **argv) {
              "LOCK_WAIT");
 
     const struct model *model = options.report.model = inputs_load(&options.inputs);
-    if (options.json) {
+    options.report.all = options.display.all;
+    options.report.rows = options.display.rows;
+    if (options.display.json) {
         show_json(&options.report);
         return STATUS_FINE;
     }

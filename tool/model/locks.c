@@ -16,6 +16,12 @@ const char *lock_kind_name(enum pp_lock_kind kind) {
     return kind < PP_LOCK_KINDS ? names[kind] : "lock";
 }
 
+const char *lock_mode_name(enum pp_lock_mode mode) {
+    static const char *const names[] = {
+        [PP_EXCLUSIVE] = "exclusive", [PP_SHARED] = "shared", [PP_CONDITION] = "condition"};
+    return names[mode];
+}
+
 void lock_totals_add(struct lock_totals *sum, const struct lock_totals *more) {
     sum->locked += more->locked;
     sum->changed += more->changed;

@@ -59,6 +59,7 @@ struct lock_use {
 };
 
 const char *lock_kind_name(enum pp_lock_kind kind);
+const char *lock_mode_name(enum pp_lock_mode mode);
 void lock_totals_add(struct lock_totals *sum, const struct lock_totals *more);
 
 void distribution_add(struct distribution *distribution, int64_t ns, int64_t count);

@@ -24,8 +24,27 @@ bool merge_selects_node(struct merge *merge, pp_ref node) {
     return !merge->model->selection.thread || merge_thread_of(merge, node);
 }
 
-static void read_stack(struct merge *merge, struct thread *thread, pp_ref ref) {
-    const struct pp_stack *stack = recording_get(merge->recording, ref, PP_STACK);
+/* A thread's time reaches its nodes only at its next call or return. */
+static void charge_open_interval(struct merge *merge, struct thread *thread,
+                                 const struct pp_frame *frames, uint32_t depth,
+                                 pp_ticks timed_until) {
+    const struct recording *recording = merge->recording;
+    if (!(recording->header.counting & PP_WORD_TIME) || !timed_until ||
+        timed_until >= recording->end)
+        return;
+    while (depth && (!frames[depth - 1].node || (frames[depth - 1].function & PP_FRAME_UNTIMED)))
+        depth--;
+    if (!depth)
+        return;
+    int64_t time_ns = recording_ns(recording, (int64_t)(recording->end - timed_until));
+    merge_charge(merge, frames[depth - 1].node, COUNTER_CALL_TIME,
+                 (struct amount){.value = time_ns});
+    thread->time_ns += time_ns;
+}
+
+static void read_stack(struct merge *merge, struct thread *thread,
+                       const struct pp_thread *reading) {
+    const struct pp_stack *stack = recording_get(merge->recording, reading->stack, PP_STACK);
     if (!stack)
         return;
     struct pp_shadow shadow = stack->shadow;
@@ -40,6 +59,7 @@ static void read_stack(struct merge *merge, struct thread *thread, pp_ref ref) {
     if (shadow.leaf & 1)
         path = resolve_call(&merge->resolver, path, shadow.leaf / 2);
     thread->stack = path->frame ? path : NULL;
+    charge_open_interval(merge, thread, stack->frames, depth, reading->timed_until);
 }
 
 static struct lock_claim *new_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use_ref,
@@ -61,6 +81,11 @@ static struct lock_claim *new_claim(struct merge *merge, const struct pp_lock *l
     return claim;
 }
 
+static int oldest_first(const void *left, const void *right) {
+    const struct lock_claim *a = left, *b = right;
+    return LARGER_FIRST(b->since_ns, a->since_ns);
+}
+
 static void read_held_locks(struct merge *merge, struct thread *thread, pp_ref ref) {
     const struct pp_held_locks *locks = recording_get(merge->recording, ref, PP_HELD_LOCKS);
     size_t count = locks ? RECORD_ITEMS(locks, entries, locks->count) : 0;
@@ -73,6 +98,7 @@ static void read_held_locks(struct merge *merge, struct thread *thread, pp_ref r
         claim->mode = held.mode == PP_SHARED ? PP_SHARED : PP_EXCLUSIVE;
         list_add(&thread->held, claim);
     }
+    list_sort(&thread->held, oldest_first);
 }
 
 static void add_thread(struct merge *merge, const struct pp_thread *record) {
@@ -95,7 +121,7 @@ static void add_thread(struct merge *merge, const struct pp_thread *record) {
 
 static void read_state(struct merge *merge, struct thread *thread,
                        const struct pp_thread *reading) {
-    read_stack(merge, thread, reading->stack);
+    read_stack(merge, thread, reading);
     read_held_locks(merge, thread, reading->held_locks);
     const struct pp_lock *awaited = recording_get(merge->recording, reading->awaited, PP_LOCK);
     if (awaited)

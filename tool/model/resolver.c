@@ -51,6 +51,15 @@ static void add_piece(const char *piece, size_t length, void *context) {
     name->text[name->length] = '\0';
 }
 
+/* A parallel region or a coroutine's body is not the function that it is named after. */
+static const char *outlined_suffix(const char *symbol) {
+    static const char *const suffixes[] = {"._omp_fn", ".actor", ".destroy"};
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < sizeof suffixes / sizeof *suffixes; i++)
+        found = strstr(symbol, suffixes[i]);
+    return found ? found : "";
+}
+
 static const char *source_name(struct resolver *resolver, const char *symbol) {
     struct demangled name;
     name.length = 0;
@@ -58,6 +67,8 @@ static const char *source_name(struct resolver *resolver, const char *symbol) {
         return symbol;
     if (!cplus_demangle_v3_callback(symbol, DMGL_ANSI, add_piece, &name) || !name.length)
         return symbol;
+    const char *suffix = outlined_suffix(symbol);
+    add_piece(suffix, strlen(suffix), &name);
     return resolve_text(resolver, name.text);
 }
 

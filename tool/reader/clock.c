@@ -28,7 +28,8 @@ static pp_ticks last_sign_of_life(const struct recording *recording, pp_ticks la
     LIST_EACH (const struct pp_descriptor, descriptor, &recording->records[PP_DESCRIPTOR])
         last = MAX(last, descriptor->opened_at);
     LIST_EACH (const struct pp_thread, thread, &recording->records[PP_THREAD])
-        last = MAX(MAX(last, thread->waiting_since), MAX(thread->started, thread->ended));
+        last = MAX(MAX(last, thread->waiting_since),
+                   MAX(thread->timed_until, MAX(thread->started, thread->ended)));
     LIST_EACH (const struct pp_problem, problem, &recording->records[PP_PROBLEM])
         last = MAX(last, problem->when);
     LIST_EACH (const struct pp_held_locks, held, &recording->records[PP_HELD_LOCKS])

@@ -1,8 +1,5 @@
 #include "view/json_parts.h"
 
-static const char *const mode_names[] = {
-    [PP_EXCLUSIVE] = "exclusive", [PP_SHARED] = "shared", [PP_CONDITION] = "condition"};
-
 static void write_lock_totals(yajl_gen json, const struct lock_totals *totals) {
     json_integer(json, "locked", totals->locked);
     json_integer(json, "contended", totals->contended);
@@ -16,7 +13,7 @@ static void write_by_mode(yajl_gen json, const char *key, const struct list plac
                           const char *value_key) {
     json_begin_array(json, key);
     for (size_t mode = 0; mode < LOCK_MODES; mode++)
-        write_places(json, &places[mode], value_key, mode_names[mode]);
+        write_places(json, &places[mode], value_key, lock_mode_name(mode));
     json_end_array(json);
 }
 
@@ -44,7 +41,7 @@ static void write_class(yajl_gen json, const struct lock_class *lock_class) {
     write_lock_totals(json, &lock_class->totals);
     json_integer(json, "no_holder_ns", contention.unheld_ns);
     for (size_t mode = PP_EXCLUSIVE; mode <= PP_SHARED; mode++) {
-        json_begin_object(json, mode_names[mode]);
+        json_begin_object(json, lock_mode_name(mode));
         write_lock_totals(json, &contention.totals[mode]);
         write_distribution(json, "waits", &lock_class->times[mode][PP_WAITS]);
         write_distribution(json, "holds", &lock_class->times[mode][PP_HOLDS]);

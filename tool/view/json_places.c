@@ -1,5 +1,7 @@
 #include "view/json_parts.h"
 
+#include <string.h>
+
 void write_stack(yajl_gen json, const struct path *path) {
     struct list frames = path_frames(path);
     json_begin_array(json, "stack");
@@ -25,4 +27,24 @@ void write_places(yajl_gen json, const struct list *places, const char *value_ke
             json_string(json, "mode", mode);
         json_end_object(json);
     }
+}
+
+void write_finding(yajl_gen json, const struct finding *finding) {
+    json_begin_object(json, NULL);
+    json_string(json, "kind", finding_kind_name(finding->kind));
+    json_string(json, "message", finding->title);
+    json_integer(json, "count", finding->count);
+    json_integer(json, "pid", finding->process->pid);
+    write_place(json, finding->culprit);
+    json_begin_array(json, "steps");
+    LIST_EACH (const struct finding_step, step, &finding->steps) {
+        json_begin_object(json, NULL);
+        json_string(json, "what", step->label + strspn(step->label, " "));
+        json_string(json, "lock", step->lock_name);
+        write_place(json, &step->place);
+        write_stack(json, step->place.path);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
 }

@@ -3,8 +3,6 @@
 
 #include "analysis/gaps.h"
 
-#include <string.h>
-
 /* ---- Processes and counters ---- */
 
 static void write_totals(yajl_gen json, const struct counter *counter, struct amount total) {
@@ -157,26 +155,6 @@ static void write_descriptor_groups(yajl_gen json, const struct model *model) {
 }
 
 /* ---- Problems and gaps ---- */
-
-static void write_finding(yajl_gen json, const struct finding *finding) {
-    json_begin_object(json, NULL);
-    json_string(json, "kind", finding_kind_name(finding->kind));
-    json_string(json, "message", finding->title);
-    json_integer(json, "count", finding->count);
-    json_integer(json, "pid", finding->process->pid);
-    write_place(json, finding->culprit);
-    json_begin_array(json, "steps");
-    LIST_EACH (const struct finding_step, step, &finding->steps) {
-        json_begin_object(json, NULL);
-        json_string(json, "what", step->label + strspn(step->label, " "));
-        json_string(json, "lock", step->lock_name);
-        write_place(json, &step->place);
-        write_stack(json, step->place.path);
-        json_end_object(json);
-    }
-    json_end_array(json);
-    json_end_object(json);
-}
 
 static void write_findings(yajl_gen json, const char *key, const struct list *findings,
                            bool exhaustions) {

@@ -33,7 +33,7 @@ static const char *words_text(uint32_t words) {
     return texts.count ? text_join(&texts, ",") : "no built-in counter";
 }
 
-static const char *one_process_text(const struct process *process) {
+const char *process_text(const struct process *process) {
     static const char *const states[] = {[PROCESS_RUNNING] = "running for",
                                          [PROCESS_EXITED] = "exited after",
                                          [PROCESS_KILLED] = "killed after at least",
@@ -60,7 +60,7 @@ static const char *many_processes_text(const struct model *model) {
                        program, is_one_program ? "" : " and others", text_join(&states, ", "));
 }
 
-void show_title(const struct model *model) {
+const char *title_text(const struct model *model) {
     uint32_t words = 0;
     int64_t threads = 0;
     LIST_EACH (const struct process, process, &model->processes) {
@@ -68,10 +68,14 @@ void show_title(const struct model *model) {
         LIST_EACH (const struct thread, thread, &process->threads)
             threads += thread->thread_count;
     }
-    screen_say(STYLE_HEADING, 0, "%s; %s; recorded %s",
-               model->processes.count == 1 ? one_process_text(model->processes.items[0])
-                                           : many_processes_text(model),
-               format_plural(threads, "thread"), words_text(words));
+    return text_format("%s; %s; recorded %s",
+                       model->processes.count == 1 ? process_text(model->processes.items[0])
+                                                   : many_processes_text(model),
+                       format_plural(threads, "thread"), words_text(words));
+}
+
+void show_title(const struct model *model) {
+    screen_say(STYLE_HEADING, 0, "%s", title_text(model));
 }
 
 void show_finding(const struct report *report, const struct finding *finding) {

@@ -23,6 +23,8 @@ size_t report_rows(const struct report *report, size_t usual);
 void show_overview(const struct report *report);
 void show_json(const struct report *report);
 
+const char *process_text(const struct process *process);
+const char *title_text(const struct model *model);
 void show_title(const struct model *model);
 void show_finding(const struct report *report, const struct finding *finding);
 void show_gaps(const struct model *model);

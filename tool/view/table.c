@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { GAP = 2, WIDEST_CELL = 44, LEAST_ROOM = 16 };
+enum { GAP = 2, LEAST_ROOM = 16 };
 
 static size_t column_count(const struct table *table) {
     size_t count = 0;
@@ -28,7 +28,7 @@ struct table_row *table_add(struct table *table, const struct table_row *row) {
     copy->style = row->style;
     for (size_t column = 0, count = column_count(table); column < count; column++) {
         const char *cell = row->cells[column] ? row->cells[column] : "";
-        copy->cells[column] = text_fit(cell, column + 1 < count ? WIDEST_CELL : SIZE_MAX);
+        copy->cells[column] = text_fit(cell, column + 1 < count ? TABLE_WIDEST_CELL : SIZE_MAX);
     }
     list_add(&table->rows, copy);
     return copy;

@@ -4,7 +4,7 @@
 
 #include "view/screen.h"
 
-enum { TABLE_MOST_COLUMNS = 12 };
+enum { TABLE_MOST_COLUMNS = 12, TABLE_WIDEST_CELL = 44 };
 
 struct table_row {
     const char *cells[TABLE_MOST_COLUMNS]; /* any text; NULL is blank */

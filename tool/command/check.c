@@ -1,0 +1,201 @@
+#include "command/command.h"
+
+#include "analysis/counters.h"
+#include "analysis/functions.h"
+#include "analysis/gaps.h"
+#include "analysis/suppressions.h"
+#include "base/message.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT };
+
+struct check {
+    struct inputs inputs;
+    struct list limits; /* as typed */
+    struct list suppressions;
+    bool allows_startup, is_strict;
+
+    const struct model *model;
+    int64_t errors, suppressed;
+};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    struct check *check = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &check->inputs;
+        return 0;
+    case 'l':
+        list_add(&check->limits, argument);
+        return 0;
+    case 's':
+        suppressions_read(&check->suppressions, argument);
+        return 0;
+    case OPTION_ALLOW_STARTUP:
+        check->allows_startup = true;
+        return 0;
+    case OPTION_STRICT:
+        check->is_strict = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+/* In the form of a compiler's messages, which editors can follow. `place` may be NULL. */
+static void print_message(const struct place *place, const char *severity, const char *text) {
+    const char *where =
+        place && *place->file ? text_format("%s:%" PRIu64, place->file, place->line) : "profplug";
+    puts(text_for_terminal(text_format("%s: %s: %s", where, severity, text)));
+}
+
+static void print_finding(struct check *check, const struct finding *finding) {
+    bool repeats = finding->count > 1 && finding->kind != FINDING_LEAK;
+    print_message(
+        finding->culprit, "error",
+        text_format("%s%s [%s]", finding->title,
+                    repeats ? text_format(", %s times", format_count(finding->count)) : "",
+                    finding_kind_name(finding->kind)));
+    LIST_EACH (const struct finding_step, step, &finding->steps)
+        print_message(&step->place, "note",
+                      text_format("%s: %s", step->label + strspn(step->label, " "),
+                                  place_text_with_callers(&step->place, 160)));
+    check->errors++;
+}
+
+static void check_failures(struct check *check) {
+    struct list failures = find_failures(check->model);
+    LIST_EACH (const struct finding, finding, &failures)
+        if (suppress_finding(&check->suppressions, finding))
+            check->suppressed++;
+        else
+            print_finding(check, finding);
+}
+
+/* A process that has not reached its exit may yet close what it has open. */
+static bool is_leak(const struct check *check, const struct descriptor_group *group,
+                    const struct descriptor *descriptor) {
+    if (descriptor->number <= STDERR_FILENO)
+        return false;
+    if (descriptor->process->state != PROCESS_EXITED)
+        return group->verdict >= VERDICT_NEVER_CLOSED;
+    return group->verdict != VERDICT_STARTUP || !check->allows_startup;
+}
+
+static void check_leaks(struct check *check) {
+    struct list groups = descriptor_groups(check->model);
+    LIST_EACH (const struct descriptor_group, group, &groups) {
+        struct list leaked = {0};
+        bool has_suppressed = false;
+        LIST_EACH (const struct descriptor, descriptor, &group->descriptors) {
+            if (!is_leak(check, group, descriptor))
+                continue;
+            if (suppress_leak(&check->suppressions, descriptor))
+                has_suppressed = true;
+            else
+                list_add(&leaked, descriptor);
+        }
+        check->suppressed += has_suppressed;
+        if (leaked.count)
+            print_finding(check, leak_finding(group, &leaked));
+    }
+}
+
+static void check_limit(struct check *check, const char *limit) {
+    const char *equals = strrchr(limit, '=');
+    if (!equals)
+        fail("--limit takes COUNTER=VALUE, as in LOCK_WAIT=50ms, not '%s'", limit);
+    char *name = text_copy(limit, (size_t)(equals - limit)), *dot = strrchr(name, '.');
+    bool is_peak = dot && strcasecmp(dot, ".peak") == 0;
+    const struct counter *counter =
+        counter_named(check->model, is_peak ? text_copy(name, (size_t)(dot - name)) : name);
+    if (!counter->is_recorded)
+        fail("%s", explain_unrecorded(counter));
+    if (is_peak && counter->kind != COUNTER_LEVEL)
+        fail("%s has no peak; FD_LIVE and MEM_LIVE do", counter->name);
+
+    int64_t most = option_value(text_format("--limit %s", name), equals + 1, counter->unit);
+    int64_t value = is_peak ? counter->total.peak : counter->total.value;
+    if (value <= most)
+        return;
+    struct list places = counter_places(check->model, counter);
+    const struct place *largest = places.count ? places.items[0] : NULL;
+    print_message(largest, "error",
+                  text_format("%s is %s, past its limit of %s [limit]", name,
+                              format_value(value, counter->unit), equals + 1));
+    if (largest)
+        print_message(largest, "note",
+                      text_format("%s of it: %s", format_value(largest->value, counter->unit),
+                                  place_text_with_callers(largest, 160)));
+    check->errors++;
+}
+
+static void check_completeness(struct check *check) {
+    struct list gaps = find_gaps(check->model);
+    LIST_EACH (const struct gap, gap, &gaps) {
+        if (!gap->hides_faults && strcmp(gap->kind, "unseen") != 0)
+            continue;
+        print_message(NULL, check->is_strict ? "error" : "warning", gap->text);
+        check->errors += check->is_strict;
+    }
+    LIST_EACH (const struct suppression, suppression, &check->suppressions)
+        if (!suppression->was_used)
+            print_message(&(struct place){.file = suppression->file, .line = suppression->line},
+                          "note", "this suppression was not needed");
+}
+
+static const char *what_was_checked(const struct check *check) {
+    struct list parts = {0};
+    if (model_counter(check->model, COUNTER_FD_LIVE)->is_recorded)
+        list_add(&parts, "descriptors");
+    if (model_counter(check->model, COUNTER_LOCK_COUNT)->is_recorded)
+        list_add(&parts, "locks");
+    if (check->limits.count)
+        list_add(&parts, format_plural((int64_t)check->limits.count, "limit"));
+    return text_join(&parts, ", ");
+}
+
+int command_check(int argc, char **argv) {
+    static const struct argp_option known[] = {
+        {"limit", 'l', "COUNTER=VALUE", 0,
+         "Fail if the counter's total is greater; COUNTER.peak is its peak. May be repeated", 0},
+        {"suppressions", 's', "FILE", 0,
+         "Pass over the findings that its KIND:PATTERN lines match. May be repeated", 0},
+        {"allow-startup", OPTION_ALLOW_STARTUP, NULL, 0,
+         "Pass over descriptors that have been open since start-up", 0},
+        {"strict", OPTION_STRICT, NULL, 0, "Also fail if the recordings are incomplete", 0},
+        {0}};
+    static const struct argp argp = {
+        known, parse_option, "REC...",
+        "Exit with 1 if recordings show misuse, a deadlock, leaked descriptors or a counter past "
+        "its limit; with 0 if they do not; and with 2 if they cannot be checked.\v"
+        "Examples:\n"
+        "  profplug check recordings/\n"
+        "  profplug check --suppressions known.supp app.prof\n"
+        "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof",
+        .children = selected_recording_arguments};
+    struct check check = {0};
+    argp_parse(&argp, argc, argv, 0, NULL, &check);
+    check.model = inputs_load(&check.inputs);
+
+    check_failures(&check);
+    check_leaks(&check);
+    LIST_EACH (const char, limit, &check.limits)
+        check_limit(&check, limit);
+    const char *checked = what_was_checked(&check);
+    if (!*checked && !check.errors)
+        fail("nothing to check: record with `fd` or `lock` in PROFPLUG, or give a --limit");
+    check_completeness(&check);
+    printf("profplug: %s%s in %s; checked %s\n",
+           check.errors ? format_plural(check.errors, "error") : "no errors",
+           check.suppressed ? text_format(" (%s suppressed)", format_count(check.suppressed)) : "",
+           format_plural((int64_t)check.model->processes.count, "process"),
+           *checked ? checked : "misuse");
+    if (check.errors)
+        return STATUS_CHECK_FAILED;
+    return check.model->unread.count ? STATUS_CANNOT : STATUS_FINE;
+}

@@ -1,0 +1,196 @@
+#include "view/stacks.h"
+
+#include "analysis/deadlocks.h"
+#include "base/text.h"
+#include "view/json_parts.h"
+#include "view/table.h"
+
+#include <sys/param.h>
+
+static int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim) {
+    return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
+}
+
+/* Of a process that was killed, the last moments left no mark. */
+static const char *age_text(const struct thread *thread, const struct lock_claim *claim) {
+    int64_t age_ns = claim_age_ns(thread, claim);
+    if (age_ns <= 0)
+        return "";
+    return text_format(" for %s%s", thread->process->state == PROCESS_KILLED ? "at least " : "",
+                       format_duration(age_ns));
+}
+
+static const char *holders_text(const struct map *by_lock, const struct lock_claim *awaited) {
+    struct list holdings = holdings_of(by_lock, awaited), threads = {0};
+    if (awaited->mode == PP_CONDITION || (!holdings.count && !awaited->owner))
+        return "";
+    if (!holdings.count)
+        return text_format(", last taken by thread %d", awaited->owner);
+    for (size_t i = 0; i < MIN(holdings.count, 4); i++)
+        list_add(&threads, text_format("%d", ((struct holding *)holdings.items[i])->thread->tid));
+    return text_format(", held by thread%s %s%s", holdings.count > 1 ? "s" : "",
+                       text_join(&threads, ", "), holdings.count > threads.count ? ", …" : "");
+}
+
+static void show_claims(const struct thread *thread, const struct map *by_lock) {
+    const struct lock_claim *awaited = thread->awaited;
+    if (awaited) {
+        struct place place = place_of_lock_use(awaited->path);
+        bool is_condition = awaited->mode == PP_CONDITION;
+        screen_say(is_condition ? STYLE_PLAIN : STYLE_SUSPECT, 2, "waits %s %s%s%s, in %s",
+                   is_condition ? "on condition" : "for", lock_claim_text(awaited),
+                   age_text(thread, awaited), holders_text(by_lock, awaited), place_text(&place));
+    }
+    LIST_EACH (const struct lock_claim, held, &thread->held) {
+        struct place place = place_of_lock_use(held->path);
+        screen_say(STYLE_NAME, 2, "holds %s%s, taken in %s", lock_claim_text(held),
+                   age_text(thread, held), place_text(&place));
+    }
+}
+
+static void show_frames(const struct report *report, const struct thread *thread) {
+    if (!thread->stack) {
+        screen_say(STYLE_FAINT, 4, "in no function that was built with the plugin");
+        return;
+    }
+    if (thread->frames_missing)
+        screen_say(STYLE_FAINT, 4, "%s past the stack limit",
+                   format_plural(thread->frames_missing, "frame"));
+    struct table table = {{"", ""}, .indent = 4};
+    size_t shown = report_rows(report, 30);
+    const struct path *path = thread->stack;
+    for (; path->frame && table.rows.count < shown; path = path->parent) {
+        const struct frame *frame = path->frame;
+        int64_t repeats = 1;
+        for (; path->parent->frame == frame; path = path->parent)
+            repeats++;
+        TABLE_ADD(&table, short_name(frame->function->name, TABLE_WIDEST_CELL),
+                  text_format("%s%s", location_text(frame->file, frame->line),
+                              repeats > 1 ? text_format("  (%s deep)", format_count(repeats)) : ""))
+            ->style = frame->flags & FRAME_SYSTEM ? STYLE_FAINT : STYLE_PLAIN;
+    }
+    table_print(&table);
+    screen_more(0, path->depth, "frame");
+}
+
+/* Threads that do just the same, as those of an idle pool, are shown together. */
+struct crowd {
+    const struct path *stack, *waiting_at;
+    uint64_t awaited_address;
+    const struct thread *alone; /* if it holds something */
+    struct list threads;
+};
+
+static int urgency_of(const struct crowd *crowd) {
+    const struct thread *thread = crowd->threads.items[0];
+    return 2 * (thread->held.count > 0) +
+           (thread->awaited && thread->awaited->mode != PP_CONDITION);
+}
+
+static int most_urgent_first(const void *a, const void *b) {
+    return LARGER_FIRST(urgency_of(a), urgency_of(b));
+}
+
+static struct list crowds_of(const struct process *process, bool keep_apart) {
+    struct map crowds = {0};
+    LIST_EACH (const struct thread, thread, &process->threads) {
+        if (thread->is_finished)
+            continue;
+        struct crowd wanted = {thread->stack, thread->awaited ? thread->awaited->path : NULL,
+                               thread->awaited ? thread->awaited->address : 0,
+                               .alone = thread->held.count || keep_apart ? thread : NULL};
+        list_add(&((struct crowd *)MAP_INTERN(&crowds, &wanted, threads))->threads, thread);
+    }
+    list_sort(&crowds.entries, most_urgent_first);
+    return crowds.entries;
+}
+
+static void head_crowd(const struct crowd *crowd) {
+    struct list others = {0};
+    for (size_t i = 1; i < MIN(crowd->threads.count, 9); i++)
+        list_add(&others, text_format("%d", ((struct thread *)crowd->threads.items[i])->tid));
+    const char *title = thread_title(crowd->threads.items[0]);
+    if (others.count)
+        screen_heading(title, "and %zu more alike: %s%s", crowd->threads.count - 1,
+                       text_join(&others, ", "),
+                       crowd->threads.count - 1 > others.count ? ", …" : "");
+    else
+        screen_heading(title, "%s", "");
+}
+
+static void show_process(const struct report *report, const struct process *process) {
+    struct list deadlocks = find_deadlock_findings(process);
+    struct list crowds = crowds_of(process, report->all);
+    struct map by_lock = holdings_by_lock(process);
+    screen_say(STYLE_HEADING, 0, "%s", process_text(process));
+    if (!(process->words & PP_WORD_LOCK))
+        screen_say(STYLE_FAINT, 0, "Record with `lock` to see what threads hold and wait for.");
+    LIST_EACH (const struct finding, deadlock, &deadlocks) {
+        putchar('\n');
+        show_finding(report, deadlock);
+    }
+    LIST_EACH (const struct crowd, crowd, &crowds) {
+        head_crowd(crowd);
+        show_claims(crowd->threads.items[0], &by_lock);
+        show_frames(report, crowd->threads.items[0]);
+    }
+    if (!crowds.count)
+        screen_say(STYLE_PLAIN, 0, "All of its threads have finished.");
+}
+
+void show_stacks(const struct report *report) {
+    LIST_EACH (const struct process, process, &report->model->processes) {
+        if (process_at)
+            putchar('\n');
+        show_process(report, process);
+    }
+}
+
+static void write_claim(yajl_gen json, const struct thread *thread,
+                        const struct lock_claim *claim) {
+    struct place place = place_of_lock_use(claim->path);
+    json_begin_object(json, NULL);
+    json_string(json, "lock", claim->name);
+    json_string(json, "mode", lock_mode_name(claim->mode));
+    json_integer(json, "age_ns", claim_age_ns(thread, claim));
+    write_place(json, &place);
+    json_end_object(json);
+}
+
+static void write_thread_state(yajl_gen json, const struct model *model,
+                               const struct thread *thread) {
+    json_begin_object(json, NULL);
+    json_integer(json, "pid", thread->process->pid);
+    json_integer(json, "tid", thread->tid);
+    json_string(json, "name", thread->name);
+    write_stack(json, thread->stack ? thread->stack : model->root);
+    json_begin_array(json, "holds");
+    LIST_EACH (const struct lock_claim, held, &thread->held)
+        write_claim(json, thread, held);
+    json_end_array(json);
+    json_begin_array(json, "waits");
+    if (thread->awaited)
+        write_claim(json, thread, thread->awaited);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void show_stacks_json(const struct report *report) {
+    const struct model *model = report->model;
+    struct list problems = find_problems(model);
+    yajl_gen json = json_open(stdout, true);
+    json_begin_object(json, NULL);
+    json_begin_array(json, "threads");
+    LIST_EACH (const struct process, process, &model->processes)
+        LIST_EACH (const struct thread, thread, &process->threads)
+            if (!thread->is_finished)
+                write_thread_state(json, model, thread);
+    json_end_array(json);
+    json_begin_array(json, "deadlocks");
+    LIST_EACH (const struct finding, finding, &problems)
+        if (finding->kind == FINDING_DEADLOCK)
+            write_finding(json, finding);
+    json_end_array(json);
+    json_end_object(json);
+    json_close(json);
+}
