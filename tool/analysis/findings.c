@@ -56,6 +56,18 @@ static void add_counted_steps(struct finding *finding, const struct list *places
             add_step(finding, text_format("%s %s", format_count(place->value), label), *place);
 }
 
+/* "a → b → a" */
+static const char *cycle_text(struct list names) {
+    if (!names.count)
+        return "";
+    if (names.count > MOST_PLACES) {
+        names.items[MOST_PLACES - 1] = text_format("%zu more", names.count - MOST_PLACES + 1);
+        names.count = MOST_PLACES;
+    }
+    list_add(&names, names.items[0]);
+    return text_join(&names, " → ");
+}
+
 /* ---- Misuse ---- */
 
 static void describe_double_close(struct finding *finding, const struct problem *problem) {
@@ -84,9 +96,8 @@ static void describe_lock_misuse(struct finding *finding, const struct problem *
 static void describe_lock_order(struct finding *finding, const struct problem *problem) {
     const struct problem_step *before = problem->steps.items[problem->steps.count - 1];
     struct list names = {0};
-    list_add(&names, before->lock_name);
     LIST_EACH (const struct problem_step, step, &problem->steps) {
-        list_add(&names, step->lock_name);
+        list_add(&names, before->lock_name);
         if (step->holder)
             add_lock_step(finding, text_format("held %s", before->lock_name), before->lock_name,
                           step->holder);
@@ -97,7 +108,7 @@ static void describe_lock_order(struct finding *finding, const struct problem *p
         before = step;
     }
     finding->title =
-        text_format("locks are taken in orders that can deadlock: %s", text_join(&names, " → "));
+        text_format("locks are taken in orders that can deadlock: %s", cycle_text(names));
 }
 
 static struct finding *misuse_finding(const struct problem *problem) {
@@ -142,8 +153,7 @@ static struct finding *deadlock_finding(const struct process *process, const str
     finding->title =
         cycle->count == 1
             ? text_format("deadlock: a thread waits for %s, which it holds itself", first)
-            : text_format("deadlock of %zu threads: %s → %s", cycle->count,
-                          text_join(&names, " → "), first);
+            : text_format("deadlock of %zu threads: %s", cycle->count, cycle_text(names));
     return finding;
 }
 

@@ -66,6 +66,9 @@ static void note_closers(struct group_table *view, const struct descriptor_group
 }
 
 static void add_group(struct group_table *view, const struct descriptor_group *group) {
+    enum { ROWS_WITH_NOTES = 6 }; /* so that the locks still reach the first screen */
+    bool has_notes =
+        view->report->all || view->report->rows || view->table.rows.count < ROWS_WITH_NOTES;
     struct list stacks = descriptor_stacks(&group->descriptors);
     struct table_row row = figures_of(group);
     row.cells[4] =
@@ -73,6 +76,8 @@ static void add_group(struct group_table *view, const struct descriptor_group *g
             ? place_text(&group->place)
             : place_text_with_callers(&group->place, view->report->all ? SIZE_MAX : view->room);
     table_add(&view->table, &row);
+    if (!has_notes)
+        return;
     if (stacks.count > 1)
         note_callers(view, &stacks);
     note_targets(view, group);

@@ -14,6 +14,8 @@ static const char *function_text(const struct function_profile *function) {
 
 static const char *summary_of(const struct model *model, const struct counter *counter) {
     const char *summary = counter_text(model, counter, counter->total.value);
+    if (!counter->total.count && !counter->total.value && !counter->total.peak)
+        return "none";
     if (counter->id == COUNTER_CALL_TIME)
         return text_format("%s in %s", summary, format_plural(counter->total.count, "call"));
     if (counter->unit == UNIT_SAMPLES)
