@@ -116,21 +116,17 @@ static const char *header_fault(const struct pp_header *header, uint64_t size) {
     return NULL;
 }
 
-/* Space that was handed out but never filled is zeros, and is passed a unit at a time. */
 static const char *list_records(struct recording *recording) {
     for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
         const struct pp_record *record = (const void *)(recording->bytes + offset);
         uint32_t type = __atomic_load_n(&record->type, __ATOMIC_ACQUIRE);
         size_t size = record_size(record);
         bool is_known = type != PP_UNFINISHED && type < RECORD_TYPES;
-        if (size > recording->size - offset || (is_known && size < least_size[type]) ||
-            (type != PP_UNFINISHED && !size))
-            return recording->state == PROCESS_RUNNING
-                       ? NULL
-                       : text_format("damaged: the record at byte %zu has a wrong size", offset);
+        if (!size || size > recording->size - offset || (is_known && size < least_size[type]))
+            return text_format("damaged: the record at byte %zu has a wrong size", offset);
         if (is_known && type != PP_STRING)
             list_add(&recording->records[type], record);
-        offset += MAX(size, PP_UNIT);
+        offset += size;
     }
     return NULL;
 }
