@@ -1,0 +1,55 @@
+string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
+
+set(sources
+  base/clock.c base/elf_symbols.c base/map.c base/message.c base/options.c base/output_file.c
+  base/recording.c base/system.c base/text.c
+  code/modules.c code/patch.c code/patch_${processor}.c code/records.c
+  code/trampolines_${processor}.S
+  descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
+  descriptors/targets.c
+  heap/blocks.c heap/calls.c
+  locks/calls.c locks/held.c locks/misuse.c locks/naming.c locks/order.c locks/table.c
+  locks/waiting.c
+  paths/hooks.c paths/problems.c paths/shadow.c paths/sites.c paths/tally.c paths/thread.c
+  paths/tree.c
+  process/exit.c process/fork.c process/identity.c process/jumps.c process/start.c
+  process/summary.c
+  trace/trace.c)
+
+add_library(profplug_runtime_flags INTERFACE)
+target_link_libraries(profplug_runtime_flags INTERFACE profplug_common)
+target_include_directories(profplug_runtime_flags INTERFACE .)
+target_compile_definitions(profplug_runtime_flags INTERFACE
+  PROFPLUG_INSTALLED_COMMAND="${CMAKE_INSTALL_PREFIX}/bin/profplug")
+# See base/system.h. The runtime is optimised in every build type: an unoptimised one would call
+# memcpy from a probe. Cancellation and exceptions unwind through it.
+target_compile_options(profplug_runtime_flags INTERFACE
+  -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -mgeneral-regs-only -ffreestanding
+  -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables -fno-exceptions
+  -U_FORTIFY_SOURCE)
+
+add_library(profplug_runtime SHARED ${sources} code/bind_dynamic.c)
+target_link_libraries(profplug_runtime PRIVATE profplug_runtime_flags)
+set_target_properties(profplug_runtime PROPERTIES OUTPUT_NAME profplug SOVERSION 0 VERSION ${PROJECT_VERSION})
+target_link_options(profplug_runtime PRIVATE
+  "LINKER:-z,now,-z,nodelete,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+
+# One object with its own symbols made local, so that none can clash with a program's.
+add_library(profplug_static_objects OBJECT ${sources} code/bind_static.c)
+target_link_libraries(profplug_static_objects PRIVATE profplug_runtime_flags)
+target_compile_definitions(profplug_static_objects PRIVATE PROFPLUG_STATIC)
+set(archive ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libprofplug.a)
+set(wrap_options ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/profplug.wrap)
+add_custom_command(
+  OUTPUT ${archive} ${wrap_options}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib $<TARGET_OBJECTS:profplug_static_objects> -o profplug.o
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden profplug.o
+  COMMAND ${CMAKE_AR} rcsD ${archive} profplug.o
+  COMMAND ${CMAKE_C_COMPILER} -E -P -x c -I${PROJECT_SOURCE_DIR}/include
+          ${CMAKE_CURRENT_SOURCE_DIR}/wrap_options.in -o ${wrap_options}
+  DEPENDS profplug_static_objects $<TARGET_OBJECTS:profplug_static_objects> wrap_options.in
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_custom_target(profplug_static_runtime ALL DEPENDS ${archive} ${wrap_options})
+
+install(TARGETS profplug_runtime LIBRARY DESTINATION lib)
+install(FILES ${archive} ${wrap_options} DESTINATION lib)

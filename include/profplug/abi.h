@@ -71,7 +71,7 @@ enum pp_location_flag {
    a stub. The larger sizes promise r11, and at a full entry also rax, as scratch registers. */
 enum {
     PP_X86_JUMP_ROOM = 5,
-    PP_X86_ENTER_ROOM = 40,
+    PP_X86_ENTER_ROOM = 41,
     PP_X86_BRIEF_ENTER_ROOM = 17,
     PP_X86_EXIT_ROOM = 13,
     PP_X86_TAIL_ROOM = 19,

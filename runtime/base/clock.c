@@ -1,0 +1,98 @@
+#include "base/clock.h"
+
+#include "base/elf_symbols.h"
+#include "base/options.h"
+
+#include <time.h>
+
+enum { NS_PER_SECOND = 1000000000, TINY_FUNCTION_NS = 500, RATE_BITS = 24 };
+
+static int (*vdso_clock)(clockid_t, struct timespec *);
+static struct pp_clock_pair first_pair;
+static uint64_t ns_per_tick; /* with RATE_BITS after the point */
+static PP_PER_RECORDING pp_ticks next_refinement;
+
+/* libc's clock_gettime may be intercepted, by code that takes locks or fakes the time. */
+PP_ALIGNS_STACK static uint64_t read_ns(clockid_t clock) {
+    struct timespec now = {0, 0};
+    if (!vdso_clock || vdso_clock(clock, &now) != 0)
+        pp_syscall(SYS_clock_gettime, clock, &now);
+    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t pp_monotonic_ns(void) {
+    return read_ns(CLOCK_MONOTONIC);
+}
+
+/* The tightest of a few tries, since any one may be interrupted. */
+static struct pp_clock_pair read_pair(void) {
+    struct pp_clock_pair best = {0, 0};
+    pp_ticks tightest = UINT64_MAX;
+    for (int i = 0; i < 5; i++) {
+        pp_ticks before = pp_now();
+        uint64_t ns = pp_monotonic_ns();
+        pp_ticks width = pp_now() - before;
+        if (width < tightest) {
+            tightest = width;
+            best = (struct pp_clock_pair){pp.uses_monotonic_clock ? ns : before + width / 2, ns};
+        }
+    }
+    return best;
+}
+
+/* A timing probe is one reading of the clock, with the rest of its work in that reading's shadow.
+ */
+static pp_ticks measure_probe(void) {
+    enum { BATCHES = 8, READINGS = 32 };
+    pp_ticks cheapest = UINT64_MAX;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        pp_ticks start = pp_now();
+        pp_ticks end = start;
+        for (int i = 0; i < READINGS; i++)
+            end = pp_now();
+        cheapest = end - start < cheapest ? end - start : cheapest;
+    }
+    return cheapest / READINGS;
+}
+
+void pp_start_clock(void) {
+    vdso_clock = (int (*)(clockid_t, struct timespec *))pp_find_in_vdso(PP_VDSO_CLOCK);
+    pp.uses_monotonic_clock = pp_options.monotonic_clock || !pp_counter_is_steady();
+    first_pair = read_pair();
+    pp.probe_ticks = measure_probe();
+}
+
+void pp_refine_clock(bool even_if_recent) {
+    if (!even_if_recent && pp_now() < pp_load(&next_refinement))
+        return;
+    pp_enter_critical();
+    struct pp_header *header = pp.header;
+    struct pp_clock_pair now = read_pair();
+    header->latest[!header->latest_pair] = now;
+    pp_publish(&header->latest_pair, !header->latest_pair);
+
+    pp_ticks ticks = now.ticks - first_pair.ticks;
+    uint64_t ns = now.ns - first_pair.ns;
+    pp_publish(&next_refinement, now.ticks + ticks / 4);
+    for (; ns >> (64 - RATE_BITS); ns /= 2)
+        ticks /= 2;
+    ns_per_tick = ticks && ns ? (ns << RATE_BITS) / ticks : 1 << RATE_BITS;
+    pp.throttle_ticks = ((uint64_t)TINY_FUNCTION_NS << RATE_BITS) / ns_per_tick;
+    pp_leave_critical();
+}
+
+void pp_describe_clock(void) {
+    static bool is_child;
+    struct pp_header *header = pp.header;
+    header->clock = pp.uses_monotonic_clock ? PP_CLOCK_MONOTONIC : (enum pp_clock)PP_COUNTER_CLOCK;
+    header->probe_ticks = (uint32_t)pp.probe_ticks;
+    header->start = is_child ? read_pair() : first_pair;
+    header->start_realtime_ns = read_ns(CLOCK_REALTIME) - (pp_monotonic_ns() - header->start.ns);
+    header->counting_since = header->start.ticks;
+    is_child = true;
+    pp_refine_clock(true);
+}
+
+uint64_t pp_ticks_to_ns(pp_ticks ticks) {
+    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> RATE_BITS);
+}

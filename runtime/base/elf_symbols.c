@@ -1,0 +1,112 @@
+#include "base/elf_symbols.h"
+
+#include "base/text.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+static void read_entry(struct pp_dynamic *dynamic, const Elf64_Dyn *entry) {
+    /* The loader adds the bias to these, except where the section is read-only. */
+    uintptr_t value = entry->d_un.d_ptr;
+    void *pointer = (void *)(value < dynamic->bias ? value + dynamic->bias : value);
+    switch (entry->d_tag) {
+    case DT_SYMTAB:
+        dynamic->symbols = pointer;
+        break;
+    case DT_STRTAB:
+        dynamic->names = pointer;
+        break;
+    case DT_GNU_HASH:
+        dynamic->gnu_hash = pointer;
+        break;
+    case DT_VERSYM:
+        dynamic->versions = pointer;
+        break;
+    case DT_RELA:
+        dynamic->data.entries = pointer;
+        break;
+    case DT_RELASZ:
+        dynamic->data.count = value / sizeof(Elf64_Rela);
+        break;
+    case DT_JMPREL:
+        dynamic->calls.entries = pointer;
+        break;
+    case DT_PLTRELSZ:
+        dynamic->calls.count = value / sizeof(Elf64_Rela);
+        break;
+    default:
+        break;
+    }
+}
+
+struct pp_dynamic pp_read_dynamic(const struct dl_phdr_info *object) {
+    struct pp_dynamic dynamic = {.bias = object->dlpi_addr};
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const Elf64_Dyn *entry = (const Elf64_Dyn *)(dynamic.bias + object->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++)
+            read_entry(&dynamic, entry);
+    }
+    return dynamic;
+}
+
+static uint32_t gnu_hash_of(const char *name) {
+    uint32_t hash = 5381;
+    for (; *name; name++)
+        hash = hash * 33 + (unsigned char)*name;
+    return hash;
+}
+
+Elf64_Sym *pp_next_definition(const struct pp_dynamic *dynamic, const char *name,
+                              Elf64_Sym *previous) {
+    const uint32_t *table = dynamic->gnu_hash;
+    if (!table || !table[0])
+        return NULL;
+    uint32_t bucket_count = table[0];
+    uint32_t first_hashed = table[1];
+    const uint32_t *buckets = table + 4 + 2 * (size_t)table[2];
+    const uint32_t *chain = buckets + bucket_count;
+
+    uint32_t hash = gnu_hash_of(name);
+    for (uint32_t i = buckets[hash % bucket_count]; i && i >= first_hashed; i++) {
+        Elf64_Sym *symbol = &dynamic->symbols[i];
+        uint32_t link = chain[i - first_hashed];
+        if ((link | 1) == (hash | 1) && (!previous || symbol > previous) &&
+            symbol->st_shndx != SHN_UNDEF && pp_equal(dynamic->names + symbol->st_name, name))
+            return symbol;
+        if (link & 1)
+            break;
+    }
+    return NULL;
+}
+
+const Elf64_Phdr *pp_segment_at(const struct dl_phdr_info *object, uint32_t type,
+                                uintptr_t address) {
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == type &&
+            address - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+            return segment;
+    }
+    return NULL;
+}
+
+int pp_protection_of(const Elf64_Phdr *segment) {
+    return (segment->p_flags & PF_R ? PROT_READ : 0) | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+           (segment->p_flags & PF_X ? PROT_EXEC : 0);
+}
+
+uintptr_t pp_find_in_vdso(const char *name) {
+    const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    if (!image)
+        return 0;
+    struct dl_phdr_info object = {
+        .dlpi_addr = (uintptr_t)image,
+        .dlpi_phdr = (const Elf64_Phdr *)((const char *)image + image->e_phoff),
+        .dlpi_phnum = image->e_phnum,
+    };
+    struct pp_dynamic dynamic = pp_read_dynamic(&object);
+    const Elf64_Sym *symbol = pp_next_definition(&dynamic, name, NULL);
+    return symbol ? dynamic.bias + symbol->st_value : 0;
+}

@@ -1,0 +1,49 @@
+#include "base/map.h"
+
+enum { FIRST_CAPACITY = 64 };
+
+static size_t capacity_of(const struct pp_map_table *table) {
+    return table->mask / sizeof(struct pp_map_entry) + 1;
+}
+
+static void put(struct pp_map_table *table, uint64_t key, void *value) {
+    uint64_t offset = pp_first_offset(key);
+    struct pp_map_entry *entry = pp_entry_at(table, offset);
+    while (entry->key && entry->key != key) {
+        offset += sizeof *entry;
+        entry = pp_entry_at(table, offset);
+    }
+    table->count += !entry->key;
+    pp_publish(&entry->value, value);
+    pp_publish(&entry->key, key);
+}
+
+bool pp_map_reserve(struct pp_map *map) {
+    if (map->table && 2 * (map->table->count + 1) <= capacity_of(map->table))
+        return true;
+    size_t capacity = map->table ? 2 * capacity_of(map->table) : FIRST_CAPACITY;
+    struct pp_map_table *larger = pp_allocate(sizeof *larger + capacity * sizeof *larger->entries);
+    if (!larger)
+        return false;
+    larger->mask = (capacity - 1) * sizeof *larger->entries;
+    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(map, entry));)
+        put(larger, entry->key, entry->value);
+    pp_publish(&map->table, larger);
+    return true;
+}
+
+void *pp_map_put(struct pp_map *map, uint64_t key, void *value) {
+    if (pp_map_reserve(map))
+        put(map->table, key, value);
+    return value;
+}
+
+struct pp_map_entry *pp_map_next(const struct pp_map *map, struct pp_map_entry *previous) {
+    if (!map->table)
+        return NULL;
+    struct pp_map_entry *end = map->table->entries + capacity_of(map->table);
+    for (struct pp_map_entry *at = previous ? previous + 1 : map->table->entries; at < end; at++)
+        if (at->value)
+            return at;
+    return NULL;
+}

@@ -1,0 +1,257 @@
+#include "base/options.h"
+
+#include "base/text.h"
+
+enum {
+    LONGEST_NAME = 40,
+    DEFAULT_HZ = 500,
+    HIGHEST_HZ = 10000,
+    DEFAULT_TRACE_SIZE = 4 << 20,
+    SMALLEST_TRACE_SIZE = 32 << 10,
+    ON = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CPU,
+    TIME = PP_WORD_CALLS | PP_WORD_TIME,
+};
+
+struct pp_options pp_options;
+
+struct parser {
+    const char *at;
+    struct pp_options *options;
+    bool turned_off;
+    struct pp_text complaint;
+};
+
+/* Each setter reads any value at parser->at, and returns what is wrong with it or null. */
+typedef const char *setter(struct parser *parser, int choice);
+
+static bool ends_word(char c) {
+    return !c || c == ',' || c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool ends_part(char c) {
+    return ends_word(c) || c == ':';
+}
+
+static const char *set_flag(struct parser *parser, int offset) {
+    *((bool *)parser->options + offset) = true;
+    return NULL;
+}
+
+static const char *set_off(struct parser *parser, int unused) {
+    (void)unused;
+    parser->turned_off = true;
+    return NULL;
+}
+
+static const char *set_trace_mode(struct parser *parser, int mode) {
+    parser->options->trace_mode = (enum pp_trace_mode)mode;
+    return NULL;
+}
+
+static const char *clear_word(struct parser *parser, int word) {
+    parser->options->words &= ~(uint32_t)word;
+    return NULL;
+}
+
+static const char *set_hz(struct parser *parser, int unused) {
+    (void)unused;
+    uint64_t hz = 0;
+    if (!pp_read_number(&parser->at, &hz) || !ends_part(*parser->at) || !hz || hz > HIGHEST_HZ)
+        return "needs a whole number from 1 to 10000";
+    parser->options->sample_hz = hz;
+    return NULL;
+}
+
+static const char *set_trace_size(struct parser *parser, int unused) {
+    (void)unused;
+    uint64_t size = 0;
+    bool is_number = pp_read_number(&parser->at, &size);
+    char unit = (char)(*parser->at | ' ');
+    unsigned shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
+    parser->at += shift > 0;
+    parser->at += shift && *parser->at == 'i';
+    parser->at += (*parser->at | ' ') == 'b';
+    if (!is_number || !ends_part(*parser->at) || size > (16ULL << 30) >> shift ||
+        size << shift < SMALLEST_TRACE_SIZE)
+        return "needs a number of bytes from 32K to 16G, such as 8M";
+    parser->options->trace_size = size << shift;
+    return NULL;
+}
+
+static const char *set_out(struct parser *parser, int unused) {
+    (void)unused;
+    char quote = *parser->at == '\'' || *parser->at == '"' ? *parser->at++ : '\0';
+    const char *start = parser->at;
+    while (*parser->at && (quote ? *parser->at != quote : !ends_word(*parser->at)))
+        parser->at++;
+    size_t length = (size_t)(parser->at - start);
+    if (quote && !*parser->at)
+        return "has a quote that is not closed";
+    parser->at += quote != '\0';
+    if (!length || length >= sizeof parser->options->out || !ends_word(*parser->at))
+        return "needs a path of at most 4095 bytes, in quotes if it has a space or comma";
+    struct pp_text out = pp_text_in(parser->options->out, sizeof parser->options->out);
+    pp_append_part(&out, start, length);
+    return NULL;
+}
+
+#define FLAG(name) set_flag, offsetof(struct pp_options, name)
+
+/* A word's options are rows of their own. A name that ends in = takes a value. */
+static const struct row {
+    const char *name;
+    uint32_t words;
+    setter *set;
+    int choice;
+} rows[] = {
+    {"fd", PP_WORD_FD, NULL, 0},
+    {"fd:all", PP_WORD_FD, NULL, 0},
+    {"fd:used", PP_WORD_FD_USED, NULL, 0},
+    {"fd:live", PP_WORD_FD_LIVE, NULL, 0},
+    {"lock", PP_WORD_LOCK, NULL, 0},
+    {"mutex", PP_WORD_LOCK, NULL, 0},
+    {"calls", PP_WORD_CALLS, NULL, 0},
+    {"time", TIME, NULL, 0},
+    {"cpu", PP_WORD_CPU, NULL, 0},
+    {"cpu:hz=", PP_WORD_CPU, set_hz, 0},
+    {"perf", PP_WORD_CPU, NULL, 0},
+    {"perf:hz=", PP_WORD_CPU, set_hz, 0},
+    {"mem", PP_WORD_MEM, NULL, 0},
+    {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS, NULL, 0},
+    {"trace:ring", 0, set_trace_mode, PP_TRACE_RING},
+    {"trace:stream", 0, set_trace_mode, PP_TRACE_STREAM},
+    {"trace:stop", 0, set_trace_mode, PP_TRACE_STOP},
+    {"trace:size=", 0, set_trace_size, 0},
+    {"trace:nocalls", 0, clear_word, PP_WORD_TRACE_CALLS},
+    {"on", ON, NULL, 0},
+    {"1", ON, NULL, 0},
+    {"all", ON | TIME | PP_WORD_MEM, NULL, 0},
+    {"off", 0, set_off, 0},
+    {"0", 0, set_off, 0},
+    {"throttle", PP_WORD_THROTTLE | PP_WORD_CALLS, NULL, 0},
+    {"control", PP_WORD_CONTROL, NULL, 0},
+    {"paused", PP_WORD_CONTROL, FLAG(paused)},
+    {"out=", 0, set_out, 0},
+    {"quiet", 0, FLAG(quiet)},
+    {"report", 0, FLAG(report)},
+    {"clock:monotonic", 0, FLAG(monotonic_clock)},
+};
+
+#define FOR_EACH_ROW(row)                                                                          \
+    for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++)
+
+static const struct row *row_named(const char *name) {
+    FOR_EACH_ROW(row) {
+        if (pp_equal(row->name, name))
+            return row;
+    }
+    return NULL;
+}
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Edits that turn TYPED into NAME, whatever the case. */
+static size_t distance(const char *typed, const char *name) {
+    size_t costs[LONGEST_NAME + 1];
+    size_t length = smaller(pp_length(name), LONGEST_NAME);
+    for (size_t j = 0; j <= length; j++)
+        costs[j] = j;
+    for (size_t i = 0; typed[i]; i++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 0; j < length; j++) {
+            size_t replaced = diagonal + ((typed[i] | ' ') != (name[j] | ' '));
+            diagonal = costs[j + 1];
+            costs[j + 1] = smaller(replaced, smaller(costs[j], diagonal) + 1);
+        }
+    }
+    return costs[length];
+}
+
+static const char *nearest_name(const char *typed) {
+    const struct row *nearest = rows;
+    FOR_EACH_ROW(row) {
+        if (distance(typed, row->name) < distance(typed, nearest->name))
+            nearest = row;
+    }
+    return nearest->name;
+}
+
+/* Adds to NAME the part at parser->at, up to and including any =. */
+static void read_name(struct parser *parser, struct pp_text *name) {
+    for (char c = '\0'; c != '=' && !ends_part(*parser->at); parser->at++) {
+        c = *parser->at;
+        pp_append_part(name, (unsigned char)c < ' ' ? "?" : parser->at, 1);
+    }
+}
+
+static bool apply(struct parser *parser, const char *name) {
+    const struct row *row = row_named(name);
+    const char *fault = row && row->set ? row->set(parser, row->choice) : NULL;
+    if (row)
+        parser->options->words |= row->words;
+    if (row && !fault)
+        return true;
+    pp_append(&parser->complaint, row ? "\"" : "unknown word \"");
+    pp_append(&parser->complaint, name);
+    pp_append(&parser->complaint, row ? "\" " : "\"; did you mean \"");
+    pp_append(&parser->complaint, row ? fault : nearest_name(name));
+    pp_append(&parser->complaint, row ? "" : "\"?");
+    return false;
+}
+
+static bool parse_word(struct parser *parser) {
+    char buffer[LONGEST_NAME + 1];
+    struct pp_text name = pp_text_in(buffer, sizeof buffer);
+    read_name(parser, &name);
+    /* The options of fd choose among its counters, and clock is nothing without one. */
+    bool needs_option = pp_equal(buffer, "fd") || pp_equal(buffer, "clock");
+    if (!(needs_option && *parser->at == ':') && !apply(parser, buffer))
+        return false;
+    for (size_t word_length = name.length; *parser->at == ':'; name.length = word_length) {
+        pp_append_part(&name, parser->at++, 1);
+        read_name(parser, &name);
+        if (!apply(parser, buffer))
+            return false;
+    }
+    return true;
+}
+
+static void settle_words(struct pp_options *options, bool may_default) {
+    if (!(options->words & ~PP_WORD_CONTROL) && (may_default || options->words))
+        options->words |= ON;
+    if ((options->words & PP_WORD_THROTTLE) && !(options->words & PP_WORD_TRACE_CALLS))
+        options->words |= TIME;
+    if (options->words)
+        options->words |= PP_WORD_USER;
+}
+
+bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint *complain,
+                      void *context) {
+    pp_zero(options, sizeof *options);
+    options->sample_hz = DEFAULT_HZ;
+    options->trace_size = DEFAULT_TRACE_SIZE;
+    struct parser parser = {.at = text, .options = options};
+    bool all_good = true;
+    bool any_word = false;
+    while (*parser.at) {
+        if (ends_word(*parser.at)) {
+            parser.at++;
+            continue;
+        }
+        char complaint[200];
+        parser.complaint = pp_text_in(complaint, sizeof complaint);
+        any_word = true;
+        if (parse_word(&parser))
+            continue;
+        all_good = false;
+        complain(context, complaint);
+        while (!ends_word(*parser.at))
+            parser.at++;
+    }
+    settle_words(options, any_word && all_good);
+    if (parser.turned_off)
+        options->words = 0;
+    return all_good;
+}

@@ -1,0 +1,233 @@
+#include "base/recording.h"
+
+#include "base/map.h"
+#include "base/message.h"
+#include "base/options.h"
+#include "base/output_file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#define PLAIN_CAPACITY (2ULL << 30)
+#define TRACE_CAPACITY (64ULL << 30) /* all that 30-bit references reach */
+
+enum { SMALLEST_STEP = 32 << 10, LARGEST_STEP = 1 << 20 };
+
+struct pp_runtime pp;
+
+static PP_PER_RECORDING struct {
+    char path[PATH_MAX];
+    struct stat identity;
+    size_t capacity; /* the file's apparent size */
+    size_t usable;   /* the bytes that are mapped and have disk space behind them */
+    bool is_full;
+} file;
+static PP_PER_RECORDING struct pp_map strings;
+
+/* The mapping outlives a fork, until the child replaces it. */
+static size_t mapped_size;
+static bool grows_in_place;
+
+static size_t within_limit(size_t size, int resource, unsigned share) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    pp_syscall(SYS_prlimit64, 0, resource, NULL, &limit);
+    size_t allowed = (limit.rlim_cur / share) & ~(pp_page_size - 1);
+    return size < allowed ? size : allowed;
+}
+
+/* Address space that is only reserved still counts against RLIMIT_AS and mlockall's limit. So the
+   mapping starts small, far from all others, and grows where it stands. Where the system will not
+   place it there, the whole capacity is reserved instead. */
+static long map_file(int fd) {
+    int sharing = fd >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
+    uintptr_t wanted = pp.header ? (uintptr_t)pp.header : (uintptr_t)&file / 2 >> 30 << 30;
+    int placing = pp.header ? MAP_FIXED : 0;
+    if (!pp.header || grows_in_place) {
+        long start = pp_syscall(SYS_mmap, wanted, pp_page_size, PROT_READ | PROT_WRITE,
+                                sharing | placing, fd, 0);
+        if (pp.header && start >= 0)
+            pp_unmap_pages((char *)start + pp_page_size, mapped_size - pp_page_size);
+        grows_in_place = pp.header || start == (long)wanted;
+        if (grows_in_place) {
+            mapped_size = start >= 0 ? pp_page_size : mapped_size;
+            return start;
+        }
+        pp_unmap_pages((void *)start, pp_page_size);
+        mapped_size = file.capacity;
+    }
+    file.capacity = file.capacity < mapped_size ? file.capacity : mapped_size;
+    return pp_syscall(SYS_mmap, (uintptr_t)pp.header, mapped_size, PROT_NONE, sharing | placing, fd,
+                      0);
+}
+
+static long extend_mapping(char *start, size_t size) {
+    if (!grows_in_place)
+        return pp_protect((uintptr_t)start, (uintptr_t)start + size, PROT_READ | PROT_WRITE);
+    if (size <= mapped_size)
+        return 0;
+    long result = pp_syscall(SYS_mremap, start + mapped_size - pp_page_size, pp_page_size,
+                             pp_page_size + size - mapped_size, 0);
+    if (result < 0)
+        return result;
+    mapped_size = size;
+    return 0;
+}
+
+/* Touching a hole on a full disk raises SIGBUS; when the kernel touches it, that is an error. */
+static long claim_disk_space(char *start, size_t size) {
+    long result = pp_syscall(SYS_madvise, start, size, MADV_POPULATE_WRITE);
+    if (result == -EINVAL) { /* before Linux 5.14 */
+        result = 0;
+        for (size_t done = 0; done < size && result == 0; done += pp_page_size) {
+            char *last_word = start + done + pp_page_size - sizeof(uint64_t);
+            result = pp_syscall(SYS_rt_sigpending, last_word, sizeof(uint64_t));
+            if (result == 0)
+                pp_zero(last_word, sizeof(uint64_t));
+        }
+    }
+    return result == -EFAULT ? -ENOSPC : result;
+}
+
+static long make_usable(char *start, size_t needed) {
+    size_t step = file.usable / 8;
+    step = step < SMALLEST_STEP ? SMALLEST_STEP : step > LARGEST_STEP ? LARGEST_STEP : step;
+    size_t size = pp_round_up(needed + step, pp_page_size);
+    size = size < file.capacity ? size : file.capacity;
+    if (needed > size)
+        return -EFBIG;
+    long result = extend_mapping(start, size);
+    if (result == 0)
+        result = claim_disk_space(start + file.usable, size - file.usable);
+    if (result == 0)
+        file.usable = size;
+    return result;
+}
+
+/* The header is written before anything else, so that an early SIGKILL leaves a recording. */
+static long prepare_file(int fd, const struct pp_header *header) {
+    file.capacity = within_limit(file.capacity, RLIMIT_FSIZE, 1);
+    if (file.capacity < pp_page_size)
+        return -EFBIG;
+    long result = pp_syscall(SYS_write, fd, header, PP_HEADER_SIZE);
+    if (result >= 0)
+        result = pp_syscall(SYS_ftruncate, fd, file.capacity);
+    return result < 0 ? result : pp_syscall(SYS_fstat, fd, &file.identity);
+}
+
+static long start_in(int fd) {
+    static union {
+        struct pp_header header;
+        char bytes[PP_HEADER_SIZE];
+    } first = {{.magic = PP_MAGIC, .version = PP_FORMAT_VERSION, .used = PP_HEADER_SIZE}};
+    first.header.pid = (int32_t)pp_syscall(SYS_getpid);
+    bool may_trace = pp_options.words & (PP_WORD_TRACE | PP_WORD_CONTROL);
+    file.capacity = within_limit(may_trace ? TRACE_CAPACITY : PLAIN_CAPACITY, RLIMIT_AS, 8);
+    file.usable = 0;
+
+    long start = fd >= 0 ? prepare_file(fd, &first.header) : 0;
+    if (start == 0)
+        start = map_file(fd);
+    if (start < 0)
+        return start;
+    pp_syscall(SYS_madvise, start, mapped_size, MADV_RANDOM); /* no reading ahead through holes */
+    long result = make_usable((char *)start, PP_HEADER_SIZE);
+    if (result == 0) {
+        pp.header = (struct pp_header *)start;
+        pp_copy(pp.header, &first, sizeof first);
+    }
+    return result;
+}
+
+bool pp_open_recording(void) {
+    bool is_child = pp.header != NULL;
+    long fd = pp_create_output_file(file.path, is_child);
+    long result = fd < 0 ? fd : start_in((int)fd);
+    if (fd >= 0)
+        pp_syscall(SYS_close, fd);
+    if (result == 0)
+        return true;
+    if (fd >= 0)
+        pp_syscall(SYS_unlinkat, AT_FDCWD, file.path, 0);
+    pp_say(is_child ? "not recording this child process" : "not recording", ": cannot write ",
+           file.path, ": ", pp_error_text(result));
+    file.path[0] = '\0';
+    return is_child && start_in(-1) == 0;
+}
+
+/* Other threads may run on, so all that they could have been handed stays. */
+void pp_close_recording(void) {
+    pp_enter_critical();
+    pp_publish(&pp.header->state, PP_EXITED);
+    file.capacity = file.usable;
+    struct stat now;
+    pp_zero(&now, sizeof now);
+    if (pp_syscall(SYS_newfstatat, AT_FDCWD, file.path, &now, AT_SYMLINK_NOFOLLOW) == 0 &&
+        now.st_dev == file.identity.st_dev && now.st_ino == file.identity.st_ino)
+        pp_syscall(SYS_truncate, file.path, file.usable);
+    pp_leave_critical();
+}
+
+const char *pp_recording_path(void) {
+    return file.path;
+}
+
+static void give_up_growing(long error) {
+    pp_publish(&file.is_full, true);
+    if (pp.header->state != PP_RECORDING || !file.path[0])
+        return;
+    pp.header->full_errno = (int32_t)-error;
+    pp_say(file.path, " cannot grow: ", pp_error_text(error),
+           "; the report will say what is missing");
+}
+
+void *pp_begin_record(size_t size) {
+    size = pp_round_up(size, PP_UNIT);
+    size_t start = pp.header->used;
+    if (file.is_full)
+        return NULL;
+    if (start + size > file.usable) {
+        long result = make_usable((char *)pp.header, start + size);
+        if (result < 0) {
+            give_up_growing(result);
+            return NULL;
+        }
+    }
+    struct pp_record *record = (struct pp_record *)((char *)pp.header + start);
+    record->units = (uint32_t)(size / PP_UNIT);
+    pp_publish(&pp.header->used, start + size);
+    return record;
+}
+
+void *pp_finish(void *record, enum pp_type type) {
+    pp_publish(&((struct pp_record *)record)->type, type);
+    return record;
+}
+
+bool pp_recording_is_full(void) {
+    return pp_load(&file.is_full);
+}
+
+struct pp_record *pp_next_record(struct pp_record *record) {
+    pp_ref next = record ? pp_ref_of(record) + record->units : PP_HEADER_SIZE / PP_UNIT;
+    return (size_t)next * PP_UNIT < pp_load(&pp.header->used) ? pp_at(next) : NULL;
+}
+
+pp_ref pp_intern(const char *text) {
+    uint64_t key = pp_hash_text(0, text);
+    struct pp_string *string = pp_map_get(&strings, key);
+    if (string || pp_recording_is_full())
+        return pp_ref_of(string);
+    pp_enter_critical();
+    size_t size = pp_length(text) + 1;
+    string = pp_map_get(&strings, key);
+    if (!string && pp_map_reserve(&strings) && (string = pp_begin_record(sizeof *string + size))) {
+        pp_copy(string->text, text, size);
+        pp_map_put(&strings, key, pp_finish(string, PP_STRING));
+    }
+    pp_leave_critical();
+    return pp_ref_of(string);
+}

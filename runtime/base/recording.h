@@ -1,0 +1,56 @@
+/* The recording as the runtime's memory: a shared mapping of the output file. */
+#ifndef PROFPLUG_RUNTIME_RECORDING_H
+#define PROFPLUG_RUNTIME_RECORDING_H
+
+#include "base/system.h"
+
+/* What every event reads, on a cache line that hardly changes. */
+struct pp_runtime {
+    _Alignas(PP_UNIT) struct pp_header *header;
+    uint32_t tracked;  /* the words whose state is kept, even while they are not counted */
+    uint32_t counting; /* a copy of header->counting */
+    pp_ticks probe_ticks;
+    pp_ticks throttle_ticks;
+    bool uses_monotonic_clock;
+};
+
+extern struct pp_runtime pp;
+
+PP_INLINE void *pp_at(pp_ref ref) {
+    return (char *)pp.header + (size_t)ref * PP_UNIT;
+}
+
+/* 0 for null. */
+PP_INLINE pp_ref pp_ref_of(const void *record) {
+    return record ? (pp_ref)((size_t)((const char *)record - (char *)pp.header) / PP_UNIT) : 0;
+}
+
+PP_INLINE void pp_lose(enum pp_loss what, uint64_t count) {
+    pp_shared_add(&pp.header->losses[what], count);
+}
+
+/* Creates the file and maps it, or says why not and returns false. In a forked child the new
+   mapping takes the place of the parent's, and is private memory if there can be no file. */
+bool pp_open_recording(void);
+
+/* Marks the recording finished, and gives back the part of the file that it never used. */
+void pp_close_recording(void);
+
+/* The file's absolute path, or "" on private memory. */
+const char *pp_recording_path(void);
+
+/* A zeroed record of SIZE bytes, or null when there is no room. Only within the critical section.
+   Readers pass over it until pp_finish gives it a type; that returns the record. */
+void *pp_begin_record(size_t size);
+void *pp_finish(void *record, enum pp_type type);
+
+/* Whether pp_begin_record is sure to fail, for callers that would rather not try at every event. */
+bool pp_recording_is_full(void);
+
+/* The record after RECORD, or the first for null; null at the end. */
+struct pp_record *pp_next_record(struct pp_record *record);
+
+/* The one string record that holds TEXT, or 0 when there is no room. */
+pp_ref pp_intern(const char *text);
+
+#endif

@@ -1,0 +1,91 @@
+#include "base/system.h"
+
+#include "base/text.h"
+
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+enum { CHUNK_SIZE = 128 << 10 };
+enum { FREE, TAKEN, AWAITED };
+
+size_t pp_page_size;
+
+static PP_PER_RECORDING uint32_t critical_lock;
+static PP_PER_RECORDING char *chunk;
+static PP_PER_RECORDING size_t chunk_left;
+
+static __thread uint32_t critical_depth;
+static __thread uint64_t mask_before_critical;
+
+void *pp_map_pages(size_t size) {
+    long pages = pp_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages < 0 ? NULL : (void *)pages;
+}
+
+void pp_unmap_pages(void *pages, size_t size) {
+    pp_syscall(SYS_munmap, pages, size);
+}
+
+long pp_protect(uintptr_t start, uintptr_t end, int protection) {
+    start &= ~(pp_page_size - 1);
+    return pp_syscall(SYS_mprotect, start, end - start, protection);
+}
+
+uint64_t pp_block_signals(void) {
+    uint64_t all = ~0ULL;
+    uint64_t before = 0;
+    pp_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+    return before;
+}
+
+void pp_restore_signals(uint64_t mask) {
+    pp_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
+
+void pp_enter_critical(void) {
+    if (critical_depth) {
+        critical_depth++;
+        return;
+    }
+    uint64_t mask = pp_block_signals();
+    mask_before_critical = mask;
+    critical_depth = 1;
+    uint32_t expected = FREE;
+    if (__atomic_compare_exchange_n(&critical_lock, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED))
+        return;
+    while (__atomic_exchange_n(&critical_lock, AWAITED, __ATOMIC_ACQUIRE) != FREE)
+        pp_syscall(SYS_futex, &critical_lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
+}
+
+void pp_leave_critical(void) {
+    if (--critical_depth)
+        return;
+    if (__atomic_exchange_n(&critical_lock, FREE, __ATOMIC_RELEASE) == AWAITED)
+        pp_syscall(SYS_futex, &critical_lock, FUTEX_WAKE_PRIVATE, 1);
+    pp_restore_signals(mask_before_critical);
+}
+
+void *pp_allocate(size_t size) {
+    size = pp_round_up(size, PP_UNIT);
+    if (size > CHUNK_SIZE / 4)
+        return pp_map_pages(size);
+    if (size > chunk_left) {
+        char *fresh = pp_map_pages(CHUNK_SIZE);
+        if (!fresh)
+            return NULL;
+        chunk = fresh;
+        chunk_left = CHUNK_SIZE;
+    }
+    chunk_left -= size;
+    chunk += size;
+    return chunk - size;
+}
+
+void pp_forget_recording(void) {
+    extern char state_start[] __asm__("__start_profplug_per_recording");
+    extern char state_end[] __asm__("__stop_profplug_per_recording");
+    pp_zero(state_start, (uintptr_t)state_end - (uintptr_t)state_start);
+}

@@ -1,0 +1,185 @@
+/* Routes calls to the wrappers in two steps. First the library's own symbol table is made to give
+   the wrapper's address, which settles lazy binding, dlsym and every object loaded later, with no
+   need to wrap dlopen. Then the slots that already hold the real address are rewritten, pointers in
+   static data among them, so a function's address is still the same wherever it is taken. */
+#include "code/wrappers.h"
+
+#include "base/elf_symbols.h"
+#include "base/text.h"
+#include "code/modules.h"
+
+#include <sys/mman.h>
+
+pp_real_function *pp_real[PP_CALL_COUNT];
+
+#define PP_ANY_CALL(name) pp_real_function __wrap_##name;
+#include "profplug/wrapped_calls.def"
+
+static const struct row {
+    const char *name;
+    pp_real_function *wrapper;
+    uint32_t words;
+    bool is_operator;
+} rows[PP_CALL_COUNT] = {
+#define PP_FD_CALL(name, ...) {#name, __wrap_##name, PP_WORD_FD, false},
+#define PP_LOCK_CALL(name, ...) {#name, __wrap_##name, PP_WORD_LOCK, false},
+#define PP_HEAP_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, false},
+#define PP_NEW_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, true},
+#define PP_FLOW_CALL(name) {#name, __wrap_##name, UINT32_MAX, false},
+#include "profplug/wrapped_calls.def"
+};
+
+enum { OLD_VERSION = 0x8000, FILTER_BITS = 4096 };
+
+struct binder {
+    uint32_t words;
+    bool found_any;
+    uint8_t filter[FILTER_BITS / 8]; /* of the real addresses found in this round */
+};
+
+/* A run of read-only pages, unprotected at the first write. */
+struct window {
+    uintptr_t start, end;
+    int protection;
+    bool is_open;
+};
+
+static bool open_window(struct window *window) {
+    if (!window->is_open)
+        window->is_open =
+            pp_protect(window->start, window->end, window->protection | PROT_WRITE) == 0;
+    return window->is_open;
+}
+
+static void close_window(const struct window *window) {
+    if (window->is_open)
+        pp_protect(window->start, window->end, window->protection);
+}
+
+static size_t filter_bit(uintptr_t address) {
+    return address / 16 % FILTER_BITS;
+}
+
+/* Another thread's dlopen may have listed an object that it has yet to relocate. */
+static bool is_ready(const struct dl_phdr_info *object) {
+    struct dl_find_object found;
+    for (size_t i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_LOAD)
+            return _dl_find_object((void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr),
+                                   &found) == 0;
+    return false;
+}
+
+/* A program's own function that shares a libc name is left alone. */
+static bool is_programs_own(const struct dl_phdr_info *object, const struct pp_dynamic *dynamic) {
+    if (!object->dlpi_name[0])
+        return true;
+    for (size_t i = 0; i < dynamic->data.count; i++) {
+        const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(dynamic->data.entries[i].r_info)];
+        if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
+            pp_equal(dynamic->names + symbol->st_name, PP_REGISTER_NAME))
+            return true;
+    }
+    return false;
+}
+
+static const Elf64_Sym *current_definition(const struct pp_dynamic *dynamic, const char *name) {
+    Elf64_Sym *symbol = NULL;
+    while ((symbol = pp_next_definition(dynamic, name, symbol)))
+        if (!dynamic->versions || !(dynamic->versions[symbol - dynamic->symbols] & OLD_VERSION))
+            return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ? symbol : NULL;
+    return NULL;
+}
+
+static bool is_wanted(const struct row *row, uint32_t words, const struct dl_phdr_info *object) {
+    if (!(row->words & words) || pp_real[row - rows])
+        return false;
+    /* libstdc++'s operators call malloc and free; those of an allocator may not. */
+    return !row->is_operator || pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[PP_CALL_malloc]);
+}
+
+static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size;
+    struct binder *binder = data;
+    struct pp_dynamic dynamic = pp_read_dynamic(object);
+    const Elf64_Phdr *segment = pp_segment_at(object, PT_LOAD, (uintptr_t)dynamic.symbols);
+    if (!segment || !is_ready(object))
+        return 0;
+    uintptr_t start = dynamic.bias + segment->p_vaddr;
+    struct window window = {start, start + segment->p_memsz, pp_protection_of(segment), false};
+    for (const struct row *row = rows; row < rows + PP_CALL_COUNT; row++) {
+        const Elf64_Sym *current =
+            is_wanted(row, binder->words, object) ? current_definition(&dynamic, row->name) : NULL;
+        if (!current)
+            continue;
+        if (!window.is_open && (is_programs_own(object, &dynamic) || !open_window(&window)))
+            return 0;
+        Elf64_Addr value = current->st_value;
+        size_t bit = filter_bit(dynamic.bias + value);
+        binder->filter[bit / 8] |= 1 << bit % 8;
+        binder->found_any = true;
+        pp_publish(&pp_real[row - rows], (pp_real_function *)(dynamic.bias + value));
+        for (Elf64_Sym *symbol = NULL; (symbol = pp_next_definition(&dynamic, row->name, symbol));)
+            if (symbol->st_value == value)
+                pp_publish(&symbol->st_value, (uintptr_t)row->wrapper - dynamic.bias);
+    }
+    close_window(&window);
+    return 0;
+}
+
+/* The name matters too: pthread_spin_init and pthread_spin_unlock are one function. */
+static pp_real_function *wrapper_for(const struct binder *binder, uintptr_t address,
+                                     const char *name) {
+    size_t bit = filter_bit(address);
+    if (!(binder->filter[bit / 8] >> bit % 8 & 1))
+        return NULL;
+    for (size_t i = 0; i < PP_CALL_COUNT; i++)
+        if (address && (uintptr_t)pp_real[i] == address && pp_equal(rows[i].name, name))
+            return rows[i].wrapper;
+    return NULL;
+}
+
+static void redirect_slots(const struct binder *binder, const struct dl_phdr_info *object,
+                           const struct pp_dynamic *dynamic, struct pp_relocations relocations,
+                           struct window *relro) {
+    for (size_t i = 0; i < relocations.count; i++) {
+        const Elf64_Rela *relocation = &relocations.entries[i];
+        uintptr_t *slot = (uintptr_t *)(dynamic->bias + relocation->r_offset);
+        const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
+        if (symbol == dynamic->symbols || (uintptr_t)slot % sizeof *slot)
+            continue;
+        pp_real_function *wrapper = wrapper_for(binder, *slot, dynamic->names + symbol->st_name);
+        const Elf64_Phdr *segment =
+            wrapper ? pp_segment_at(object, PT_LOAD, (uintptr_t)slot) : NULL;
+        bool in_relro = (uintptr_t)slot - relro->start < relro->end - relro->start;
+        if (segment && (segment->p_flags & PF_W) && (!in_relro || open_window(relro)))
+            pp_publish(slot, (uintptr_t)wrapper);
+    }
+}
+
+static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size;
+    struct pp_dynamic dynamic = pp_read_dynamic(object);
+    if (!dynamic.symbols || !is_ready(object) || pp_segment_at(object, PT_LOAD, (uintptr_t)rows))
+        return 0;
+    struct window relro = {.protection = PROT_READ};
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_GNU_RELRO)
+            continue;
+        /* The loader leaves a last, partial page writable. */
+        relro.start = (dynamic.bias + segment->p_vaddr) & ~(pp_page_size - 1);
+        relro.end = (dynamic.bias + segment->p_vaddr + segment->p_memsz) & ~(pp_page_size - 1);
+    }
+    redirect_slots(data, object, &dynamic, dynamic.data, &relro);
+    redirect_slots(data, object, &dynamic, dynamic.calls, &relro);
+    close_window(&relro);
+    return 0;
+}
+
+void pp_bind_wrappers(uint32_t words) {
+    struct binder binder = {.words = words};
+    dl_iterate_phdr(redirect_definitions, &binder);
+    if (binder.found_any)
+        dl_iterate_phdr(redirect_imports, &binder);
+}

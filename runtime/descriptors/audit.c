@@ -1,0 +1,65 @@
+#include "descriptors/audit.h"
+
+#include "base/text.h"
+#include "descriptors/table.h"
+#include "descriptors/targets.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+
+static void audit_open(int fd, enum pp_descriptor_state state) {
+    struct pp_descriptor *known = pp_find_descriptor(fd);
+    if (pp_is_open(known) && (known->state != PP_FD_OPEN || pp_ask_kernel_about(known)))
+        return;
+    struct pp_descriptor *found = pp_opening(fd, PP_KIND_OTHER);
+    if (!found)
+        return;
+    found->opened = found->stack = 0;
+    /* A server may fork with thousands open, and reports say nothing about these. */
+    if (state != PP_FD_INHERITED)
+        pp_ask_kernel_about(found);
+    pp_publish(&found->state, state);
+}
+
+static bool is_open_in_kernel(int fd) {
+    return pp_syscall(SYS_fcntl, fd, F_GETFD) != -EBADF;
+}
+
+static void audit_listed(long folder, enum pp_descriptor_state state) {
+    _Alignas(struct dirent64) char entries[512] = {0};
+    for (long size = 0; (size = pp_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
+        for (const char *at = entries; at < entries + size;
+             at += ((const struct dirent64 *)at)->d_reclen) {
+            const char *name = at + offsetof(struct dirent64, d_name);
+            uint64_t fd = 0;
+            if (pp_read_number(&name, &fd) && fd != (uint64_t)folder)
+                audit_open((int)fd, state);
+        }
+    }
+}
+
+/* With no number free for the listing, every number below the limit is open. */
+static void audit_full_table(enum pp_descriptor_state state) {
+    struct rlimit limit = {0, 0};
+    pp_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    for (int fd = 0; (rlim_t)fd < limit.rlim_cur && is_open_in_kernel(fd); fd++)
+        audit_open(fd, state);
+}
+
+bool pp_audit_descriptors(enum pp_descriptor_state state) {
+    for (struct pp_descriptor *known = NULL; (known = pp_next_descriptor(known));)
+        if (pp_is_open(known) && !is_open_in_kernel(known->number))
+            pp_end_descriptor(known, NULL);
+
+    long folder = pp_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/fd",
+                             O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        audit_listed(folder, state);
+        pp_syscall(SYS_close, folder);
+    } else if (folder == -EMFILE) {
+        audit_full_table(state);
+    }
+    return folder >= 0 || folder == -EMFILE;
+}

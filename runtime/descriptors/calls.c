@@ -1,0 +1,321 @@
+/* The wrappers of descriptor calls. Each handler serves the rows of wrapped_calls.def that name it.
+ */
+#include "descriptors/calls.h"
+
+#include "descriptors/closing.h"
+#include "descriptors/targets.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+typedef long handler(const struct pp_call *call, enum pp_descriptor_kind kind, int argument);
+
+static struct pp_place place_of(const struct pp_call *call) {
+    return pp_place_of(call->return_address);
+}
+
+static int int_argument(const struct pp_call *call, int argument) {
+    return (int)call->arguments[argument];
+}
+
+static const char *name_argument(const struct pp_call *call, int argument) {
+    return argument < 0 ? NULL : (const char *)call->arguments[argument];
+}
+
+static void note_failure(const struct pp_call *call) {
+    if ((errno == EMFILE || errno == ENFILE) && (pp.counting & PP_WORD_FD))
+        pp_note_exhaustion(place_of(call), errno);
+}
+
+/* FD is negative if the call failed. TARGET may be null. */
+static void note_new(const struct pp_call *call, int fd, enum pp_descriptor_kind kind,
+                     const char *target) {
+    struct pp_descriptor *descriptor = fd >= 0 ? pp_opening(fd, kind) : NULL;
+    if (fd < 0)
+        note_failure(call);
+    if (!descriptor)
+        return;
+    if (target)
+        pp_set_target(descriptor, target);
+    else if (kind == PP_KIND_OTHER || kind == PP_KIND_FILE || kind == PP_KIND_PTY)
+        pp_ask_kernel_about(descriptor);
+    pp_opened(descriptor, place_of(call));
+}
+
+static void note_copy(const struct pp_call *call, int fd, int source_fd) {
+    const struct pp_descriptor *source = pp_find_descriptor(source_fd);
+    if (pp_is_open(source) && source->kind != PP_KIND_OTHER)
+        note_new(call, fd, source->kind, pp_target_of(source));
+    else
+        note_new(call, fd, PP_KIND_OTHER, NULL);
+}
+
+/* -1 for a stream with no descriptor. */
+static int fd_of_stream(FILE *stream) {
+    int error = errno;
+    int fd = stream ? fileno_unlocked(stream) : -1;
+    errno = error;
+    return fd;
+}
+
+static long returns_fd(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long result = pp_pass_on(call);
+    note_new(call, (int)result, kind, name_argument(call, argument));
+    return result;
+}
+
+static long returns_fd_unless_given_one(const struct pp_call *call, enum pp_descriptor_kind kind,
+                                        int argument) {
+    return int_argument(call, 0) == -1 ? returns_fd(call, kind, argument) : pp_pass_on(call);
+}
+
+static long returns_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long stream = pp_pass_on(call);
+    note_new(call, fd_of_stream((FILE *)stream), kind, name_argument(call, argument));
+    return stream;
+}
+
+static long reopens_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    pp_begin_close(fd_of_stream((FILE *)call->arguments[2]), place_of(call).node);
+    return returns_stream(call, kind, argument);
+}
+
+static long returns_directory(const struct pp_call *call, enum pp_descriptor_kind kind,
+                              int argument) {
+    long directory = pp_pass_on(call);
+    note_new(call, directory ? dirfd((DIR *)directory) : -1, kind, name_argument(call, argument));
+    return directory;
+}
+
+static long stores_pair(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long result = pp_pass_on(call);
+    const int *pair = (const int *)call->arguments[argument];
+    for (int i = 0; i < 2 && (int)result == 0; i++)
+        note_new(call, pair[i], kind, NULL);
+    if ((int)result != 0)
+        note_failure(call);
+    return result;
+}
+
+static long stores_fd(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long result = pp_pass_on(call);
+    if ((int)result == 0 && call->arguments[argument])
+        note_new(call, *(const int *)call->arguments[argument], kind, NULL);
+    return result;
+}
+
+static long opens_pty(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long result = stores_fd(call, kind, argument);
+    note_new(call, (int)result == 0 ? *(const int *)call->arguments[argument + 1] : -1, kind, NULL);
+    return result;
+}
+
+static long forks_pty(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long child = pp_pass_on(call);
+    if ((int)child != 0)
+        note_new(call, (int)child > 0 ? *(const int *)call->arguments[argument] : -1, kind, NULL);
+    return child;
+}
+
+static void note_received(const struct pp_call *call, struct msghdr *message) {
+    enum { SCM_ONE_PIDFD = 4 };
+    for (struct cmsghdr *part = CMSG_FIRSTHDR(message); part; part = CMSG_NXTHDR(message, part)) {
+        if (part->cmsg_level != SOL_SOCKET ||
+            (part->cmsg_type != SCM_RIGHTS && part->cmsg_type != SCM_ONE_PIDFD))
+            continue;
+        const int *fds = (const int *)CMSG_DATA(part);
+        for (size_t i = 0; CMSG_LEN((i + 1) * sizeof *fds) <= part->cmsg_len; i++)
+            if (fds[i] >= 0)
+                note_new(call, fds[i], PP_KIND_OTHER, NULL);
+    }
+}
+
+static long receives_message(const struct pp_call *call, enum pp_descriptor_kind kind,
+                             int argument) {
+    (void)kind;
+    long size = pp_pass_on(call);
+    if (size >= 0)
+        note_received(call, (struct msghdr *)call->arguments[argument]);
+    return size;
+}
+
+static long receives_messages(const struct pp_call *call, enum pp_descriptor_kind kind,
+                              int argument) {
+    (void)kind;
+    long count = pp_pass_on(call);
+    for (int i = 0; i < (int)count; i++)
+        note_received(call, &((struct mmsghdr *)call->arguments[argument])[i].msg_hdr);
+    return count;
+}
+
+static long returns_socket(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    return returns_fd(call, pp_socket_kind(int_argument(call, 0), int_argument(call, 1)), argument);
+}
+
+static long accepts(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    long result = pp_pass_on(call);
+    const struct pp_descriptor *listener = pp_find_descriptor(int_argument(call, argument));
+    bool is_known = pp_is_open(listener) && listener->kind != PP_KIND_OTHER;
+    struct pp_descriptor *descriptor =
+        (int)result >= 0 ? pp_opening((int)result, is_known ? listener->kind : kind) : NULL;
+    if ((int)result < 0)
+        note_failure(call);
+    if (!descriptor)
+        return result;
+    if (is_known)
+        pp_describe_socket(descriptor, NULL, 0);
+    else
+        pp_ask_kernel_about(descriptor);
+    pp_opened(descriptor, place_of(call));
+    return result;
+}
+
+static long addresses_socket(const struct pp_call *call, int argument, bool is_peer) {
+    long result = pp_pass_on(call);
+    struct pp_descriptor *descriptor = pp_find_descriptor(int_argument(call, argument));
+    if (((int)result == 0 || errno == EINPROGRESS) && pp_is_open(descriptor))
+        pp_describe_socket(descriptor, is_peer ? (const struct sockaddr *)call->arguments[1] : NULL,
+                           (socklen_t)call->arguments[2]);
+    return result;
+}
+
+static long binds(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    return addresses_socket(call, argument, false);
+}
+
+static long connects(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    return addresses_socket(call, argument, true);
+}
+
+static long duplicates(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    long result = pp_pass_on(call);
+    note_copy(call, (int)result, int_argument(call, argument));
+    return result;
+}
+
+static void note_copy_onto(const struct pp_call *call, int fd, int source_fd) {
+    if (fd < 0 || fd == source_fd)
+        return;
+    pp_begin_close(fd, place_of(call).node);
+    note_copy(call, fd, source_fd);
+}
+
+static long duplicates_onto(const struct pp_call *call, enum pp_descriptor_kind kind,
+                            int argument) {
+    (void)kind;
+    long result = pp_pass_on(call);
+    note_copy_onto(call, (int)result, int_argument(call, argument));
+    return result;
+}
+
+static long controls(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    int command = int_argument(call, 1);
+    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)
+        return duplicates(call, kind, argument);
+    return pp_pass_on(call);
+}
+
+static long close_one(const struct pp_call *call, int fd) {
+    struct pp_close close = pp_begin_close(fd, place_of(call).node);
+    long result = pp_pass_on(call);
+    pp_end_close(&close, (int)result == -1 && errno == EBADF);
+    return result;
+}
+
+static long closes(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    return close_one(call, int_argument(call, argument));
+}
+
+static long closes_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    return close_one(call, fd_of_stream((FILE *)call->arguments[argument]));
+}
+
+static long closes_directory(const struct pp_call *call, enum pp_descriptor_kind kind,
+                             int argument) {
+    (void)kind;
+    DIR *directory = (DIR *)call->arguments[argument];
+    return close_one(call, directory ? dirfd(directory) : -1);
+}
+
+static long closes_range(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    if (!(int_argument(call, 2) & ~(int)CLOSE_RANGE_UNSHARE))
+        pp_close_range((unsigned)int_argument(call, argument), (unsigned)int_argument(call, 1),
+                       place_of(call).node);
+    return pp_pass_on(call);
+}
+
+static long closes_from(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    int first = int_argument(call, argument);
+    pp_close_range(first < 0 ? 0 : (unsigned)first, ~0U, place_of(call).node);
+    return pp_pass_on(call);
+}
+
+static long takes_terminal(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+    (void)kind;
+    int terminal = int_argument(call, argument);
+    long result = pp_pass_on(call);
+    for (int fd = 0; fd <= STDERR_FILENO && (int)result == 0; fd++)
+        note_copy_onto(call, fd, terminal);
+    if ((int)result == 0 && terminal > STDERR_FILENO)
+        pp_begin_close(terminal, place_of(call).node);
+    return result;
+}
+
+static bool is_watched(void) {
+    return (pp.tracked & PP_WORD_FD) && pp_thread_records();
+}
+
+#define PP_FD_CALL(name, handle, kind, argument)                                                   \
+    PP_DEFINE_WRAPPER(name,                                                                        \
+                      is_watched() ? handle(&call, PP_KIND_##kind, argument) : pp_pass_on(&call))
+#include "profplug/wrapped_calls.def"
+
+/* Programs reach the newer calls through syscall(2), as they did before libc had them. */
+static const struct syscall_row {
+    long number;
+    handler *handle;
+    enum pp_descriptor_kind kind;
+    int argument;
+} syscall_rows[] = {
+    {SYS_close, closes, PP_KIND_OTHER, 0},
+    {SYS_close_range, closes_range, PP_KIND_OTHER, 0},
+    {SYS_memfd_create, returns_fd, PP_KIND_MEMFD, 0},
+    {SYS_pidfd_open, returns_fd, PP_KIND_PIDFD, -1},
+    {SYS_pidfd_getfd, returns_fd, PP_KIND_OTHER, -1},
+    {SYS_openat2, returns_fd, PP_KIND_FILE, 1},
+    {SYS_perf_event_open, returns_fd, PP_KIND_OTHER, -1},
+    {SYS_userfaultfd, returns_fd, PP_KIND_OTHER, -1},
+};
+
+static __thread long syscall_number;
+
+static long make_syscall(long a, long b, long c, long d, long e, long f) {
+    return pp_real[PP_CALL_syscall](syscall_number, a, b, c, d, e, f);
+}
+
+bool pp_try_descriptor_syscall(long number, struct pp_call *call, long *result) {
+    for (size_t i = 0; i < sizeof syscall_rows / sizeof *syscall_rows; i++) {
+        const struct syscall_row *row = &syscall_rows[i];
+        if (row->number != number || !is_watched())
+            continue;
+        long interrupted = syscall_number; /* this may be a signal handler */
+        syscall_number = number;
+        call->real = (pp_real_function *)(void (*)(void))make_syscall;
+        *result = row->handle(call, row->kind, row->argument);
+        syscall_number = interrupted;
+        return true;
+    }
+    return false;
+}

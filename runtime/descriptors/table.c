@@ -1,0 +1,193 @@
+#include "descriptors/table.h"
+
+#include "base/text.h"
+#include "descriptors/targets.h"
+#include "paths/tally.h"
+#include "trace/trace.h"
+
+#include <sys/resource.h>
+
+enum { FIRST_HISTORY_SHIFT = 16, LONGEST_TRACED_TARGET = 256 };
+
+static PP_PER_RECORDING struct pp_map descriptors;
+static PP_PER_RECORDING int highest_number;
+static PP_PER_RECORDING struct pp_history *history;
+static PP_PER_RECORDING struct pp_exhaustion *exhaustion;
+
+struct pp_descriptor *pp_find_descriptor(int fd) {
+    return fd < 0 ? NULL : pp_map_get(&descriptors, (uint64_t)fd + 1);
+}
+
+struct pp_descriptor *pp_descriptor(int fd) {
+    struct pp_descriptor *descriptor = pp_find_descriptor(fd);
+    if (descriptor || fd < 0)
+        return descriptor;
+    struct pp_descriptor first = {.record.type = PP_DESCRIPTOR, .number = fd};
+    pp_enter_critical();
+    descriptor =
+        pp_add_record(&descriptors, (uint64_t)fd + 1, &first.record, sizeof first, sizeof first);
+    highest_number = fd > highest_number ? fd : highest_number;
+    pp_leave_critical();
+    return descriptor;
+}
+
+struct pp_descriptor *pp_next_descriptor(const struct pp_descriptor *previous) {
+    struct pp_descriptor *next = NULL;
+    for (long fd = previous ? previous->number + 1L : 0; !next && fd <= pp_load(&highest_number);
+         fd++)
+        next = pp_find_descriptor((int)fd);
+    return next;
+}
+
+bool pp_is_open(const struct pp_descriptor *descriptor) {
+    enum pp_descriptor_state state = descriptor ? descriptor->state : PP_FD_UNUSED;
+    return state != PP_FD_UNUSED && state != PP_FD_CLOSED && state != PP_FD_CLOSED_UNSEEN;
+}
+
+static void halve_history(void) {
+    for (size_t i = 0; i < PP_HISTORY_SLOTS / 2; i++) {
+        struct pp_history_slot early = history->slots[2 * i];
+        struct pp_history_slot late = history->slots[2 * i + 1];
+        history->slots[i].highest = early.highest > late.highest ? early.highest : late.highest;
+        history->slots[i].last = late.last ? late.last : early.last;
+    }
+    pp_zero(&history->slots[PP_HISTORY_SLOTS / 2], sizeof history->slots / 2);
+    history->shift++;
+}
+
+static void make_history_cover(pp_ticks elapsed) {
+    pp_enter_critical();
+    struct pp_history *first = history ? NULL : pp_begin_record(sizeof *first);
+    if (first) {
+        first->shift = FIRST_HISTORY_SHIFT;
+        pp_publish(&history, pp_finish(first, PP_HISTORY));
+    }
+    while (history && elapsed >> history->shift >= PP_HISTORY_SLOTS)
+        halve_history();
+    pp_refine_clock(false);
+    pp_leave_critical();
+}
+
+static void add_to_history(int64_t live, pp_ticks now) {
+    pp_ticks elapsed = now > pp.header->start.ticks ? now - pp.header->start.ticks : 0;
+    if (!pp_load(&history) || elapsed >> history->shift >= PP_HISTORY_SLOTS)
+        make_history_cover(elapsed);
+    if (!history)
+        return;
+    struct pp_history_slot *slot = &history->slots[elapsed >> history->shift];
+    slot->last = (uint32_t)live + 1;
+    slot->highest = slot->last > slot->highest ? slot->last : slot->highest;
+}
+
+struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
+    struct pp_descriptor *descriptor = pp_descriptor(fd);
+    if (!descriptor) {
+        pp_lose(PP_LOSS_DESCRIPTORS, 1);
+        return NULL;
+    }
+    pp_end_descriptor(descriptor, NULL);
+    descriptor->kind = kind;
+    pp_set_target(descriptor, "");
+    return descriptor;
+}
+
+static void trace_open(const struct pp_descriptor *descriptor) {
+    const char *target = pp_target_of(descriptor);
+    size_t length = pp_length(target);
+    length = length < LONGEST_TRACED_TARGET ? length : LONGEST_TRACED_TARGET;
+    uint64_t *words =
+        pp_trace_event(PP_EVENT_OPEN, 2 + (uint32_t)(length + 7) / 8, descriptor->opened_at);
+    if (!words)
+        return;
+    words[0] = (uint64_t)descriptor->opened << 32 | (uint32_t)descriptor->number;
+    words[1] = descriptor->kind;
+    pp_copy(words + 2, target, length);
+}
+
+void pp_opened(struct pp_descriptor *descriptor, struct pp_place place) {
+    bool is_counted = pp.counting & PP_WORD_FD;
+    struct pp_tally *tally = is_counted ? pp_tally_at(place.node, PP_DESCRIPTORS) : NULL;
+    descriptor->opened = pp_ref_of(place.node);
+    descriptor->stack = pp_ref_of(pp_unfolded_place(place));
+    descriptor->opened_at = pp_now();
+    descriptor->tid = pp_local.tid;
+    if (!tally) {
+        descriptor->state = PP_FD_UNCOUNTED;
+        if (is_counted)
+            pp_lose(PP_LOSS_DESCRIPTORS, 1);
+        return;
+    }
+    descriptor->gauge = tally->gauge;
+    pp_charge(tally, 1);
+    pp_raise_level(pp_level_of(tally->gauge), 1);
+    add_to_history(pp_raise_level(&pp.header->descriptors, 1), descriptor->opened_at);
+    pp_publish(&descriptor->state, PP_FD_OPEN);
+    if (pp.counting & PP_WORD_TRACE)
+        trace_open(descriptor);
+}
+
+static void count_closing(pp_ref opened, pp_ref closed) {
+    struct pp_map *index = &pp_local.seat->tree.index;
+    uint64_t key = pp_key(PP_INDEX_CLOSING, opened, closed);
+    struct pp_closing *closing = pp_map_get(index, key);
+    struct pp_closing first = {.record.type = PP_CLOSING, .opened = opened, .closed = closed};
+    if (closing || (closing = pp_add_record(index, key, &first.record, sizeof first, sizeof first)))
+        pp_own_add(&closing->count, 1);
+}
+
+void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer) {
+    if (!closer && !pp_is_open(descriptor))
+        return;
+    pp_ref opened = descriptor->opened;
+    pp_ref gauge = descriptor->gauge;
+    /* An exchange, since a mistaken program may close it in two threads at once. */
+    uint16_t was = __atomic_exchange_n(
+        &descriptor->state, closer ? PP_FD_CLOSED : PP_FD_CLOSED_UNSEEN, __ATOMIC_ACQ_REL);
+    descriptor->closed = pp_ref_of(closer);
+    if (was != PP_FD_OPEN && was != PP_FD_UNCOUNTED)
+        descriptor->opened = descriptor->stack = 0;
+    if (was != PP_FD_OPEN)
+        return;
+    pp_ticks now = pp_now();
+    pp_lower_level(pp_level_of(gauge), 1);
+    add_to_history(pp_lower_level(&pp.header->descriptors, 1), now);
+    if (closer)
+        count_closing(opened, pp_ref_of(closer));
+    if (pp_local.seat)
+        pp_trace_pair(PP_EVENT_CLOSE, pp_ref_of(closer), (uint32_t)descriptor->number, now);
+}
+
+/* Lists up to ROOM paths that hold descriptors, and returns how many there are. */
+static uint32_t list_holders(struct pp_holder *holders, uint32_t room) {
+    uint32_t count = 0;
+    for (struct pp_record *record = NULL; (record = pp_next_record(record));) {
+        const struct pp_gauge *gauge = (const struct pp_gauge *)record;
+        if (record->type != PP_GAUGE || gauge->resource != PP_DESCRIPTORS ||
+            gauge->level.value <= 0)
+            continue;
+        if (count < room)
+            holders[count] = (struct pp_holder){gauge->node, (uint32_t)gauge->level.value};
+        count++;
+    }
+    return count;
+}
+
+void pp_note_exhaustion(struct pp_place place, int error) {
+    pp_enter_critical();
+    uint32_t room = exhaustion || pp_recording_is_full() ? 0 : list_holders(NULL, 0);
+    if (!exhaustion &&
+        (exhaustion = pp_begin_record(sizeof *exhaustion + room * sizeof *exhaustion->holders))) {
+        struct rlimit limit = {0, 0};
+        pp_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+        uint32_t count = list_holders(exhaustion->holders, room);
+        exhaustion->holder_count = count < room ? count : room;
+        exhaustion->node = pp_ref_of(place.node);
+        exhaustion->error = error;
+        exhaustion->when = pp_now();
+        exhaustion->limit = limit.rlim_cur;
+        pp_finish(exhaustion, PP_EXHAUSTION);
+    }
+    if (exhaustion)
+        exhaustion->failures++;
+    pp_leave_critical();
+}

@@ -1,0 +1,31 @@
+/* What is known of each descriptor number. The kernel gives a number to one thread at a time, so
+   its record needs no lock, provided that it is marked open after the open and closed before the
+   close. */
+#ifndef PROFPLUG_RUNTIME_DESCRIPTOR_TABLE_H
+#define PROFPLUG_RUNTIME_DESCRIPTOR_TABLE_H
+
+#include "paths/sites.h"
+
+/* Null if the number has never been used. */
+struct pp_descriptor *pp_find_descriptor(int fd);
+
+/* Null only if there is no room. */
+struct pp_descriptor *pp_descriptor(int fd);
+
+/* The one after PREVIOUS's number that has a record, or the first for null. */
+struct pp_descriptor *pp_next_descriptor(const struct pp_descriptor *previous);
+
+bool pp_is_open(const struct pp_descriptor *descriptor);
+
+/* Ends any life that FD was thought to have, and returns its record for the caller to describe
+   and then hand to pp_opened; or null. */
+struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind);
+void pp_opened(struct pp_descriptor *descriptor, struct pp_place place);
+
+/* CLOSER is null when nothing was seen to close it. */
+void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer);
+
+/* A call at PLACE has failed with ERROR, which is EMFILE or ENFILE. */
+void pp_note_exhaustion(struct pp_place place, int error);
+
+#endif

@@ -1,0 +1,132 @@
+#include "heap/blocks.h"
+
+#include "base/system.h"
+
+#include <sys/single_threaded.h>
+
+enum { SHARDS = 256, REGION_BITS = 18, ADDRESS_BITS = 48, FIRST_CAPACITY = 256 };
+
+/* The size's high bits ride above the address. */
+struct entry {
+    uint64_t address;
+    uint32_t size;
+    pp_ref gauge;
+};
+
+/* Allocators give each thread regions of its own, so threads mostly keep to different shards. */
+static PP_PER_RECORDING struct shard {
+    _Alignas(PP_UNIT) bool is_locked;
+    size_t count, capacity;
+    struct entry *entries;
+} shards[SHARDS];
+
+/* A signal handler that allocates must not wait for the shard that it interrupted. */
+static __thread bool is_busy;
+
+static uint64_t bare(uint64_t address) {
+    return address & ((1ULL << ADDRESS_BITS) - 1);
+}
+
+static size_t home_of(uint64_t address, size_t capacity) {
+    return (bare(address) * 0x9e3779b97f4a7c15 >> 32) & (capacity - 1);
+}
+
+PP_INLINE struct shard *lock_shard(struct shard *shard) {
+    if (pp_unlikely(is_busy))
+        return NULL;
+    is_busy = true;
+    pp_in_order();
+    while (!__libc_single_threaded && __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
+        pp_syscall(SYS_sched_yield);
+    return shard;
+}
+
+PP_INLINE void unlock_shard(struct shard *shard) {
+    __atomic_clear(&shard->is_locked, __ATOMIC_RELEASE);
+    is_busy = false;
+}
+
+PP_INLINE struct shard *shard_of(uintptr_t address) {
+    return &shards[(bare(address) >> REGION_BITS) * 0x9e3779b97f4a7c15 >> 56];
+}
+
+/* The entry for ADDRESS, or the empty one where it belongs. */
+PP_INLINE struct entry *find(struct entry *entries, size_t capacity, uint64_t address) {
+    size_t i = home_of(address, capacity);
+    while (entries[i].address && bare(entries[i].address) != bare(address))
+        i = (i + 1) & (capacity - 1);
+    return &entries[i];
+}
+
+static bool grow(struct shard *shard) {
+    size_t capacity = shard->capacity ? 2 * shard->capacity : FIRST_CAPACITY;
+    struct entry *entries = pp_map_pages(capacity * sizeof *entries);
+    if (!entries)
+        return false;
+    for (size_t i = 0; i < shard->capacity; i++)
+        if (shard->entries[i].address)
+            *find(entries, capacity, shard->entries[i].address) = shard->entries[i];
+    if (shard->entries)
+        pp_unmap_pages(shard->entries, shard->capacity * sizeof *entries);
+    shard->entries = entries;
+    shard->capacity = capacity;
+    return true;
+}
+
+static struct pp_block block_in(const struct entry *entry) {
+    return (struct pp_block){entry->address >> ADDRESS_BITS << 32 | entry->size, entry->gauge};
+}
+
+bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *replaced) {
+    struct shard *shard = lock_shard(shard_of(address));
+    if (!shard)
+        return false;
+    bool has_room = 2 * shard->count < shard->capacity || grow(shard);
+    if (has_room) {
+        struct entry *entry = find(shard->entries, shard->capacity, address);
+        *replaced = block_in(entry);
+        shard->count += !entry->address;
+        *entry = (struct entry){bare(address) | block.size >> 32 << ADDRESS_BITS,
+                                (uint32_t)block.size, block.gauge};
+    }
+    unlock_shard(shard);
+    return has_room;
+}
+
+/* Moves later entries back into the hole, so that none is cut off from its home. */
+static void remove_entry(struct shard *shard, size_t hole) {
+    size_t mask = shard->capacity - 1;
+    for (size_t i = (hole + 1) & mask; shard->entries[i].address; i = (i + 1) & mask) {
+        if (((i - home_of(shard->entries[i].address, shard->capacity)) & mask) >=
+            ((i - hole) & mask)) {
+            shard->entries[hole] = shard->entries[i];
+            hole = i;
+        }
+    }
+    shard->entries[hole] = (struct entry){0};
+    shard->count--;
+}
+
+struct pp_block pp_take_block(uintptr_t address) {
+    struct pp_block block = {0};
+    struct shard *shard = lock_shard(shard_of(address));
+    if (!shard)
+        return block;
+    struct entry *entry = shard->count ? find(shard->entries, shard->capacity, address) : NULL;
+    if (entry && entry->address) {
+        block = block_in(entry);
+        remove_entry(shard, (size_t)(entry - shard->entries));
+    }
+    unlock_shard(shard);
+    return block;
+}
+
+void pp_forget_blocks(void) {
+    for (struct shard *shard = shards; shard < shards + SHARDS && lock_shard(shard); shard++) {
+        if (shard->entries)
+            pp_unmap_pages(shard->entries, shard->capacity * sizeof *shard->entries);
+        shard->entries = NULL;
+        shard->count = shard->capacity = 0;
+        unlock_shard(shard);
+    }
+}

@@ -1,0 +1,254 @@
+/* The wrappers of lock calls. Each handler serves the rows of wrapped_calls.def that name it, and
+   is inlined into them, so that the row's columns are constants. */
+#include "code/wrappers.h"
+#include "locks/held.h"
+#include "locks/misuse.h"
+#include "locks/naming.h"
+#include "locks/order.h"
+#include "locks/waiting.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <threads.h>
+
+/* The table's families: a C11 mutex is a pthread mutex with other result codes. */
+enum api { MUTEX, RWLOCK, SPINLOCK, C11_MUTEX };
+
+PP_INLINE enum pp_lock_family family_of(enum api api) {
+    return api == C11_MUTEX ? PP_FAMILY_MUTEX : (enum pp_lock_family)api;
+}
+
+PP_INLINE void *subject_of(const struct pp_call *call) {
+    return (void *)call->arguments[0];
+}
+
+PP_INLINE bool is_counting(void) {
+    return pp.counting & PP_WORD_LOCK;
+}
+
+PP_INLINE bool took_lock(long result, enum api api) {
+    return (int)result == 0 || (api == MUTEX && (int)result == EOWNERDEAD);
+}
+
+PP_INLINE enum pp_wait_result result_of_wait(long result, enum api api) {
+    if (took_lock(result, api))
+        return PP_WAIT_SUCCEEDED;
+    return (int)result == (api == C11_MUTEX ? thrd_timedout : ETIMEDOUT) ? PP_WAIT_TIMED_OUT
+                                                                         : PP_WAIT_FAILED;
+}
+
+struct attempt {
+    struct pp_lock *lock;
+    struct pp_lock_use *use; /* null if there is no room to record it */
+};
+
+PP_INLINE struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
+                                 uintptr_t caller) {
+    struct pp_place place = pp_place_of(caller);
+    struct pp_lock *lock = pp_lock_at(address, family, place);
+    return (struct attempt){lock, pp_likely(lock) ? pp_use_at(place.node, lock, mode) : NULL};
+}
+
+PP_INLINE long try_first(void *address, enum api api, enum pp_lock_mode mode) {
+    enum pp_call_id id = api == MUTEX        ? PP_CALL_pthread_mutex_trylock
+                         : api == C11_MUTEX  ? PP_CALL_mtx_trylock
+                         : api == SPINLOCK   ? PP_CALL_pthread_spin_trylock
+                         : mode == PP_SHARED ? PP_CALL_pthread_rwlock_tryrdlock
+                                             : PP_CALL_pthread_rwlock_trywrlock;
+    return pp_real[id]((long)address);
+}
+
+/* It takes a copy of the call, so that the fast path can keep its own in registers. */
+__attribute__((noinline)) static long wait_for_lock(struct pp_call call, struct attempt attempt,
+                                                    enum api api, bool is_timed) {
+    struct pp_wait wait = pp_begin_wait(attempt.lock, attempt.use, is_timed);
+    long result = pp_pass_on(&call);
+    pp_ticks now = pp_end_wait(&wait, result_of_wait(result, api));
+    if (took_lock(result, api))
+        pp_note_acquired(attempt.lock, attempt.use, attempt.use->mode, now, is_counting());
+    return result;
+}
+
+static bool robust_mutex_would_wait(const pthread_mutex_t *mutex, const struct pp_lock *lock) {
+    int holder = pp_load(&mutex->__data.__lock) & FUTEX_TID_MASK;
+    return holder && !(holder == pp_local.tid && lock->kind == PP_LOCK_RECURSIVE);
+}
+
+PP_INLINE long acquire(const struct pp_call *call, enum api api, enum pp_lock_mode mode,
+                       bool is_timed) {
+    void *address = subject_of(call);
+    struct attempt attempt = prepare(address, family_of(api), mode, call->return_address);
+    if (pp_unlikely(!attempt.use))
+        return pp_pass_on(call);
+    if (pp_local.seat->held->count)
+        pp_check_order(attempt.lock, attempt.use);
+
+    /* A try can leave a robust mutex that is beyond recovery locked, so those are only looked at.
+     */
+    bool is_robust = api == MUTEX && pp_unlikely(attempt.lock->flags & PP_LOCK_ROBUST);
+    if (is_robust && robust_mutex_would_wait(address, attempt.lock))
+        return wait_for_lock(*call, attempt, api, is_timed);
+    long result = is_robust ? pp_pass_on(call) : try_first(address, api, mode);
+    if (pp_unlikely(!took_lock(result, api)))
+        return is_robust ? result : wait_for_lock(*call, attempt, api, is_timed);
+    pp_note_acquired(attempt.lock, attempt.use, mode, pp_now(), is_counting());
+    return result;
+}
+
+PP_INLINE long locks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    struct pp_call only_lock = {call->real, {call->arguments[0]}, call->return_address};
+    return acquire(&only_lock, api, mode, false);
+}
+
+/* glibc refuses some bad deadlines even when the lock is free, which a try would hide. */
+PP_INLINE long lock_by(const struct pp_call *call, enum api api, enum pp_lock_mode mode,
+                       clockid_t clock, long deadline) {
+    const struct timespec *time = (const struct timespec *)deadline;
+    bool is_refused = (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) ||
+                      (api == RWLOCK && time && (unsigned long)time->tv_nsec >= 1000000000);
+    return is_refused ? pp_pass_on(call) : acquire(call, api, mode, true);
+}
+
+PP_INLINE long locks_until(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    return lock_by(call, api, mode, CLOCK_REALTIME, call->arguments[1]);
+}
+
+PP_INLINE long locks_until_on_clock(const struct pp_call *call, enum api api,
+                                    enum pp_lock_mode mode) {
+    return lock_by(call, api, mode, (clockid_t)call->arguments[1], call->arguments[2]);
+}
+
+PP_INLINE long tries(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    struct attempt attempt = prepare(subject_of(call), family_of(api), mode, call->return_address);
+    long result = call->real(call->arguments[0]);
+    if (attempt.use && took_lock(result, api)) {
+        pp_note_acquired(attempt.lock, attempt.use, mode, pp_now(), is_counting());
+    } else if (attempt.use && is_counting() &&
+               (int)result == (api == C11_MUTEX ? thrd_busy : EBUSY)) {
+        attempt.use->try_failed++;
+        pp_shared_add(&attempt.lock->totals.try_failed, 1);
+    }
+    return result;
+}
+
+PP_INLINE void note_release(void *address, enum pp_lock_family family, uintptr_t caller) {
+    struct pp_lock *lock = pp_find_lock(address, family);
+    struct pp_held *entry = pp_likely(lock) ? pp_find_held(lock) : NULL;
+    if (pp_unlikely(!entry))
+        pp_check_unlisted_unlock(address, family, caller);
+    else if (family == PP_FAMILY_RWLOCK && entry->mode == PP_SHARED)
+        pp_note_released(lock, entry, PP_SHARED);
+    else
+        pp_note_released(lock, entry, PP_EXCLUSIVE);
+}
+
+PP_INLINE long unlocks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)mode;
+    note_release(subject_of(call), family_of(api), call->return_address);
+    return call->real(call->arguments[0]);
+}
+
+static void end_any_lock_at(void *address) {
+    struct pp_lock *lock = pp_map_get(&pp_locks, (uintptr_t)address);
+    if (lock)
+        pp_end_lock(lock);
+}
+
+/* Unless this call names the lock, its first use may know better. */
+static long initializes(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)mode;
+    long result = pp_pass_on(call);
+    if ((int)result != 0)
+        return result;
+    end_any_lock_at(subject_of(call));
+    struct pp_place place = pp_place_of(call->return_address);
+    if (pp_place_names_lock(place))
+        pp_add_lock(subject_of(call), family_of(api), place);
+    return result;
+}
+
+static long destroys(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)mode;
+    bool is_reported = pp_check_destroy(subject_of(call), family_of(api), call->return_address);
+    long result = pp_pass_on(call);
+    if (api == C11_MUTEX || (int)result == 0) /* mtx_destroy has no result */
+        end_any_lock_at(subject_of(call));
+    else if ((int)result == EBUSY && !is_reported)
+        pp_report_misuse(PP_DESTROY_LOCKED, subject_of(call), family_of(api), call->return_address);
+    return result;
+}
+
+static long destroys_condition(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)api;
+    (void)mode;
+    end_any_lock_at(subject_of(call));
+    return pp_pass_on(call);
+}
+
+struct condition_wait {
+    struct pp_wait wait;
+    struct attempt mutex;
+    const pthread_mutex_t *address;
+    enum pp_wait_result result;
+};
+
+/* Also run when the thread is cancelled in the wait, which gives it the mutex back. */
+static void finish_condition_wait(void *data) {
+    const struct condition_wait *state = data;
+    pp_ticks now = state->wait.use ? pp_end_wait(&state->wait, state->result) : pp_now();
+    bool has_failed = state->result == PP_WAIT_FAILED;
+    if (state->mutex.use && (!has_failed || state->address->__data.__owner == pp_local.tid))
+        pp_note_acquired(state->mutex.lock, state->mutex.use, PP_EXCLUSIVE, now,
+                         is_counting() && !has_failed);
+}
+
+static long wait_on_condition(const struct pp_call *call, enum api api, bool is_timed) {
+    void *mutex = (void *)call->arguments[1];
+    struct pp_place place = pp_place_of(call->return_address);
+    struct attempt condition =
+        prepare(subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, call->return_address);
+    struct condition_wait state = {.address = mutex, .result = PP_WAIT_SUCCEEDED};
+    note_release(mutex, PP_FAMILY_MUTEX, call->return_address);
+    /* The name at this call is the condition's. */
+    state.mutex.lock = pp_lock_at(mutex, PP_FAMILY_MUTEX, (struct pp_place){place.node, NULL});
+    state.mutex.use =
+        state.mutex.lock ? pp_use_at(place.node, state.mutex.lock, PP_EXCLUSIVE) : NULL;
+    if (state.mutex.use && pp_local.seat->held->count)
+        pp_check_order(state.mutex.lock, state.mutex.use);
+    if (condition.use)
+        state.wait = pp_begin_wait(condition.lock, condition.use, is_timed);
+
+    volatile long result = 0;
+    pthread_cleanup_push(finish_condition_wait, &state);
+    result = pp_pass_on(call);
+    state.result = result_of_wait(result, api);
+    pthread_cleanup_pop(true);
+    return result;
+}
+
+static long waits(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)mode;
+    return wait_on_condition(call, api, false);
+}
+
+static long waits_until(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)mode;
+    return wait_on_condition(call, api, true);
+}
+
+PP_INLINE long signals(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
+    (void)api;
+    (void)mode;
+    if ((pp.counting & PP_WORD_TRACE) && is_counting()) {
+        struct pp_place place = pp_place_of(call->return_address);
+        const struct pp_lock *condition = pp_lock_at(subject_of(call), PP_FAMILY_CONDITION, place);
+        pp_trace_pair(PP_EVENT_SIGNAL, pp_ref_of(condition), pp_ref_of(place.node), pp_now());
+    }
+    return call->real(call->arguments[0]);
+}
+
+#define PP_LOCK_CALL(name, handle, api, mode)                                                      \
+    PP_DEFINE_WRAPPER(name, pp_likely(pp.tracked &PP_WORD_LOCK) && pp_thread_records()             \
+                                ? handle(&call, api, PP_##mode)                                    \
+                                : pp_pass_on(&call))
+#include "profplug/wrapped_calls.def"

@@ -1,0 +1,70 @@
+#include "locks/held.h"
+
+#include "base/text.h"
+#include "paths/problems.h"
+
+enum { FIRST_CAPACITY = 10, RECENT_ENTRIES = 16 };
+
+bool pp_grow_held(struct pp_seat *seat) {
+    const struct pp_held_locks *old = seat->held;
+    uint32_t capacity = old ? 2 * old->capacity : FIRST_CAPACITY;
+    struct pp_held_locks *held = pp_begin_record(sizeof *held + capacity * sizeof *held->entries);
+    if (!held)
+        return false;
+    held->capacity = capacity;
+    held->count = old ? old->count : 0;
+    if (old)
+        pp_copy(held->entries, old->entries, old->count * sizeof *old->entries);
+    seat->held = pp_finish(held, PP_HELD_LOCKS);
+    pp_publish(&seat->thread->held_locks, pp_ref_of(held));
+    return true;
+}
+
+bool pp_is_void(const struct pp_held *held) {
+    const struct pp_lock *lock = pp_at(held->lock);
+    if (held->mode == PP_SHARED)
+        return !lock->readers;
+    return lock->owner != pp_local.tid || &pp_local.seat->held->entries[lock->held_at] != held;
+}
+
+static void drop_void_among_last(uint32_t count) {
+    struct pp_held_locks *held = pp_local.seat->held;
+    for (uint32_t i = held->count; i && count; count--)
+        if (pp_is_void(&held->entries[--i]))
+            pp_remove_held(&held->entries[i]);
+}
+
+void pp_drop_void_held(void) {
+    drop_void_among_last(RECENT_ENTRIES);
+}
+
+bool pp_make_room_for_held(void) {
+    const struct pp_held_locks *held = pp_local.seat->held;
+    drop_void_among_last(held->count);
+    pp_enter_critical();
+    bool has_room = held->count <= held->capacity / 2 || pp_grow_held(pp_local.seat) ||
+                    held->count < held->capacity;
+    pp_leave_critical();
+    pp_lose(PP_LOSS_LOCKS, !has_room);
+    return has_room;
+}
+
+struct pp_held *pp_search_held(const struct pp_lock *lock) {
+    struct pp_held_locks *held = pp_local.seat->held;
+    for (uint32_t i = held->count; i--;)
+        if (held->entries[i].lock == pp_ref_of(lock) && held->entries[i].mode == PP_SHARED)
+            return &held->entries[i];
+    return NULL;
+}
+
+void pp_report_locks_still_held(void) {
+    const struct pp_held_locks *held = pp_local.seat->held;
+    for (const struct pp_held *entry = held->entries; entry < held->entries + held->count;
+         entry++) {
+        const struct pp_lock *lock = pp_at(entry->lock);
+        const struct pp_lock_use *use = pp_at(entry->use);
+        struct pp_step step = {.lock = lock->name, .node = use->node};
+        if (!pp_is_void(entry) && (pp.counting & PP_WORD_LOCK))
+            pp_report_problem(PP_EXIT_LOCKED, -1, &step, 1);
+    }
+}

@@ -1,0 +1,147 @@
+/* The locks that the calling thread holds, and the hot path of taking and releasing one. A lock's
+   figures are updated while it is held, so only readers need atomic operations. */
+#ifndef PROFPLUG_RUNTIME_HELD_H
+#define PROFPLUG_RUNTIME_HELD_H
+
+#include "locks/table.h"
+#include "trace/trace.h"
+
+/* pp_lock.queue packs the number of waiters, in its low bits, with the sum of the times at which
+   waits ended less those at which they began. From these follows all the waiting done up to any
+   moment, so a holder learns what it cost others from one reading at each end of its hold. */
+enum { PP_WAITER_BITS = 16 };
+
+PP_INLINE uint64_t pp_waiting_until(const struct pp_lock *lock, pp_ticks now) {
+    uint64_t queue = __atomic_load_n(&lock->queue, __ATOMIC_RELAXED);
+    uint64_t waiters = (uint16_t)queue;
+    return queue - waiters + (waiters * now << PP_WAITER_BITS);
+}
+
+/* Moves SEAT to a list twice the size, or gives it its first. Within the critical section. */
+bool pp_grow_held(struct pp_seat *seat);
+
+/* Makes room in a list that is full, or returns false. */
+bool pp_make_room_for_held(void);
+
+/* Drops the latest entries for locks that another thread has unlocked or destroyed. */
+void pp_drop_void_held(void);
+
+bool pp_is_void(const struct pp_held *held);
+
+struct pp_held *pp_search_held(const struct pp_lock *lock);
+
+/* The calling thread's entry for LOCK, or null. */
+PP_INLINE struct pp_held *pp_find_held(const struct pp_lock *lock) {
+    struct pp_held_locks *held = pp_local.seat->held;
+    if (pp_likely(lock->owner == pp_local.tid && lock->held_at < held->count &&
+                  held->entries[lock->held_at].lock == pp_ref_of(lock)))
+        return &held->entries[lock->held_at];
+    return lock->readers ? pp_search_held(lock) : NULL;
+}
+
+PP_INLINE void pp_add_total(uint64_t *total, uint64_t amount, enum pp_lock_mode mode) {
+    if (mode == PP_EXCLUSIVE)
+        *total += amount;
+    else
+        pp_shared_add(total, amount);
+}
+
+PP_INLINE void pp_keep_longest(pp_ticks *longest, pp_ticks ticks) {
+    pp_ticks known = __atomic_load_n(longest, __ATOMIC_RELAXED);
+    while (pp_unlikely(ticks > known) &&
+           !__atomic_compare_exchange_n(longest, &known, ticks, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
+        continue;
+}
+
+/* LOCK has just been taken, at time NOW. It is held in any case, but counted only if IS_COUNTED. */
+PP_INLINE void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use,
+                                enum pp_lock_mode mode, pp_ticks now, bool is_counted) {
+    int32_t tid = pp_local.tid;
+    if (pp_likely(is_counted)) {
+        use->locked++;
+        pp_add_total(&lock->totals.locked, 1, mode);
+        if (pp_unlikely(lock->last_owner != tid)) {
+            pp_add_total(&lock->totals.changed, lock->last_owner != 0, mode);
+            lock->last_owner = tid;
+        }
+    }
+    struct pp_held *again =
+        mode == PP_EXCLUSIVE && pp_unlikely(lock->owner == tid) ? pp_find_held(lock) : NULL;
+    if (again && lock->kind == PP_LOCK_RECURSIVE) {
+        again->levels++;
+        return;
+    }
+    if (pp_unlikely(pp_local.seat->held->count == pp_local.seat->held->capacity) && !again &&
+        !pp_make_room_for_held())
+        return;
+
+    struct pp_held_locks *held = pp_local.seat->held;
+    uint32_t index = again ? lock->held_at : held->count;
+    held->entries[index] =
+        (struct pp_held){pp_ref_of(lock), pp_ref_of(use), now, 1, mode, is_counted};
+    if (mode == PP_EXCLUSIVE) {
+        lock->owner = tid;
+        lock->held_at = index;
+    }
+    if (mode == PP_EXCLUSIVE || pp_shared_add(&lock->readers, 1) == 1)
+        __atomic_store_n(&lock->blamed, pp_waiting_until(lock, now), __ATOMIC_RELAXED);
+    pp_in_order();
+    held->count += !again;
+    if (is_counted)
+        pp_trace_pair(PP_EVENT_ACQUIRE, pp_ref_of(lock), pp_ref_of(use), now);
+}
+
+/* Readers that hold together share the blame: each takes what has built up since one last left. */
+PP_INLINE void pp_count_hold(struct pp_lock *lock, const struct pp_held *entry,
+                             enum pp_lock_mode mode) {
+    struct pp_lock_use *use = pp_at(entry->use);
+    pp_ticks now = pp_now();
+    pp_ticks lasted = now > entry->since ? now - entry->since : 0;
+    use->hold += lasted;
+    pp_add_to_histogram(pp_at(use->holds), lasted);
+    pp_add_total(&lock->totals.hold, lasted, mode);
+    pp_keep_longest(&lock->totals.longest_hold, lasted);
+
+    uint64_t waiting = pp_waiting_until(lock, now);
+    if (pp_unlikely(waiting != __atomic_load_n(&lock->blamed, __ATOMIC_RELAXED))) {
+        int64_t caused =
+            (int64_t)(waiting - __atomic_exchange_n(&lock->blamed, waiting, __ATOMIC_RELAXED));
+        use->blame += caused > 0 ? (uint64_t)caused >> PP_WAITER_BITS : 0;
+    }
+    pp_trace_pair(PP_EVENT_RELEASE, pp_ref_of(lock), entry->use, now);
+}
+
+/* The last entry takes the place of the one that goes. */
+PP_INLINE void pp_remove_held(struct pp_held *entry) {
+    struct pp_held_locks *held = pp_local.seat->held;
+    const struct pp_held *last = &held->entries[held->count - 1];
+    if (pp_unlikely(entry != last)) {
+        struct pp_lock *moved = pp_at(last->lock);
+        if (moved->owner == pp_local.tid && &held->entries[moved->held_at] == last)
+            moved->held_at = (uint32_t)(entry - held->entries);
+        *entry = *last;
+    }
+    held->count--;
+}
+
+/* LOCK, whose entry is ENTRY, is about to be released. */
+PP_INLINE void pp_note_released(struct pp_lock *lock, struct pp_held *entry,
+                                enum pp_lock_mode mode) {
+    if (pp_unlikely(entry->levels > 1)) {
+        entry->levels--;
+        return;
+    }
+    if (pp_likely(entry->counted && (pp.counting & PP_WORD_LOCK)))
+        pp_count_hold(lock, entry, mode);
+    if (mode == PP_EXCLUSIVE)
+        lock->owner = 0;
+    else
+        pp_shared_add(&lock->readers, -1);
+    pp_remove_held(entry);
+}
+
+/* The thread is ending. */
+void pp_report_locks_still_held(void);
+
+#endif

@@ -1,0 +1,138 @@
+#include "locks/table.h"
+
+#include "base/message.h"
+#include "locks/naming.h"
+
+enum { MOST_LOCKS = 2 << 20 };
+
+PP_PER_RECORDING struct pp_map pp_locks;
+static PP_PER_RECORDING uint32_t lock_count;
+
+static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family family) {
+    lock->kind = (uint8_t)(PP_LOCK_RWLOCK + family - 1);
+    lock->flags = 0;
+    if (family == PP_FAMILY_RWLOCK && ((pthread_rwlock_t *)address)->__data.__shared)
+        lock->flags = PP_LOCK_PROCESS_SHARED;
+    if (family != PP_FAMILY_MUTEX)
+        return;
+    int bits = ((pthread_mutex_t *)address)->__data.__kind;
+    lock->kind = bits & PP_MUTEX_TYPE;
+    /* glibc sets the shared bit in every robust mutex. */
+    lock->flags = (bits & PP_MUTEX_ROBUST   ? PP_LOCK_ROBUST
+                   : bits & PP_MUTEX_SHARED ? PP_LOCK_PROCESS_SHARED
+                                            : 0) |
+                  (bits & PP_MUTEX_INHERIT ? PP_LOCK_PRIORITY_INHERIT : 0) |
+                  (bits & PP_MUTEX_PROTECT ? PP_LOCK_PRIORITY_PROTECT : 0);
+}
+
+static pp_ticks longer(pp_ticks a, pp_ticks b) {
+    return a > b ? a : b;
+}
+
+static void fold_into_class(struct pp_lock *lock) {
+    struct pp_lock_class *lock_class = pp_at(lock->name.lock_class);
+    struct pp_lock_totals *sum = &lock_class->folded;
+    struct pp_lock_totals own = lock->totals;
+    lock->totals = (struct pp_lock_totals){0};
+    lock_class->folded_count++;
+    sum->locked += own.locked;
+    sum->changed += own.changed;
+    sum->contended += own.contended;
+    sum->try_failed += own.try_failed;
+    sum->timed_out += own.timed_out;
+    sum->wait += own.wait;
+    sum->hold += own.hold;
+    sum->longest_wait = longer(sum->longest_wait, own.longest_wait);
+    sum->longest_hold = longer(sum->longest_hold, own.longest_hold);
+}
+
+void pp_end_lock(struct pp_lock *lock) {
+    lock->life++;
+    lock->owner = lock->last_owner = 0;
+    lock->readers = 0;
+    pp_publish(&lock->destroyed, true);
+}
+
+static struct pp_lock *make_record(void *address) {
+    struct pp_lock *lock =
+        lock_count < MOST_LOCKS && pp_map_reserve(&pp_locks) ? pp_begin_record(sizeof *lock) : NULL;
+    if (!lock)
+        return NULL;
+    if (++lock_count == MOST_LOCKS)
+        pp_say("2097152 lock addresses are the limit; further locks are not recorded");
+    lock->destroyed = true;
+    return pp_map_put(&pp_locks, (uintptr_t)address, lock);
+}
+
+static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_lock_family family,
+                                  struct pp_place place) {
+    struct pp_lock fresh = {.name.address = (uintptr_t)address};
+    read_type(&fresh, address, family);
+    const struct pp_lock_class *lock_class = pp_name_lock(&fresh.name, fresh.kind, place);
+    if (!lock_class || (!lock && !(lock = make_record(address))))
+        return NULL;
+
+    pp_end_lock(lock);
+    /* A variable's lock goes on under its name. */
+    bool goes_on = lock_class->is_static && lock->name.lock_class == fresh.name.lock_class;
+    if (lock->name.lock_class && !goes_on)
+        fold_into_class(lock);
+    if (!goes_on)
+        lock->first_use = pp_ref_of(place.node);
+    lock->name = fresh.name;
+    lock->kind = fresh.kind;
+    lock->flags = fresh.flags;
+    lock->marked = family <= PP_FAMILY_RWLOCK && !fresh.flags && !lock_class->is_static;
+    if (lock->marked)
+        pp_publish(pp_mark_of(address, family), PP_LOCK_MARK);
+    pp_publish(&lock->destroyed, false);
+    return pp_finish(lock, PP_LOCK);
+}
+
+struct pp_lock *pp_add_lock(void *address, enum pp_lock_family family, struct pp_place place) {
+    struct pp_lock *lock = pp_map_get(&pp_locks, (uintptr_t)address);
+    if (lock || (lock_count < MOST_LOCKS && !pp_recording_is_full())) {
+        pp_enter_critical();
+        if (!(lock = pp_find_lock(address, family)))
+            lock = start_life(pp_map_get(&pp_locks, (uintptr_t)address), address, family, place);
+        pp_leave_critical();
+    }
+    if (!lock)
+        pp_lose(PP_LOSS_LOCKS, 1);
+    return lock;
+}
+
+struct pp_histogram *pp_histogram_of(pp_ref lock_class, enum pp_lock_mode mode,
+                                     enum pp_measure measure) {
+    struct pp_map *index = &pp_local.seat->tree.index;
+    uint64_t key =
+        pp_key((measure == PP_HOLDS ? PP_INDEX_HOLDS : PP_INDEX_WAITS) + mode, lock_class, 0);
+    struct pp_histogram *histogram = pp_map_get(index, key);
+    if (histogram || pp_recording_is_full())
+        return histogram;
+    pp_enter_critical();
+    if (pp_map_reserve(index) && (histogram = pp_begin_record(sizeof *histogram))) {
+        histogram->lock_class = lock_class;
+        histogram->mode = mode;
+        histogram->measure = measure;
+        pp_map_put(index, key, pp_finish(histogram, PP_HISTOGRAM));
+    }
+    pp_leave_critical();
+    return histogram;
+}
+
+struct pp_lock_use *pp_add_use(struct pp_node *node, pp_ref lock_class, enum pp_lock_mode mode) {
+    struct pp_lock_use first = {.record.type = PP_LOCK_USE,
+                                .node = pp_ref_of(node),
+                                .lock_class = lock_class,
+                                .mode = mode};
+    struct pp_lock_use *use = NULL;
+    if (mode == PP_CONDITION ||
+        (first.holds = pp_ref_of(pp_histogram_of(lock_class, mode, PP_HOLDS))))
+        use = pp_add_record(&pp_local.seat->tree.index,
+                            pp_key(PP_INDEX_LOCK_USE + mode, first.node, lock_class), &first.record,
+                            sizeof first, sizeof first);
+    if (!use)
+        pp_lose(PP_LOSS_LOCKS, 1);
+    return use;
+}

@@ -1,0 +1,84 @@
+/* The record of each address that is a lock, and of what each path does with each class of lock. */
+#ifndef PROFPLUG_RUNTIME_LOCK_TABLE_H
+#define PROFPLUG_RUNTIME_LOCK_TABLE_H
+
+#include "paths/sites.h"
+
+#include <pthread.h>
+
+enum pp_lock_family { PP_FAMILY_MUTEX, PP_FAMILY_RWLOCK, PP_FAMILY_SPINLOCK, PP_FAMILY_CONDITION };
+
+/* glibc's bits in a mutex's __kind. */
+enum {
+    PP_MUTEX_TYPE = 3,
+    PP_MUTEX_ROBUST = 16,
+    PP_MUTEX_INHERIT = 32,
+    PP_MUTEX_PROTECT = 64,
+    PP_MUTEX_SHARED = 128,
+    PP_MUTEX_SPECIAL = PP_MUTEX_ROBUST | PP_MUTEX_INHERIT | PP_MUTEX_PROTECT | PP_MUTEX_SHARED,
+};
+
+/* std::mutex and the static initialisers make a lock with no call, so a freed lock's address can
+   become another's unseen. To tell, the runtime marks a word of the lock that glibc uses only in
+   robust and shared ones, and that every way of making a lock clears. */
+#define PP_LOCK_MARK 0x70726f66706c7567UL
+
+PP_INLINE unsigned long *pp_mark_of(void *address, enum pp_lock_family family) {
+    typedef unsigned long any_word __attribute__((may_alias));
+    if (family == PP_FAMILY_RWLOCK)
+        return &((pthread_rwlock_t *)address)->__data.__pad2;
+    return (any_word *)&((pthread_mutex_t *)address)->__data.__list.__next;
+}
+
+PP_INLINE enum pp_lock_family pp_family_of(enum pp_lock_kind kind) {
+    return kind < PP_LOCK_RWLOCK ? PP_FAMILY_MUTEX
+                                 : (enum pp_lock_family)(kind - PP_LOCK_RWLOCK + 1);
+}
+
+extern struct pp_map pp_locks;
+
+/* The record of the lock that is at ADDRESS now, or null. */
+PP_INLINE struct pp_lock *pp_find_lock(void *address, enum pp_lock_family family) {
+    struct pp_lock *lock = pp_map_get(&pp_locks, (uintptr_t)address);
+    if (pp_unlikely(!lock || pp_load(&lock->destroyed) || pp_family_of(lock->kind) != family))
+        return NULL;
+    bool can_be_marked = family == PP_FAMILY_MUTEX || family == PP_FAMILY_RWLOCK;
+    if (can_be_marked && lock->marked &&
+        pp_unlikely(pp_load(pp_mark_of(address, family)) != PP_LOCK_MARK))
+        return NULL;
+    return lock;
+}
+
+/* Starts the record of a lock first met at PLACE. Null if there is no room. */
+struct pp_lock *pp_add_lock(void *address, enum pp_lock_family family, struct pp_place place);
+
+PP_INLINE struct pp_lock *pp_lock_at(void *address, enum pp_lock_family family,
+                                     struct pp_place place) {
+    struct pp_lock *lock = pp_find_lock(address, family);
+    return pp_likely(lock) ? lock : pp_add_lock(address, family, place);
+}
+
+/* Whatever is next seen at its address is another lock. Its order edges go with it. */
+void pp_end_lock(struct pp_lock *lock);
+
+struct pp_lock_use *pp_add_use(struct pp_node *node, pp_ref lock_class, enum pp_lock_mode mode);
+
+/* Null if there is no room. */
+PP_INLINE struct pp_lock_use *pp_use_at(struct pp_node *node, const struct pp_lock *lock,
+                                        enum pp_lock_mode mode) {
+    uint64_t key = pp_key(PP_INDEX_LOCK_USE + mode, pp_ref_of(node), lock->name.lock_class);
+    struct pp_lock_use *use = pp_table_get(pp_local.seat->tree.index.table, key);
+    return pp_likely(use) ? use : pp_add_use(node, lock->name.lock_class, mode);
+}
+
+/* The calling thread's. Null if there is no room. */
+struct pp_histogram *pp_histogram_of(pp_ref lock_class, enum pp_lock_mode mode,
+                                     enum pp_measure measure);
+
+PP_INLINE void pp_add_to_histogram(struct pp_histogram *histogram, pp_ticks ticks) {
+    histogram->buckets[pp_bucket_of(ticks)]++;
+    if (pp_unlikely(ticks > histogram->longest))
+        histogram->longest = ticks;
+}
+
+#endif

@@ -1,0 +1,22 @@
+#include "paths/tally.h"
+
+#include "base/text.h"
+
+static PP_PER_RECORDING struct pp_map gauges;
+
+struct pp_tally *pp_add_tally(struct pp_node *node, uint32_t resource) {
+    if (pp_recording_is_full())
+        return NULL;
+    struct pp_tally tally = {
+        .record.type = PP_TALLY, .node = pp_ref_of(node), .resource = resource};
+    if (resource == PP_DESCRIPTORS || resource == PP_HEAP) {
+        struct pp_gauge gauge = {.record.type = PP_GAUGE, .node = tally.node, .resource = resource};
+        uint64_t path = pp_hash_number(pp_path_hash(node), resource);
+        tally.gauge =
+            pp_ref_of(pp_add_record(&gauges, path, &gauge.record, sizeof gauge, sizeof gauge));
+        if (!tally.gauge)
+            return NULL;
+    }
+    return pp_add_record(&pp_local.seat->tree.index, pp_key(PP_INDEX_TALLY, tally.node, resource),
+                         &tally.record, sizeof tally, sizeof tally);
+}

@@ -1,0 +1,43 @@
+/* Amounts charged to call paths: descriptors, heap blocks and the program's own counters. */
+#ifndef PROFPLUG_RUNTIME_TALLY_H
+#define PROFPLUG_RUNTIME_TALLY_H
+
+#include "paths/thread.h"
+
+struct pp_tally *pp_add_tally(struct pp_node *node, uint32_t resource);
+
+/* The calling thread's tally of RESOURCE at NODE, or null if there is no room. */
+PP_INLINE struct pp_tally *pp_tally_at(struct pp_node *node, uint32_t resource) {
+    struct pp_tally *tally = pp_table_get(pp_local.seat->tree.index.table,
+                                          pp_key(PP_INDEX_TALLY, pp_ref_of(node), resource));
+    return pp_likely(tally) ? tally : pp_add_tally(node, resource);
+}
+
+PP_INLINE void pp_charge(struct pp_tally *tally, int64_t amount) {
+    pp_own_add(&tally->count, 1);
+    pp_own_add((uint64_t *)&tally->value, (uint64_t)amount);
+    if (amount > tally->largest)
+        tally->largest = amount;
+}
+
+/* Returns the new value. Any thread may raise or lower any level. */
+PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
+    pp_shared_add(&level->count, 1);
+    int64_t value = pp_shared_add(&level->value, amount);
+    int64_t peak = pp_load(&level->peak);
+    while (value > peak && !__atomic_compare_exchange_n(&level->peak, &peak, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return value;
+}
+
+PP_INLINE int64_t pp_lower_level(struct pp_level *level, int64_t amount) {
+    pp_shared_add(&level->count, -1);
+    return pp_shared_add(&level->value, -amount);
+}
+
+PP_INLINE struct pp_level *pp_level_of(pp_ref gauge) {
+    return &((struct pp_gauge *)pp_at(gauge))->level;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Each thread's part of the recording, from its first event until another thread takes it over. */
+#ifndef PROFPLUG_RUNTIME_THREAD_H
+#define PROFPLUG_RUNTIME_THREAD_H
+
+#include "paths/tree.h"
+
+/* The private side of a pp_thread. */
+struct pp_seat {
+    struct pp_tree tree;
+    struct pp_thread *thread;
+    struct pp_stack *stack;
+    struct pp_held_locks *held;
+    struct pp_trace_ring *ring;
+    uint32_t start_function;
+    uintptr_t thread_pointer;
+    struct pp_seat *next, *next_vacant;
+};
+
+struct pp_local {
+    /* Never null. A thread that is not recording has one with no room, which sends every probe
+       down its slow path. */
+    struct pp_shadow *shadow;
+    struct pp_seat *seat; /* null while the thread is not recording */
+    struct pp_thread *thread;
+    int32_t tid;
+    uint32_t suspensions;
+    bool was_refused;
+};
+
+extern __thread struct pp_local pp_local;
+
+/* Every seat, newest first. */
+extern struct pp_seat *pp_seats;
+
+void pp_start_threads(void);
+
+/* Gives the calling thread a seat, unless it is suspended or there is no room. FUNCTION is the one
+   being entered, if a probe asks. */
+bool pp_seat_thread(uint32_t function);
+
+PP_INLINE bool pp_thread_records(void) {
+    return pp_likely(pp_local.seat) || pp_seat_thread(0);
+}
+
+/* Between these the thread records nothing: its memory or its recording is not its own. */
+void pp_suspend_thread(void);
+void pp_resume_thread(void);
+
+/* In a forked child: ends the suspension, with the thread as one that has never recorded. */
+void pp_unseat_thread(void);
+
+/* Stores the calling thread's present name. */
+void pp_note_thread_name(void);
+
+#endif

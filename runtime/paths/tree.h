@@ -1,0 +1,52 @@
+/* Call trees, and the records that hang off their nodes. */
+#ifndef PROFPLUG_RUNTIME_TREE_H
+#define PROFPLUG_RUNTIME_TREE_H
+
+#include "base/map.h"
+#include "base/recording.h"
+
+/* Only one thread uses a tree, so its counters need no atomic operation. */
+struct pp_tree {
+    struct pp_map index;
+    struct pp_node *root, *overflow;
+};
+
+/* The kinds of key in a tree's index. */
+enum pp_index_tag {
+    PP_INDEX_CALLEE,
+    PP_INDEX_UNFOLDED_CALLEE,
+    PP_INDEX_SITE,
+    PP_INDEX_TALLY,
+    PP_INDEX_CLOSING,
+    PP_INDEX_LOCK_USE,                      /* + enum pp_lock_mode */
+    PP_INDEX_HOLDS = PP_INDEX_LOCK_USE + 3, /* likewise */
+    PP_INDEX_WAITS = PP_INDEX_HOLDS + 3,    /* likewise */
+};
+
+/* Makes TREE an empty one for THREAD. Within the critical section. */
+bool pp_plant_tree(struct pp_tree *tree, const struct pp_thread *thread);
+
+/* Never null: a path that finds no room is counted as lost, and leads to the overflow node. */
+struct pp_node *pp_add_node(struct pp_tree *tree, struct pp_node *parent, enum pp_index_tag tag,
+                            uint32_t function_or_site);
+
+PP_INLINE struct pp_node *pp_child(struct pp_tree *tree, struct pp_node *parent,
+                                   enum pp_index_tag tag, uint32_t function_or_site) {
+    struct pp_node *node =
+        pp_table_get(tree->index.table, pp_key(tag, pp_ref_of(parent), function_or_site));
+    return pp_likely(node) ? node : pp_add_node(tree, parent, tag, function_or_site);
+}
+
+/* Whether CALLEE is the split-off rest of CALLER, and so no call of its own. */
+bool pp_continues(uint32_t caller, uint32_t callee);
+
+/* The same for equal paths in any thread. */
+uint64_t pp_path_hash(const struct pp_node *node);
+
+/* Adds to MAP, under KEY, a record of SIZE bytes that starts as a copy of the FIRST_SIZE bytes at
+   FIRST, whose type it takes. Returns that or the one already there, or null if there is no room.
+ */
+void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
+                    size_t first_size, size_t size);
+
+#endif

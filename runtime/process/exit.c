@@ -1,0 +1,54 @@
+/* The end of the process. None of this is needed for the recording to be whole. */
+#include "base/clock.h"
+#include "base/options.h"
+#include "code/wrappers.h"
+#include "descriptors/audit.h"
+#include "paths/shadow.h"
+#include "process/summary.h"
+
+#include <stdlib.h>
+
+static void leave_all_frames(void) {
+    if (pp.tracked && pp_local.seat)
+        pp_leave_frames(0);
+}
+
+/* False in a child that shares its parent's recording, and if another thread got here first. */
+static bool finish_recording(void) {
+    static PP_PER_RECORDING bool is_finished;
+    if (!pp.tracked || pp_local.suspensions || pp_syscall(SYS_getpid) != pp.header->pid ||
+        __atomic_exchange_n(&is_finished, true, __ATOMIC_ACQ_REL))
+        return false;
+    leave_all_frames();
+    pp_note_thread_name();
+    if (pp.tracked & PP_WORD_FD)
+        pp.header->descriptors_checked = pp_audit_descriptors(PP_FD_UNSEEN);
+    pp_refine_clock(true);
+    pp.header->ended = pp_now();
+    pp_close_recording();
+    return true;
+}
+
+static void after_all_destructors(int status, void *unused) {
+    (void)status;
+    (void)unused;
+    if (!finish_recording() || !pp_recording_path()[0])
+        return;
+    if (pp_options.report)
+        pp_print_report();
+    else if (!pp_options.quiet)
+        pp_print_summary();
+}
+
+/* A handler registered while exit is under way runs after the destructors of every module. */
+__attribute__((destructor)) static void on_unload(void) {
+    if (pp.tracked)
+        on_exit(after_all_destructors, NULL);
+}
+
+/* The exit handlers each start a path. */
+PP_DEFINE_WRAPPER(exit, (leave_all_frames(), pp_pass_on(&call)))
+PP_DEFINE_WRAPPER(quick_exit, (leave_all_frames(), pp_pass_on(&call)))
+
+PP_DEFINE_WRAPPER(_exit, (finish_recording(), pp_pass_on(&call)))
+PP_DEFINE_WRAPPER(_Exit, (finish_recording(), pp_pass_on(&call)))

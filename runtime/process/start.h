@@ -1,0 +1,16 @@
+/* Starting to record. */
+#ifndef PROFPLUG_RUNTIME_START_H
+#define PROFPLUG_RUNTIME_START_H
+
+#include "profplug/abi.h"
+
+#include <stdbool.h>
+
+/* The runtime's one export. Each module's bootstrap calls it, and the first call starts it. */
+__attribute__((visibility("default"))) void profplug_register(struct pp_bootstrap *bootstrap);
+
+/* Opens this process's recording and fills in what it starts with. If it cannot, it has said why,
+   and nothing is recorded from then on. */
+bool pp_begin_recording(void);
+
+#endif

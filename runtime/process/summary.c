@@ -1,0 +1,150 @@
+#include "process/summary.h"
+
+#include "base/clock.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "paths/problems.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <linux/limits.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct totals {
+    uint64_t descriptors, allocated, calls, cpu_ns, locked, contended;
+    int64_t own_ticks;
+    pp_ticks wait;
+};
+
+static void add_record(struct totals *totals, const struct pp_record *record) {
+    const struct pp_node *node = (const struct pp_node *)record;
+    const struct pp_tally *tally = (const struct pp_tally *)record;
+    const struct pp_lock_use *use = (const struct pp_lock_use *)record;
+    if (record->type == PP_NODE) {
+        totals->calls += node->calls;
+        totals->own_ticks += node->own_ticks > 0 ? node->own_ticks : 0;
+        totals->cpu_ns += node->cpu_ns;
+    } else if (record->type == PP_TALLY) {
+        totals->descriptors += tally->resource == PP_DESCRIPTORS ? tally->count : 0;
+        totals->allocated += tally->resource == PP_HEAP ? (uint64_t)tally->value : 0;
+    } else if (record->type == PP_LOCK_USE && use->mode != PP_CONDITION) {
+        totals->locked += use->locked;
+        totals->contended += use->contended;
+        totals->wait += use->wait;
+    }
+}
+
+static void append_figure(struct pp_text *line, const char *before, uint64_t figure,
+                          const char *after) {
+    pp_append(line, before);
+    pp_append_number(line, figure);
+    pp_append(line, after);
+}
+
+static void append_duration(struct pp_text *line, const char *name, uint64_t ns) {
+    bool is_short = ns < 10000000;
+    append_figure(line, name, ns / (is_short ? 1000 : 1000000), is_short ? " us" : " ms");
+}
+
+/* Prints LINE, less the two spaces that its first figure starts with, and empties it. */
+static void flush(struct pp_text *line) {
+    if (line->length)
+        pp_say(line->buffer + 2);
+    *line = pp_text_in(line->buffer, line->size);
+}
+
+static void print_totals(struct pp_text *line, const struct totals *totals) {
+    const struct pp_header *header = pp.header;
+    if (header->words & PP_WORD_FD_USED)
+        append_figure(line, "  FD_USED ", totals->descriptors, "");
+    if (header->words & PP_WORD_FD_LIVE) {
+        append_figure(line, "  FD_LIVE ", (uint64_t)header->descriptors.value, "");
+        append_figure(line, " (peak ", (uint64_t)header->descriptors.peak, ")");
+    }
+    if (header->words & PP_WORD_LOCK) {
+        append_figure(line, "  LOCK_COUNT ", totals->locked, "");
+        append_figure(line, "  LOCK_CONTENDED ", totals->contended, "");
+        append_duration(line, "  LOCK_WAIT ", pp_ticks_to_ns(totals->wait));
+    }
+    flush(line);
+    if (header->words & PP_WORD_CALLS)
+        append_figure(line, "  CALL_COUNT ", totals->calls, "");
+    if (header->words & PP_WORD_TIME)
+        append_duration(line, "  CALL_TIME ", pp_ticks_to_ns((pp_ticks)totals->own_ticks));
+    if (header->words & PP_WORD_CPU)
+        append_figure(line, "  PERF_TICKS ", totals->cpu_ns / header->sample_ns, "");
+    if (header->words & PP_WORD_MEM) {
+        append_figure(line, "  MEM_TOTAL ", totals->allocated, "");
+        append_figure(line, "  MEM_LIVE ", (uint64_t)header->heap.value, "");
+        append_figure(line, " (peak ", (uint64_t)header->heap.peak, ")");
+    }
+    flush(line);
+}
+
+/* So that it can be pasted into a shell, and cannot upset a terminal. */
+static void append_quoted(struct pp_text *line, const char *path) {
+    bool is_plain = true;
+    for (const char *at = path; *at; at++)
+        is_plain &= (*at >= '+' && *at <= ':') || (*at >= '@' && *at <= 'Z') || *at == '_' ||
+                    (*at >= 'a' && *at <= 'z');
+    pp_append(line, is_plain ? "" : "'");
+    for (; *path; path++) {
+        if (*path == '\'' || (unsigned char)*path < ' ')
+            pp_append(line, *path == '\'' ? "'\\''" : "'?'");
+        else
+            pp_append_part(line, path, 1);
+    }
+    pp_append(line, is_plain ? "" : "'");
+}
+
+static char buffer[PATH_MAX + 128];
+
+void pp_print_summary(void) {
+    struct totals totals = {0};
+    for (struct pp_record *record = NULL; (record = pp_next_record(record));)
+        add_record(&totals, record);
+    struct pp_text line = pp_text_in(buffer, sizeof buffer);
+    print_totals(&line, &totals);
+
+    uint64_t problems = pp_count_problems();
+    append_figure(&line, "  ", problems, problems == 1 ? " problem" : " problems");
+    pp_append(&line, "; see: profplug report ");
+    append_quoted(&line, pp_recording_path());
+    flush(&line);
+}
+
+/* The command lies in ../bin from the shared runtime, or else where it was to be installed. */
+static const char *command_path(void) {
+    struct dl_find_object self;
+    const char *library = _dl_find_object(buffer, &self) == 0 ? self.dlfo_link_map->l_name : NULL;
+    if (!library || library[0] != '/')
+        return PROFPLUG_INSTALLED_COMMAND;
+    struct pp_text path = pp_text_in(buffer, sizeof buffer);
+    pp_append_part(&path, library, (size_t)(pp_base_name(library) - library));
+    pp_append(&path, "../bin/profplug");
+    return buffer;
+}
+
+/* A bare clone: no fork handler of the program runs, and it gets no SIGCHLD before the exec. */
+static bool run_report(void) {
+    const char *arguments[] = {command_path(), "report", pp_recording_path(), NULL};
+    long child = pp_syscall(SYS_clone, 0);
+    if (child == 0) {
+        pp_restore_signals(0);
+        pp_syscall(SYS_dup3, STDERR_FILENO, STDOUT_FILENO, 0);
+        pp_syscall(SYS_execve, arguments[0], arguments, environ);
+        pp_syscall(SYS_exit, 127);
+    }
+    int status = 0;
+    return child > 0 &&
+           (pp_syscall(SYS_wait4, child, &status, __WALL, NULL) == -ECHILD || status == 0);
+}
+
+void pp_print_report(void) {
+    /* The process is about to end, so its signals stay blocked: SIGCHLD would reach its handler. */
+    pp_block_signals();
+    if (pp_stderr_is_unchanged() && !run_report())
+        pp_print_summary();
+}

@@ -1,0 +1,11 @@
+/* What the runtime prints at exit. */
+#ifndef PROFPLUG_RUNTIME_SUMMARY_H
+#define PROFPLUG_RUNTIME_SUMMARY_H
+
+/* The counters' totals, the number of problems, and the command that shows more. */
+void pp_print_summary(void);
+
+/* Has `profplug report` write to standard error. */
+void pp_print_report(void);
+
+#endif

@@ -1,0 +1,149 @@
+#include "trace/trace.h"
+
+#include "base/options.h"
+#include "base/text.h"
+#include "paths/shadow.h"
+
+enum { MOST_STACK_FUNCTIONS = PP_BLOCK_WORDS }; /* they take half of a block */
+
+/* A seat's blocks, which a ring comes round to again. */
+struct pp_trace_ring {
+    struct pp_trace_block *newest;
+    uint64_t capacity;
+    pp_ref blocks[];
+};
+
+__thread struct pp_trace_writer pp_trace_writer;
+
+void pp_trace_new_thread(void) {
+    pp_trace_writer = (struct pp_trace_writer){0};
+}
+
+/* Reserves COUNT words for an event that is not one of the thread's own doings. */
+static uint64_t *add_bookkeeping(enum pp_event event, uint32_t count, pp_ticks now) {
+    uint64_t *words = pp_try_reserve(1 + count, now);
+    if (!words)
+        return NULL;
+    pp_own_fetch_add(&pp_trace_writer.block->uncounted_words, 1);
+    words[0] = pp_event_word(PP_TAG_OTHER, count << PP_EVENT_BITS | event, now);
+    return words + 1;
+}
+
+static bool add_time(pp_ticks now) {
+    pp_trace_writer.epoch = pp_epoch_of(now);
+    uint64_t *word = add_bookkeeping(PP_EVENT_TIME, 1, now);
+    if (word)
+        *word = now;
+    return word;
+}
+
+static bool is_on_timeline(const struct pp_frame *frame) {
+    return !(frame->function & (PP_FRAME_GONE | PP_FRAME_UNTIMED));
+}
+
+static bool add_stack(pp_ticks now) {
+    const struct pp_frame *frames = pp_frames();
+    uint32_t depth = 0;
+    for (uint32_t i = 0, end = pp_depth(); i < end; i++)
+        depth += is_on_timeline(&frames[i]);
+    uint32_t listed = depth < MOST_STACK_FUNCTIONS ? depth : MOST_STACK_FUNCTIONS;
+    uint64_t *words = add_bookkeeping(PP_EVENT_STACK, 1 + (listed + 1) / 2, now);
+    if (!words)
+        return false;
+    words[0] = (uint64_t)depth << 32 | listed;
+    for (uint32_t done = 0; done < listed; frames++) {
+        if (!is_on_timeline(frames))
+            continue;
+        words[1 + done / 2] |= (uint64_t)(frames->function & PP_FRAME_FUNCTION) << done % 2 * 32;
+        done++;
+    }
+    return true;
+}
+
+static struct pp_trace_ring *ring_of(struct pp_seat *seat) {
+    uint64_t capacity = pp_options.trace_size / sizeof(struct pp_trace_block);
+    size_t listed = pp_options.trace_mode == PP_TRACE_RING ? capacity : 0;
+    if (!seat->ring && (seat->ring = pp_allocate(sizeof *seat->ring + listed * sizeof(pp_ref))))
+        seat->ring->capacity = capacity;
+    return seat->ring;
+}
+
+/* An empty block to follow SEQUENCE earlier ones, or null. */
+static struct pp_trace_block *take_block(struct pp_trace_ring *ring, uint64_t sequence) {
+    enum pp_trace_mode mode = pp_options.trace_mode;
+    struct pp_trace_block *block = NULL;
+    if (mode == PP_TRACE_STREAM || sequence < ring->capacity)
+        block = pp_begin_record(sizeof *block);
+    if (mode != PP_TRACE_RING)
+        return block;
+    if (block) {
+        ring->blocks[sequence] = pp_ref_of(block);
+        return block;
+    }
+    if (sequence < 2)
+        return NULL;
+    if (sequence < ring->capacity) /* the file is full, so the ring stays as large as it is */
+        ring->capacity = sequence;
+    block = pp_at(ring->blocks[sequence % ring->capacity]);
+    pp_publish(&block->sequence, 0);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    pp_zero(block->words, sizeof block->words);
+    block->reserved_words = block->uncounted_words = 0;
+    return block;
+}
+
+static bool start_block(pp_ticks now) {
+    struct pp_trace_ring *ring = ring_of(pp_local.seat);
+    const struct pp_trace_block *last = ring ? ring->newest : NULL;
+    uint64_t sequence = last ? last->sequence : 0;
+    uint64_t events = last ? last->events_before + last->reserved_words - last->uncounted_words : 0;
+    struct pp_trace_block *block = ring ? take_block(ring, sequence) : NULL;
+    if (!block)
+        return false;
+    block->thread = pp_ref_of(pp_local.thread);
+    block->tid = pp_local.tid;
+    block->events_before = events;
+    pp_copy(block->thread_name, pp_local.thread->name, sizeof block->thread_name);
+    ring->newest = pp_trace_writer.block = block;
+    add_time(now);
+    if (pp.counting & PP_WORD_TRACE_CALLS)
+        add_stack(now);
+    pp_publish(&block->sequence, sequence + 1);
+    pp_finish(block, PP_TRACE_BLOCK);
+    pp_refine_clock(false);
+    return true;
+}
+
+/* Leaves room for any event at time NOW, or else starts dropping them. */
+static void make_room(pp_ticks now) {
+    pp_enter_critical();
+    const struct pp_trace_block *block = pp_trace_writer.block;
+    bool has_room = block && block->reserved_words < PP_BLOCK_WORDS - PP_LONGEST_EVENT - 4;
+    if (!(has_room && add_time(now)) && !start_block(now)) {
+        pp_trace_writer = (struct pp_trace_writer){0};
+        pp_local.thread->dropping_since = now;
+    }
+    pp_leave_critical();
+}
+
+uint64_t *pp_reserve_slowly(uint32_t count, pp_ticks now) {
+    while (!pp_local.thread->dropping_since) {
+        make_room(now);
+        uint64_t *words = pp_try_reserve(count, now);
+        if (words)
+            return words;
+    }
+    pp_own_add(&pp_local.thread->events_dropped, 1);
+    return NULL;
+}
+
+void pp_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now) {
+    uint64_t *word = pp_try_reserve(1, now);
+    if (word || (word = pp_reserve_slowly(1, now)))
+        *word = pp_event_word(tag, function, now);
+}
+
+void pp_trace_stack(pp_ticks now) {
+    while (!pp_local.thread->dropping_since && !add_stack(now))
+        make_room(now);
+}

@@ -1,0 +1,80 @@
+/* Writing the calling thread's timeline. The thread must be seated. */
+#ifndef PROFPLUG_RUNTIME_TRACE_H
+#define PROFPLUG_RUNTIME_TRACE_H
+
+#include "base/clock.h"
+#include "profplug/trace_format.h"
+
+struct pp_trace_writer {
+    /* The clock's high bits in the block's last PP_EVENT_TIME, plus one; 0 with no block to write.
+     */
+    uint64_t epoch;
+    struct pp_trace_block *block;
+};
+
+extern __thread struct pp_trace_writer pp_trace_writer;
+
+PP_INLINE uint64_t pp_epoch_of(pp_ticks now) {
+    return (now >> PP_TIME_BITS) + 1;
+}
+
+PP_INLINE uint64_t pp_event_word(enum pp_tag tag, uint32_t subject, pp_ticks now) {
+    return now << PP_TIME_SHIFT | subject << PP_TAG_BITS | tag;
+}
+
+/* Room for one event of COUNT words, or null if the block must change first. A signal handler that
+   comes before they are filled in takes the words after them. */
+PP_INLINE uint64_t *pp_try_reserve(uint32_t count, pp_ticks now) {
+    if (pp_unlikely(pp_epoch_of(now) != pp_trace_writer.epoch))
+        return NULL;
+    struct pp_trace_block *block = pp_trace_writer.block;
+    uint32_t first = pp_own_fetch_add(&block->reserved_words, count);
+    if (pp_unlikely(first > PP_BLOCK_WORDS - count)) {
+        pp_own_fetch_add(&block->uncounted_words, count);
+        return NULL;
+    }
+    if (count > 1)
+        pp_own_fetch_add(&block->uncounted_words, count - 1);
+    return &block->words[first];
+}
+
+/* The same, after making room; null only if the event is dropped, which is counted. */
+uint64_t *pp_reserve_slowly(uint32_t count, pp_ticks now);
+
+PP_INLINE bool pp_try_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now) {
+    uint64_t *word = pp_try_reserve(1, now);
+    if (pp_likely(word))
+        *word = pp_event_word(tag, function, now);
+    return word;
+}
+
+void pp_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now);
+
+enum { PP_LONGEST_EVENT = PP_BLOCK_WORDS / 4 };
+
+/* Starts an event, and returns its COUNT following words, zeroed, for the caller to fill in; or
+   null. COUNT is at most PP_LONGEST_EVENT. */
+PP_INLINE uint64_t *pp_trace_event(enum pp_event event, uint32_t count, pp_ticks now) {
+    uint64_t *words = pp_try_reserve(1 + count, now);
+    if (pp_unlikely(!words) && !(words = pp_reserve_slowly(1 + count, now)))
+        return NULL;
+    words[0] = pp_event_word(PP_TAG_OTHER, count << PP_EVENT_BITS | event, now);
+    pp_in_order();
+    return words + 1;
+}
+
+/* An event with the one word "high:low", if the trace is on. */
+PP_INLINE void pp_trace_pair(enum pp_event event, uint32_t high, uint32_t low, pp_ticks now) {
+    uint64_t *word =
+        pp_unlikely(pp.counting & PP_WORD_TRACE) ? pp_trace_event(event, 1, now) : NULL;
+    if (word)
+        *word = (uint64_t)high << 32 | low;
+}
+
+/* Says what the shadow stack has become. */
+void pp_trace_stack(pp_ticks now);
+
+/* The thread has just been seated. */
+void pp_trace_new_thread(void);
+
+#endif
