@@ -208,12 +208,11 @@ struct finding *leak_finding(const struct descriptor_group *group, const struct 
     int64_t count = (int64_t)descriptors->count;
     struct finding *finding = new_finding(FINDING_LEAK, first->process, count);
     bool has_exited = first->process->state == PROCESS_EXITED;
-    finding->title =
-        text_format("%s %s of %s opened in %s%s: %s%s", format_plural(count, "descriptor"),
-                    has_exited ? "leaked" : "still open", format_count(group->opened),
-                    group->place.function->name, group->verdict == VERDICT_RISING ? ", rising" : "",
-                    *first->target ? first->target : descriptor_kinds_text(group->kinds),
-                    count > 1 ? ", …" : "");
+    finding->title = text_format(
+        "%s %s of %s opened in %s%s (%s)", format_plural(count, "descriptor"),
+        has_exited ? "leaked" : "still open", format_count(group->opened),
+        group->place.function->name, group->verdict == VERDICT_RISING ? ", rising" : "",
+        has_telling_target(first) ? first->target : descriptor_kinds_text(group->kinds));
     struct list stacks = descriptor_stacks(descriptors);
     add_counted_steps(finding, &stacks, "opened");
     add_counted_steps(finding, &group->closers, "others closed");

@@ -23,6 +23,12 @@ const char *descriptor_kinds_text(uint32_t kinds) {
     return text_join(&names, ",");
 }
 
+bool has_telling_target(const struct descriptor *descriptor) {
+    const char *target = descriptor->target;
+    return *target && !text_matches(target, "socket:\\[*") && !text_matches(target, "pipe:\\[*") &&
+           !text_matches(target, "anon_inode:*");
+}
+
 int64_t descriptor_age_ns(const struct descriptor *descriptor) {
     return MAX(0, descriptor->process->duration_ns - descriptor->opened_ns);
 }

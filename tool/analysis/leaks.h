@@ -29,6 +29,8 @@ struct list descriptor_groups(const struct model *model);
 const char *verdict_name(enum verdict verdict);
 /* As "epoll,pipe". */
 const char *descriptor_kinds_text(uint32_t kinds);
+/* False for the likes of "pipe:[4242]", which say no more than the kind does. */
+bool has_telling_target(const struct descriptor *descriptor);
 int64_t descriptor_age_ns(const struct descriptor *descriptor);
 
 /* The distinct real stacks of a list of descriptors, as struct place; value is how many. */

@@ -44,6 +44,8 @@ void distribution_add(struct distribution *distribution, int64_t ns, int64_t cou
 
 int64_t distribution_quantile(const struct distribution *distribution, double share) {
     double wanted = share * (double)distribution->count, seen = 0;
+    if (wanted > (double)distribution->count - 1)
+        return distribution->longest_ns;
     for (int bucket = 0; distribution->buckets && bucket < BUCKETS; bucket++) {
         seen += (double)distribution->buckets[bucket];
         if (seen >= wanted)

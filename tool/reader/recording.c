@@ -116,6 +116,14 @@ static const char *header_fault(const struct pp_header *header, uint64_t size) {
     return NULL;
 }
 
+/* Only the first page of a trace block is read, but the kernel maps its neighbours too. */
+static void release_passed_pages(const struct recording *recording, size_t offset, size_t size) {
+    enum { STRETCH = 16 << 20 };
+    size_t start = offset / STRETCH * STRETCH;
+    if (recording->mapped_size && offset + size >= start + STRETCH)
+        madvise((void *)(recording->bytes + start), STRETCH, MADV_DONTNEED);
+}
+
 static const char *list_records(struct recording *recording) {
     for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
         const struct pp_record *record = (const void *)(recording->bytes + offset);
@@ -126,6 +134,7 @@ static const char *list_records(struct recording *recording) {
             return text_format("damaged: the record at byte %zu has a wrong size", offset);
         if (is_known && type != PP_STRING)
             list_add(&recording->records[type], record);
+        release_passed_pages(recording, offset, size);
         offset += size;
     }
     return NULL;

@@ -32,7 +32,7 @@ static void note_targets(struct group_table *view, const struct descriptor_group
     LIST_EACH (const struct descriptor, descriptor, &group->descriptors)
         are_alike &= strcmp(descriptor->target, oldest->target) == 0;
     const char *rest = are_alike ? "" : " and others";
-    if (*oldest->target && strncmp(oldest->target, "anon_inode:", strlen("anon_inode:")) != 0)
+    if (has_telling_target(oldest))
         table_note(&view->table,
                    text_format("%s%s", text_fit(oldest->target, view->room - strlen(rest)), rest));
 }
@@ -132,11 +132,14 @@ void show_descriptor_groups(const struct report *report) {
             show_profile(report, used, VIEW_SELF, NULL);
         return;
     }
-    screen_heading("Descriptors", "%s still open%s, at most %s at once",
-                   live->total.value ? format_count(live->total.value) : "none",
-                   used->is_recorded ? text_format(" of %s opened", format_count(used->total.value))
-                                     : "",
-                   format_count(live->total.peak));
+    if (!live->total.peak && !used->total.value)
+        screen_heading("Descriptors", "none opened");
+    else
+        screen_heading(
+            "Descriptors", "%s still open%s, at most %s at once",
+            live->total.value ? format_count(live->total.value) : "none",
+            used->is_recorded ? text_format(" of %s opened", format_count(used->total.value)) : "",
+            format_count(live->total.peak));
     struct list groups = descriptor_groups(report->model);
     size_t suspects = 0;
     LIST_EACH (const struct descriptor_group, group, &groups)

@@ -1,6 +1,7 @@
 #include "view/report.h"
 
 #include "base/text.h"
+#include "view/stacks.h"
 #include "view/table.h"
 
 #include <inttypes.h>
@@ -75,6 +76,26 @@ static void say_headline(const struct lock_class *lock_class) {
                waits);
 }
 
+/* A wait is counted when it ends, so one that is stalling the program is in no figure yet. */
+static void show_unfinished_waits(const struct model *model) {
+    const struct thread *longest = NULL;
+    int64_t count = 0;
+    LIST_EACH (const struct process, process, &model->processes)
+        LIST_EACH (const struct thread, thread, &process->threads) {
+            if (!thread->awaited || thread->awaited->mode == PP_CONDITION)
+                continue;
+            if (!count++ ||
+                claim_age_ns(thread, thread->awaited) > claim_age_ns(longest, longest->awaited))
+                longest = thread;
+        }
+    if (!longest)
+        return;
+    screen_say(STYLE_SUSPECT, 2,
+               "%s still waiting, %sfor %s%s; `profplug stacks` shows who holds it",
+               format_plural(count, "thread"), count > 1 ? "the first " : "",
+               lock_claim_text(longest->awaited), claim_age_text(longest, longest->awaited));
+}
+
 void show_contention(const struct report *report) {
     const struct model *model = report->model;
     int64_t locked = model_counter(model, COUNTER_LOCK_COUNT)->total.value;
@@ -86,7 +107,8 @@ void show_contention(const struct report *report) {
                        format_count(model_counter(model, COUNTER_LOCK_CONTENDED)->total.value),
                        format_plural(locked, "acquisition"));
     else
-        screen_heading("Locks", "no waiting in %s", format_plural(locked, "acquisition"));
+        screen_heading("Locks", "%s, none after a wait", format_plural(locked, "acquisition"));
+    show_unfinished_waits(model);
 
     struct lock_filter filter = report->locks;
     filter.order = BY_WAIT;

@@ -7,17 +7,17 @@
 
 #include <sys/param.h>
 
-static int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim) {
+int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim) {
     return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
 }
 
 /* Of a process that was killed, the last moments left no mark. */
-static const char *age_text(const struct thread *thread, const struct lock_claim *claim) {
+const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim) {
     int64_t age_ns = claim_age_ns(thread, claim);
-    if (age_ns <= 0)
+    bool was_killed = thread->process->state == PROCESS_KILLED;
+    if (age_ns < (was_killed ? 10 * NS_PER_MS : 0))
         return "";
-    return text_format(" for %s%s", thread->process->state == PROCESS_KILLED ? "at least " : "",
-                       format_duration(age_ns));
+    return text_format(" (%s%s)", was_killed ? "at least " : "", format_duration(age_ns));
 }
 
 static const char *holders_text(const struct map *by_lock, const struct lock_claim *awaited) {
@@ -39,12 +39,13 @@ static void show_claims(const struct thread *thread, const struct map *by_lock) 
         bool is_condition = awaited->mode == PP_CONDITION;
         screen_say(is_condition ? STYLE_PLAIN : STYLE_SUSPECT, 2, "waits %s %s%s%s, in %s",
                    is_condition ? "on condition" : "for", lock_claim_text(awaited),
-                   age_text(thread, awaited), holders_text(by_lock, awaited), place_text(&place));
+                   claim_age_text(thread, awaited), holders_text(by_lock, awaited),
+                   place_text(&place));
     }
     LIST_EACH (const struct lock_claim, held, &thread->held) {
         struct place place = place_of_lock_use(held->path);
         screen_say(STYLE_NAME, 2, "holds %s%s, taken in %s", lock_claim_text(held),
-                   age_text(thread, held), place_text(&place));
+                   claim_age_text(thread, held), place_text(&place));
     }
 }
 
