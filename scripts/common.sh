@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# What the scripts in this folder share. BUILD chooses the build folder.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+build=${BUILD:-build}
+
+is_installed() {
+    # shellcheck disable=SC2016 # the variable is dpkg-query's
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
+}
+
+install_missing() {
+    if ! command -v apt-get >/dev/null; then
+        echo "Not a Debian system; it needs its own equivalents of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Installs the packages that building needs, and those in any further lists.
+install_packages() {
+    local packages
+    mapfile -t packages < <(grep -hv -e '^#' -e '^$' scripts/build-packages.txt "$@")
+    # The plugin headers' package is named after the compiler's version.
+    command -v gcc >/dev/null || install_missing gcc
+    install_missing "${packages[@]}" "gcc-$(gcc -dumpversion)-plugin-dev"
+}
+
+# A folder that is already configured keeps its generator.
+configure() {
+    CMAKE_GENERATOR=Ninja cmake -S . -B "$build" --log-level=WARNING "$@"
+}
+
+compile() {
+    cmake --build "$build" --parallel "$(nproc)" "$@"
+}
