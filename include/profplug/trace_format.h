@@ -15,8 +15,8 @@ struct pp_trace_block {
     pp_ref thread;
     int32_t tid;       /* a pp_thread may have served several */
     uint64_t sequence; /* from 1 within the pp_thread; 0 while the block is being reused */
-    /* In all the pp_thread's earlier blocks, overwritten or not. PP_EVENT_TIME and PP_EVENT_STACK
-       are not counted. */
+    /* In all the pp_thread's earlier blocks, overwritten or not. PP_EVENT_TIME, PP_EVENT_STACK
+       and PP_EVENT_RESUMED are not counted. */
     uint64_t events_before;
     char thread_name[16];
     uint32_t reserved_words;  /* may run past the end; words never written are 0, and are skipped */
@@ -26,22 +26,23 @@ struct pp_trace_block {
 };
 
 /* An event's first word: | low 36 bits of the clock | 26-bit subject | 2-bit tag |
-   The clock's high bits are those of the last PP_EVENT_TIME. A signal handler can leave a later
+   Each event is within 2^34 ticks of the last PP_EVENT_TIME. A signal handler can leave a later
    time ahead of an earlier one, so take the time nearest to the last, and never go backwards.
    The subject of an entry or exit is its function. That of PP_TAG_OTHER is
    | 20-bit count of the words that follow | 6-bit enum pp_event |. */
 enum pp_tag { PP_TAG_ENTER = 1, PP_TAG_EXIT, PP_TAG_OTHER };
 enum { PP_TAG_BITS = 2, PP_EVENT_BITS = 6, PP_TIME_SHIFT = 28, PP_TIME_BITS = 36 };
 
-/* Beside each: the words that follow. "a:b" is one word, a << 32 | b. Readers skip unknown ones. */
+/* Beside each: the words that follow. "a:b" is one word, a << 32 | b. Readers skip unknown ones.
+   From PP_EVENT_OPEN on, an event whose first such word is 0 was never finished. */
 enum pp_event {
     PP_EVENT_TIME, /* the whole clock */
     /* What the stack is from here on, also after a switch of coroutines: depth:n, then the
        outermost n functions, two to a word, the outer one in the low half. */
     PP_EVENT_STACK,
-    PP_EVENT_OPEN,  /* node:descriptor, enum pp_descriptor_kind, then the target as NUL-padded text
-                     */
-    PP_EVENT_CLOSE, /* node:descriptor */
+    /* node:descriptor, FD_LIVE:enum pp_descriptor_kind, then the target as NUL-padded text. */
+    PP_EVENT_OPEN,
+    PP_EVENT_CLOSE, /* node:descriptor, FD_LIVE */
     /* Each lock:use, with the mode in the pp_lock_use. A condition wait is RELEASE of its mutex,
        WAIT on the condition, WOKEN or TIMEOUT, and ACQUIRE of the mutex. */
     PP_EVENT_WAIT,
@@ -51,12 +52,15 @@ enum pp_event {
     PP_EVENT_TIMEOUT, /* or any other end of a wait without the lock */
     PP_EVENT_WOKEN,
     PP_EVENT_SIGNAL, /* or broadcast: lock:node */
-    /* The program's own. Each starts with name:code, where name is a string or 0. */
+    /* The program's own. Each starts with name:code, where name is a string or an enum pp_name. */
     PP_EVENT_VALUES,       /* then 0 to 10 signed values */
     PP_EVENT_BYTES,        /* then stored length:whole length, and the bytes */
     PP_EVENT_TEXT,         /* the same */
     PP_EVENT_REGION_BEGIN, /* nothing more */
     PP_EVENT_REGION_END,
+    PP_EVENT_RESUMED, /* no words: tracing was off for some of the time since the event before */
 };
+
+enum pp_name { PP_NO_NAME = 1, PP_LOST_NAME };
 
 #endif

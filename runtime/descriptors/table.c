@@ -91,7 +91,7 @@ struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
     return descriptor;
 }
 
-static void trace_open(const struct pp_descriptor *descriptor) {
+static void trace_open(const struct pp_descriptor *descriptor, int64_t level) {
     const char *target = pp_target_of(descriptor);
     size_t length = pp_length(target);
     length = length < LONGEST_TRACED_TARGET ? length : LONGEST_TRACED_TARGET;
@@ -99,9 +99,18 @@ static void trace_open(const struct pp_descriptor *descriptor) {
         pp_trace_event(PP_EVENT_OPEN, 2 + (uint32_t)(length + 7) / 8, descriptor->opened_at);
     if (!words)
         return;
-    words[0] = (uint64_t)descriptor->opened << 32 | (uint32_t)descriptor->number;
-    words[1] = descriptor->kind;
+    words[1] = (uint64_t)level << 32 | descriptor->kind;
     pp_copy(words + 2, target, length);
+    pp_publish(words, (uint64_t)descriptor->opened << 32 | (uint32_t)descriptor->number);
+}
+
+static void trace_close(const struct pp_descriptor *descriptor, const struct pp_node *closer,
+                        int64_t level, pp_ticks now) {
+    uint64_t *words = pp_trace_event(PP_EVENT_CLOSE, 2, now);
+    if (!words)
+        return;
+    words[1] = (uint64_t)level;
+    pp_publish(words, (uint64_t)pp_ref_of(closer) << 32 | (uint32_t)descriptor->number);
 }
 
 void pp_opened(struct pp_descriptor *descriptor, struct pp_place place) {
@@ -120,10 +129,11 @@ void pp_opened(struct pp_descriptor *descriptor, struct pp_place place) {
     descriptor->gauge = tally->gauge;
     pp_charge(tally, 1);
     pp_raise_level(pp_level_of(tally->gauge), 1);
-    add_to_history(pp_raise_level(&pp.header->descriptors, 1), descriptor->opened_at);
+    int64_t level = pp_raise_level(&pp.header->descriptors, 1);
+    add_to_history(level, descriptor->opened_at);
     pp_publish(&descriptor->state, PP_FD_OPEN);
     if (pp.counting & PP_WORD_TRACE)
-        trace_open(descriptor);
+        trace_open(descriptor, level);
 }
 
 static void count_closing(pp_ref opened, pp_ref closed) {
@@ -150,11 +160,12 @@ void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *c
         return;
     pp_ticks now = pp_now();
     pp_lower_level(pp_level_of(gauge), 1);
-    add_to_history(pp_lower_level(&pp.header->descriptors, 1), now);
+    int64_t level = pp_lower_level(&pp.header->descriptors, 1);
+    add_to_history(level, now);
     if (closer)
         count_closing(opened, pp_ref_of(closer));
-    if (pp_local.seat)
-        pp_trace_pair(PP_EVENT_CLOSE, pp_ref_of(closer), (uint32_t)descriptor->number, now);
+    if (pp_local.seat && (pp.counting & PP_WORD_TRACE))
+        trace_close(descriptor, closer, level, now);
 }
 
 /* Lists up to ROOM paths that hold descriptors, and returns how many there are. */

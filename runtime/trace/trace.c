@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "paths/shadow.h"
 
+#define RUN_STEP (1ULL << 32)
+
 enum { MOST_STACK_FUNCTIONS = PP_BLOCK_WORDS }; /* they take half of a block */
 
 /* A seat's blocks, which a ring comes round to again. */
@@ -15,6 +17,12 @@ struct pp_trace_ring {
 
 __thread struct pp_trace_writer pp_trace_writer;
 
+uint64_t pp_trace_run = RUN_STEP;
+
+void pp_trace_restart(void) {
+    pp_shared_add(&pp_trace_run, RUN_STEP);
+}
+
 void pp_trace_new_thread(void) {
     pp_trace_writer = (struct pp_trace_writer){0};
 }
@@ -25,8 +33,7 @@ static uint64_t *add_bookkeeping(enum pp_event event, uint32_t count, pp_ticks n
     if (!words)
         return NULL;
     pp_own_fetch_add(&pp_trace_writer.block->uncounted_words, 1);
-    words[0] = pp_event_word(PP_TAG_OTHER, count << PP_EVENT_BITS | event, now);
-    return words + 1;
+    return pp_begin_event(words, event, count, now);
 }
 
 static bool add_time(pp_ticks now) {
@@ -58,6 +65,13 @@ static bool add_stack(pp_ticks now) {
         done++;
     }
     return true;
+}
+
+/* Says what the time is and, after a pause or in a new block, what the stack is. */
+static bool add_bearings(pp_ticks now, bool was_paused, bool is_new_block) {
+    return add_time(now) && (!was_paused || add_bookkeeping(PP_EVENT_RESUMED, 0, now)) &&
+           (!(was_paused || is_new_block) || !(pp.counting & PP_WORD_TRACE_CALLS) ||
+            add_stack(now));
 }
 
 static struct pp_trace_ring *ring_of(struct pp_seat *seat) {
@@ -92,7 +106,7 @@ static struct pp_trace_block *take_block(struct pp_trace_ring *ring, uint64_t se
     return block;
 }
 
-static bool start_block(pp_ticks now) {
+static bool start_block(pp_ticks now, bool was_paused) {
     struct pp_trace_ring *ring = ring_of(pp_local.seat);
     const struct pp_trace_block *last = ring ? ring->newest : NULL;
     uint64_t sequence = last ? last->sequence : 0;
@@ -105,9 +119,7 @@ static bool start_block(pp_ticks now) {
     block->events_before = events;
     pp_copy(block->thread_name, pp_local.thread->name, sizeof block->thread_name);
     ring->newest = pp_trace_writer.block = block;
-    add_time(now);
-    if (pp.counting & PP_WORD_TRACE_CALLS)
-        add_stack(now);
+    add_bearings(now, was_paused, true);
     pp_publish(&block->sequence, sequence + 1);
     pp_finish(block, PP_TRACE_BLOCK);
     pp_refine_clock(false);
@@ -119,7 +131,8 @@ static void make_room(pp_ticks now) {
     pp_enter_critical();
     const struct pp_trace_block *block = pp_trace_writer.block;
     bool has_room = block && block->reserved_words < PP_BLOCK_WORDS - PP_LONGEST_EVENT - 4;
-    if (!(has_room && add_time(now)) && !start_block(now)) {
+    bool was_paused = block && pp_trace_writer.epoch / RUN_STEP != pp_epoch_of(now) / RUN_STEP;
+    if (!(has_room && add_bearings(now, was_paused, false)) && !start_block(now, was_paused)) {
         pp_trace_writer = (struct pp_trace_writer){0};
         pp_local.thread->dropping_since = now;
     }

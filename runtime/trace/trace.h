@@ -6,16 +6,19 @@
 #include "profplug/trace_format.h"
 
 struct pp_trace_writer {
-    /* The clock's high bits in the block's last PP_EVENT_TIME, plus one; 0 with no block to write.
-     */
+    /* That of the block's last PP_EVENT_TIME; 0 with no block to write. */
     uint64_t epoch;
     struct pp_trace_block *block;
 };
 
 extern __thread struct pp_trace_writer pp_trace_writer;
 
+/* Its high half counts the times that tracing has been switched on. */
+extern uint64_t pp_trace_run;
+
+/* Epochs are short enough for a reader to tell a step forward from a step back. */
 PP_INLINE uint64_t pp_epoch_of(pp_ticks now) {
-    return (now >> PP_TIME_BITS) + 1;
+    return (now >> (PP_TIME_BITS - 2)) + __atomic_load_n(&pp_trace_run, __ATOMIC_RELAXED);
 }
 
 PP_INLINE uint64_t pp_event_word(enum pp_tag tag, uint32_t subject, pp_ticks now) {
@@ -52,15 +55,21 @@ void pp_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now);
 
 enum { PP_LONGEST_EVENT = PP_BLOCK_WORDS / 4 };
 
+/* Writes the first of an event's reserved WORDS, and returns the COUNT others. */
+PP_INLINE uint64_t *pp_begin_event(uint64_t *words, enum pp_event event, uint32_t count,
+                                   pp_ticks now) {
+    words[0] = pp_event_word(PP_TAG_OTHER, count << PP_EVENT_BITS | event, now);
+    pp_in_order();
+    return words + 1;
+}
+
 /* Starts an event, and returns its COUNT following words, zeroed, for the caller to fill in; or
    null. COUNT is at most PP_LONGEST_EVENT. */
 PP_INLINE uint64_t *pp_trace_event(enum pp_event event, uint32_t count, pp_ticks now) {
     uint64_t *words = pp_try_reserve(1 + count, now);
     if (pp_unlikely(!words) && !(words = pp_reserve_slowly(1 + count, now)))
         return NULL;
-    words[0] = pp_event_word(PP_TAG_OTHER, count << PP_EVENT_BITS | event, now);
-    pp_in_order();
-    return words + 1;
+    return pp_begin_event(words, event, count, now);
 }
 
 /* An event with the one word "high:low", if the trace is on. */
@@ -73,6 +82,10 @@ PP_INLINE void pp_trace_pair(enum pp_event event, uint32_t high, uint32_t low, p
 
 /* Says what the shadow stack has become. */
 void pp_trace_stack(pp_ticks now);
+
+/* Tracing is about to be switched on again: each thread's next event says so, and gives its stack.
+ */
+void pp_trace_restart(void);
 
 /* The thread has just been seated. */
 void pp_trace_new_thread(void);
