@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What every suite sources. A suite is a program in suites/ whose second line says what it checks.
+# It starts in a folder of its own, prints one PASS, FAIL or SKIP line for each check, and is given
+#   SOURCE  the checkout          PREFIX  the profplug under test
+#   WORK    the folder that lasts JOBS    how many jobs it may run at once
+set -euo pipefail
+PATH=$PREFIX/bin:$PATH
+export PLUGIN=-fplugin=$PREFIX/lib/profplug.so
+ulimit -c 0
+
+pass() { echo "PASS $1"; }
+fail() { echo "FAIL $1: $2"; }
+skip() { echo "SKIP $1: $2"; }
+
+# check NAME COMMAND...: passes if COMMAND does. Any failing step of a shell function fails it.
+check() {
+    local name=$1 status
+    shift
+    set +e
+    (
+        set -e
+        "$@"
+    )
+    status=$?
+    set -e
+    if ((status == 0)); then pass "$name"; else fail "$name" "status $status; see the log"; fi
+}
+
+# need COMMAND DEBIAN-PACKAGE
+need() {
+    command -v "$1" >/dev/null && return
+    fail "$(basename "$0")" "$1 is missing; install $2"
+    exit
+}
