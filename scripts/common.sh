@@ -26,10 +26,10 @@ install_missing() {
         apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Installs the packages that building needs, and those in any further lists.
+# Installs the packages in the lists given, and GCC's plugin headers.
 install_packages() {
     local packages
-    mapfile -t packages < <(grep -hv -e '^#' -e '^$' scripts/build-packages.txt "$@")
+    mapfile -t packages < <(grep -hv -e '^#' -e '^$' "$@")
     # The plugin headers' package is named after the compiler's version.
     command -v gcc >/dev/null || install_missing gcc
     install_missing "${packages[@]}" "gcc-$(gcc -dumpversion)-plugin-dev"
@@ -41,5 +41,5 @@ configure() {
 }
 
 compile() {
-    cmake --build "$build" --parallel "$(nproc)" "$@"
+    cmake --build "$build" --parallel "$(nproc)"
 }
