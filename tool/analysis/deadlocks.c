@@ -31,27 +31,30 @@ struct list holdings_of(const struct map *by_lock, const struct lock_claim *clai
     return lock ? lock->holdings : (struct list){0};
 }
 
-/* Asking again for a lock that it holds stops a thread only for some kinds of lock. A hold that
-   began after the wait did is that wait's end, not yet written down. */
-static bool blocks_itself(const struct lock_claim *held, const struct lock_claim *awaited) {
-    if (held->since_ns > awaited->since_ns)
-        return false;
-    if (awaited->kind == PP_LOCK_RWLOCK)
+/* Asking again for a lock that it holds stops a thread only for some kinds of lock. */
+static bool blocks_itself(const struct lock_claim *held) {
+    if (held->kind == PP_LOCK_RWLOCK)
         return held->mode == PP_SHARED;
-    return awaited->kind != PP_LOCK_RECURSIVE && awaited->kind != PP_LOCK_ERRORCHECK;
-}
-
-static bool is_stuck(const struct thread *thread) {
-    if (!thread->is_blocked || thread->awaited->mode == PP_CONDITION)
-        return false;
-    LIST_EACH (const struct lock_claim, held, &thread->held)
-        if (held->address == thread->awaited->address && !blocks_itself(held, thread->awaited))
-            return false;
-    return true;
+    return held->kind != PP_LOCK_RECURSIVE && held->kind != PP_LOCK_ERRORCHECK;
 }
 
 static bool has_waited_long(const struct thread *thread) {
     return thread->process->duration_ns - thread->awaited->since_ns >= NS_PER_SECOND;
+}
+
+static bool is_stuck(const struct thread *thread) {
+    const struct lock_claim *awaited = thread->awaited;
+    if (!thread->is_blocked || awaited->mode == PP_CONDITION)
+        return false;
+    /* A snapshot is copied while threads move, so only an old wait is surely of one moment. */
+    if (thread->process->state == PROCESS_SNAPSHOT && !has_waited_long(thread))
+        return false;
+    LIST_EACH (const struct lock_claim, held, &thread->held) {
+        bool wait_is_over = awaited->since_ns >= 0 && held->since_ns > awaited->since_ns;
+        if (wait_is_over || (held->address == awaited->address && !blocks_itself(held)))
+            return false;
+    }
+    return true;
 }
 
 struct vertex {

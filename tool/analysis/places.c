@@ -73,11 +73,17 @@ const char *short_name(const char *name, size_t columns) {
     return text_fit(strlen(name) > columns ? without_template_arguments(name) : name, columns);
 }
 
+/* Without its folder and version. */
+static const char *library_text(const char *library) {
+    const char *name = basename(library), *version = strstr(name, ".so.");
+    return version ? text_copy(name, (size_t)(version - name) + strlen(".so")) : name;
+}
+
 const char *place_text(const struct place *place) {
     const char *text = short_name(place->function->name, NAME_COLUMNS);
     if (*place->file)
         text = text_format("%s  %s", text, location_text(place->file, place->line));
-    return place->library ? text_format("%s  via %s", text, basename(place->library)) : text;
+    return place->library ? text_format("%s  via %s", text, library_text(place->library)) : text;
 }
 
 static const char *caller_text(const struct path *path) {

@@ -65,13 +65,13 @@ static void say_headline(const struct lock_class *lock_class) {
     const struct lock_totals *totals = &lock_class->totals;
     const char *waits = lock_class->is_condition
                             ? format_plural(totals->locked, "wait")
-                            : text_format("%s of %s", format_count(totals->contended),
-                                          format_plural(totals->locked, "acquisition"));
+                            : text_format("%s of %s contended", format_count(totals->contended),
+                                          format_count(totals->locked));
     if (totals->timed_out)
-        waits = text_format("%s; %s timed out", waits, format_count(totals->timed_out));
+        waits = text_format("%s, %s timed out", waits, format_count(totals->timed_out));
     if (totals->try_failed)
-        waits = text_format("%s; %s", waits, format_plural(totals->try_failed, "failed attempt"));
-    screen_say(STYLE_NAME, 2, "%s  %s  waited %s in %s", lock_class_title(lock_class),
+        waits = text_format("%s, %s failed a try", waits, format_count(totals->try_failed));
+    screen_say(STYLE_NAME, 2, "%s  %s  waited %s: %s", lock_class_title(lock_class),
                location_text(lock_class->file, lock_class->line), format_duration(totals->wait_ns),
                waits);
 }

@@ -66,7 +66,8 @@ static void show_frames(const struct report *report, const struct thread *thread
         for (; path->parent->frame == frame; path = path->parent)
             repeats++;
         TABLE_ADD(&table, short_name(frame->function->name, TABLE_WIDEST_CELL),
-                  text_format("%s%s", location_text(frame->file, frame->line),
+                  text_format("%s%s%s", *frame->file ? "defined at " : "",
+                              location_text(frame->file, frame->line),
                               repeats > 1 ? text_format("  (%s deep)", format_count(repeats)) : ""))
             ->style = frame->flags & FRAME_SYSTEM ? STYLE_FAINT : STYLE_PLAIN;
     }
