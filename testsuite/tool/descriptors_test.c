@@ -1,0 +1,99 @@
+#include "made_recording.h"
+#include "reading.h"
+
+#include <signal.h>
+#include <string.h>
+
+/* Opens `count` descriptors at even steps from `first` to `last`, in tenths of a second. */
+static void open_over(struct made *made, uint32_t function, uint64_t closed, unsigned count,
+                      unsigned first, unsigned last) {
+    const struct pp_node *node = made_call(made, NULL, function);
+    if (closed)
+        made_closed(made, node, closed);
+    for (unsigned i = 0; i < count; i++)
+        made_open(made, node, first * SECOND / 10 + (last - first) * SECOND / 10 * i / count);
+}
+
+Test(descriptors, lines_rank_by_how_likely_a_leak_is) {
+    static const char *const names[] = {"config", "pool", "clients", "drip", "burst"};
+    struct made made = made_start(100 * SECOND);
+    made.header->state = PP_SNAPSHOT;
+    made_functions(&made, names, COUNT_OF(names));
+    open_over(&made, 1, 0, 1, 0, 0);
+    open_over(&made, 2, 5, 50, 200, 201);
+    open_over(&made, 3, 9000, 40, 800, 1000);
+    open_over(&made, 4, 80, 6, 10, 1000);
+    open_over(&made, 5, 0, 30, 0, 1);
+    made_save(&made, "made.prof");
+
+    yajl_val report = report_of("made.prof");
+    expect_text(text_at(report, "descriptor_sites[*].function"), "drip;burst;pool;clients;config");
+    expect_text(text_at(report, "descriptor_sites[*].verdict"),
+                "rising;never closed;in use;in use;start-up");
+    char *screen = screen_of("report made.prof");
+    expect_contains(screen, " 6 86/80, rising 99 s file drip app.c:40\n");
+    expect_contains(screen, "1 more has been open since start-up");
+    expect_lacks(screen, "file config");
+    expect_contains(screen_of("report --all made.prof"), "start-up 100 s file config app.c:10\n");
+    expect_contains(run("profplug check made.prof").out, "profplug: 2 errors");
+}
+
+Test(descriptors, a_shared_helper_is_told_apart_by_its_callers) {
+    build("server", "tool/server.c", "");
+    record_ok("fd", "printf '\\n\\n\\n' | ./server");
+    char *screen = screen_of("report rec");
+    expect_contains(screen, "4 still open of 7 opened");
+    expect_contains(screen,
+                    formatted("open_file %s", source_line("server.c", "open_file", "open(")));
+    expect_contains(screen, "3 from load_page ← main\n");
+    expect_contains(screen, "1 from open_log ← main\n");
+    expect_contains(screen, "the other 3 were closed in main");
+}
+
+Test(descriptors, a_running_process_is_compared_with_the_kernel) {
+    build("server", "tool/server.c", "");
+    struct job job = start_job("PROFPLUG=fd,quiet,out=live.prof ./server");
+    send_input(&job, "l\nr\n");
+    char *address = await_output(&job, "served 2");
+    address[strcspn(address, "\n")] = '\0';
+
+    yajl_val report = report_of(formatted("%d", job.pid));
+    expect_text(text_at(report, "processes[0].running"), "true");
+    expect_text(text_at(report, "descriptors[*].function"), "open_file;listen_locally");
+    expect_text(text_at(report, "descriptors[kind=tcp].target"), address);
+    expect_text(text_at(report, "unseen_descriptors[*].target"), "anon_inode:[eventfd];/dev/full");
+    expect_number(number_at(report, "counters.FD_LIVE.total"), 2);
+    expect_number(number_at(report, "missing[kind=closed_unseen].count"), 1);
+    expect_contains(screen_of("report --descriptors live.prof"), "/dev/full (unseen)");
+
+    signal_job(&job, SIGKILL);
+    expect_text(text_at(report_of("live.prof"), "processes[0].state"), "killed");
+    expect_contains(screen_of("report live.prof"), "not checked against the kernel");
+}
+
+Test(descriptors, any_file_name_stays_text) {
+    build("server", "tool/server.c", "");
+    yajl_val report = record_ok("fd", "echo | ./server \"$(printf 'a\"\\033[2J\\n\\377é')\"");
+    expect_contains(text_at(report, "descriptors[*].target"), "a\"\033[2J\n\\xffé");
+    expect_contains(screen_of("report --all rec"), "a\"\\x1b[2J\\x0a\\xffé");
+    expect_lacks(screen_of("report --all rec"), "\033");
+    expect_lacks(run("profplug check rec").out, "\033");
+    expect_contains(run_ok("profplug report --color always rec"), "\033[1m");
+}
+
+Test(descriptors, diff_ranks_what_grew_between_two_moments) {
+    build("server", "tool/server.c", "");
+    record_ok("fd", "echo | ./server");
+    run_ok("mv rec before");
+    record_ok("fd,calls", "printf '\\n\\n\\n\\n\\nl\\n' | ./server");
+    yajl_val diff = parse_json(run_ok("profplug diff --json before rec"));
+    expect_text(text_at(diff, "counters.FD_LIVE.paths[0].stack[*]"), "main;load_page;open_file");
+    expect_text(text_at(diff, "counters.FD_LIVE.paths[*].before"), "1;0");
+    expect_text(text_at(diff, "counters.FD_LIVE.paths[*].after"), "5;1");
+    expect_number(count_at(diff, "counters.CALL_COUNT"), 0);
+    expect_contains(screen_of("diff before rec"), "FD_LIVE: +5\n");
+    expect_contains(screen_of("diff rec before"), " -4 5 1 open_file");
+    expect_contains(run("profplug diff --counter CALL_COUNT before rec").err,
+                    "before: CALL_COUNT was not recorded");
+    expect_number(run("profplug diff rec").status, 2);
+}

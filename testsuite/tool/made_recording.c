@@ -1,0 +1,160 @@
+#include "made_recording.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { ROOM = 1 << 30, MOST_HELD = 4 };
+
+struct made made_start(pp_ticks duration) {
+    struct made made = {mmap(NULL, ROOM, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+                        0};
+    cr_assert(made.header != MAP_FAILED);
+    *made.header = (struct pp_header){
+        .version = PP_FORMAT_VERSION,
+        .state = PP_EXITED,
+        .used = PP_HEADER_SIZE,
+        .words = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CALLS | PP_WORD_TIME | PP_WORD_CPU,
+        .pid = 100,
+        .rank = -1,
+        .latest = {{duration, duration}},
+        .ended = duration,
+        .sample_ns = SECOND / 1000,
+        .descriptors_checked = true,
+    };
+    memcpy(made.header->magic, PP_MAGIC, sizeof made.header->magic);
+    made.header->program = made_string(&made, "app");
+    made_thread(&made, made.header->pid);
+    return made;
+}
+
+void made_save(struct made *made, const char *path) {
+    FILE *file = fopen(path, "w");
+    cr_assert(file && fwrite(made->header, made->header->used, 1, file) == 1 && !fclose(file));
+    munmap(made->header, ROOM);
+}
+
+void *made_record(struct made *made, enum pp_type type, size_t size) {
+    struct pp_record *record = (void *)((char *)made->header + made->header->used);
+    *record = (struct pp_record){type, (uint32_t)((size + PP_UNIT - 1) / PP_UNIT)};
+    made->header->used += (uint64_t)record->units * PP_UNIT;
+    return record;
+}
+
+pp_ref made_ref(const struct made *made, const void *record) {
+    return record ? (pp_ref)(((const char *)record - (const char *)made->header) / PP_UNIT) : 0;
+}
+
+static void *record_at(const struct made *made, pp_ref ref) {
+    return (char *)made->header + (size_t)ref * PP_UNIT;
+}
+
+pp_ref made_string(struct made *made, const char *text) {
+    struct pp_string *string = made_record(made, PP_STRING, sizeof *string + strlen(text) + 1);
+    stpcpy(string->text, text);
+    return made_ref(made, string);
+}
+
+void made_functions(struct made *made, const char *const *names, size_t count) {
+    static const char file[] = "app.c";
+    size_t file_at = sizeof(struct pp_module) + count * sizeof(struct pp_function);
+    size_t size = file_at + sizeof file;
+    for (size_t i = 0; i < count; i++)
+        size += strlen(names[i]) + 1;
+    struct pp_module *module = made_record(made, PP_MODULE, size);
+    module->first_function = 1;
+    module->function_count = (uint32_t)count;
+    char *end = stpcpy((char *)module + file_at, file) + 1;
+    for (uint32_t i = 0; i < count; i++) {
+        module->functions[i] = (struct pp_function){(uint32_t)(end - (char *)module),
+                                                    (uint32_t)file_at, 10 * (i + 1), 0};
+        end = stpcpy(end, names[i]) + 1;
+    }
+}
+
+struct pp_node *made_call(struct made *made, const struct pp_node *parent, uint32_t function) {
+    struct pp_node *node = MADE_RECORD(made, PP_NODE, pp_node);
+    node->parent = made_ref(made, parent);
+    node->thread = made->thread;
+    node->function = function;
+    node->calls = 1;
+    return node;
+}
+
+struct pp_thread *made_thread(struct made *made, int32_t tid) {
+    struct pp_thread *thread = MADE_RECORD(made, PP_THREAD, pp_thread);
+    struct pp_held_locks *held =
+        made_record(made, PP_HELD_LOCKS, sizeof *held + MOST_HELD * sizeof *held->entries);
+    held->capacity = MOST_HELD;
+    thread->tid = tid;
+    thread->thread_count = 1;
+    thread->held_locks = made_ref(made, held);
+    made->thread = made_ref(made, thread);
+    return thread;
+}
+
+struct pp_lock *made_lock(struct made *made, const char *name, enum pp_lock_kind kind) {
+    struct pp_lock_class *lock_class = MADE_RECORD(made, PP_LOCK_CLASS, pp_lock_class);
+    lock_class->name = made_string(made, name);
+    lock_class->kind = kind;
+    lock_class->is_static = true;
+    struct pp_lock *lock = MADE_RECORD(made, PP_LOCK, pp_lock);
+    lock->name.address = made->header->used;
+    lock->name.lock_class = made_ref(made, lock_class);
+    lock->kind = kind;
+    return lock;
+}
+
+static pp_ref made_use(struct made *made, const struct pp_lock *lock, enum pp_lock_mode mode) {
+    struct pp_lock_use *use = MADE_RECORD(made, PP_LOCK_USE, pp_lock_use);
+    use->lock_class = lock->name.lock_class;
+    use->mode = mode;
+    return made_ref(made, use);
+}
+
+void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock,
+               enum pp_lock_mode mode, pp_ticks since) {
+    struct pp_held_locks *held = record_at(made, thread->held_locks);
+    cr_assert(held->count < MOST_HELD);
+    held->entries[held->count++] =
+        (struct pp_held){made_ref(made, lock), made_use(made, lock, mode), since, 1, mode, true};
+    if (mode == PP_EXCLUSIVE)
+        lock->owner = thread->tid;
+}
+
+void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock *lock,
+               enum pp_lock_mode mode, pp_ticks since) {
+    thread->awaited = made_ref(made, lock);
+    thread->awaited_use = made_use(made, lock, mode);
+    thread->waiting_since = since;
+}
+
+static void count_opened(struct made *made, const struct pp_node *node, uint64_t count) {
+    struct pp_tally *tally = MADE_RECORD(made, PP_TALLY, pp_tally);
+    tally->node = made_ref(made, node);
+    tally->resource = PP_DESCRIPTORS;
+    tally->count = count;
+    tally->value = (int64_t)count;
+}
+
+void made_closed(struct made *made, const struct pp_node *node, uint64_t closed) {
+    struct pp_closing *closing = MADE_RECORD(made, PP_CLOSING, pp_closing);
+    closing->opened = closing->closed = made_ref(made, node);
+    closing->count = closed;
+    count_opened(made, node, closed);
+}
+
+struct pp_descriptor *made_open(struct made *made, const struct pp_node *node, pp_ticks when) {
+    struct pp_level *level = &made->header->descriptors;
+    struct pp_descriptor *descriptor = MADE_RECORD(made, PP_DESCRIPTOR, pp_descriptor);
+    descriptor->number = 3 + (int32_t)level->count;
+    descriptor->state = PP_FD_OPEN;
+    descriptor->kind = PP_KIND_FILE;
+    descriptor->opened = descriptor->stack = made_ref(made, node);
+    descriptor->opened_at = when;
+    level->peak = level->value = ++level->count;
+    count_opened(made, node, 1);
+    return descriptor;
+}
