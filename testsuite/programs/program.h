@@ -2,6 +2,10 @@
 #ifndef TESTSUITE_PROGRAM_H
 #define TESTSUITE_PROGRAM_H
 
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

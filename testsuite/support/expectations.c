@@ -18,8 +18,14 @@ void check_number(struct expectation where, int64_t got, int64_t wanted) {
     check_range(where, got, wanted, wanted);
 }
 
+/* Leaves out the lines that both start with. */
 void check_text(struct expectation where, const char *got, const char *wanted) {
-    check(where, strcmp(got, wanted) == 0, formatted("is \"%.3000s\", not \"%s\"", got, wanted));
+    size_t same = 0;
+    for (size_t i = 0; got[i] && got[i] == wanted[i]; i++)
+        same = got[i] == '\n' ? i + 1 : same;
+    const char *cut = same ? "..." : "";
+    check(where, strcmp(got, wanted) == 0,
+          formatted("is \"%s%.2000s\", not \"%s%s\"", cut, got + same, cut, wanted + same));
 }
 
 void check_part(struct expectation where, const char *text, const char *part, bool is_wanted) {

@@ -1,0 +1,136 @@
+/* Scenarios that hold for every type of lock. */
+#include "locks/lock_types.h"
+#include "scenarios.h"
+
+#include <stdatomic.h>
+#include <time.h>
+
+static lock_type first, second, third;
+static atomic_int is_about_to_wait;
+
+__attribute__((constructor)) static void prepare(void) {
+    CHECK(INIT(&first) == 0 && INIT(&second) == 0 && INIT(&third) == 0);
+}
+
+static struct timespec in_ms(clockid_t clock, long ms) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    long ns = time.tv_nsec + ms * 1000000;
+    return (struct timespec){time.tv_sec + ns / 1000000000, ns % 1000000000};
+}
+
+/* Tries each form that can give up, releasing what it gets. Prints how many there are. */
+static void *attempt(void *should_succeed) {
+    int forms = 1;
+    int successes = TRY(&first) == 0 && UNLOCK(&first) == 0;
+#ifdef TIMED
+    struct timespec soon = in_ms(CLOCK_REALTIME, 1);
+    successes += TIMED(&first, &soon) == 0 && UNLOCK(&first) == 0;
+    forms++;
+#endif
+#ifdef CLOCKED
+    soon = in_ms(CLOCK_MONOTONIC, 1);
+    successes += CLOCKED(&first, CLOCK_MONOTONIC, &soon) == 0 && UNLOCK(&first) == 0;
+    forms++;
+#else
+    (void)in_ms;
+#endif
+    CHECK(successes == (should_succeed ? forms : 0));
+    if (should_succeed)
+        printf("%d", forms);
+    return NULL;
+}
+
+SCENARIO(use_every_form) {
+    attempt((void *)&first);
+    CHECK(LOCK(&first) == 0);
+    run_thread(attempt, NULL);
+    CHECK(UNLOCK(&first) == 0);
+}
+
+KEEP static void *wait_in_line(void *unused) {
+    is_about_to_wait = 1;
+    CHECK(LOCK(&first) == 0 && UNLOCK(&first) == 0);
+    return unused;
+}
+
+SCENARIO(keep_another_waiting) {
+    CHECK(LOCK(&first) == 0);
+    pthread_t waiter = start_thread(wait_in_line, NULL);
+    while (!is_about_to_wait)
+        usleep(100);
+    usleep(number * 1000);
+    CHECK(UNLOCK(&first) == 0 && pthread_join(waiter, NULL) == 0);
+}
+
+static void nest(lock_type *outer, lock_type *inner) {
+    CHECK(LOCK(outer) == 0 && LOCK(inner) == 0 && UNLOCK(inner) == 0 && UNLOCK(outer) == 0);
+}
+
+SCENARIO(invert_two) {
+    nest(&first, &second);
+    nest(&second, &first);
+}
+
+SCENARIO(invert_three) {
+    nest(&first, &second);
+    nest(&second, &third);
+    nest(&third, &first);
+}
+
+SCENARIO(keep_order) {
+    nest(&first, &second);
+    nest(&first, &third);
+    CHECK(LOCK(&second) == 0 && LOCK(&third) == 0 && UNLOCK(&second) == 0 && UNLOCK(&third) == 0);
+}
+
+SCENARIO(invert_by_trying) {
+    nest(&first, &second);
+    CHECK(LOCK(&second) == 0 && TRY(&first) == 0 && UNLOCK(&first) == 0 && UNLOCK(&second) == 0);
+}
+
+SCENARIO(invert_after_destroying) {
+    nest(&first, &second);
+    DESTROY(&second);
+    CHECK(INIT(&second) == 0);
+    nest(&second, &first);
+}
+
+static void *lock_and_leave(void *lock) {
+    CHECK(LOCK((lock_type *)lock) == 0);
+    return NULL;
+}
+
+SCENARIO(end_thread_holding) {
+    run_thread(lock_and_leave, (void *)&first);
+}
+
+SCENARIO(destroy_held) {
+    CHECK(LOCK(&first) == 0);
+    DESTROY(&first);
+}
+
+SCENARIO(unlock_twice) {
+    CHECK(LOCK(&first) == 0 && UNLOCK(&first) == 0);
+    UNLOCK(&first);
+}
+
+static long total;
+
+static void *add_up(void *rounds) {
+    for (long i = 0; i < (long)rounds; i++) {
+        CHECK(LOCK(&first) == 0);
+        total++;
+        CHECK(UNLOCK(&first) == 0);
+    }
+    return NULL;
+}
+
+SCENARIO(crowd) {
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++)
+        threads[i] = start_thread(add_up, (void *)number);
+    for (int i = 0; i < 4; i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+    CHECK(total == 4 * number);
+}
