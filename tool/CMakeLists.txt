@@ -16,6 +16,7 @@ add_library(profplug_tool_parts STATIC
   reader/kernel_descriptors.c
   reader/locate.c
   reader/recording.c
+  reader/trace.c
 
   model/locks.c
   model/merge_counters.c
@@ -40,28 +41,45 @@ add_library(profplug_tool_parts STATIC
   analysis/places.c
   analysis/suppressions.c
 
+  timeline/breakdown.c
+  timeline/decode.c
+  timeline/nesting.c
+  timeline/play.c
+  timeline/slowest.c
+  timeline/stalls.c
+  timeline/timeline.c
+
   view/descriptors.c
   view/diff.c
+  view/event_summary.c
+  view/events.c
+  view/json_events.c
   view/json_locks.c
   view/json_places.c
   view/json_report.c
+  view/json_slowest.c
   view/locks.c
   view/overview.c
   view/processes.c
   view/profiles.c
   view/screen.c
+  view/slowest.c
   view/stacks.c
   view/table.c
 
+  export/chrome.c
+  export/chrome_descriptors.c
   export/folded.c
 
   command/check.c
   command/command.c
   command/diff.c
+  command/events.c
   command/export.c
   command/flags.c
   command/report.c
   command/run.c
+  command/slowest.c
   command/stacks.c
 )
 set_target_properties(profplug_tool_parts PROPERTIES

@@ -4,6 +4,7 @@
      reader    finds recordings and checks their records
      model     merges recordings
      analysis  draws conclusions from the model, as data
+     timeline  plays traces in order of time, and explains slow calls
      view      shows them to people and scripts
      export    writes other tools' formats
      command   reads the command line */

@@ -1,0 +1,232 @@
+/* Chrome's trace event JSON. A call or wait is written once it, or something in it, has proved
+   long enough; so each thread's B and E events come in order, with no more than its stack kept. */
+#include "export/chrome.h"
+
+#include "base/message.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "view/events.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+static void write_microseconds(yajl_gen json, const char *key, int64_t ns) {
+    char number[32];
+    int length = snprintf(number, sizeof number, "%" PRId64 ".%03d", ns / 1000, (int)(ns % 1000));
+    json_string(json, NULL, key);
+    yajl_gen_number(json, number, (size_t)length);
+}
+
+void chrome_start(struct chrome *chrome, const struct chrome_head *head, const char *phase,
+                  int64_t ns) {
+    yajl_gen json = chrome->json;
+    yajl_gen_reset(json, chrome->has_events ? ",\n" : "\n");
+    chrome->has_events = true;
+    json_begin_object(json, NULL);
+    json_string(json, "ph", phase);
+    json_string(json, "name", head->name);
+    if (head->category)
+        json_string(json, "cat", head->category);
+    json_integer(json, "pid", chrome->processes[head->process->id].pid);
+    json_integer(json, "tid", head->tid);
+    write_microseconds(json, "ts", MAX(ns, chrome->request->from_ns));
+}
+
+void chrome_finish(struct chrome *chrome) {
+    json_end_object(chrome->json);
+    if (ferror_unlocked(chrome->request->out))
+        fail("cannot write the timeline: %s", strerror(errno));
+}
+
+void chrome_begin_span(struct chrome *chrome, const struct chrome_head *head, int64_t ns) {
+    chrome_start(chrome, head, "b", ns);
+    json_integer(chrome->json, "id", ++chrome->last_id);
+    json_begin_object(chrome->json, "args");
+}
+
+void chrome_end_span(struct chrome *chrome, const struct chrome_head *head, int64_t ns) {
+    json_end_object(chrome->json);
+    chrome_finish(chrome);
+    chrome_start(chrome, head, "e", ns);
+    json_integer(chrome->json, "id", chrome->last_id);
+    chrome_finish(chrome);
+}
+
+bool chrome_wants(const struct chrome *chrome, int64_t since_ns, int64_t ns) {
+    return ns >= chrome->request->from_ns && ns - since_ns >= chrome->request->min_duration_ns;
+}
+
+static struct chrome_head head_for(const struct traced_thread *thread, const char *category,
+                                   const char *name) {
+    return (struct chrome_head){thread->process, thread->tid, category, name};
+}
+
+static void write_arguments(struct chrome *chrome, const struct event *event) {
+    json_begin_object(chrome->json, "args");
+    write_event_details(chrome->json, event);
+    json_end_object(chrome->json);
+}
+
+/* ---- A thread's own track ---- */
+
+/* speedscope pairs a B with an E only if their arguments are equal too, so they have none. */
+static void write_edge(struct chrome *chrome, const struct traced_thread *thread,
+                       const struct activity *activity, const char *phase, int64_t ns) {
+    struct chrome_head head =
+        activity->function
+            ? head_for(thread, NULL, activity->function->function->name)
+            : head_for(thread, "wait", text_format("wait for %s", activity->awaited->name));
+    chrome_start(chrome, &head, phase, ns);
+    chrome_finish(chrome);
+}
+
+static void begin_stack(struct chrome *chrome, const struct traced_thread *thread) {
+    for (size_t *begun = &chrome->begun[thread->id]; *begun < thread->stack.count; ++*begun) {
+        const struct activity *activity = &thread->stack.items[*begun];
+        write_edge(chrome, thread, activity, "B", activity->since_ns);
+    }
+}
+
+static void end_top(struct chrome *chrome, const struct event *event) {
+    const struct traced_thread *thread = event->thread;
+    size_t *begun = &chrome->begun[thread->id];
+    if (*begun < thread->stack.count && !chrome_wants(chrome, event->since_ns, event->ns))
+        return;
+    begin_stack(chrome, thread);
+    write_edge(chrome, thread, event->activity, "E", event->ns);
+    --*begun;
+}
+
+static void write_span(struct chrome *chrome, const struct event *event, const char *category,
+                       const char *name) {
+    struct chrome_head head = head_for(event->thread, category, name);
+    chrome_begin_span(chrome, &head, event->since_ns);
+    json_string(chrome->json, "thread", traced_thread_text(event->thread));
+    write_event_details(chrome->json, event);
+    chrome_end_span(chrome, &head, event->ns);
+}
+
+/* Whether it is the innermost region, and began in the call in which it ends. */
+static bool region_nests(const struct event *event) {
+    const struct activities *stack = &event->thread->stack, *regions = &event->thread->regions;
+    return !event->unseen && event->activity == &regions->items[regions->count - 1] &&
+           event->activity->within == (stack->count ? stack->items[stack->count - 1].serial : 0);
+}
+
+static void write_region(struct chrome *chrome, const struct event *event) {
+    if (!region_nests(event) || event->since_ns <= chrome->request->from_ns) {
+        write_span(chrome, event, "region", event_name(event));
+        return;
+    }
+    struct chrome_head head = head_for(event->thread, "region", event_name(event));
+    begin_stack(chrome, event->thread);
+    chrome_start(chrome, &head, "X", event->since_ns);
+    write_microseconds(chrome->json, "dur", event->ns - event->since_ns);
+    chrome_finish(chrome);
+}
+
+static const char *instant_name(const struct event *event) {
+    if (event->kind == EVENT_SIGNAL)
+        return text_format("signal %s", event_name(event));
+    if (event->kind == EVENT_OVERWRITTEN || event->kind == EVENT_DROPPED)
+        return text_format("%s %s", format_plural((int64_t)event->lost, "event"),
+                           event_word(event->kind));
+    return event->kind == EVENT_RESUMED ? "tracing resumed" : event_name(event);
+}
+
+static void write_instant(struct chrome *chrome, const struct event *event) {
+    struct chrome_head head = head_for(event->thread, event_word(event->kind), instant_name(event));
+    chrome_start(chrome, &head, "i", event->ns);
+    json_string(chrome->json, "s", "t");
+    write_arguments(chrome, event);
+    chrome_finish(chrome);
+}
+
+static void write_timed_event(struct chrome *chrome, const struct event *event) {
+    bool is_wanted = chrome_wants(chrome, event->since_ns, event->ns);
+    if (event->kind == EVENT_EXIT || event->kind == EVENT_WAKE)
+        end_top(chrome, event);
+    else if (event->kind == EVENT_RELEASE && is_wanted)
+        write_span(chrome, event, "hold", text_format("hold %s", event_name(event)));
+    else if (event->kind == EVENT_END && is_wanted)
+        write_region(chrome, event);
+    else if (event->kind == EVENT_SIGNAL && is_wanted)
+        write_instant(chrome, event);
+    else if (event->kind >= EVENT_VALUES && event->kind != EVENT_BEGIN && event->kind != EVENT_END)
+        write_instant(chrome, event);
+}
+
+static void write_event(void *context, const struct event *event) {
+    struct chrome *chrome = context;
+    if (event->kind == EVENT_OPEN || event->kind == EVENT_CLOSE) {
+        chrome_note_descriptor(chrome, event);
+    } else if (event->kind != EVENT_ENTER && event->ns >= chrome->request->from_ns) {
+        void *mark = pool_mark();
+        write_timed_event(chrome, event);
+        pool_rewind(mark);
+    }
+}
+
+/* ---- Names ---- */
+
+static void write_metadata(struct chrome *chrome, struct chrome_head head, const char *key,
+                           const char *value) {
+    chrome_start(chrome, &head, "M", 0);
+    json_begin_object(chrome->json, "args");
+    json_string(chrome->json, key, value);
+    json_end_object(chrome->json);
+    chrome_finish(chrome);
+}
+
+/* A pid comes again after exec, in a snapshot, and on another host. */
+static int64_t unique_pid(struct map *taken, int64_t pid) {
+    enum { BEYOND_ANY_PID = 10000000 };
+    while (map_find(taken, &pid, sizeof pid))
+        pid += BEYOND_ANY_PID;
+    map_intern(taken, &pid, sizeof pid, sizeof pid);
+    return pid;
+}
+
+static void name_tracks(struct chrome *chrome) {
+    struct map taken = {0};
+    LIST_EACH (const struct traced_process, traced, &chrome->timeline->processes) {
+        const struct process *process = traced->process;
+        chrome->processes[traced->id].pid = unique_pid(&taken, process->pid);
+        struct chrome_head head = {traced, process->pid, NULL, "process_name"};
+        write_metadata(chrome, head, "name", process->program);
+        head.name = "process_labels";
+        write_metadata(chrome, head, "labels",
+                       text_format("%s on %s; %s; %s; profplug %s", process->command, process->host,
+                                   process->kernel, process->processor, process->writer_version));
+    }
+    LIST_EACH (const struct traced_thread, thread, &chrome->timeline->threads)
+        write_metadata(chrome, head_for(thread, NULL, "thread_name"), "name", thread->name);
+}
+
+void chrome_write(const struct export_request *request, struct timeline *timeline) {
+    struct chrome chrome = {request, timeline, json_open(request->out, false),
+                            .processes =
+                                NEW_ARRAY(struct chrome_process, timeline->processes.count + 1),
+                            .begun = NEW_ARRAY(size_t, timeline->threads.count + 1)};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", request->out);
+    name_tracks(&chrome);
+    timeline_play(timeline, request->to_ns, write_event, &chrome);
+    LIST_EACH (const struct traced_process, process, &timeline->processes)
+        chrome_finish_descriptors(&chrome, process);
+    fputs("\n]}\n", request->out);
+    json_close(chrome.json);
+}
+
+void export_chrome(const struct export_request *request) {
+    struct timeline *timeline = timeline_load(&request->files, NULL);
+    int64_t end_ns = 0;
+    LIST_EACH (const struct traced_process, process, &timeline->processes)
+        end_ns = MAX(end_ns, process->end_ns);
+    if (request->from_ns > end_ns)
+        notice("--from is past the end of the run, which lasted %s", format_duration(end_ns));
+    timeline->shows_progress = isatty(STDERR_FILENO) && !isatty(fileno(request->out));
+    chrome_write(request, timeline);
+}

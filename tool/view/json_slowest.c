@@ -1,0 +1,87 @@
+#include "view/slowest.h"
+
+#include "view/json_parts.h"
+
+static void write_stretch(yajl_gen json, struct stretch stretch) {
+    json_integer(json, "pid", stretch.thread->process->process->pid);
+    json_integer(json, "tid", stretch.thread->tid);
+    json_string(json, "thread", stretch.thread->name);
+    json_integer(json, "start_ns", stretch.from_ns);
+    json_integer(json, "duration_ns", stretch_ns(stretch));
+}
+
+/* A flat list, each with its path: JSON writers and readers limit how deep objects nest. */
+static void write_parts(yajl_gen json, const struct breakdown *breakdown) {
+    json_begin_array(json, "parts");
+    LIST_EACH (const struct part, part, &breakdown->parts.entries) {
+        json_begin_object(json, NULL);
+        json_string(json, "kind", part->function ? "call" : "wait");
+        json_string(json, "name",
+                    part->function ? part->function->function->name : part->awaited->name);
+        json_begin_array(json, "callers");
+        for (const struct part *caller = part->parent; caller->parent; caller = caller->parent)
+            if (caller->function)
+                json_string(json, NULL, caller->function->function->name);
+        json_end_array(json);
+        json_integer(json, "count", part->count);
+        json_integer(json, "total_ns", part->ns);
+        json_integer(json, "own_ns", part->own_ns);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_culprit(yajl_gen json, const struct stall *stall) {
+    json_string(json, "did", stall->held_ns ? "hold" : "signal");
+    write_place(json, &stall->use->place);
+    json_integer(json, "held_ns", stall->held_ns);
+    json_integer(json, "others_held_ns", stall->others_held_ns);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */
+static void write_breakdown(yajl_gen json, const struct breakdown *breakdown) {
+    write_stretch(json, breakdown->stretch);
+    json_string(json, "region", breakdown->region);
+    write_parts(json, breakdown);
+    json_begin_array(json, "stalls");
+    LIST_EACH (const struct stall, stall, &breakdown->stalls) {
+        json_begin_object(json, NULL);
+        json_string(json, "lock", stall->part->awaited->name);
+        write_place(json, &stall->part->awaited->place);
+        json_integer(json, "wait_ns", stretch_ns(stall->part->longest));
+        json_bool(json, "failed", stall->part->longest_failed);
+        if (stall->culprit) {
+            json_begin_object(json, "culprit");
+            write_culprit(json, stall);
+            write_breakdown(json, stall->meanwhile);
+            json_end_object(json);
+        }
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void write_call(yajl_gen json, const char *key, const struct timed_call *call) {
+    json_begin_object(json, key);
+    json_string(json, "name", call->name);
+    json_bool(json, "whole", !call->unseen);
+    write_breakdown(json, call->breakdown);
+    json_end_object(json);
+}
+
+void show_slowest_json(const struct slowest *slowest) {
+    yajl_gen json = json_open(stdout, true);
+    json_begin_object(json, NULL);
+    json_integer(json, "whole_calls", slowest->whole_count);
+    json_integer(json, "partial_calls", slowest->partial_count);
+    if (slowest->median) {
+        json_integer(json, "p99_ns", slowest->p99_ns);
+        write_call(json, "median", slowest->median);
+    }
+    json_begin_array(json, "slowest");
+    LIST_EACH (const struct timed_call, call, &slowest->calls)
+        write_call(json, NULL, call);
+    json_end_array(json);
+    json_end_object(json);
+    json_close(json);
+}

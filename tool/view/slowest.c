@@ -1,0 +1,202 @@
+#include "view/slowest.h"
+
+#include "base/text.h"
+#include "view/table.h"
+
+#include <sys/param.h>
+
+enum { LEAST_SHARE = 20 /* a twentieth */, NAME_COLUMNS = 56, MOST_INDENTS = 10 };
+
+struct layout {
+    const struct timeline *timeline;
+    bool all;
+};
+
+struct tree {
+    struct table table;
+    const struct breakdown *median; /* or NULL */
+    int64_t least_ns;
+};
+
+static const char *part_text(const struct part *part) {
+    if (part->function)
+        return short_name(part->function->function->name, NAME_COLUMNS);
+    const struct place *place = &part->awaited->place;
+    return text_format("waiting for %s  %s", part->awaited->name,
+                       location_text(place->file, place->line));
+}
+
+static void add_row(struct tree *tree, const struct part *part, const char *text, size_t depth) {
+    const char *name = text_format("%*s%s", (int)MIN(depth, MOST_INDENTS), "", text);
+    const char *time = format_duration(part->ns), *count = format_count(part->count);
+    const char *own = format_duration(MAX(0, part->own_ns));
+    const struct part *usual = tree->median ? matching_part(tree->median, part) : NULL;
+    struct table_row *row = tree->median ? TABLE_ADD(&tree->table, time, own, count,
+                                                     usual ? format_duration(usual->ns) : "-",
+                                                     usual ? format_count(usual->count) : "-", name)
+                                         : TABLE_ADD(&tree->table, time, own, count, name);
+    row->style = part->awaited ? STYLE_SUSPECT : STYLE_PLAIN;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): a breakdown is shallow */
+static void add_children(struct tree *tree, const struct part *parent, size_t depth) {
+    LIST_EACH (const struct part, part, &parent->children) {
+        if (part->ns < tree->least_ns)
+            break;
+        add_row(tree, part, part_text(part), depth);
+        add_children(tree, part, depth + 1);
+    }
+}
+
+/* Without a name, the root is left out. */
+static void show_tree(const struct layout *layout, const struct breakdown *breakdown,
+                      const struct breakdown *median, const char *name, size_t indent) {
+    struct tree tree = {{{">time", ">own", ">calls", "where"}, .indent = indent},
+                        median,
+                        layout->all ? 0 : breakdown->root.ns / LEAST_SHARE};
+    if (median)
+        tree.table = (struct table){{">time", ">own", ">calls", ">in median", ">calls", "where"},
+                                    .indent = indent};
+    if (name)
+        add_row(&tree, &breakdown->root, short_name(name, NAME_COLUMNS), 0);
+    add_children(&tree, &breakdown->root, name != NULL);
+    table_print(&tree.table);
+}
+
+static const char *lock_user_text(const struct traced_use *use) {
+    const struct place *place = &use->place;
+    const char *location = location_text(place->file, place->line);
+    return text_format("%s%s%s", short_name(place->function->name, NAME_COLUMNS),
+                       *location ? " at " : "", location);
+}
+
+static bool has_gap_in(const struct timeline *timeline, struct stretch wait) {
+    LIST_EACH (const struct traced_thread, thread, &timeline->threads)
+        if (thread->process == wait.thread->process &&
+            ((thread->overwritten && thread->start_ns > wait.from_ns) ||
+             (thread->dropped && thread->end_ns < wait.to_ns)))
+            return true;
+    return false;
+}
+
+static const char *no_culprit_text(const struct timeline *timeline, const struct part *part) {
+    bool is_condition = part->awaited->mode == PP_CONDITION;
+    if (is_condition && part->longest_failed)
+        return "The wait timed out.";
+    if (has_gap_in(timeline, part->longest))
+        return "The other threads' traces do not cover that time; record with trace:stream or a "
+               "larger trace:size.";
+    return is_condition ? "No thread of this process signalled it in that time."
+                        : "No other thread of this process is known to have held it then.";
+}
+
+static const char *culprit_text(const struct stall *stall) {
+    const char *thread = traced_thread_text(stall->culprit), *place = lock_user_text(stall->use);
+    if (!stall->held_ns)
+        return text_format("Thread %s signalled it after %s, in %s.", thread,
+                           format_duration(stall->signalled_ns - stall->part->longest.from_ns),
+                           place);
+    const char *text =
+        text_format("Thread %s held it for %s of that", thread, format_duration(stall->held_ns));
+    if (stall->hold_count > 1)
+        text = text_format("%s, in %s", text, format_plural(stall->hold_count, "hold"));
+    text = text_format("%s, taken in %s.", text, place);
+    if (stall->others_held_ns)
+        text =
+            text_format("%s Other holds came to %s.", text, format_duration(stall->others_held_ns));
+    int64_t wait_ns = stretch_ns(stall->part->longest);
+    int64_t free_ns = wait_ns - stall->held_ns - stall->others_held_ns;
+    return free_ns > wait_ns / 2
+               ? text_format("%s For %s no traced thread held it, as when a waiter that has been "
+                             "woken waits for a processor.",
+                             text, format_duration(free_ns))
+               : text;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */
+static void show_stalls(const struct layout *layout, const struct breakdown *breakdown,
+                        size_t indent) {
+    LIST_EACH (const struct stall, stall, &breakdown->stalls) {
+        const struct part *part = stall->part;
+        const char *length = format_duration(stretch_ns(part->longest));
+        if (part->count > 1)
+            length =
+                text_format("%s, the longest of %s,", length, format_plural(part->count, "wait"));
+        screen_say(STYLE_SUSPECT, indent, "It waited %s for %s, in %s.", length,
+                   part->awaited->name, lock_user_text(part->awaited));
+        screen_say(STYLE_PLAIN, indent, "%s",
+                   stall->culprit ? culprit_text(stall) : no_culprit_text(layout->timeline, part));
+        const struct breakdown *meanwhile = stall->meanwhile;
+        if (!meanwhile || (!meanwhile->region && !meanwhile->root.children.count))
+            continue;
+        screen_say(STYLE_PLAIN, indent,
+                   "That thread %s%s:", stall->hold_count > 1 ? "in its longest hold" : "meanwhile",
+                   meanwhile->region ? text_format(", in region %s", meanwhile->region) : "");
+        show_tree(layout, meanwhile, NULL, NULL, indent + 2);
+        show_stalls(layout, meanwhile, indent + 2);
+    }
+}
+
+static const char *comparison_text(const struct slowest *slowest, const struct timed_call *call) {
+    int64_t median_ns = slowest->median ? stretch_ns(slowest->median->stretch) : 0;
+    if (call->unseen)
+        return call->unseen & END_UNSEEN ? "not ended when the trace does, "
+                                         : "begun before the trace, ";
+    if (!median_ns)
+        return "";
+    double times = (double)stretch_ns(call->stretch) / (double)median_ns;
+    return text_format("%s× the median, ",
+                       times < 10 ? text_format("%.1f", times) : format_count(whole_number(times)));
+}
+
+static void show_call(const struct layout *layout, const struct slowest *slowest,
+                      const struct timed_call *call, size_t rank) {
+    const struct traced_thread *thread = call->stretch.thread;
+    const struct process *process = thread->process->process;
+    screen_heading(text_format("%zu. %s%s", rank, call->unseen ? "at least " : "",
+                               format_duration(stretch_ns(call->stretch))),
+                   "%sin thread %s%s, at %.6f s", comparison_text(slowest, call),
+                   traced_thread_text(thread),
+                   layout->timeline->processes.count > 1
+                       ? text_format(" of %s (pid %d)", process->program, process->pid)
+                       : "",
+                   (double)call->stretch.from_ns / NS_PER_SECOND);
+    show_tree(layout, call->breakdown, slowest->median ? slowest->median->breakdown : NULL,
+              call->name, 2);
+    show_stalls(layout, call->breakdown, 2);
+}
+
+static void show_gaps(const struct timeline *timeline) {
+    uint64_t lost = 0;
+    uint32_t some = 0, all = UINT32_MAX;
+    LIST_EACH (const struct traced_thread, thread, &timeline->threads) {
+        lost += thread->overwritten + thread->dropped;
+        some |= thread->process->process->words;
+        all &= thread->process->process->words;
+    }
+    if (lost)
+        screen_say(STYLE_SUSPECT, 2,
+                   "The trace has lost %s, which may hold slower calls; "
+                   "trace:stream keeps all.",
+                   format_plural((int64_t)lost, "event"));
+    if (!(all & PP_WORD_LOCK))
+        screen_say(STYLE_SUSPECT, 2, "Waits were not recorded; add lock to PROFPLUG to see them.");
+    if (some & PP_WORD_THROTTLE)
+        screen_say(STYLE_FAINT, 2, "Calls that throttle found tiny are not in the trace.");
+}
+
+void show_slowest(const struct slowest *slowest, bool all) {
+    struct layout layout = {slowest->timeline, all};
+    const char *text = format_plural(slowest->whole_count, slowest->is_region ? "run" : "call");
+    if (slowest->median)
+        text = text_format("%s, median %s, 99th percentile %s", text,
+                           format_duration(stretch_ns(slowest->median->stretch)),
+                           format_duration(slowest->p99_ns));
+    if (slowest->partial_count)
+        text = text_format("%s; and %s only partly in the trace", text,
+                           format_count(slowest->partial_count));
+    screen_say(STYLE_HEADING, 0, "%s: %s", slowest->pattern, text);
+    show_gaps(slowest->timeline);
+    LIST_EACH (const struct timed_call, call, &slowest->calls)
+        show_call(&layout, slowest, call, call_at + 1);
+}
