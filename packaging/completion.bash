@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Completes profplug's commands, options and their values, which it learns from --help.
+
+# _profplug_listed HEADING COMMAND...: the first words of a list in COMMAND's help.
+_profplug_listed() {
+    "${@:2}" --help 2>/dev/null | sed -n "/^$1:/,/^\$/s/^  \([a-z]\{1,\}\) .*/\1/p"
+}
+
+_profplug_offer() {
+    mapfile -t COMPREPLY < <(compgen -P "${2:-}" -W "$1" -- "${cur#"${2:-}"}")
+}
+
+_profplug() {
+    # shellcheck disable=SC2034 # _init_completion sets them all
+    local cur prev words cword split
+    _init_completion -s || return
+    local command=${words[1]}
+    if ((cword == 1)); then
+        _profplug_offer "$(_profplug_listed Commands "$1") --help --version"
+        return
+    fi
+    case $command:$prev in
+    export:--format | export:-f) _profplug_offer "$(_profplug_listed Formats "$1" export)" ;;
+    *:--counter | report:-c | export:-c | diff:-c)
+        _profplug_offer "FD_USED FD_LIVE LOCK_COUNT LOCK_CONTENDED LOCK_WAIT LOCK_HOLD LOCK_BLAME
+            CALL_COUNT CALL_TIME PERF_TICKS MEM_TOTAL MEM_LIVE MEM_MAX"
+        ;;
+    run:--words | run:-w)
+        _profplug_offer "fd lock calls time cpu mem trace throttle control paused on all" \
+            "${cur%"${cur##*,}"}"
+        ;;
+    *:--color) _profplug_offer "always never auto" ;;
+    report:--by) _profplug_offer "process host rank" ;;
+    report:--sort) _profplug_offer "wait hold locked contended changed" ;;
+    *)
+        if [[ $cur == -* ]]; then
+            _profplug_offer "$("$1" "$command" --usage 2>/dev/null | grep -oE -- '--[a-z-]+=?')"
+            [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace
+        elif [[ $command == top || $command:$cword == ctl:2 ]]; then
+            _pids
+        else
+            _filedir
+        fi
+        ;;
+    esac
+}
+
+complete -F _profplug profplug
