@@ -26,9 +26,14 @@ check() {
     if ((status == 0)); then pass "$name"; else fail "$name" "status $status; see the log"; fi
 }
 
-# need COMMAND DEBIAN-PACKAGE
+# need COMMAND-OR-FILE DEBIAN-PACKAGE
 need() {
-    command -v "$1" >/dev/null && return
+    [[ -e $1 || $(command -v "$1") ]] && return
     fail "$(basename "$0")" "$1 is missing; install $2"
     exit
+}
+
+# build_real PROGRAM DIR CFLAGS
+build_real() {
+    "$SOURCE/testsuite/real/build" "$1" "$WORK/sources" "$2" "$3"
 }
