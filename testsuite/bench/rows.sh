@@ -1,0 +1,233 @@
+# shellcheck shell=bash disable=SC2154 # run and builds.sh set the folders and the round
+# Each row_NAME is one round of a row: its contenders run in turn, and then its figures are taken.
+# Whole programs are compared by CPU time, user and system.
+
+gperftools_cpu=(env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=gperftools.prof)
+gperftools_heap=(env LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=gperftools.prof)
+uftrace_record=(uftrace record --no-libcall --no-event --data=uftrace.data)
+
+# The loader passes over a preload that is missing, which would then seem to cost nothing.
+timed_with_gperftools() {
+    rm -f gperftools.prof
+    timed gperftools -- "${gperftools_cpu[@]}" "$@"
+    [[ -s gperftools.prof ]] || unset 'latest[gperftools]' 'best[gperftools]'
+    figure "gperftools (CPU samples only) / plain" 'gperftools / plain' x
+}
+
+# whole_program NAME DORMANT-TARGET ON-TARGET ARG...
+whole_program() {
+    built {plain,plugged}/"$1"
+    timed plain -- "$plain/$1" "${@:4}"
+    timed dormant -- "$plugged/$1" "${@:4}"
+    timed on on -- "$plugged/$1" "${@:4}"
+    figure "plain" plain ms
+    figure "dormant / plain" 'dormant / plain' x "$2"
+    figure "on / plain" 'on / plain' x "$3"
+    timed_with_gperftools "$plain/$1" "${@:4}"
+}
+
+row_lua() {
+    local script=$here/workloads/calls.lua
+    built pg/lua
+    whole_program lua '<= 1.03' '<= 1.12' "$script"
+    timed light fd,lock -- "$plugged/lua" "$script"
+    timed calls calls -- "$plugged/lua" "$script"
+    timed gprof -- "$pg/lua" "$script"
+    timed throttled trace,throttle -- "$plugged/lua" "$script"
+    figure "fd,lock / plain" 'light / plain' x '<= 1.30'
+    figure "calls / plain" 'calls / plain' x
+    figure "gprof / plain" 'gprof / plain' x
+    figure "calls / gprof" 'calls / gprof' x '<= 1'
+    figure "calls adds / gprof adds" '(calls - plain) / (gprof - plain)' x '<= 0.6'
+    figure "trace,throttle / plain" 'throttled / plain' x '<= 2'
+}
+
+row_sqlite() {
+    whole_program speedtest1 '' '<= 1.05' --size 25 speedtest.db
+}
+
+serve_load() {
+    start_memcached "$1" -t 4
+    local status=0
+    "$tools/memcached_load" "$memcached_port" 4 100000 || status=$?
+    awk '{ sum += $1 } END { printf "%.0f ns\n", sum }' "/proc/$memcached_pid"/task/*/schedstat
+    stop_memcached && return $status
+}
+
+row_memcached() {
+    built {plain,plugged}/memcached tools/memcached_load
+    told plain -- serve_load "$plain/memcached"
+    told dormant -- serve_load "$plugged/memcached"
+    told on on -- serve_load "$plugged/memcached"
+    figure "plain, the server's CPU time per request" 'plain / 400000' ns
+    figure "dormant / plain" 'dormant / plain' x
+    figure "on / plain" 'on / plain' x '<= 1.05'
+}
+
+row_cxx() {
+    whole_program indexer '' ''
+    timed mem mem -- "$plugged/indexer"
+    figure "mem / plain" 'mem / plain' x
+}
+
+row_call() {
+    built {plain,pg,plugged}/ops
+    told plain -- "$plain/ops" call 8000000
+    told clock -- "$plain/ops" clock 2000000
+    told calls calls -- "$plugged/ops" call 4000000
+    told gprof -- "$pg/ops" call 4000000
+    told timing time -- "$plugged/ops" call 1000000
+    told ring trace -- "$plugged/ops" call 1000000
+    told stream trace:stream -- "$plugged/ops" call 1000000
+    told uftrace -- "${uftrace_record[@]}" "$pg/ops" call 200000
+    rm -rf uftrace.data*
+    figure "plain" plain ns
+    figure "floor: two TSC reads" '2 * clock' ns
+    figure "calls adds" 'calls - plain' ns
+    figure "calls adds / gprof adds" '(calls - plain) / (gprof - plain)' x '<= 0.6'
+    figure "time adds / floor" '(timing - plain) / (2 * clock)' x '<= 1.1'
+    figure "trace adds / floor" '(ring - plain) / (2 * clock)' x '<= 1.1'
+    figure "trace:stream adds / floor" '(stream - plain) / (2 * clock)' x '<= 1.4'
+    figure "uftrace adds / floor" '(uftrace - plain) / (2 * clock)' x
+}
+
+row_lock() {
+    built {plain,plugged}/{ops,own_locks}
+    told plain -- "$plain/ops" lock 1000000
+    told floor -- "$plain/ops" lock-floor 1000000
+    told lock lock -- "$plugged/ops" lock 1000000
+    told plain_one -- "$plain/own_locks" 1 1000000
+    told plain_two -- "$plain/own_locks" 2 1000000
+    told one lock -- "$plugged/own_locks" 1 500000
+    told two lock -- "$plugged/own_locks" 2 500000
+    figure "plain lock and unlock" plain ns
+    figure "floor: the same with two TSC reads" floor ns
+    figure "lock / floor" 'lock / floor' x '<= 1.4'
+    figure "two threads on their own locks / one, plain" 'plain_two / plain_one' x
+    figure "two threads on their own locks / one, lock" 'two / one' x '<= 1.05'
+}
+
+row_fd() {
+    built {plain,plugged}/ops
+    told plain -- "$plain/ops" fd 20000
+    told fd fd -- "$plugged/ops" fd 20000
+    told valgrind -- valgrind -q --tool=none --track-fds=yes "$plain/ops" fd 3000
+    figure "plain open and close" plain ns
+    figure "fd / plain" 'fd / plain' x '<= 1.05'
+    figure "valgrind --track-fds / plain" 'valgrind / plain' x
+}
+
+row_mem() {
+    built {plain,plugged}/ops
+    told plain -- "$plain/ops" mem 1000000
+    told mem mem -- "$plugged/ops" mem 500000
+    told heaptrack -- heaptrack -o heaptrack.data "$plain/ops" mem 100000
+    told gperftools -- "${gperftools_heap[@]}" "$plain/ops" mem 10000
+    compgen -G 'gperftools.prof*.heap' >/dev/null || unset 'latest[gperftools]' 'best[gperftools]'
+    figure "plain free and malloc" plain ns
+    figure "mem" mem ns
+    figure "heaptrack" heaptrack ns
+    figure "gperftools' heap profiler" gperftools ns
+    figure "mem / heaptrack" 'mem / heaptrack' x '<= 0.15'
+}
+
+# LiTL has no ring. With few events its buffer is as warm as one.
+row_event() {
+    built plugged/events plain/litl
+    told event trace:nocalls -- "$plugged/events" 500000
+    told litl -- env LITL_TIMING_METHOD=ticks "$plain/litl" 20000
+    figure "an event with two values" event ns
+    figure "the same / LiTL on its TSC clock" 'event / litl' x '<= 0.8'
+}
+
+row_start() {
+    built {plain,plugged}/{small,many}
+    times=50 timed plain -- "$plain/small"
+    times=50 timed on on -- "$plugged/small"
+    told plain_alone -- "$plain/many" threads 0
+    told on_alone on -- "$plugged/many" threads 0
+    told plain_crowd -- "$plain/many" threads 500
+    told on_crowd on -- "$plugged/many" threads 500
+    figure "on adds to start and exit" 'on_wall - plain_wall' ms '<= 2'
+    figure "on adds to a small program, resident" 'on_alone - plain_alone' KiB '<= 2048'
+    figure "on adds to each idle thread" \
+        '(on_crowd - on_alone - plain_crowd + plain_alone) / 500' KiB '<= 64'
+}
+
+row_compile() {
+    "$here/../real/debian-source" lua5.4 "$work/sources/lua5.4"
+    local files=("$work"/sources/lua5.4/src/{lapi,lgc,lparser,lstrlib}.c)
+    timed c -- gcc -O2 -c "${files[@]}"
+    timed c_plugged -- gcc -O2 -c "$plugin" "${files[@]}"
+    timed cxx -- g++ -O2 -c "$here/workloads/indexer.cc"
+    timed cxx_plugged -- g++ -O2 -c "$plugin" "$here/workloads/indexer.cc"
+    figure "four files of Lua / plain" 'c_plugged / c' x '<= 1.15'
+    figure "the C++ program / plain" 'cxx_plugged / cxx' x '<= 1.15'
+}
+
+# section_bytes PROGRAM FLAG: the size of the sections that have that flag.
+section_bytes() {
+    objdump -hw "$1" | { grep "$2" || true; } | {
+        local size sum=0
+        while read -r _ _ size _; do sum=$((sum + 16#$size)); done
+        echo $sum
+    }
+}
+
+row_size() {
+    ((round == 1)) || return 0
+    local program
+    for program in lua speedtest1 memcached indexer; do
+        built {plain,plugged}/$program
+        sample code "$(section_bytes "$plain/$program" CODE)"
+        sample code_plugged "$(section_bytes "$plugged/$program" CODE)"
+        sample image "$(section_bytes "$plain/$program" LOAD)"
+        sample image_plugged "$(section_bytes "$plugged/$program" LOAD)"
+        figure "$program, executable sections / plain" 'code_plugged / code' x '<= 1.25'
+        figure "$program, whole loaded image / plain" 'image_plugged / image' x '<= 1.25'
+    done
+}
+
+# The runs are recorded once, and uftrace, which takes long, reads its own once.
+row_report() {
+    local calls=$((40000000 / 7))
+    if ((round == 1)); then
+        built {pg,plugged}/ops
+        attempt -- "${uftrace_record[@]}" "$pg/ops" call $calls || true
+        timed uftrace -- uftrace report --data=uftrace.data
+        rm -rf uftrace.data*
+        attempt time,trace:stream -- "$plugged/ops" call $calls && mv run.prof long.prof
+    fi
+    timed report -- profplug report long.prof
+    timed decode -- profplug slowest long.prof
+    figure "uftrace report of 40 million calls" uftrace_wall ms
+    figure "uftrace report / report" 'uftrace_wall / report_wall' x '>= 50'
+    figure "uftrace report / slowest, which decodes them all" 'uftrace_wall / decode_wall' x '>= 5'
+}
+
+# grow KIND COUNT WORDS READER. Ten times the cost is linear; caches may add half as much again.
+grow() {
+    timed run "$3" -- "$plugged/many" "$1" "$2"
+    timed reading -- profplug "$4" run.prof
+    timed run_more "$3" -- "$plugged/many" "$1" $(($2 * 10))
+    timed reading_more -- profplug "$4" run.prof
+    figure "$(($2 * 10)) $1: the run" run_more ms
+    figure "$(($2 * 10)) $1: its peak memory" 'run_more_peak / 1024' MiB
+    figure "$(($2 * 10)) $1: $4" reading_more ms
+    figure "$(($2 * 10)) $1: its peak memory, $4" 'reading_more_peak / 1024' MiB
+    figure "  $1 x 10: time of the run" 'run_more / run' x '<= 15'
+    figure "  $1 x 10: memory of the run" 'run_more_peak / run_peak' x '<= 15'
+    figure "  $1 x 10: time of $4" 'reading_more / reading' x '<= 15'
+    figure "  $1 x 10: memory of $4" 'reading_more_peak / reading_peak' x '<= 15'
+}
+
+row_scale() {
+    ((round <= 3)) || return 0
+    local descriptors=$((($(ulimit -Hn) - 100) / 10))
+    built plugged/many
+    grow threads 1000 on report
+    grow locks 100000 on report
+    grow descriptors $((descriptors < 10000 ? descriptors : 10000)) on report
+    grow paths 100000 calls report
+    grow events 2000000 trace:stream slowest
+}

@@ -1,0 +1,98 @@
+/* Usage: ops KIND COUNT. Prints the best nanoseconds per operation over seven rounds.
+   KIND: call, clock, lock, lock-floor (a lock with two clock reads), fd, mem. x86-64 only. */
+#include "best_time.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <x86intrin.h>
+#define OPAQUE __attribute__((noipa))
+
+static pthread_mutex_t locks[64];
+static void *blocks[1024];
+static volatile unsigned long long sink;
+
+OPAQUE long leaf_a(long x) {
+    return x * 3 + 1;
+}
+
+OPAQUE long leaf_b(long x) {
+    return x ^ (x >> 3);
+}
+
+OPAQUE long leaf_c(long x) {
+    return x + 7;
+}
+
+OPAQUE void four_calls(long i) {
+    sink = leaf_a(i) + leaf_b(i) + leaf_c(i);
+}
+
+OPAQUE void four_clocks(long i) {
+    sink = __rdtsc();
+    sink = __rdtsc();
+    sink = __rdtsc();
+    sink = __rdtsc() + i;
+}
+
+OPAQUE void lock_unlock(long i) {
+    pthread_mutex_lock(&locks[i & 63]);
+    pthread_mutex_unlock(&locks[i & 63]);
+    sink = i;
+}
+
+OPAQUE void lock_floor(long i) {
+    (void)pthread_mutex_trylock(&locks[i & 63]);
+    sink = __rdtsc();
+    sink = __rdtsc();
+    pthread_mutex_unlock(&locks[i & 63]);
+    sink = i;
+}
+
+OPAQUE void open_close(long i) {
+    close(open("/dev/null", O_RDONLY));
+    sink = i;
+}
+
+OPAQUE void free_malloc(long i) {
+    free(blocks[i & 1023]);
+    blocks[i & 1023] = malloc(16 + (i * 7 & 255));
+}
+
+static const struct kind {
+    const char *name;
+    void (*run)(long);
+    int per_run;
+} kinds[] = {
+    {"call", four_calls, 4},       {"clock", four_clocks, 4}, {"lock", lock_unlock, 1},
+    {"lock-floor", lock_floor, 1}, {"fd", open_close, 1},     {"mem", free_malloc, 1},
+};
+static const struct kind *chosen;
+
+static void run_round(long count) {
+    void (*run)(long) = chosen->run;
+    for (long i = 0, runs = count / chosen->per_run; i < runs; i++)
+        run(i);
+}
+
+static void *idle(void *unused) {
+    return unused;
+}
+
+int main(int argc, char **argv) {
+    /* glibc skips atomic operations until a second thread has existed. */
+    pthread_t thread;
+    pthread_create(&thread, NULL, idle, NULL);
+    pthread_join(thread, NULL);
+
+    for (chosen = kinds; argc == 3 && chosen < kinds + sizeof kinds / sizeof *kinds; chosen++) {
+        if (strcmp(argv[1], chosen->name) == 0) {
+            print_best_time(run_round, strtol(argv[2], NULL, 10));
+            return 0;
+        }
+    }
+    fputs("usage: ops call|clock|lock|lock-floor|fd|mem COUNT\n", stderr);
+    return 2;
+}
