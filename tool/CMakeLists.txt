@@ -1,6 +1,12 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET smartcols yajl)
+pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET smartcols yajl libprotobuf-c zlib)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_program(PROTOC_C protoc-c REQUIRED)
+
+add_custom_command(OUTPUT pprof.pb-c.c pprof.pb-c.h DEPENDS export/pprof.proto
+                   COMMAND ${PROTOC_C} -I${CMAKE_CURRENT_SOURCE_DIR}/export --c_out=. pprof.proto)
+file(GLOB html_page_parts export/html/*)
+set_source_files_properties(export/html/page.S PROPERTIES OBJECT_DEPENDS "${html_page_parts}")
 
 # All but main(), so that tests and fuzzers can link it.
 add_library(profplug_tool_parts STATIC
@@ -69,7 +75,14 @@ add_library(profplug_tool_parts STATIC
 
   export/chrome.c
   export/chrome_descriptors.c
+  export/columns.c
   export/folded.c
+  export/html.c
+  export/html/page.S
+  export/igprof.c
+  export/pprof.c
+  export/prometheus.c
+  pprof.pb-c.c
 
   command/check.c
   command/command.c
@@ -84,7 +97,7 @@ add_library(profplug_tool_parts STATIC
 )
 set_target_properties(profplug_tool_parts PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(profplug_tool_parts PUBLIC .)
+target_include_directories(profplug_tool_parts PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # A damaged recording may hold any number, so sums must be free to overflow.
 target_compile_options(profplug_tool_parts PRIVATE -fwrapv)
 target_compile_definitions(profplug_tool_parts PRIVATE HAVE_DECL_BASENAME=1)

@@ -1,0 +1,17 @@
+/* The counters of a format that holds several at once. */
+#ifndef EXPORT_COLUMNS_H
+#define EXPORT_COLUMNS_H
+
+#include "export/exporter.h"
+
+/* Lists of struct counter, never empty. The second is just the one from --counter, if any. */
+struct list recorded_counters(const struct model *model);
+struct list requested_counters(const struct export_request *request);
+
+/* The one from --counter, or else the one that says most. */
+const struct counter *leading_counter(const struct export_request *request);
+
+/* Its name, with a prefix if the program named one of its own counters after a built-in one. */
+const char *distinct_counter_name(const struct model *model, const struct counter *counter);
+
+#endif

@@ -1,0 +1,222 @@
+/* pprof's gzipped protocol buffer. Messages written one after another read as one, so each string,
+   function, location and sample goes out as a profile of its own, and none is kept. */
+#include "export/columns.h"
+
+#include "analysis/gaps.h"
+#include "base/message.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "pprof.pb-c.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { PROGRAM_MAPPING = 1 };
+
+/* A real frame, or one inlined into the location `outer`. */
+struct location {
+    const struct location *outer;
+    const struct frame *frame;
+    uint64_t id; /* 0 until it is written */
+};
+
+/* A path as pprof sees it: with a run of inlined frames as one step. */
+struct step {
+    struct location *location;
+    const struct step *caller; /* or NULL */
+};
+
+struct writer {
+    ProtobufCBuffer buffer; /* first, so that `append` finds the rest */
+    gzFile file;
+    const struct model *model;
+    struct list counters;
+    bool has_cpu_time; /* as a last sample type, for the viewers that know nothing of periods */
+    struct map strings, functions, locations;
+    uint64_t locations_written;
+};
+
+struct indexed {
+    const void *thing, *file;
+    int64_t index;
+};
+
+static void append(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes) {
+    gzfwrite(bytes, 1, length, ((struct writer *)buffer)->file);
+}
+
+/* Writes a profile that has only the given members. */
+#define WRITE(writer, ...)                                                                         \
+    pprof__profile__pack_to_buffer(                                                                \
+        &(Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor), __VA_ARGS__},      \
+        &(writer)->buffer)
+
+/* The model's equal texts are equal pointers, and a few doubles among the others do no harm. */
+static int64_t string_index(struct writer *writer, const char *text) {
+    struct indexed wanted = {*text ? text : NULL, .index = (int64_t)writer->strings.entries.count};
+    const struct indexed *found = MAP_INTERN(&writer->strings, &wanted, index);
+    if (found->index == wanted.index)
+        WRITE(writer, .n_strings = 1, .strings = (char *[]){(char *)text_for_terminal(text)});
+    return found->index;
+}
+
+/* pprof keeps the file with the function, so one whose lines lie in two files is written twice. */
+static uint64_t function_id(struct writer *writer, const struct frame *frame) {
+    const struct function *function = frame->function;
+    struct indexed wanted = {function, frame->file, (int64_t)writer->functions.entries.count + 1};
+    const struct indexed *found = MAP_INTERN(&writer->functions, &wanted, index);
+    if (found->index != wanted.index)
+        return (uint64_t)found->index;
+    Pprof__Function message = PPROF__FUNCTION__INIT;
+    message.id = (uint64_t)found->index;
+    message.name = string_index(writer, function->name);
+    message.symbol = string_index(writer, function->symbol);
+    message.file = string_index(writer, frame->file);
+    message.first_line = frame->file == function->file ? function->line : 0;
+    WRITE(writer, .n_functions = 1, .functions = (Pprof__Function *[]){&message});
+    return message.id;
+}
+
+static uint64_t location_id(struct writer *writer, struct location *location) {
+    if (location->id)
+        return location->id;
+    struct list lines = {0};
+    for (const struct location *level = location; level; level = level->outer) {
+        Pprof__Line *line = NEW(Pprof__Line);
+        pprof__line__init(line);
+        line->function_id = function_id(writer, level->frame);
+        line->line = level->frame->line;
+        list_add(&lines, line);
+    }
+    Pprof__Location message = PPROF__LOCATION__INIT;
+    message.id = location->id = ++writer->locations_written;
+    message.mapping_id = PROGRAM_MAPPING;
+    message.n_lines = lines.count;
+    message.lines = (Pprof__Line **)lines.items;
+    WRITE(writer, .n_locations = 1, .locations = (Pprof__Location *[]){&message});
+    return location->id;
+}
+
+static struct step step_of(struct writer *writer, const struct path *path,
+                           const struct step *steps) {
+    const struct step *parent = path->parent->frame ? &steps[path->parent->id] : NULL;
+    bool is_inlined = parent && (path->frame->flags & FRAME_INLINED);
+    struct location wanted = {is_inlined ? parent->location : NULL, path->frame, 0};
+    return (struct step){MAP_INTERN(&writer->locations, &wanted, id),
+                         is_inlined ? parent->caller : parent};
+}
+
+/* False if they are all 0. */
+static bool fill_values(const struct writer *writer, const struct path *path,
+                        Pprof__Sample *sample) {
+    bool has_any = false;
+    sample->n_values = writer->counters.count + writer->has_cpu_time;
+    LIST_EACH (const struct counter, counter, &writer->counters) {
+        int64_t value = sample->values[counter_at] = path_amount(path, counter).value;
+        has_any |= value != 0;
+        if (counter->id == COUNTER_PERF_TICKS)
+            sample->values[writer->counters.count] = value * writer->model->sample_ns;
+    }
+    return has_any;
+}
+
+static void write_sample(struct writer *writer, Pprof__Sample sample, const struct step *step) {
+    const char *library = step->location->frame->library;
+    Pprof__Label via = PPROF__LABEL__INIT, *labels = &via;
+    if (library) {
+        via.key = string_index(writer, "via");
+        via.text = string_index(writer, library);
+        sample.n_labels = 1;
+        sample.labels = &labels;
+    }
+    for (; step; step = step->caller)
+        sample.location_ids[sample.n_location_ids++] = location_id(writer, step->location);
+    WRITE(writer, .n_samples = 1, .samples = (Pprof__Sample *[]){&sample});
+}
+
+static void write_samples(struct writer *writer) {
+    const struct list *paths = &writer->model->paths.entries;
+    struct step *steps = NEW_ARRAY(struct step, paths->count);
+    Pprof__Sample sample = PPROF__SAMPLE__INIT;
+    sample.values = NEW_ARRAY(int64_t, writer->counters.count + 1);
+    sample.location_ids = NEW_ARRAY(uint64_t, paths->count);
+    LIST_EACH (const struct path, path, paths) {
+        if (!path->frame)
+            continue;
+        steps[path->id] = step_of(writer, path, steps);
+        if (fill_values(writer, path, &sample))
+            write_sample(writer, sample, &steps[path->id]);
+    }
+}
+
+static Pprof__ValueType *write_sample_type(struct writer *writer, const char *name,
+                                           enum unit unit) {
+    static const char *const units[] = {[UNIT_COUNT] = "count",
+                                        [UNIT_NANOSECONDS] = "nanoseconds",
+                                        [UNIT_BYTES] = "bytes",
+                                        [UNIT_SAMPLES] = "count"};
+    Pprof__ValueType *type = NEW(Pprof__ValueType);
+    pprof__value_type__init(type);
+    type->type = string_index(writer, name);
+    type->unit = string_index(writer, units[unit]);
+    WRITE(writer, .n_sample_types = 1, .sample_types = &type);
+    return type;
+}
+
+static void write_sample_types(struct writer *writer, const struct counter *leading) {
+    LIST_EACH (const struct counter, counter, &writer->counters) {
+        const Pprof__ValueType *type =
+            write_sample_type(writer, distinct_counter_name(writer->model, counter), counter->unit);
+        writer->has_cpu_time |= counter->id == COUNTER_PERF_TICKS;
+        if (counter == leading)
+            WRITE(writer, .default_sample_type = type->type);
+    }
+    if (!writer->has_cpu_time)
+        return;
+    Pprof__ValueType *cpu = write_sample_type(writer, "cpu", UNIT_NANOSECONDS);
+    WRITE(writer, .period_type = cpu, .period = writer->model->sample_ns);
+}
+
+/* The mapping tells pprof that it need not look for the binary. */
+static void write_program(struct writer *writer) {
+    const struct process *first = writer->model->processes.items[0];
+    int64_t start_ns = INT64_MAX, end_ns = INT64_MIN;
+    LIST_EACH (const struct process, process, &writer->model->processes) {
+        start_ns = MIN(start_ns, process->started_realtime_ns + process->counting_since_ns);
+        end_ns = MAX(end_ns, process->started_realtime_ns + process->duration_ns);
+    }
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = PROGRAM_MAPPING;
+    mapping.file = string_index(writer, first->program);
+    mapping.has_functions = mapping.has_files = true;
+    mapping.has_lines = mapping.has_inline_frames = true;
+    WRITE(writer, .n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping}, .time_ns = start_ns,
+          .duration_ns = end_ns - start_ns);
+}
+
+static void write_gaps(struct writer *writer) {
+    struct list gaps = find_gaps(writer->model);
+    LIST_EACH (const struct gap, gap, &gaps) {
+        int64_t comment = string_index(writer, gap->text);
+        WRITE(writer, .n_comments = 1, .comments = &comment);
+    }
+}
+
+void export_pprof(const struct export_request *request) {
+    struct writer writer = {{append},
+                            gzdopen(dup(fileno(request->out)), "wb"),
+                            request->model,
+                            .counters = requested_counters(request)};
+    if (!writer.file)
+        fail("cannot write the profile: %s", strerror(errno));
+    string_index(&writer, "");
+    write_sample_types(&writer, leading_counter(request));
+    write_program(&writer);
+    write_gaps(&writer);
+    write_samples(&writer);
+    if (gzclose(writer.file) != Z_OK)
+        fail("cannot write the profile: %s", strerror(errno));
+}
