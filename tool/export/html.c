@@ -5,6 +5,7 @@
 #include "analysis/flame.h"
 #include "analysis/gaps.h"
 #include "base/json.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "view/report.h"
 
@@ -251,11 +252,13 @@ static void write_report(yajl_gen json, const struct export_request *request) {
 
 void export_html(const struct export_request *request) {
     fprintf(request->out, "%s<script id=\"data\" type=\"application/json\">", html_page);
-    yajl_gen json = json_open(request->out, false);
+    yajl_gen json = yajl_gen_alloc(NULL);
+    if (!json)
+        fail("out of memory");
     yajl_gen_config(json, yajl_gen_print_callback, write_inside_script, request->out);
     json_begin_object(json, NULL);
     write_report(json, request);
     json_end_object(json);
-    json_close(json);
+    yajl_gen_free(json);
     fputs("</script>\n", request->out);
 }
