@@ -38,6 +38,21 @@ Test(descriptors, lines_rank_by_how_likely_a_leak_is) {
     expect_contains(run("profplug check made.prof").out, "profplug: 2 errors");
 }
 
+Test(descriptors, a_late_single_leak_in_a_short_run_is_not_start_up) {
+    static const char *const names[] = {"config", "loop", "error_path"};
+    struct made made = made_start(SECOND / 1000);
+    made_functions(&made, names, COUNT_OF(names));
+    const struct pp_node *loop = made_call(&made, NULL, 2);
+    made_open(&made, made_call(&made, NULL, 1), 500000);
+    made_closed(&made, loop, 8);
+    made_open(&made, loop, 600000);
+    made_open(&made, loop, 700000);
+    made_open(&made, made_call(&made, NULL, 3), 800000);
+    made_save(&made, "made.prof");
+    expect_text(text_at(report_of("made.prof"), "descriptor_sites[*].verdict"),
+                "left open;never closed;start-up");
+}
+
 Test(descriptors, a_shared_helper_is_told_apart_by_its_callers) {
     build("server", "tool/server.c", "");
     record_ok("fd", "printf '\\n\\n\\n' | ./server");

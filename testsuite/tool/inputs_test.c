@@ -50,6 +50,21 @@ Test(inputs, a_damaged_file_in_a_folder_is_left_out_aloud) {
     expect_number(run("profplug check rec").status, 2);
 }
 
+Test(inputs, a_folder_counts_a_process_once_however_many_snapshots_it_has) {
+    run_ok("mkdir rec");
+    for (uint64_t seconds = 1; seconds <= 3; seconds++) {
+        struct made made = made_start(seconds * SECOND);
+        made.header->state = seconds < 3 ? PP_SNAPSHOT : PP_EXITED;
+        made_call(&made, NULL, 1)->calls = seconds;
+        made_save(&made, formatted("rec/%d.prof", (int)seconds));
+    }
+    expect_text(folded("rec", "CALL_COUNT"), "[unknown] 3\n");
+    expect_contains(run("profplug report rec").err, "left out 2 snapshots");
+    expect_contains(run("profplug report rec/*").err, "counts twice");
+    run_ok("rm rec/3.prof");
+    expect_text(folded("rec", "CALL_COUNT"), "[unknown] 2\n");
+}
+
 Test(inputs, references_that_lead_nowhere_read_as_unknown) {
     struct made made = made_start(SECOND);
     struct pp_node *loop = made_call(&made, NULL, 5), *stray = made_call(&made, NULL, 5);

@@ -78,7 +78,7 @@ Test(locks, a_class_adds_up_and_opens_up) {
 
 Test(locks, thresholds_and_order) {
     make_locks();
-    expect_text(lock_names(""), "shards[4].lock;shards[2].lock;shards[0].lock;busy");
+    expect_text(lock_names(""), "shards[4].lock;shards[2].lock;busy;shards[0].lock");
     expect_text(lock_names("--min-locked 31"), "busy");
     expect_text(lock_names("--min-contended 2"), "shards[4].lock");
     expect_text(lock_names("--min-wait 1us --min-changed 4"), "shards[4].lock;shards[2].lock");

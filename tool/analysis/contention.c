@@ -77,6 +77,28 @@ struct list ranked_locks(const struct lock_class *lock_class, const struct lock_
     return items_in_order(ranking);
 }
 
+static struct list named_locks_of(const struct lock_class *lock_class,
+                                  const struct lock_filter *filter) {
+    if (lock_class->is_static)
+        return ranked_locks(lock_class, filter);
+    struct lock *whole = NEW(struct lock);
+    *whole = (struct lock){lock_class, lock_class->name, .kind = lock_class->kind,
+                           .first_use = lock_class->first_use, .totals = lock_class->totals};
+    struct list locks = {0};
+    list_add(&locks, whole);
+    return locks;
+}
+
+struct list ranked_named_locks(const struct model *model, const struct lock_filter *filter) {
+    struct list classes = ranked_lock_classes(model, filter), ranking = {0};
+    LIST_EACH (const struct lock_class, lock_class, &classes) {
+        struct list locks = named_locks_of(lock_class, filter);
+        LIST_EACH (const struct lock, lock, &locks)
+            add_if_passing(&ranking, lock, &lock->totals, filter);
+    }
+    return items_in_order(ranking);
+}
+
 struct contention contention_of(const struct lock_class *lock_class) {
     struct contention contention = {.unheld_ns = lock_class->totals.wait_ns};
     struct map blamed[LOCK_MODES] = {0}, holders[LOCK_MODES] = {0}, waiters[LOCK_MODES] = {0};

@@ -19,6 +19,10 @@ struct list ranked_conditions(const struct model *model, const struct lock_filte
 /* A list of a class's struct locks. */
 struct list ranked_locks(const struct lock_class *lock_class, const struct lock_filter *filter);
 
+/* The struct locks of all classes. Locks outside static variables have no names of their own, so
+   one stands for each such class. */
+struct list ranked_named_locks(const struct model *model, const struct lock_filter *filter);
+
 /* The lists are of struct place, ranked. */
 struct contention {
     struct lock_totals totals[LOCK_MODES]; /* without `changed` and the longest times */

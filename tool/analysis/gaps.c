@@ -55,10 +55,12 @@ static const char *when_started_late(const struct process *process) {
 }
 
 static const char *when_paused(const struct process *process) {
-    return process->counting & ~(uint32_t)(PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE) ||
-                   !(process->words & PP_WORD_CONTROL)
-               ? NULL
-               : "counting is paused; `profplug ctl PID start` starts it";
+    if (process->counting & ~(uint32_t)(PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE) ||
+        !(process->words & PP_WORD_CONTROL))
+        return NULL;
+    return process->state == PROCESS_RUNNING
+               ? "counting is paused; `profplug ctl PID start` starts it"
+               : "counting was paused at the end";
 }
 
 static const char *when_clock_is_slow(const struct process *process) {

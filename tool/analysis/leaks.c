@@ -35,9 +35,11 @@ int64_t descriptor_age_ns(const struct descriptor *descriptor) {
 
 /* One process's live descriptors of a group, oldest first. */
 struct run {
+    struct descriptor_group *group;
     const struct process *process;
     void *const *descriptors;
     size_t count;
+    int64_t first_repeat_ns; /* the process's oldest descriptor from a line that opened several */
 };
 
 static int64_t opened_ns(const struct run *run, size_t index) {
@@ -51,40 +53,45 @@ static bool are_standard_streams(const struct run *run) {
     return true;
 }
 
-/* Start-up is the first tenth of the run, within reason. A loop that opens more than a few for each
-   thread, or one in a run too short to have phases, does not pass as start-up. */
-static bool is_from_startup(const struct descriptor_group *group, const struct run *run) {
+/* Start-up is the first tenth of the run, within reason. In a very short run it is all that came
+   before the first line that went on to open more. */
+static int64_t startup_end_ns(const struct run *run) {
+    int64_t tenth_ns = MIN(run->process->duration_ns / 10, 60 * NS_PER_SECOND);
+    return MAX(tenth_ns, MIN(run->first_repeat_ns, 100 * NS_PER_MS));
+}
+
+/* A loop that opens more than a few for each thread, or one in a run too short to have phases, does
+   not pass as start-up. */
+static bool is_from_startup(const struct run *run) {
     enum { MOST_PER_THREAD = 3 }; /* an event loop's epoll and pipe */
-    const struct process *process = run->process;
-    int64_t window_ns = MIN(MAX(process->duration_ns / 10, 100 * NS_PER_MS), 60 * NS_PER_SECOND);
-    if (group->closed || opened_ns(run, run->count - 1) > window_ns)
+    if (run->group->closed || opened_ns(run, run->count - 1) > startup_end_ns(run))
         return false;
-    size_t threads = process->threads.count;
-    return run->count == 1 || (process->duration_ns >= NS_PER_SECOND &&
+    size_t threads = run->process->threads.count;
+    return run->count == 1 || (run->process->duration_ns >= NS_PER_SECOND &&
                                run->count <= (threads > 1 ? MOST_PER_THREAD * threads : 2));
 }
 
 /* A pool opens its descriptors together, and those of passing clients are all young. Leaked ones
    date from all over the run. */
-static bool is_rising(const struct descriptor_group *group, const struct run *run) {
+static bool is_rising(const struct run *run) {
     if (run->count < 3)
         return false;
     int64_t first = opened_ns(run, 0), last = opened_ns(run, run->count - 1);
     int64_t middle = opened_ns(run, run->count / 2), span = last - first;
     int64_t start = run->process->counting_since_ns, length = run->process->duration_ns - start;
     bool may_be_passing =
-        group->closed && run->process->state != PROCESS_EXITED && first - start > length / 2;
+        run->group->closed && run->process->state != PROCESS_EXITED && first - start > length / 2;
     return span >= length / 20 && middle - first >= span / 10 && last - middle >= span / 10 &&
            !may_be_passing;
 }
 
-static enum verdict judge_run(const struct descriptor_group *group, const struct run *run) {
-    if (are_standard_streams(run) || is_from_startup(group, run))
+static enum verdict judge_run(const struct run *run) {
+    if (are_standard_streams(run) || is_from_startup(run))
         return VERDICT_STARTUP;
-    if (is_rising(group, run))
+    if (is_rising(run))
         return VERDICT_RISING;
     bool has_exited = run->process->state == PROCESS_EXITED;
-    if (!group->closed && (has_exited || run->count > 1))
+    if (!run->group->closed && (has_exited || run->count > 1))
         return VERDICT_NEVER_CLOSED;
     return has_exited ? VERDICT_LEFT_OPEN : VERDICT_IN_USE;
 }
@@ -93,7 +100,7 @@ static int oldest_first(const void *a, const void *b) {
     return LARGER_FIRST(descriptor_age_ns(a), descriptor_age_ns(b));
 }
 
-static void judge(struct descriptor_group *group) {
+static void split_into_runs(struct descriptor_group *group, struct list *runs) {
     const struct list *all = &group->descriptors;
     for (size_t first = 0, end = 0; first < all->count; first = end) {
         const struct process *process = ((const struct descriptor *)all->items[first])->process;
@@ -101,8 +108,34 @@ static void judge(struct descriptor_group *group) {
             end++;
         struct list part = {.items = all->items + first, .count = end - first};
         list_sort(&part, oldest_first);
-        enum verdict verdict = judge_run(group, &(struct run){process, part.items, part.count});
-        group->verdict = MAX(group->verdict, verdict);
+        struct run *run = NEW(struct run);
+        *run = (struct run){group, process, part.items, .count = part.count};
+        list_add(runs, run);
+    }
+}
+
+static int64_t *first_repeat_of(struct map *repeats, const struct process *process) {
+    struct repeat {
+        const struct process *process;
+        int64_t first_ns;
+    } wanted = {process, INT64_MAX};
+    return &((struct repeat *)MAP_INTERN(repeats, &wanted, first_ns))->first_ns;
+}
+
+static void judge(const struct list *groups) {
+    struct list runs = {0};
+    struct map repeats = {0};
+    LIST_EACH (struct descriptor_group, group, groups)
+        split_into_runs(group, &runs);
+    LIST_EACH (const struct run, run, &runs) {
+        int64_t *first_ns = first_repeat_of(&repeats, run->process);
+        if (run->group->closed || run->count > 1)
+            *first_ns = MIN(*first_ns, opened_ns(run, 0));
+    }
+    LIST_EACH (struct run, run, &runs) {
+        run->first_repeat_ns = *first_repeat_of(&repeats, run->process);
+        enum verdict verdict = judge_run(run);
+        run->group->verdict = MAX(run->group->verdict, verdict);
     }
 }
 
@@ -141,10 +174,15 @@ static void add_history(const struct map *groups, const struct model *model) {
     }
 }
 
+/* Whether a line closed its others says less than how many it left. */
+static enum verdict rank_of(const struct descriptor_group *group) {
+    return group->verdict == VERDICT_LEFT_OPEN ? VERDICT_NEVER_CLOSED : group->verdict;
+}
+
 static int most_suspect_first(const void *left, const void *right) {
     const struct descriptor_group *a = left, *b = right;
-    if (a->verdict != b->verdict)
-        return LARGER_FIRST(a->verdict, b->verdict);
+    if (rank_of(a) != rank_of(b))
+        return LARGER_FIRST(rank_of(a), rank_of(b));
     if (a->descriptors.count != b->descriptors.count)
         return LARGER_FIRST(a->descriptors.count, b->descriptors.count);
     return LARGER_FIRST(a->oldest_age_ns, b->oldest_age_ns);
@@ -164,8 +202,8 @@ struct list descriptor_groups(const struct model *model) {
         group->closed = group->opened - live;
         group->closers = places_ranked(&gathering->closers);
         group->place.path = ((struct place *)descriptor_stacks(&group->descriptors).items[0])->path;
-        judge(group);
     }
+    judge(&groups.entries);
     list_sort(&groups.entries, most_suspect_first);
     return groups.entries;
 }

@@ -40,7 +40,7 @@ struct lock_class {
 struct lock {
     const struct lock_class *lock_class;
     const char *name; /* "shards[3].lock"; the class's name if it is not static */
-    uint64_t address; /* 0 if it is static, or stands for all of the class's that are gone */
+    uint64_t address; /* 0 if it is static, or stands for those gone or in later processes */
 
     enum pp_lock_kind kind;
     uint32_t flags; /* enum pp_lock_flag */

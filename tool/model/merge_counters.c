@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 
+#include <profplug.h>
 #include <sys/param.h>
 
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
@@ -45,6 +46,18 @@ static void merge_node(struct merge *merge, const struct pp_node *node) {
         thread->start = path->frame->function;
 }
 
+static void merge_last_call(struct merge *merge, const struct pp_stack *stack) {
+    pp_ref ref = stack->shadow.last_call;
+    if (!recording_get(merge->recording, ref, PP_NODE))
+        return;
+    merge_charge(merge, ref, COUNTER_CALL_COUNT, (struct amount){1, 1, 0});
+    if (merge->process->words & PP_WORD_TIME)
+        merge_charge(merge, ref, COUNTER_CALL_TIME, (struct amount){1, 0, 0});
+    struct thread *thread = merge_thread_of(merge, ref);
+    if (thread)
+        thread->calls++;
+}
+
 static size_t own_counter_id(struct merge *merge, const char *name) {
     struct model *model = merge->model;
     struct counter wanted = {resolve_text(&merge->resolver, name), "The program's own counter",
@@ -81,16 +94,15 @@ static void merge_gauge(struct merge *merge, const struct pp_gauge *gauge) {
                      (struct amount){level.count, level.value, level.peak});
 }
 
-enum { TICKS_CLOCK = 1 };
-
 const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {
-    static const char *const names[] = {"wall", "ticks", "cpu"};
+    static const char *const names[] = {
+        [PROFPLUG_WALL] = "wall", [PROFPLUG_TICKS] = "ticks", [PROFPLUG_CPU] = "cpu"};
     return stopwatch->clock < sizeof names / sizeof *names ? names[stopwatch->clock] : "unknown";
 }
 
 static int64_t stopwatch_ns(const struct merge *merge, uint32_t clock, uint64_t reading) {
-    return clock == TICKS_CLOCK ? recording_ns(merge->recording, (int64_t)reading)
-                                : (int64_t)reading;
+    return clock == PROFPLUG_TICKS ? recording_ns(merge->recording, (int64_t)reading)
+                                   : (int64_t)reading;
 }
 
 static void merge_stopwatch(struct merge *merge, const struct pp_stopwatch *record) {
@@ -107,6 +119,8 @@ void merge_counters(struct merge *merge) {
     const struct recording *recording = merge->recording;
     LIST_EACH (const struct pp_node, node, &recording->records[PP_NODE])
         merge_node(merge, node);
+    LIST_EACH (const struct pp_stack, stack, &recording->records[PP_STACK])
+        merge_last_call(merge, stack);
     LIST_EACH (const struct pp_tally, tally, &recording->records[PP_TALLY])
         merge_tally(merge, tally);
     LIST_EACH (const struct pp_gauge, gauge, &recording->records[PP_GAUGE])

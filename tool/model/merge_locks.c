@@ -51,9 +51,11 @@ static void merge_lock(struct merge *merge, struct map *sizes, const struct pp_l
     if (!totals.locked && !totals.try_failed && !totals.timed_out)
         return;
     struct lock_class *lock_class = resolve_lock_class(&merge->resolver, record->name.lock_class);
+    /* Addresses mean nothing across processes, and keeping them all would cost memory for each. */
+    bool keeps_address = !lock_class->is_static && merge->model->processes.count == 1;
     struct lock lock = {lock_class,
                         resolve_lock_name(&merge->resolver, &record->name),
-                        lock_class->is_static ? 0 : record->name.address,
+                        keeps_address ? record->name.address : 0,
                         record->kind,
                         record->flags,
                         .first_use = resolve_path(&merge->resolver, record->first_use)};

@@ -4,12 +4,14 @@
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 struct mapping {
@@ -135,13 +137,10 @@ static void add_name(struct list *files, const char *name) {
     list_add(files, locate_process((pid_t)pid));
 }
 
-struct list locate_recordings(const struct list *names) {
-    struct list named = {0}, distinct = {0};
-    LIST_EACH (const char, name, names)
-        add_name(&named, name);
-
+static struct list without_repeats(const struct list *files) {
+    struct list distinct = {0};
     struct map seen = {0};
-    LIST_EACH (struct recording_file, file, &named) {
+    LIST_EACH (struct recording_file, file, files) {
         struct stat status = {0};
         bool exists = stat(file->path, &status) == 0;
         struct identity {
@@ -153,4 +152,57 @@ struct list locate_recordings(const struct list *names) {
             list_add(&distinct, file);
     }
     return distinct;
+}
+
+/* The latest of the recordings that one run of one process left. */
+struct latest {
+    int64_t pid;
+    uint64_t started_ns;
+    pp_ticks taken;
+};
+
+/* Its pid is 0 if the file is no recording. */
+static struct latest moment_of(const struct recording_file *file) {
+    struct pp_header header = {0};
+    FILE *in = is_recording(file->path) ? fopen(file->path, "re") : NULL;
+    if (in && fread(&header, sizeof header, 1, in) != 1)
+        header.pid = 0;
+    if (in)
+        fclose(in);
+    return (struct latest){header.pid, header.start_realtime_ns,
+                           header.state == PP_SNAPSHOT ? header.ended : UINT64_MAX};
+}
+
+/* A snapshot beside a later recording of its process would count the same events twice. */
+static struct list without_old_snapshots(const struct list *files) {
+    struct latest *moments = NEW_ARRAY(struct latest, files->count);
+    struct map runs = {0};
+    LIST_EACH (const struct recording_file, file, files) {
+        moments[file_at] = moment_of(file);
+        struct latest *latest = MAP_INTERN(&runs, &moments[file_at], taken);
+        latest->taken = MAX(latest->taken, moments[file_at].taken);
+    }
+    struct list kept = {0};
+    LIST_EACH (const struct recording_file, file, files) {
+        const struct latest *moment = &moments[file_at], *latest = MAP_FIND(&runs, moment, taken);
+        bool is_old = moment->pid && moment->taken < latest->taken;
+        if (is_old && !file->in_folder)
+            notice("%s is an earlier snapshot of a process that is named again; what they share "
+                   "counts twice, and `profplug diff` would compare them",
+                   file->path);
+        if (!is_old || !file->in_folder)
+            list_add(&kept, file);
+    }
+    if (kept.count < files->count)
+        notice("left out %s, in favour of later recordings of the same processes",
+               format_plural((int64_t)(files->count - kept.count), "snapshot"));
+    return kept;
+}
+
+struct list locate_recordings(const struct list *names) {
+    struct list files = {0};
+    LIST_EACH (const char, name, names)
+        add_name(&files, name);
+    files = without_repeats(&files);
+    return without_old_snapshots(&files);
 }

@@ -5,7 +5,8 @@
 #include "reader/recording.h"
 
 /* Turns names of files, folders and running processes into a list of struct recording_file, with
-   at least one for each name and none twice. Ends the command if a name leads to none. */
+ none twice, and of a process's recordings in folders only the latest. Ends the command if a name
+ leads to none. */
 struct list locate_recordings(const struct list *names);
 
 /* The recording that a running process writes. Ends the command, saying why, if there is none. */

@@ -13,6 +13,13 @@ struct group_table {
     size_t room;
 };
 
+enum { ROWS_WITH_NOTES = 6 };
+
+/* Whether a lock that was waited for needs room on the first screen too. */
+static bool shares_screen(const struct report *report) {
+    return model_counter(report->model, COUNTER_LOCK_WAIT)->total.value >= NS_PER_MS;
+}
+
 static struct table_row figures_of(const struct descriptor_group *group) {
     static const enum style styles[] = {[VERDICT_LEFT_OPEN] = STYLE_SUSPECT,
                                         [VERDICT_NEVER_CLOSED] = STYLE_SUSPECT,
@@ -66,9 +73,8 @@ static void note_closers(struct group_table *view, const struct descriptor_group
 }
 
 static void add_group(struct group_table *view, const struct descriptor_group *group) {
-    enum { ROWS_WITH_NOTES = 6 }; /* so that the locks still reach the first screen */
-    bool has_notes =
-        view->report->all || view->report->rows || view->table.rows.count < ROWS_WITH_NOTES;
+    bool has_notes = view->report->all || view->report->rows || !shares_screen(view->report) ||
+                     view->table.rows.count < ROWS_WITH_NOTES;
     struct list stacks = descriptor_stacks(&group->descriptors);
     struct table_row row = figures_of(group);
     row.cells[4] =
@@ -145,7 +151,8 @@ void show_descriptor_groups(const struct report *report) {
     LIST_EACH (const struct descriptor_group, group, &groups)
         suspects += group->verdict != VERDICT_STARTUP;
     /* With no suspect to draw the eye from, those of start-up may as well be shown. */
-    size_t shown = MIN(report_rows(report, 4), suspects && !report->all ? suspects : groups.count);
+    size_t shown = MIN(report_rows(report, shares_screen(report) ? 4 : 15),
+                       suspects && !report->all ? suspects : groups.count);
     print_groups(report, &groups, shown);
     say_what_was_folded(&groups, shown);
     show_unseen(report);

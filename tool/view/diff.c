@@ -101,7 +101,9 @@ void show_diff(const struct report *report, const struct model *before, const ch
     struct comparison comparison = compare_models(before, report->model);
     struct list pairs = counter_pairs(&comparison, counter), failures = new_failures(&comparison);
     screen_say(STYLE_HEADING, 0, "before: %s", title_text(before));
+    warn_if_incomplete(before);
     screen_say(STYLE_HEADING, 0, "after:  %s", title_text(report->model));
+    warn_if_incomplete(report->model);
     if (failures.count)
         screen_heading("New problems", "%zu", failures.count);
     LIST_EACH (const struct finding, finding, &failures)

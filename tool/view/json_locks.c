@@ -83,28 +83,27 @@ static void write_lock(yajl_gen json, const struct lock *lock,
     json_end_object(json);
 }
 
-/* Locks outside static variables have no names of their own, so they are one entry. */
-static void write_members(yajl_gen json, const struct lock_class *lock_class,
-                          const struct lock_filter *filter) {
-    struct contention contention = contention_of(lock_class);
-    if (!lock_class->is_static) {
-        struct lock whole = {lock_class, lock_class->name, .kind = lock_class->kind,
-                             .first_use = lock_class->first_use, .totals = lock_class->totals};
-        write_lock(json, &whole, &contention);
-        return;
+static void write_named_locks(yajl_gen json, const struct report *report) {
+    struct list locks = ranked_named_locks(report->model, &report->locks);
+    struct map classes = {0};
+    json_begin_array(json, "locks");
+    LIST_EACH (const struct lock, lock, &locks) {
+        struct known {
+            const struct lock_class *lock_class;
+            struct contention contention;
+        } wanted = {.lock_class = lock->lock_class};
+        if (!MAP_FIND(&classes, &wanted, contention))
+            wanted.contention = contention_of(lock->lock_class);
+        const struct known *known = MAP_INTERN(&classes, &wanted, contention);
+        write_lock(json, lock, &known->contention);
     }
-    struct list locks = ranked_locks(lock_class, filter);
-    LIST_EACH (const struct lock, lock, &locks)
-        write_lock(json, lock, &contention);
+    json_end_array(json);
 }
 
 void write_locks(yajl_gen json, const struct report *report) {
     struct list classes = ranked_lock_classes(report->model, &report->locks);
     struct list conditions = ranked_conditions(report->model, &report->locks);
-    json_begin_array(json, "locks");
-    LIST_EACH (const struct lock_class, lock_class, &classes)
-        write_members(json, lock_class, &report->locks);
-    json_end_array(json);
+    write_named_locks(json, report);
     json_begin_array(json, "lock_classes");
     LIST_EACH (const struct lock_class, lock_class, &classes)
         write_class(json, lock_class);

@@ -212,8 +212,10 @@ static const char *member_text(const struct lock *lock) {
     const struct lock_class *lock_class = lock->lock_class;
     if (lock_class->is_static)
         return lock->name;
-    return lock->address ? text_format("0x%" PRIx64, lock->address)
-                         : "those whose place was reused";
+    struct place first_use = place_of_lock_use(lock->first_use);
+    return lock->address ? text_format("0x%" PRIx64 ", first used in %s", lock->address,
+                                       place_text(&first_use))
+                         : "all others";
 }
 
 static void show_members(const struct report *report, const struct lock_class *lock_class) {

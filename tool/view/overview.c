@@ -120,7 +120,7 @@ void show_gaps(const struct model *model) {
         screen_say(gap->hides_faults ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s", gap->text);
 }
 
-static void warn_if_incomplete(const struct model *model) {
+void warn_if_incomplete(const struct model *model) {
     struct list gaps = find_gaps(model);
     LIST_EACH (const struct gap, gap, &gaps)
         if (gap->hides_faults) {

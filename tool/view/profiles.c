@@ -130,6 +130,21 @@ static void show_places(const struct report *report, const struct counter *count
     screen_more(shown, places.count, "line");
 }
 
+static void show_own_counters(const struct report *report) {
+    const struct list *counters = &report->model->own_counters.entries;
+    size_t in_detail = report_rows(report, 5);
+    struct table table = {{">AMOUNT", ">COUNT", "NAME"}, .indent = 2};
+    LIST_EACH (const struct counter, counter, counters)
+        if (counter_at < in_detail)
+            show_places(report, counter);
+        else
+            TABLE_ADD(&table, format_count(counter->total.value),
+                      format_count(counter->total.count), counter->name);
+    if (table.rows.count)
+        screen_heading("The program's other counters", "--counter NAME shows one by function");
+    table_print(&table);
+}
+
 static void show_stopwatches(const struct model *model) {
     struct table table = {{">TOTAL", ">LAPS", ">MEAN", ">LONGEST", "CLOCK", "NAME"}, .indent = 2};
     LIST_EACH (const struct stopwatch, watch, &model->stopwatches.entries)
@@ -150,10 +165,10 @@ void show_profiles(const struct report *report) {
     for (size_t i = 0; i < sizeof by_function / sizeof by_function[0]; i++)
         if (by_function[i]->is_recorded)
             show_functions(report, by_function[i], VIEW_SELF, NULL, report_rows(report, 8));
-    LIST_EACH (const struct counter, counter, &model->counters)
-        if (counter->is_recorded &&
-            (counter->id == COUNTER_MEM_LIVE || counter->id == COUNTER_MEM_TOTAL ||
-             counter->id >= BUILT_IN_COUNTERS))
-            show_places(report, counter);
+    if (model_counter(model, COUNTER_MEM_LIVE)->is_recorded) {
+        show_places(report, model_counter(model, COUNTER_MEM_LIVE));
+        show_places(report, model_counter(model, COUNTER_MEM_TOTAL));
+    }
+    show_own_counters(report);
     show_stopwatches(model);
 }

@@ -27,6 +27,7 @@ const char *process_text(const struct process *process);
 const char *title_text(const struct model *model);
 void show_title(const struct model *model);
 void show_finding(const struct report *report, const struct finding *finding);
+void warn_if_incomplete(const struct model *model);
 void show_gaps(const struct model *model);
 
 void show_descriptor_groups(const struct report *report);
