@@ -80,8 +80,8 @@ struct profplug_api {
     /* START is taken as typed. Each of the others may be null. */
     int (*command)(const char *start, const char *word, const char *reason, char *reply,
                    size_t reply_size);
-    int (*get)(const char *property, uint64_t *value);
-    int (*set)(const char *property, uint64_t value);
+    int (*get)(const char *property, uint64_t *whole, uint32_t *thousandths);
+    int (*set)(const char *property, uint64_t whole, uint32_t thousandths);
 };
 
 #if PROFPLUG_ENABLED
@@ -153,7 +153,7 @@ static PROFPLUG_INLINE_ int profplug_ask_(const char *start, const char *word, c
     if (PROFPLUG_IS_LOADED_)
         return PROFPLUG_API_->command(start, word, reason, reply, reply_size);
     if (reply)
-        snprintf(reply, reply_size, "not recording\n");
+        snprintf(reply, reply_size, "this process is not recording");
     return -1;
 }
 
@@ -176,12 +176,24 @@ static PROFPLUG_INLINE_ int profplug_ask_(const char *start, const char *word, c
 #define profplug_resume() profplug_start(PROFPLUG_NULL_)
 #define profplug_snapshot(reason) profplug_dump(PROFPLUG_NULL_, reason)
 
-static PROFPLUG_INLINE_ int profplug_get(const char *property, uint64_t *value) {
-    return PROFPLUG_IS_LOADED_ ? PROFPLUG_API_->get(property, value) : -1;
+static PROFPLUG_INLINE_ int profplug_get(const char *property, double *value) {
+    uint64_t whole = 0;
+    uint32_t thousandths = 0;
+    if (!PROFPLUG_IS_LOADED_ || PROFPLUG_API_->get(property, &whole, &thousandths) != 0)
+        return -1;
+    *value = PROFPLUG_AS_(double, whole) + PROFPLUG_AS_(double, thousandths) / 1000;
+    return 0;
 }
 
-static PROFPLUG_INLINE_ int profplug_set(const char *property, uint64_t value) {
-    return PROFPLUG_IS_LOADED_ ? PROFPLUG_API_->set(property, value) : -1;
+/* VALUE is rounded to three decimals. */
+static PROFPLUG_INLINE_ int profplug_set(const char *property, double value) {
+    uint64_t whole = 0;
+    if (!PROFPLUG_IS_LOADED_ || !(value >= 0 && value < 1e19))
+        return -1;
+    value += 0.0005;
+    whole = PROFPLUG_AS_(uint64_t, value);
+    value -= PROFPLUG_AS_(double, whole);
+    return PROFPLUG_API_->set(property, whole, PROFPLUG_AS_(uint32_t, value * 1000));
 }
 
 /* ---- Stopwatches ---- */

@@ -83,7 +83,7 @@ class function_marker {
         rtx_insn *start = begin_range(get_insns());
         add_probe(front == get_insns() ? start : front, {PP_ITEM_ENTER, nullptr, is_brief, false});
         if (has_probes())
-            target_declare_scratch(start, is_brief);
+            target_declare_scratch(start);
 
         for (rtx_insn *insn = body, *next = nullptr; insn; insn = next) {
             next = NEXT_INSN(insn);

@@ -33,7 +33,7 @@ struct probe_request {
 probe_space target_probe_space(const probe_request &request);
 
 // Tells callers' register allocation, after INSN, what the current function's probes overwrite.
-void target_declare_scratch(rtx_insn *insn, bool is_brief);
+void target_declare_scratch(rtx_insn *insn);
 
 inline bool insn_name_starts_with(rtx_insn *insn, const char *prefix) {
     int code = recog_memoized(insn);

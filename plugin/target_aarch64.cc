@@ -25,4 +25,4 @@ probe_space target_probe_space(const probe_request &) {
 }
 
 // The stubs save every register that they use.
-void target_declare_scratch(rtx_insn *, bool) {}
+void target_declare_scratch(rtx_insn *) {}

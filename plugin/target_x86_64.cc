@@ -68,9 +68,8 @@ probe_space target_probe_space(const probe_request &request) {
     return {room, byte_directive(bytes, room)};
 }
 
-void target_declare_scratch(rtx_insn *insn, bool is_brief) {
-    emit_insn_after_noloc(gen_rtx_CLOBBER(VOIDmode, gen_rtx_REG(DImode, R11_REG)), insn, nullptr);
-    if (!is_brief)
-        emit_insn_after_noloc(gen_rtx_CLOBBER(VOIDmode, gen_rtx_REG(DImode, AX_REG)), insn,
+void target_declare_scratch(rtx_insn *insn) {
+    for (int scratch : {AX_REG, R11_REG})
+        emit_insn_after_noloc(gen_rtx_CLOBBER(VOIDmode, gen_rtx_REG(DImode, scratch)), insn,
                               nullptr);
 }

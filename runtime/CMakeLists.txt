@@ -1,19 +1,25 @@
 string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
 
 set(sources
+  api/api.c api/commands.c api/counters.c api/events.c api/names.c
   base/clock.c base/elf_symbols.c base/map.c base/message.c base/options.c base/output_file.c
-  base/recording.c base/system.c base/text.c
+  base/quantity.c base/recording.c base/system.c base/text.c
   code/modules.c code/patch.c code/patch_${processor}.c code/records.c
-  code/trampolines_${processor}.S
+  control/allocator.c control/commands.c control/counting.c control/dumps.c control/mailbox.c
+  control/properties.c control/reply.c control/snapshot.c control/status.c
+  cpu/onlooker.c cpu/sampler.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/targets.c
   heap/blocks.c heap/calls.c
   locks/calls.c locks/held.c locks/misuse.c locks/naming.c locks/order.c locks/table.c
   locks/waiting.c
-  paths/hooks.c paths/problems.c paths/shadow.c paths/sites.c paths/tally.c paths/thread.c
+  paths/hooks.c paths/hooks_${processor}.S paths/shortcuts.c
+  paths/problems.c paths/shadow.c paths/sites.c paths/tally.c paths/thread.c
   paths/tree.c
   process/exit.c process/fork.c process/identity.c process/jumps.c process/start.c
-  process/summary.c
+  process/summary.c process/vfork_${processor}.S
+  process/totals.c
+  service/calls.c service/thread.c
   trace/trace.c)
 
 add_library(profplug_runtime_flags INTERFACE)

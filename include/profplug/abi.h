@@ -68,14 +68,14 @@ enum pp_location_flag {
 
 /* Room for probes on x86-64. It holds no-ops, of which the first is as long as possible; before a
    plain return it holds `ret` and padding, which cost nothing to run. Any probe can be a jump to
-   a stub. The larger sizes promise r11, and at a full entry also rax, as scratch registers. */
+   a stub. The larger sizes promise r11, and at an entry also rax, as scratch registers. */
 enum {
     PP_X86_JUMP_ROOM = 5,
     PP_X86_ENTER_ROOM = 41,
-    PP_X86_BRIEF_ENTER_ROOM = 17,
+    PP_X86_BRIEF_ENTER_ROOM = 15,
     PP_X86_EXIT_ROOM = 13,
     PP_X86_TAIL_ROOM = 19,
-    PP_X86_LONGEST_NOP = 14,
+    PP_X86_LONGEST_NOP = 15,
     PP_ARM_ROOM = 4, /* one nop, for a branch to a stub */
 };
 

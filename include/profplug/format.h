@@ -270,11 +270,12 @@ struct pp_shadow {
     int32_t top, limit;
     /* 2 * function + 1 while a short leaf function runs above the innermost frame, else even. */
     uint32_t leaf;
-    uint32_t unused;
+    pp_ref last_call; /* a node, or 0: its latest call has yet to be added to its `calls` */
 };
 
 struct pp_stack {
     struct pp_record record;
+    uint64_t no_frame; /* 0, where probes look for the caller of the first frame */
     struct pp_shadow shadow;
     struct pp_frame frames[];
 };

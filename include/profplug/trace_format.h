@@ -16,7 +16,7 @@ struct pp_trace_block {
     int32_t tid;       /* a pp_thread may have served several */
     uint64_t sequence; /* from 1 within the pp_thread; 0 while the block is being reused */
     /* In all the pp_thread's earlier blocks, overwritten or not. PP_EVENT_TIME, PP_EVENT_STACK
-       and PP_EVENT_RESUMED are not counted. */
+       and those with no words are not counted. */
     uint64_t events_before;
     char thread_name[16];
     uint32_t reserved_words;  /* may run past the end; words never written are 0, and are skipped */
@@ -58,7 +58,11 @@ enum pp_event {
     PP_EVENT_TEXT,         /* the same */
     PP_EVENT_REGION_BEGIN, /* nothing more */
     PP_EVENT_REGION_END,
-    PP_EVENT_RESUMED, /* no words: tracing was off for some of the time since the event before */
+    /* The rest have no words. */
+    PP_EVENT_RESUMED, /* tracing was off for some of the time since the event before */
+    /* Around the taking of a new block, if that held the thread up. */
+    PP_EVENT_DELAY_BEGIN,
+    PP_EVENT_DELAY_END,
 };
 
 enum pp_name { PP_NO_NAME = 1, PP_LOST_NAME };

@@ -6,13 +6,12 @@
 
 #include <setjmp.h>
 
-/* pp_call_hook, in trampolines_aarch64.S, saves the registers for all hooks. */
+/* pp_call_hook, in hooks_aarch64.S, saves the registers for all hooks. */
 #define PP_KEEPS_REGISTERS __attribute__((noinline))
 #define PP_ALIGNS_STACK
 
 #define PP_HOOK(name, body)                                                                        \
-    static void name(__attribute__((unused)) uint32_t function,                                    \
-                     __attribute__((unused)) uintptr_t sp) {                                       \
+    void name(__attribute__((unused)) uint32_t function, __attribute__((unused)) uintptr_t sp) {   \
         body;                                                                                      \
     }
 
@@ -37,6 +36,19 @@ static inline long pp_syscall6(long number, long a, long b, long c, long d, long
     __asm__ volatile("svc 0"
                      : "+r"(x0)
                      : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                     : "memory");
+    return x0;
+}
+
+static inline long pp_clone(long flags, void *stack, void *thread_pointer, void (*function)(void)) {
+    register long x8 __asm__("x8") = SYS_clone;
+    register long x0 __asm__("x0") = flags;
+    register void *x1 __asm__("x1") = stack;
+    register void *x3 __asm__("x3") = thread_pointer;
+    register void (*x5)(void) __asm__("x5") = function;
+    __asm__ volatile("svc 0; cbnz x0, 1f; mov x29, 0; blr x5; 1:"
+                     : "+r"(x0)
+                     : "r"(x8), "r"(x1), "r"(x3), "r"(x5)
                      : "memory");
     return x0;
 }

@@ -24,6 +24,17 @@ uint64_t pp_monotonic_ns(void) {
     return read_ns(CLOCK_MONOTONIC);
 }
 
+uint64_t pp_thread_cpu_ns(int32_t tid) {
+    enum { ID_SHIFT = 3, THREAD_RUN_TIME = 6 }; /* how the kernel numbers CPU clocks */
+    struct timespec used = {0, 0};
+    pp_syscall(SYS_clock_gettime, (clockid_t)(~(uint32_t)tid << ID_SHIFT | THREAD_RUN_TIME), &used);
+    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
+
+uint64_t pp_process_cpu_ns(void) {
+    return read_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 /* The tightest of a few tries, since any one may be interrupted. */
 static struct pp_clock_pair read_pair(void) {
     struct pp_clock_pair best = {0, 0};

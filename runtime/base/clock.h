@@ -20,6 +20,10 @@ void pp_describe_clock(void);
 /* Stores a new pair of readings if the last is old. Each makes the calibration finer. */
 void pp_refine_clock(bool even_if_recent);
 
+/* The CPU time of one of the process's threads, or of the caller for 0; 0 if it is gone. */
+uint64_t pp_thread_cpu_ns(int32_t tid);
+uint64_t pp_process_cpu_ns(void);
+
 uint64_t pp_ticks_to_ns(pp_ticks ticks);
 
 #endif

@@ -7,7 +7,7 @@ static size_t capacity_of(const struct pp_map_table *table) {
 }
 
 static void put(struct pp_map_table *table, uint64_t key, void *value) {
-    uint64_t offset = pp_first_offset(key);
+    uint64_t offset = pp_first_offset(table, key);
     struct pp_map_entry *entry = pp_entry_at(table, offset);
     while (entry->key && entry->key != key) {
         offset += sizeof *entry;
@@ -19,13 +19,14 @@ static void put(struct pp_map_table *table, uint64_t key, void *value) {
 }
 
 bool pp_map_reserve(struct pp_map *map) {
-    if (map->table && 2 * (map->table->count + 1) <= capacity_of(map->table))
+    if (map->table && 2 * ((size_t)map->table->count + 1) <= capacity_of(map->table))
         return true;
     size_t capacity = map->table ? 2 * capacity_of(map->table) : FIRST_CAPACITY;
     struct pp_map_table *larger = pp_allocate(sizeof *larger + capacity * sizeof *larger->entries);
     if (!larger)
         return false;
     larger->mask = (capacity - 1) * sizeof *larger->entries;
+    larger->shift = (uint32_t)__builtin_clzll(larger->mask);
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(map, entry));)
         put(larger, entry->key, entry->value);
     pp_publish(&map->table, larger);

@@ -12,8 +12,9 @@ struct pp_map_entry {
 
 /* An outgrown table is never freed, since a reader may still be in it. */
 struct pp_map_table {
-    uint64_t mask; /* of byte offsets into `entries` */
-    uint64_t count;
+    uint64_t mask;  /* of byte offsets into `entries` */
+    uint32_t shift; /* leaves as many of a hash's best bits as the mask has */
+    uint32_t count;
     struct pp_map_entry entries[];
 };
 
@@ -26,8 +27,8 @@ PP_INLINE uint64_t pp_key(unsigned tag, uint32_t first, uint32_t second) {
     return (uint64_t)tag << 60 | (uint64_t)first << 30 | second;
 }
 
-PP_INLINE uint64_t pp_first_offset(uint64_t key) {
-    return (key * 0x9e3779b97f4a7c15) >> 32;
+PP_INLINE uint64_t pp_first_offset(const struct pp_map_table *table, uint64_t key) {
+    return (key * 0x9e3779b97f4a7c15) >> table->shift;
 }
 
 PP_INLINE struct pp_map_entry *pp_entry_at(struct pp_map_table *table, uint64_t offset) {
@@ -36,7 +37,7 @@ PP_INLINE struct pp_map_entry *pp_entry_at(struct pp_map_table *table, uint64_t 
 
 /* For a table that is known to exist. */
 PP_INLINE void *pp_table_get(struct pp_map_table *table, uint64_t key) {
-    for (uint64_t offset = pp_first_offset(key);; offset += sizeof(struct pp_map_entry)) {
+    for (uint64_t offset = pp_first_offset(table, key);; offset += sizeof(struct pp_map_entry)) {
         struct pp_map_entry *entry = pp_entry_at(table, offset);
         uint64_t found = pp_load(&entry->key);
         if (pp_likely(found == key))

@@ -6,6 +6,8 @@ enum {
     LONGEST_NAME = 40,
     DEFAULT_HZ = 500,
     HIGHEST_HZ = 10000,
+    DEFAULT_DUMPS_KEPT = 10,
+    SHORTEST_DUMP_PERIOD_NS = 10000000,
     DEFAULT_TRACE_SIZE = 4 << 20,
     SMALLEST_TRACE_SIZE = 32 << 10,
     ON = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CPU,
@@ -53,10 +55,44 @@ static const char *clear_word(struct parser *parser, int word) {
     return NULL;
 }
 
+static bool read_value(struct parser *parser, enum pp_quantity quantity, uint64_t *value) {
+    return pp_read_quantity(&parser->at, quantity, value) && ends_part(*parser->at);
+}
+
+static const char *set_dump_period(struct parser *parser, int unused) {
+    (void)unused;
+    uint64_t ns = 0;
+    if (!read_value(parser, PP_AS_TIME, &ns) || (ns && ns < SHORTEST_DUMP_PERIOD_NS))
+        return "needs a time of at least 10ms, such as 30s or 5m, or 0 for never";
+    parser->options->dump_every_ns = ns;
+    return NULL;
+}
+
+static const char *set_dumps_kept(struct parser *parser, int unused) {
+    (void)unused;
+    uint64_t count = 0;
+    if (!read_value(parser, PP_AS_COUNT, &count) || !count)
+        return "needs a whole number from 1 up";
+    parser->options->dump_keep = count;
+    return NULL;
+}
+
+static const char *set_dump_limit(struct parser *parser, int total) {
+    static const enum pp_quantity quantities[] = {
+#define PP_TOTAL(name, word, quantity) quantity,
+#include "base/totals.def"
+    };
+    uint64_t limit = 0;
+    if (!read_value(parser, quantities[total], &limit))
+        return pp_quantity_needs(quantities[total]);
+    parser->options->dump_limits[total] = limit;
+    return NULL;
+}
+
 static const char *set_hz(struct parser *parser, int unused) {
     (void)unused;
     uint64_t hz = 0;
-    if (!pp_read_number(&parser->at, &hz) || !ends_part(*parser->at) || !hz || hz > HIGHEST_HZ)
+    if (!read_value(parser, PP_AS_COUNT, &hz) || !hz || hz > HIGHEST_HZ)
         return "needs a whole number from 1 to 10000";
     parser->options->sample_hz = hz;
     return NULL;
@@ -65,16 +101,9 @@ static const char *set_hz(struct parser *parser, int unused) {
 static const char *set_trace_size(struct parser *parser, int unused) {
     (void)unused;
     uint64_t size = 0;
-    bool is_number = pp_read_number(&parser->at, &size);
-    char unit = (char)(*parser->at | ' ');
-    unsigned shift = unit == 'k' ? 10 : unit == 'm' ? 20 : unit == 'g' ? 30 : 0;
-    parser->at += shift > 0;
-    parser->at += shift && *parser->at == 'i';
-    parser->at += (*parser->at | ' ') == 'b';
-    if (!is_number || !ends_part(*parser->at) || size > (16ULL << 30) >> shift ||
-        size << shift < SMALLEST_TRACE_SIZE)
+    if (!read_value(parser, PP_AS_SIZE, &size) || size > 16ULL << 30 || size < SMALLEST_TRACE_SIZE)
         return "needs a number of bytes from 32K to 16G, such as 8M";
-    parser->options->trace_size = size << shift;
+    parser->options->trace_size = size;
     return NULL;
 }
 
@@ -131,6 +160,10 @@ static const struct row {
     {"throttle", PP_WORD_THROTTLE | PP_WORD_CALLS, NULL, 0},
     {"control", PP_WORD_CONTROL, NULL, 0},
     {"paused", PP_WORD_CONTROL, FLAG(paused)},
+    {"dump:every=", 0, set_dump_period, 0},
+    {"dump:keep=", 0, set_dumps_kept, 0},
+#define PP_TOTAL(name, word, quantity) {"dump:" #name "=", 0, set_dump_limit, PP_TOTAL_##name},
+#include "base/totals.def"
     {"out=", 0, set_out, 0},
     {"quiet", 0, FLAG(quiet)},
     {"report", 0, FLAG(report)},
@@ -205,8 +238,9 @@ static bool parse_word(struct parser *parser) {
     char buffer[LONGEST_NAME + 1];
     struct pp_text name = pp_text_in(buffer, sizeof buffer);
     read_name(parser, &name);
-    /* The options of fd choose among its counters, and clock is nothing without one. */
-    bool needs_option = pp_equal(buffer, "fd") || pp_equal(buffer, "clock");
+    /* The options of fd choose among its counters, and the others are nothing without one. */
+    bool needs_option =
+        pp_equal(buffer, "fd") || pp_equal(buffer, "clock") || pp_equal(buffer, "dump");
     if (!(needs_option && *parser->at == ':') && !apply(parser, buffer))
         return false;
     for (size_t word_length = name.length; *parser->at == ':'; name.length = word_length) {
@@ -227,11 +261,8 @@ static void settle_words(struct pp_options *options, bool may_default) {
         options->words |= PP_WORD_USER;
 }
 
-bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint *complain,
-                      void *context) {
-    pp_zero(options, sizeof *options);
-    options->sample_hz = DEFAULT_HZ;
-    options->trace_size = DEFAULT_TRACE_SIZE;
+static bool parse(const char *text, struct pp_options *options, pp_complaint *complain,
+                  void *context, bool may_default) {
     struct parser parser = {.at = text, .options = options};
     bool all_good = true;
     bool any_word = false;
@@ -250,8 +281,22 @@ bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint
         while (!ends_word(*parser.at))
             parser.at++;
     }
-    settle_words(options, any_word && all_good);
+    settle_words(options, may_default && any_word && all_good);
     if (parser.turned_off)
         options->words = 0;
     return all_good;
+}
+
+bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint *complain,
+                      void *context) {
+    pp_zero(options, sizeof *options);
+    options->sample_hz = DEFAULT_HZ;
+    options->trace_size = DEFAULT_TRACE_SIZE;
+    options->dump_keep = DEFAULT_DUMPS_KEPT;
+    return parse(text, options, complain, context, true);
+}
+
+bool pp_parse_more_options(const char *text, struct pp_options *options, pp_complaint *complain,
+                           void *context) {
+    return parse(text, options, complain, context, false);
 }

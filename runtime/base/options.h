@@ -2,9 +2,16 @@
 #ifndef PROFPLUG_RUNTIME_OPTIONS_H
 #define PROFPLUG_RUNTIME_OPTIONS_H
 
+#include "base/quantity.h"
 #include "profplug/format.h"
 
 #include <linux/limits.h>
+
+enum pp_total {
+#define PP_TOTAL(name, word, quantity) PP_TOTAL_##name,
+#include "base/totals.def"
+    PP_TOTALS,
+};
 
 struct pp_options {
     uint32_t words; /* enum pp_word */
@@ -12,6 +19,7 @@ struct pp_options {
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
     uint64_t sample_hz;
+    uint64_t dump_every_ns, dump_keep, dump_limits[PP_TOTALS]; /* 0 is never */
     char out[PATH_MAX];
 };
 
@@ -24,5 +32,9 @@ typedef void pp_complaint(void *context, const char *message);
    Settings alone, with no word that records, mean `on`. */
 bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint *complain,
                       void *context);
+
+/* The same on top of what OPTIONS holds, and with no word implied by settings alone. */
+bool pp_parse_more_options(const char *text, struct pp_options *options, pp_complaint *complain,
+                           void *context);
 
 #endif

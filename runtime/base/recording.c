@@ -15,7 +15,7 @@
 #define PLAIN_CAPACITY (2ULL << 30)
 #define TRACE_CAPACITY (64ULL << 30) /* all that 30-bit references reach */
 
-enum { SMALLEST_STEP = 32 << 10, LARGEST_STEP = 1 << 20 };
+enum { SMALLEST_STEP = 32 << 10, HUGE_PAGE = 2 << 20 };
 
 struct pp_runtime pp;
 
@@ -93,9 +93,13 @@ static long claim_disk_space(char *start, size_t size) {
 }
 
 static long make_usable(char *start, size_t needed) {
-    size_t step = file.usable / 8;
-    step = step < SMALLEST_STEP ? SMALLEST_STEP : step > LARGEST_STEP ? LARGEST_STEP : step;
+    size_t step = file.usable / 8 < SMALLEST_STEP ? SMALLEST_STEP : file.usable / 8;
     size_t size = pp_round_up(needed + step, pp_page_size);
+    if (needed > 2 * (size_t)HUGE_PAGE) {
+        /* Where the file system has them, huge pages cost a quarter as much to fault in. */
+        pp_syscall(SYS_madvise, start, mapped_size, MADV_HUGEPAGE);
+        size = pp_round_up(needed, HUGE_PAGE);
+    }
     size = size < file.capacity ? size : file.capacity;
     if (needed > size)
         return -EFBIG;

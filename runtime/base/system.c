@@ -44,6 +44,25 @@ void pp_restore_signals(uint64_t mask) {
     pp_syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }
 
+void pp_lock_word(uint32_t *lock) {
+    uint32_t expected = FREE;
+    if (__atomic_compare_exchange_n(lock, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
+                                    __ATOMIC_RELAXED))
+        return;
+    while (__atomic_exchange_n(lock, AWAITED, __ATOMIC_ACQUIRE) != FREE)
+        pp_syscall(SYS_futex, lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
+}
+
+void pp_unlock_word(uint32_t *lock) {
+    if (__atomic_exchange_n(lock, FREE, __ATOMIC_RELEASE) == AWAITED)
+        pp_syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
+}
+
+size_t pp_thread_local_reach(void) {
+    intptr_t offset = (intptr_t)((uintptr_t)&critical_depth - pp_thread_pointer());
+    return (size_t)(offset < 0 ? -offset : offset);
+}
+
 void pp_enter_critical(void) {
     if (critical_depth) {
         critical_depth++;
@@ -52,19 +71,13 @@ void pp_enter_critical(void) {
     uint64_t mask = pp_block_signals();
     mask_before_critical = mask;
     critical_depth = 1;
-    uint32_t expected = FREE;
-    if (__atomic_compare_exchange_n(&critical_lock, &expected, TAKEN, false, __ATOMIC_ACQUIRE,
-                                    __ATOMIC_RELAXED))
-        return;
-    while (__atomic_exchange_n(&critical_lock, AWAITED, __ATOMIC_ACQUIRE) != FREE)
-        pp_syscall(SYS_futex, &critical_lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
+    pp_lock_word(&critical_lock);
 }
 
 void pp_leave_critical(void) {
     if (--critical_depth)
         return;
-    if (__atomic_exchange_n(&critical_lock, FREE, __ATOMIC_RELEASE) == AWAITED)
-        pp_syscall(SYS_futex, &critical_lock, FUTEX_WAKE_PRIVATE, 1);
+    pp_unlock_word(&critical_lock);
     pp_restore_signals(mask_before_critical);
 }
 

@@ -12,19 +12,19 @@
 /* For a function that a hook can reach and that calls libc: hooks run on a misaligned stack. */
 #define PP_ALIGNS_STACK __attribute__((force_align_arg_pointer, noinline))
 
-/* Defines a hook, which a probe calls with every register live. BODY may use `function`, which the
-   no-op after the call carries, and `sp`. */
+/* Defines a hook, which a probe calls with every register live. BODY may use `sp`, and `function`,
+   which is the last four bytes of the instruction before the call. */
 #define PP_HOOK(name, body)                                                                        \
-    PP_KEEPS_REGISTERS __attribute__((aligned(32))) static void name(void) {                       \
+    PP_KEEPS_REGISTERS __attribute__((aligned(32))) void name(void) {                              \
         __attribute__((unused)) uint32_t function =                                                \
-            ((const pp_unaligned32 *)__builtin_return_address(0))[1];                              \
+            *(const pp_unaligned32 *)((char *)__builtin_return_address(0) - 10);                   \
         __attribute__((unused)) uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();                   \
         body;                                                                                      \
     }
 typedef uint32_t pp_unaligned32 __attribute__((aligned(1), may_alias));
 
 enum {
-    PP_HOLD_GAP = 16,      /* see trampolines_x86_64.S */
+    PP_HOLD_GAP = 16,      /* see hooks_x86_64.S */
     PP_HELD_JUMP_SLOT = 8, /* how far below a held frame's sp the address of its jump lies */
     PP_RETURN_SEARCH_WORDS = 32,
     PP_COUNTER_CLOCK = PP_CLOCK_TSC,
@@ -41,6 +41,17 @@ static inline long pp_syscall6(long number, long a, long b, long c, long d, long
                      : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
     return number;
+}
+
+/* Starts a thread in FUNCTION, which never returns. Returns its id or a negated errno. */
+static inline long pp_clone(long flags, void *stack, void *thread_pointer, void (*function)(void)) {
+    long result = SYS_clone;
+    register void *r8 __asm__("r8") = thread_pointer;
+    __asm__ volatile("syscall; test %%eax, %%eax; jnz 1f; xor %%ebp, %%ebp; call *%%rbx; 1:"
+                     : "+a"(result)
+                     : "D"(flags), "S"(stack), "r"(r8), "b"(function)
+                     : "rcx", "r11", "memory");
+    return result;
 }
 
 static inline pp_ticks pp_read_counter(void) {

@@ -2,7 +2,6 @@
 
 #include "base/message.h"
 #include "base/recording.h"
-#include "paths/hooks.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -113,19 +112,27 @@ static void patch_function(struct patcher *patcher, uint32_t function) {
     }
     bool inline_entry = patcher->is_idle && !(patcher->words & ENTRY_HOOK_WORDS);
     bool inline_exit = patcher->is_idle && !(patcher->words & EXIT_HOOK_WORDS);
-    struct pp_probe probe = {.function = function, .stub = patcher->next_stub};
-    for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);) {
+    bool counts_only =
+        is_brief &&
+        (patcher->words & (ENTRY_HOOK_WORDS | EXIT_HOOK_WORDS | PP_WORD_CPU)) == PP_WORD_CALLS;
+    struct pp_probe probe = {.function = function,
+                             .slots = patcher->module->bootstrap->hooks,
+                             .stub = patcher->next_stub};
+    for (struct pp_item_reader item = pp_read_items(code);
+         pp_next_item(&item) && probe.hook != PP_HOOK_COUNT;) {
         if (!is_probe(item.kind))
             continue;
-        enum pp_hook hook = hook_for(patcher, &item);
-        if (hook == PP_HOOK_ENTER)
-            probe.is_brief = is_brief && inline_entry && pp_fits_leaf_probe(item.size);
         probe.kind = item.kind;
         probe.site = item.address;
         probe.room = item.size;
-        probe.hook = &patcher->module->bootstrap->hooks[hook];
-        probe.may_be_inline =
-            hook == PP_HOOK_ENTER ? inline_entry : inline_exit && hook != PP_HOOK_TAIL;
+        probe.hook = hook_for(patcher, &item);
+        probe.may_be_inline = inline_exit && probe.hook != PP_HOOK_TAIL;
+        if (probe.hook == PP_HOOK_ENTER) {
+            probe.may_be_inline = inline_entry;
+            probe.is_brief = is_brief && inline_entry && pp_fits_leaf_probe(item.size);
+            probe.hook =
+                counts_only && pp_fits_leaf_probe(item.size) ? PP_HOOK_COUNT : PP_HOOK_ENTER;
+        }
         pp_write_probe(&probe);
     }
     patcher->next_stub = probe.stub;
@@ -144,7 +151,9 @@ static long patch_all(struct patcher *patcher) {
         return stubs;
     module->stubs = patcher->next_stub = (uint8_t *)stubs;
     module->stubs_size = size;
-    long result = protect_code(module, PROT_WRITE);
+    long result = pp_prepare_hooks();
+    if (result == 0)
+        result = protect_code(module, PROT_WRITE);
     if (result == 0) {
         PP_FOR_EACH_FUNCTION(function, module) {
             patch_function(patcher, function);

@@ -3,6 +3,7 @@
 #define PROFPLUG_RUNTIME_PATCH_H
 
 #include "code/modules.h"
+#include "paths/hooks.h"
 
 /* Gives MODULE the probes that WORDS need. If IS_IDLE, no thread can be running its code. */
 void pp_patch_module(struct pp_loaded_module *module, uint32_t words, bool is_idle);
@@ -15,13 +16,17 @@ struct pp_probe {
     size_t room;
     uint32_t function;
     bool is_brief;
-    bool may_be_inline;  /* it has only to keep the shadow stack, and no thread is within it */
-    void (**hook)(void); /* otherwise, the slot that it calls through */
-    uint8_t *stub;       /* where the next stub goes; pp_write_probe moves it on */
+    bool may_be_inline; /* it has only to keep the shadow stack, and no thread is within it */
+    enum pp_hook hook;  /* what it calls otherwise */
+    void (**slots)(void);
+    uint8_t *stub; /* where the next stub goes; pp_write_probe moves it on */
 };
 
 extern const size_t pp_largest_stub;
 extern const size_t pp_stub_reach;
+
+/* Readies the runtime's own code for the probes. Returns 0 or a negated errno. */
+long pp_prepare_hooks(void);
 
 /* False if a debugger's breakpoint, say, is there. */
 bool pp_room_is_untouched(const uint8_t *site, size_t room);

@@ -4,7 +4,7 @@
 const size_t pp_largest_stub = 48;
 const size_t pp_stub_reach = 128 << 20;
 
-/* In trampolines_aarch64.S. */
+/* In hooks_aarch64.S. */
 void pp_call_hook(void);
 
 enum { X16 = 16 };
@@ -37,7 +37,7 @@ void pp_write_probe(struct pp_probe *probe) {
         .restore = 0xa8c17bf0, /* ldp x16, x30, [sp], 16 */
         .back = branch(&stub->back, probe->site + probe->room),
         .function = is_tail ? 0 : probe->function,
-        .hook = (uintptr_t)probe->hook,
+        .hook = (uintptr_t)&probe->slots[probe->hook],
         .after_probe = (uintptr_t)(probe->site + probe->room),
         .call_hook = (uintptr_t)pp_call_hook,
     };
@@ -45,6 +45,10 @@ void pp_write_probe(struct pp_probe *probe) {
     __builtin___clear_cache((char *)stub, (char *)(stub + 1));
     __atomic_store_n((uint32_t *)probe->site, branch(probe->site, stub), __ATOMIC_RELEASE);
     __builtin___clear_cache((char *)probe->site, (char *)probe->site + probe->room);
+}
+
+long pp_prepare_hooks(void) {
+    return 0;
 }
 
 bool pp_room_is_untouched(const uint8_t *site, size_t room) {

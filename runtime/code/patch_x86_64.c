@@ -5,11 +5,12 @@
 #include "base/text.h"
 #include "paths/thread.h"
 
+#include <sys/mman.h>
+
 const size_t pp_largest_stub = 32;
 const size_t pp_stub_reach = INT32_MAX;
 
-enum { FRAME = sizeof(struct pp_frame), LEAF = offsetof(struct pp_shadow, leaf) };
-enum { CALL_SIZE = 6, CALL_WITH_NUMBER_SIZE = 14 };
+enum { FRAME = sizeof(struct pp_frame), JUMP_THROUGH_SLOT_SIZE = 6 };
 
 /* Code being assembled for the address `home`. */
 struct code {
@@ -39,9 +40,13 @@ static void emit_jump(struct code *code, const void *target) {
     emit_distance(code, target);
 }
 
-static void emit_load_shadow(struct code *code) {
-    EMIT(code, 0x64, 0x4c, 0x8b, 0x1c, 0x25); /* mov %fs:shadow, %r11 */
-    emit_number(code, (uint32_t)((uintptr_t)&pp_local.shadow - pp_thread_pointer()));
+static uint32_t thread_offset(const void *variable) {
+    return (uint32_t)((uintptr_t)variable - pp_thread_pointer());
+}
+
+static void emit_load_r11(struct code *code, const void *variable) {
+    EMIT(code, 0x64, 0x4c, 0x8b, 0x1c, 0x25); /* mov %fs:variable, %r11 */
+    emit_number(code, thread_offset(variable));
 }
 
 static bool needs_number(const struct pp_probe *probe) {
@@ -53,14 +58,20 @@ static bool is_tail(const struct pp_probe *probe) {
 }
 
 static void emit_hook_call(struct code *code, const struct pp_probe *probe) {
+    bool is_in_place = code->home == probe->site;
+    enum pp_hook hook =
+        probe->hook == PP_HOOK_ENTER && is_in_place ? PP_HOOK_ENTER_IN_PLACE : probe->hook;
+    if (needs_number(probe)) {
+        if (is_in_place)
+            EMIT(code, 0xb8); /* mov $function, %eax */
+        else
+            EMIT(code, 0x0f, 0x1f, 0x80); /* nopl function(%rax) */
+        emit_number(code, probe->function);
+    }
     /* The hook's own return can serve as the function's. */
     bool returns = probe->kind == PP_ITEM_EXIT && probe->site[0] == PP_X86_RET;
     EMIT(code, 0xff, returns ? 0x25 : 0x15); /* jmp or call *hook(%rip) */
-    emit_distance(code, probe->hook);
-    if (needs_number(probe)) {
-        EMIT(code, 0x0f, 0x1f, 0x84, 0x00); /* nopl function(%rax,%rax) */
-        emit_number(code, probe->function);
-    }
+    emit_distance(code, &probe->slots[hook]);
 }
 
 /* Writes the stub that does a probe's work out of line, and returns it. */
@@ -70,9 +81,9 @@ static uint8_t *write_stub(struct pp_probe *probe, bool undoes_pop) {
     if (undoes_pop)
         EMIT(&code, 0x41, 0x83, 0x03, FRAME); /* addl $FRAME, (%r11) */
     if (is_tail(probe)) {
-        EMIT(&code, 0xff, 0x35, CALL_SIZE, 0, 0, 0); /* push after_probe(%rip) */
-        EMIT(&code, 0xff, 0x25);                     /* jmp *hook(%rip) */
-        emit_distance(&code, probe->hook);
+        EMIT(&code, 0xff, 0x35, JUMP_THROUGH_SLOT_SIZE, 0, 0, 0); /* push after_probe(%rip) */
+        EMIT(&code, 0xff, 0x25);                                  /* jmp *hook(%rip) */
+        emit_distance(&code, &probe->slots[probe->hook]);
         emit(&code, &after_probe, sizeof after_probe);
     } else {
         emit_hook_call(&code, probe);
@@ -84,7 +95,7 @@ static uint8_t *write_stub(struct pp_probe *probe, bool undoes_pop) {
 }
 
 static void emit_push(struct code *code, struct pp_probe *probe) {
-    emit_load_shadow(code);
+    emit_load_r11(code, &pp_local.shadow);
     EMIT(code, 0x41, 0x8b, 0x03);       /* mov top(%r11), %eax */
     EMIT(code, 0x83, 0xc0, FRAME);      /* add $FRAME, %eax */
     EMIT(code, 0x41, 0x3b, 0x43, 0x04); /* cmp limit(%r11), %eax */
@@ -97,7 +108,7 @@ static void emit_push(struct code *code, struct pp_probe *probe) {
 }
 
 static void emit_pop(struct code *code, struct pp_probe *probe) {
-    emit_load_shadow(code);
+    emit_load_r11(code, &pp_local.shadow);
     EMIT(code, 0x41, 0x83, 0x2b, FRAME); /* subl $FRAME, top(%r11) */
     if (is_tail(probe)) {
         EMIT(code, 0x0f, 0x88); /* js stub: that was the root, which has to stay */
@@ -106,12 +117,14 @@ static void emit_pop(struct code *code, struct pp_probe *probe) {
 }
 
 static void emit_leaf_probe(struct code *code, const struct pp_probe *probe) {
-    emit_load_shadow(code);
     if (probe->kind == PP_ITEM_ENTER) {
-        EMIT(code, 0x41, 0xc7, 0x43, LEAF); /* movl $odd, leaf(%r11) */
+        EMIT(code, 0x64, 0x48, 0x8b, 0x04, 0x25); /* mov %fs:leaf, %rax */
+        emit_number(code, thread_offset(&pp_local.leaf));
+        EMIT(code, 0xc7, 0x00); /* movl $odd, (%rax) */
         emit_number(code, 2 * probe->function + 1);
     } else {
-        EMIT(code, 0x45, 0x89, 0x5b, LEAF); /* mov %r11d, leaf(%r11): any even number will do */
+        emit_load_r11(code, &pp_local.leaf);
+        EMIT(code, 0x45, 0x89, 0x5b, 0x00); /* mov %r11d, 0(%r11): any even number will do */
     }
 }
 
@@ -138,13 +151,31 @@ void pp_write_probe(struct pp_probe *probe) {
     } else if (has_room && !is_tail(probe)) {
         /* This stays within the first no-op, so a thread that is past it meets nothing new. */
         emit_hook_call(&code, probe);
-        size_t first_nop = needs_number(probe) ? CALL_WITH_NUMBER_SIZE : probe->room;
+        size_t first_nop = probe->room < PP_X86_LONGEST_NOP ? probe->room : PP_X86_LONGEST_NOP;
         pp_x86_fill_nops(code.bytes + code.size, (unsigned)(first_nop - code.size));
         code.size = first_nop;
     } else {
         emit_jump(&code, write_stub(probe, false));
     }
     install(&code);
+}
+
+/* A shared object can only load the offset of its thread-local data, which would delay each hook.
+ */
+long pp_prepare_hooks(void) {
+    extern const pp_relative pp_local_fixups[], pp_local_fixups_end[];
+    static bool is_done;
+    uintptr_t start = (uintptr_t)pp_follow(pp_local_fixups);
+    size_t count =
+        ((uintptr_t)pp_local_fixups_end - (uintptr_t)pp_local_fixups) / sizeof(pp_relative);
+    uintptr_t end = (uintptr_t)pp_follow(&pp_local_fixups[count - 1]) + sizeof(uint32_t);
+    long result = is_done ? 0 : pp_protect(start, end, PROT_READ | PROT_WRITE | PROT_EXEC);
+    if (is_done || result < 0)
+        return result;
+    for (size_t i = 0; i < count; i++)
+        *(pp_unaligned32 *)pp_follow(&pp_local_fixups[i]) += thread_offset(&pp_local);
+    is_done = true;
+    return pp_protect(start, end, PROT_READ | PROT_EXEC);
 }
 
 bool pp_room_is_untouched(const uint8_t *site, size_t room) {

@@ -1,6 +1,6 @@
 #include "heap/blocks.h"
 
-#include "base/system.h"
+#include "paths/tally.h"
 
 #include <sys/single_threaded.h>
 
@@ -121,8 +121,17 @@ struct pp_block pp_take_block(uintptr_t address) {
     return block;
 }
 
+void pp_drop_block(struct pp_block block) {
+    if (!block.gauge)
+        return;
+    pp_lower_level(pp_level_of(block.gauge), (int64_t)block.size);
+    pp_lower_level(&pp.header->heap, (int64_t)block.size);
+}
+
 void pp_forget_blocks(void) {
     for (struct shard *shard = shards; shard < shards + SHARDS && lock_shard(shard); shard++) {
+        for (size_t i = 0; i < shard->capacity; i++)
+            pp_drop_block(block_in(&shard->entries[i]));
         if (shard->entries)
             pp_unmap_pages(shard->entries, shard->capacity * sizeof *shard->entries);
         shard->entries = NULL;

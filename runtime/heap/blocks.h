@@ -14,6 +14,10 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
 
 struct pp_block pp_take_block(uintptr_t address);
 
+/* Takes a block that has left the table, if it is one, out of MEM_LIVE. */
+void pp_drop_block(struct pp_block block);
+
+/* Takes and drops them all. */
 void pp_forget_blocks(void);
 
 #endif

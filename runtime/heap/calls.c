@@ -2,30 +2,28 @@
  */
 #include "code/wrappers.h"
 #include "heap/blocks.h"
+#include "paths/shortcuts.h"
 #include "paths/sites.h"
 #include "paths/tally.h"
 
 /* An allocator's operator new may call its own malloc, which has then counted the block. */
 static __thread uintptr_t last_counted;
 
-static void drop_block(struct pp_block block) {
-    if (!block.gauge)
-        return;
-    pp_lower_level(pp_level_of(block.gauge), (int64_t)block.size);
-    pp_lower_level(&pp.header->heap, (int64_t)block.size);
-}
-
 static void count_block(uintptr_t address, uint64_t size, uintptr_t caller) {
     if (!address || address == last_counted || !(pp.counting & PP_WORD_MEM) || !pp_thread_records())
         return;
-    struct pp_tally *tally = pp_tally_at(pp_place_of(caller).node, PP_HEAP);
+    struct pp_tally *tally = pp_known_record(caller, PP_TALLY);
+    if (!tally) {
+        tally = pp_tally_at(pp_place_of(caller).node, PP_HEAP);
+        pp_remember_record(caller, tally);
+    }
     struct pp_block freed_unseen = {0};
     if (!tally || !pp_add_block(address, (struct pp_block){size, tally->gauge}, &freed_unseen)) {
         pp_lose(PP_LOSS_BLOCKS, 1);
         return;
     }
     last_counted = address;
-    drop_block(freed_unseen);
+    pp_drop_block(freed_unseen);
     pp_charge(tally, (int64_t)size);
     pp_raise_level(pp_level_of(tally->gauge), (int64_t)size);
     pp_raise_level(&pp.header->heap, (int64_t)size);
@@ -65,7 +63,7 @@ PP_INLINE long reallocates(const struct pp_call *call, int size, int count) {
     struct pp_block none = {0};
     bool has_failed = !block && call->arguments[size];
     if (!has_failed || !old.gauge || !pp_add_block((uintptr_t)call->arguments[0], old, &none))
-        drop_block(old);
+        pp_drop_block(old);
     count_block((uintptr_t)block, size_of(call, size, count), call->return_address);
     return block;
 }
@@ -73,7 +71,7 @@ PP_INLINE long reallocates(const struct pp_call *call, int size, int count) {
 PP_INLINE long frees(const struct pp_call *call, int size, int count) {
     (void)size;
     (void)count;
-    drop_block(take_argument(call));
+    pp_drop_block(take_argument(call));
     return pp_pass_on(call);
 }
 

@@ -6,6 +6,7 @@
 #include "locks/naming.h"
 #include "locks/order.h"
 #include "locks/waiting.h"
+#include "paths/shortcuts.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -42,11 +43,22 @@ struct attempt {
     struct pp_lock_use *use; /* null if there is no room to record it */
 };
 
-PP_INLINE struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
-                                 uintptr_t caller) {
+__attribute__((noinline)) static struct attempt look_up(void *address, enum pp_lock_family family,
+                                                        enum pp_lock_mode mode, uintptr_t caller) {
     struct pp_place place = pp_place_of(caller);
     struct pp_lock *lock = pp_lock_at(address, family, place);
-    return (struct attempt){lock, pp_likely(lock) ? pp_use_at(place.node, lock, mode) : NULL};
+    struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, mode) : NULL;
+    pp_remember_record(caller, use);
+    return (struct attempt){lock, use};
+}
+
+PP_INLINE struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
+                                 uintptr_t caller) {
+    struct pp_lock *lock = pp_find_lock(address, family);
+    struct pp_lock_use *use = pp_known_record(caller, PP_LOCK_USE);
+    if (pp_likely(lock && use && use->lock_class == lock->name.lock_class && use->mode == mode))
+        return (struct attempt){lock, use};
+    return look_up(address, family, mode, caller);
 }
 
 PP_INLINE long try_first(void *address, enum api api, enum pp_lock_mode mode) {

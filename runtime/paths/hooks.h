@@ -6,6 +6,8 @@
 
 enum pp_hook {
     PP_HOOK_ENTER,
+    PP_HOOK_ENTER_IN_PLACE, /* from a probe with scratch registers, not from a stub */
+    PP_HOOK_COUNT,          /* the same, for a brief function that needs no frame and no exit */
     PP_HOOK_EXIT,
     PP_HOOK_RESYNC,
     PP_HOOK_TAIL,

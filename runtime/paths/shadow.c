@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "paths/shortcuts.h"
 #include "trace/trace.h"
 
 enum {
@@ -21,10 +22,11 @@ bool pp_grow_stack(struct pp_seat *seat) {
     struct pp_stack *stack = pp_begin_record(sizeof *stack + capacity * PP_FRAME_SIZE);
     if (!stack)
         return false;
-    if (old)
+    stack->shadow.top = PP_EMPTY_STACK;
+    if (old) {
         pp_copy(&stack->shadow, &old->shadow, (size_t)old->shadow.limit);
-    else
-        stack->shadow.top = PP_EMPTY_STACK;
+        old->shadow.last_call = 0;
+    }
     stack->shadow.limit = (int32_t)(PP_FIRST_FRAME + capacity * PP_FRAME_SIZE);
     pp_publish(&seat->stack, pp_finish(stack, PP_STACK));
     pp_publish(&seat->thread->stack, pp_ref_of(stack));
@@ -37,6 +39,7 @@ static bool grow_own_stack(void) {
     pp_enter_critical();
     bool grown = pp_grow_stack(pp_local.seat);
     pp_local.shadow = &pp_local.seat->stack->shadow;
+    pp_local.leaf = &pp_local.shadow->leaf;
     pp_leave_critical();
     return grown;
 }
@@ -82,8 +85,14 @@ static struct pp_node *resolve(uint32_t count, uint32_t depth) {
     for (uint32_t i = known; i < count; i++) {
         if (pp_frame_is_hidden(frames, i, depth, PP_HOLD_GAP))
             continue;
-        node = step_down(node, frames[i].function, PP_INDEX_CALLEE);
+        pp_head known_head = pp_known_callee(&frames[i] - 1, frames[i].function, 0);
+        struct pp_node *caller = node;
+        node = known_head ? pp_at(known_head >> 32)
+                          : step_down(caller, frames[i].function, PP_INDEX_CALLEE);
         frames[i].node = pp_ref_of(node);
+        if (!known_head && node->function == frames[i].function &&
+            !(node->flags & PP_NODE_THROTTLED))
+            pp_remember_callee(&frames[i] - 1, pp_head_of(&frames[i]));
     }
     return node;
 }
@@ -174,8 +183,11 @@ void pp_enter_frame(uint32_t function, uintptr_t sp) {
         pp_trace_function(PP_TAG_ENTER, function, now);
     struct pp_frame *frame =
         push(function | (uses_clock() && !is_timed ? PP_FRAME_UNTIMED : 0), pp_ref_of(node), sp);
-    if (frame)
-        frame->entered = now;
+    if (!frame)
+        return;
+    frame->entered = now;
+    if (node && node->function)
+        pp_remember_callee(frame - 1, pp_head_of(frame));
 }
 
 void pp_leave_frame(void) {

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "code/wrappers.h"
 #include "locks/held.h"
-#include "paths/shadow.h"
+#include "paths/shortcuts.h"
 #include "trace/trace.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ enum {
 };
 
 static struct pp_shadow no_shadow;
-__thread struct pp_local pp_local = {.shadow = &no_shadow};
+__thread struct pp_local pp_local = {.shadow = &no_shadow, .leaf = &no_shadow.leaf};
 static __thread struct pp_seat *suspended_seat;
 
 PP_PER_RECORDING struct pp_seat *pp_seats;
@@ -36,6 +36,9 @@ static void use_seat(struct pp_seat *seat) {
     pp_local.seat = seat;
     pp_local.thread = seat ? seat->thread : NULL;
     pp_local.shadow = seat ? &seat->stack->shadow : &no_shadow;
+    pp_local.leaf = &pp_local.shadow->leaf;
+    if (seat)
+        pp_use_shortcuts();
     pp_restore_signals(mask);
 }
 
@@ -68,6 +71,8 @@ static void on_thread_end(void *value) {
     }
     pp_report_locks_still_held();
     pp_note_thread_name();
+    pp_trace_keep_name();
+    pp_end_sampling_thread(pp_local.seat);
     vacate(pp_local.seat);
 }
 
@@ -108,7 +113,8 @@ static struct pp_seat *make_seat(void) {
         return NULL;
     seat->thread->state = PP_THREAD_FINISHED;
     pp_finish(seat->thread, PP_THREAD);
-    if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_stack(seat) || !pp_grow_held(seat))
+    if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_stack(seat) || !pp_grow_held(seat) ||
+        !(seat->shortcuts = pp_make_shortcuts()))
         return NULL;
     seat->next = pp_seats;
     pp_publish(&pp_seats, seat);
@@ -130,6 +136,7 @@ static void occupy(struct pp_seat *seat, uint32_t function) {
     use_seat(seat);
     pp_note_thread_name();
     pp_trace_new_thread();
+    pp_begin_sampling_thread(seat);
     pp_publish(&thread->state, PP_THREAD_LIVE);
 }
 
@@ -167,7 +174,7 @@ void pp_resume_thread(void) {
 }
 
 void pp_unseat_thread(void) {
-    pp_local = (struct pp_local){.shadow = &no_shadow};
+    pp_local = (struct pp_local){.shadow = &no_shadow, .leaf = &no_shadow.leaf};
 }
 
 PP_WRAPPER int __wrap_pthread_setname_np(pthread_t target, const char *name) {

@@ -2,6 +2,7 @@
 #ifndef PROFPLUG_RUNTIME_THREAD_H
 #define PROFPLUG_RUNTIME_THREAD_H
 
+#include "cpu/sampler.h"
 #include "paths/tree.h"
 
 /* The private side of a pp_thread. */
@@ -10,17 +11,22 @@ struct pp_seat {
     struct pp_thread *thread;
     struct pp_stack *stack;
     struct pp_held_locks *held;
+    struct pp_shortcuts *shortcuts;
     struct pp_trace_ring *ring;
     uint32_t start_function;
     uintptr_t thread_pointer;
     struct pp_seat *next, *next_vacant;
+    _Alignas(PP_UNIT) struct pp_samples samples;
 };
 
 struct pp_local {
     /* Never null. A thread that is not recording has one with no room, which sends every probe
        down its slow path. */
     struct pp_shadow *shadow;
-    struct pp_seat *seat; /* null while the thread is not recording */
+    struct pp_call_shortcut *call_shortcuts;
+    uint32_t call_shortcut_mask; /* of byte offsets */
+    uint32_t *leaf;              /* the shadow's, so that the probes of leaves can be shorter */
+    struct pp_seat *seat;        /* null while the thread is not recording */
     struct pp_thread *thread;
     int32_t tid;
     uint32_t suspensions;

@@ -19,6 +19,7 @@ static bool finish_recording(void) {
     if (!pp.tracked || pp_local.suspensions || pp_syscall(SYS_getpid) != pp.header->pid ||
         __atomic_exchange_n(&is_finished, true, __ATOMIC_ACQ_REL))
         return false;
+    pp_settle_samples();
     leave_all_frames();
     pp_note_thread_name();
     if (pp.tracked & PP_WORD_FD)

@@ -5,6 +5,8 @@
 #include "descriptors/calls.h"
 #include "locks/held.h"
 #include "process/start.h"
+#include "service/calls.h"
+#include "service/thread.h"
 
 #include <linux/sched.h>
 
@@ -92,7 +94,7 @@ static void in_parent(void) {
         drop_legacy();
 }
 
-static void in_child(void) {
+static void in_child(bool libc_is_usable) {
     /* With another suspension outstanding, this is a child of a child that shares its memory. */
     if (--forks_under_way || pp_local.suspensions > 1 || !pp.tracked) {
         pp_resume_thread();
@@ -109,15 +111,20 @@ static void in_child(void) {
     }
     drop_legacy();
     pp_restore_signals(mask);
+    pp_call_service(libc_is_usable);
+}
+
+static void in_child_of_libc(void) {
+    in_child(true);
 }
 
 void pp_watch_forks(void) {
-    pthread_atfork(before_fork, in_parent, in_child);
+    pthread_atfork(before_fork, in_parent, in_child_of_libc);
 }
 
 static long after_bare_fork(long child) {
     if (child == 0)
-        in_child();
+        in_child(false);
     else
         in_parent();
     return child;
@@ -135,10 +142,12 @@ struct clone_start {
 
 static int start_clone(void *data) {
     struct clone_start start = *(struct clone_start *)data;
-    in_child();
+    in_child(false);
     if (pp_local.seat)
         pp_replace_frames(NULL, 0, false); /* it is on a stack of its own */
-    return start.function(start.argument);
+    int status = start.function(start.argument);
+    pp_park_service(); /* libc ends only this thread */
+    return status;
 }
 
 PP_WRAPPER int __wrap_clone(int (*function)(void *), void *stack, int flags, void *argument,
@@ -172,7 +181,7 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
     if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
         return result;
     if (!is_bare_fork(number, a, b))
-        return real(number, a, b, c, d, e, f);
+        return pp_syscall_beside_service(real, number, call.arguments);
     before_fork();
     return after_bare_fork(real(number, a, b, c, d, e, f));
 }

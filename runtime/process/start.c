@@ -1,5 +1,6 @@
 #include "process/start.h"
 
+#include "api/api.h"
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/options.h"
@@ -11,11 +12,10 @@
 #include "paths/sites.h"
 #include "process/fork.h"
 #include "process/identity.h"
+#include "service/thread.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 static unsigned long long objects_at_start;
 
@@ -34,6 +34,8 @@ bool pp_begin_recording(void) {
     pp_describe_clock();
     if (pp.tracked & PP_WORD_FD)
         pp_audit_descriptors(PP_FD_INHERITED);
+    if (pp.counting & PP_WORD_CPU)
+        pp_restart_sampling();
     return true;
 }
 
@@ -79,10 +81,7 @@ static void start(void) {
 /* A module that dlopen is still loading is idle. At start-up, an earlier constructor's thread may
    be running the module's code already: its allocator, for one. */
 static bool new_module_is_idle(void) {
-    struct stat tasks = {0};
-    return objects_ever_loaded() > objects_at_start ||
-           (pp_syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&
-            tasks.st_nlink == 3);
+    return objects_ever_loaded() > objects_at_start || pp_is_only_thread();
 }
 
 void profplug_register(struct pp_bootstrap *bootstrap) {
@@ -93,18 +92,26 @@ void profplug_register(struct pp_bootstrap *bootstrap) {
         return;
     struct pp_loaded_module *module = pp_add_module(bootstrap);
     if (module) {
+        pp_enter_critical(); /* against a change of words */
         pp_choose_hooks(bootstrap);
+        pp_leave_critical();
+        pp_offer_api(bootstrap);
         pp_patch_module(module, pp_options.words, new_module_is_idle());
     }
-    pp_bind_wrappers(pp.tracked); /* again for each module, which may have brought libstdc++ */
+    /* Again for each module, which may have brought libstdc++. If `mem` were bound only when it is
+       started, a pointer to free that the program had stored would cause false leaks. */
+    pp_bind_wrappers(pp.tracked | (pp.tracked & PP_WORD_CONTROL ? PP_WORD_MEM : 0));
     pp_refine_clock(true);
+    pp_call_service(true);
 }
 
 PP_WRAPPER int __wrap_dlclose(void *handle) {
+    pp_note_unloading(1);
     int result = (int)pp_real[PP_CALL_dlclose]((long)handle);
     if (pp.tracked && !pp_local.suspensions) {
         pp_drop_unloaded_modules();
         pp_forget_unloaded_sites();
     }
+    pp_note_unloading(-1);
     return result;
 }

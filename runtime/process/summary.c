@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "paths/problems.h"
+#include "process/totals.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -11,30 +12,6 @@
 #include <linux/limits.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-struct totals {
-    uint64_t descriptors, allocated, calls, cpu_ns, locked, contended;
-    int64_t own_ticks;
-    pp_ticks wait;
-};
-
-static void add_record(struct totals *totals, const struct pp_record *record) {
-    const struct pp_node *node = (const struct pp_node *)record;
-    const struct pp_tally *tally = (const struct pp_tally *)record;
-    const struct pp_lock_use *use = (const struct pp_lock_use *)record;
-    if (record->type == PP_NODE) {
-        totals->calls += node->calls;
-        totals->own_ticks += node->own_ticks > 0 ? node->own_ticks : 0;
-        totals->cpu_ns += node->cpu_ns;
-    } else if (record->type == PP_TALLY) {
-        totals->descriptors += tally->resource == PP_DESCRIPTORS ? tally->count : 0;
-        totals->allocated += tally->resource == PP_HEAP ? (uint64_t)tally->value : 0;
-    } else if (record->type == PP_LOCK_USE && use->mode != PP_CONDITION) {
-        totals->locked += use->locked;
-        totals->contended += use->contended;
-        totals->wait += use->wait;
-    }
-}
 
 static void append_figure(struct pp_text *line, const char *before, uint64_t figure,
                           const char *after) {
@@ -55,29 +32,29 @@ static void flush(struct pp_text *line) {
     *line = pp_text_in(line->buffer, line->size);
 }
 
-static void print_totals(struct pp_text *line, const struct totals *totals) {
+static void print_totals(struct pp_text *line, const uint64_t totals[PP_TOTALS]) {
     const struct pp_header *header = pp.header;
     if (header->words & PP_WORD_FD_USED)
-        append_figure(line, "  FD_USED ", totals->descriptors, "");
+        append_figure(line, "  FD_USED ", totals[PP_TOTAL_FD_USED], "");
     if (header->words & PP_WORD_FD_LIVE) {
-        append_figure(line, "  FD_LIVE ", (uint64_t)header->descriptors.value, "");
+        append_figure(line, "  FD_LIVE ", totals[PP_TOTAL_FD_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->descriptors.peak, ")");
     }
     if (header->words & PP_WORD_LOCK) {
-        append_figure(line, "  LOCK_COUNT ", totals->locked, "");
-        append_figure(line, "  LOCK_CONTENDED ", totals->contended, "");
-        append_duration(line, "  LOCK_WAIT ", pp_ticks_to_ns(totals->wait));
+        append_figure(line, "  LOCK_COUNT ", totals[PP_TOTAL_LOCK_COUNT], "");
+        append_figure(line, "  LOCK_CONTENDED ", totals[PP_TOTAL_LOCK_CONTENDED], "");
+        append_duration(line, "  LOCK_WAIT ", totals[PP_TOTAL_LOCK_WAIT]);
     }
     flush(line);
     if (header->words & PP_WORD_CALLS)
-        append_figure(line, "  CALL_COUNT ", totals->calls, "");
+        append_figure(line, "  CALL_COUNT ", totals[PP_TOTAL_CALL_COUNT], "");
     if (header->words & PP_WORD_TIME)
-        append_duration(line, "  CALL_TIME ", pp_ticks_to_ns((pp_ticks)totals->own_ticks));
+        append_duration(line, "  CALL_TIME ", totals[PP_TOTAL_CALL_TIME]);
     if (header->words & PP_WORD_CPU)
-        append_figure(line, "  PERF_TICKS ", totals->cpu_ns / header->sample_ns, "");
+        append_figure(line, "  PERF_TICKS ", totals[PP_TOTAL_PERF_TICKS], "");
     if (header->words & PP_WORD_MEM) {
-        append_figure(line, "  MEM_TOTAL ", totals->allocated, "");
-        append_figure(line, "  MEM_LIVE ", (uint64_t)header->heap.value, "");
+        append_figure(line, "  MEM_TOTAL ", totals[PP_TOTAL_MEM_TOTAL], "");
+        append_figure(line, "  MEM_LIVE ", totals[PP_TOTAL_MEM_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->heap.peak, ")");
     }
     flush(line);
@@ -102,11 +79,10 @@ static void append_quoted(struct pp_text *line, const char *path) {
 static char buffer[PATH_MAX + 128];
 
 void pp_print_summary(void) {
-    struct totals totals = {0};
-    for (struct pp_record *record = NULL; (record = pp_next_record(record));)
-        add_record(&totals, record);
+    uint64_t totals[PP_TOTALS];
+    pp_read_totals(totals);
     struct pp_text line = pp_text_in(buffer, sizeof buffer);
-    print_totals(&line, &totals);
+    print_totals(&line, totals);
 
     uint64_t problems = pp_count_problems();
     append_figure(&line, "  ", problems, problems == 1 ? " problem" : " problems");

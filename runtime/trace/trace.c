@@ -27,6 +27,12 @@ void pp_trace_new_thread(void) {
     pp_trace_writer = (struct pp_trace_writer){0};
 }
 
+void pp_trace_keep_name(void) {
+    struct pp_trace_block *block = pp_trace_writer.block;
+    if (block)
+        pp_copy(block->thread_name, pp_local.thread->name, sizeof block->thread_name);
+}
+
 /* Reserves COUNT words for an event that is not one of the thread's own doings. */
 static uint64_t *add_bookkeeping(enum pp_event event, uint32_t count, pp_ticks now) {
     uint64_t *words = pp_try_reserve(1 + count, now);
@@ -117,13 +123,23 @@ static bool start_block(pp_ticks now, bool was_paused) {
     block->thread = pp_ref_of(pp_local.thread);
     block->tid = pp_local.tid;
     block->events_before = events;
-    pp_copy(block->thread_name, pp_local.thread->name, sizeof block->thread_name);
     ring->newest = pp_trace_writer.block = block;
+    pp_trace_keep_name();
     add_bearings(now, was_paused, true);
     pp_publish(&block->sequence, sequence + 1);
     pp_finish(block, PP_TRACE_BLOCK);
     pp_refine_clock(false);
     return true;
+}
+
+/* Growing the file can take long, which must not pass for the program's own time. */
+static void own_up_to_delay(pp_ticks since) {
+    enum { TINY_FUNCTIONS = 40 }; /* 20 us */
+    pp_ticks now = pp_now();
+    if (now - since > TINY_FUNCTIONS * pp.throttle_ticks &&
+        pp_epoch_of(now) == pp_trace_writer.epoch &&
+        add_bookkeeping(PP_EVENT_DELAY_BEGIN, 0, since))
+        add_bookkeeping(PP_EVENT_DELAY_END, 0, now);
 }
 
 /* Leaves room for any event at time NOW, or else starts dropping them. */
@@ -135,6 +151,8 @@ static void make_room(pp_ticks now) {
     if (!(has_room && add_bearings(now, was_paused, false)) && !start_block(now, was_paused)) {
         pp_trace_writer = (struct pp_trace_writer){0};
         pp_local.thread->dropping_since = now;
+    } else if (block && block != pp_trace_writer.block) {
+        own_up_to_delay(now);
     }
     pp_leave_critical();
 }

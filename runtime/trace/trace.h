@@ -89,5 +89,7 @@ void pp_trace_restart(void);
 
 /* The thread has just been seated. */
 void pp_trace_new_thread(void);
+/* It is ending, and the next one to take its seat will overwrite its name there. */
+void pp_trace_keep_name(void);
 
 #endif

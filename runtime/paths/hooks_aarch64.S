@@ -1,4 +1,4 @@
-/* What cannot be said in C. trampolines_x86_64.S explains the held call and vfork. */
+/* The way from a stub to a hook. hooks_x86_64.S explains the held call. */
 #define FUNCTION(name) .globl name; .type name, %function; name:
 
 /* Offsets from a stub's return address; see struct stub. */
@@ -56,28 +56,12 @@ pp_after_held_call:
         sub sp, sp, SAVED
         .cfi_adjust_cfa_offset SAVED
         each_pair stp
-        bl pp_release_held_frame
+        bl pp_leave_any
         each_pair ldp
         ldr x30, [sp, SAVED + 24]
         add sp, sp, SAVED + 32
         .cfi_def_cfa_offset 0
         .cfi_restore x30
-        ret
-        .cfi_endproc
-
-#ifndef PROFPLUG_STATIC
-        .hidden __wrap_vfork
-#endif
-FUNCTION(__wrap_vfork)
-        .cfi_startproc
-        .cfi_undefined x30
-        mov x0, x30
-        bl pp_before_vfork
-        blr x0
-        str x0, [sp, -16]!
-        bl pp_after_vfork
-        mov x30, x0
-        ldr x0, [sp], 16
         ret
         .cfi_endproc
 

@@ -1,0 +1,139 @@
+#include "control/counting.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "code/modules.h"
+#include "descriptors/table.h"
+#include "heap/blocks.h"
+#include "paths/hooks.h"
+#include "paths/tally.h"
+#include "trace/trace.h"
+
+#include <errno.h>
+#include <time.h>
+
+/* The loader unmaps no module during dl_iterate_phdr. */
+static int choose_all_hooks(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)object;
+    (void)size;
+    (void)data;
+    pp_enter_critical();
+    pp_drop_unloaded_modules();
+    PP_FOR_EACH_MODULE(module) {
+        pp_choose_hooks(module->bootstrap);
+    }
+    pp_leave_critical();
+    return 1;
+}
+
+static void prepare_to_count(uint32_t words) {
+    pp_ticks now = pp_now();
+    if (words & PP_WORD_TIME)
+        for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next)
+            pp_publish(&seat->thread->timed_until, now);
+    if (words & PP_WORD_CPU)
+        pp_restart_sampling();
+    if (words & (PP_WORD_TRACE | PP_WORD_TRACE_CALLS))
+        pp_trace_restart();
+}
+
+void pp_count_words(uint32_t words) {
+    uint32_t before = pp.counting;
+    words = (words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
+    if (before & ~words & PP_WORD_CPU)
+        pp_settle_samples();
+    prepare_to_count(words & ~before);
+    if (!(before & ~PP_WORD_CONTROL) && words != before)
+        pp.header->counting_since = pp_now();
+    pp.header->words |= words;
+    pp_publish(&pp.tracked, pp.tracked | words);
+    pp_publish(&pp.counting, words);
+    pp.header->counting = words;
+    dl_iterate_phdr(choose_all_hooks, NULL);
+    if (before & ~words & PP_WORD_TIME)
+        pp_settle_timing(pp_now());
+}
+
+#define ZERO_FROM(record, field)                                                                   \
+    pp_zero(&(record)->field, (size_t)((char *)((record) + 1) - (char *)&(record)->field))
+
+static void zero_lock_record(void *record, enum pp_type type) {
+    if (type == PP_LOCK_CLASS)
+        ((struct pp_lock_class *)record)->folded = (struct pp_lock_totals){0};
+    else if (type == PP_LOCK)
+        ((struct pp_lock *)record)->totals = (struct pp_lock_totals){0};
+    else if (type == PP_LOCK_USE)
+        ZERO_FROM((struct pp_lock_use *)record, locked);
+    else if (type == PP_HISTOGRAM)
+        ZERO_FROM((struct pp_histogram *)record, longest);
+}
+
+static void zero_record(void *record) {
+    enum pp_type type = pp_load(&((struct pp_record *)record)->type);
+    struct pp_gauge *gauge = record;
+    struct pp_problem *problem = record;
+    switch (type) {
+    case PP_NODE:
+        ZERO_FROM((struct pp_node *)record, calls);
+        break;
+    case PP_STACK:
+        ((struct pp_stack *)record)->shadow.last_call = 0;
+        break;
+    case PP_TALLY:
+        ZERO_FROM((struct pp_tally *)record, count);
+        break;
+    case PP_GAUGE:
+        gauge->level.peak = gauge->level.value;
+        break;
+    case PP_CLOSING:
+        ZERO_FROM((struct pp_closing *)record, count);
+        break;
+    case PP_HISTORY:
+        ZERO_FROM((struct pp_history *)record, slots);
+        break;
+    case PP_STOPWATCH:
+        ZERO_FROM((struct pp_stopwatch *)record, laps);
+        break;
+    case PP_PROBLEM: /* a cycle is found only once, and its edges remain */
+        problem->count = problem->kind == PP_LOCK_ORDER ? problem->count : 0;
+        break;
+    default:
+        zero_lock_record(record, type);
+    }
+}
+
+/* Levels are lowered one thing at a time, as by close and free, which may be racing with this. */
+static void uncount_descriptors(void) {
+    for (struct pp_descriptor *at = NULL; (at = pp_next_descriptor(at));) {
+        uint16_t open = PP_FD_OPEN;
+        if (pp_load(&at->state) != open)
+            continue;
+        pp_ref gauge = at->gauge;
+        if (__atomic_compare_exchange_n(&at->state, &open, PP_FD_UNCOUNTED, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_RELAXED)) {
+            pp_lower_level(pp_level_of(gauge), 1);
+            pp_lower_level(&pp.header->descriptors, 1);
+        }
+    }
+}
+
+/* Threads add to their counters with no atomic operation, so one that is in the middle of an event
+   could put an old sum back. With counting off, each pass leaves time for those to finish. */
+void pp_reset_counters(void) {
+    enum { PASSES = 2, GRACE_NS = 1000000 };
+    uint32_t words = pp.counting;
+    pp_count_words(words & (PP_WORD_TRACE | PP_WORD_TRACE_CALLS));
+    for (int pass = 0; pass < PASSES; pass++) {
+        struct timespec grace = {0, GRACE_NS};
+        while (pp_syscall(SYS_nanosleep, &grace, &grace) == -EINTR)
+            continue;
+        uncount_descriptors();
+        pp_forget_blocks();
+        for (struct pp_record *record = NULL; (record = pp_next_record(record));)
+            zero_record(record);
+    }
+    pp.header->descriptors.peak = pp.header->descriptors.value;
+    pp.header->heap.peak = pp.header->heap.value;
+    pp.header->counting_since = pp_now();
+    pp_count_words(words);
+}

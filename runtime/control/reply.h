@@ -1,0 +1,22 @@
+/* Writing a command's answer. */
+#ifndef PROFPLUG_RUNTIME_REPLY_H
+#define PROFPLUG_RUNTIME_REPLY_H
+
+#include "base/text.h"
+
+#define pp_append_all(text, ...) pp_append_parts(text, (const char *const[]){__VA_ARGS__, 0})
+void pp_append_parts(struct pp_text *text, const char *const parts[]);
+
+/* Makes the texts the whole reply, and is false. */
+#define pp_refuse(reply, ...)                                                                      \
+    (*(reply) = pp_text_in((reply)->buffer, (reply)->size), pp_append_all(reply, __VA_ARGS__),     \
+     false)
+
+/* Starts a line of a table with two columns. */
+void pp_start_row(struct pp_text *reply, const char *name);
+void pp_add_row(struct pp_text *reply, const char *name, uint64_t value);
+
+/* THOUSANDTHS / 1000, with no needless zeros. */
+void pp_append_decimal(struct pp_text *text, uint64_t thousandths);
+
+#endif

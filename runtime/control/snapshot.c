@@ -1,0 +1,160 @@
+#include "control/snapshot.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cpu/sampler.h"
+#include "profplug/mailbox.h"
+#include "profplug/trace_format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/limits.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+enum { LONGEST_REASON = 1000, REASON_SIZE = 1024 };
+
+static long append_bytes(long fd, const void *start, size_t from, size_t to) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    pp_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (to + REASON_SIZE > limit.rlim_cur) /* the write would raise SIGXFSZ */
+        return -EFBIG;
+    while (from < to) {
+        long written = pp_syscall(SYS_write, fd, (const char *)start + from, to - from);
+        if (written < 0 && written != -EINTR)
+            return written;
+        from += written > 0 ? (size_t)written : 0;
+    }
+    return 0;
+}
+
+/* What was copied first may refer to records made meanwhile. Those follow within the critical
+   section, where no more are made, so every reference leads somewhere. Returns the size. */
+static long copy_records(long fd) {
+    pp_enter_critical();
+    size_t early = pp.header->used;
+    pp_leave_critical();
+    long result = append_bytes(fd, pp.header, 0, early);
+    pp_enter_critical();
+    size_t size = pp.header->used;
+    if (result == 0)
+        result = append_bytes(fd, pp.header, early, size);
+    pp_leave_critical();
+    return result < 0 ? result : (long)size;
+}
+
+static long append_reason(long fd, const char *reason) {
+    union {
+        struct pp_string string;
+        char bytes[REASON_SIZE];
+    } record;
+    pp_zero(&record, sizeof record);
+    record.string.record = (struct pp_record){PP_STRING, REASON_SIZE / PP_UNIT};
+    struct pp_text text = pp_text_in(record.bytes + sizeof record.string, LONGEST_REASON + 1);
+    pp_append(&text, reason);
+    return append_bytes(fd, &record, 0, sizeof record);
+}
+
+/* A wait that did not last throughout the copying may not go with the locks seen held, and the two
+   together could look like a deadlock. */
+static void check_wait(struct pp_thread *copy, const struct pp_thread *live, pp_ticks began) {
+    if (copy->waiting_since >= began || live->waiting_since != copy->waiting_since ||
+        live->awaited != copy->awaited)
+        copy->awaited = 0;
+}
+
+static void add_level(struct pp_level *sum, const struct pp_level *level) {
+    sum->count += level->count;
+    sum->value += level->value;
+    sum->peak = sum->value > sum->peak ? sum->value : sum->peak;
+}
+
+static void reconcile_record(struct pp_header *header, pp_ref ref, pp_ticks began) {
+    void *copy = (char *)header + (size_t)ref * PP_UNIT;
+    const struct pp_gauge *gauge = copy;
+    struct pp_trace_block *block = copy;
+    struct pp_record *record = copy;
+    if (record->type == PP_THREAD)
+        check_wait(copy, pp_at(ref), began);
+    else if (record->type == PP_GAUGE)
+        add_level(gauge->resource == PP_HEAP ? &header->heap : &header->descriptors, &gauge->level);
+    else if (record->type == PP_MAILBOX)
+        pp_zero(record + 1, sizeof(struct pp_mailbox) - sizeof *record);
+    else if (record->type == PP_TRACE_BLOCK &&
+             block->sequence != ((const struct pp_trace_block *)pp_at(ref))->sequence)
+        block->sequence = 0;
+}
+
+static long reconcile(long fd, size_t size, pp_ticks began) {
+    long start = pp_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (start < 0)
+        return start;
+    struct pp_header *header = (struct pp_header *)start;
+    header->descriptors = (struct pp_level){.peak = header->descriptors.peak};
+    header->heap = (struct pp_level){.peak = header->heap.peak};
+    for (const struct pp_record *live = NULL;
+         (live = pp_next_record((struct pp_record *)live)) && pp_ref_of(live) < size / PP_UNIT;)
+        reconcile_record(header, pp_ref_of(live), began);
+    header->state = PP_SNAPSHOT;
+    header->used = size + REASON_SIZE;
+    header->reason = (pp_ref)(size / PP_UNIT);
+    header->mailbox = 0;
+    header->ended = pp_now();
+    pp_unmap_pages(header, size);
+    return 0;
+}
+
+static long fill(long fd, const char *reason) {
+    pp_syscall(SYS_fchmod, fd, 0600); /* whatever the umask */
+    pp_settle_samples();
+    pp_refine_clock(true);
+    pp_ticks began = pp_now();
+    long size = copy_records(fd);
+    long result = size < 0 ? size : append_reason(fd, reason);
+    return result < 0 ? result : reconcile(fd, (size_t)size, began);
+}
+
+/* Returns 0 if PATH is a snapshot, else a negated errno. */
+static long check_snapshot(const char *path) {
+    struct stat status = {0};
+    struct pp_header header = {0};
+    long result = pp_syscall(SYS_newfstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
+    if (result < 0 || !S_ISREG(status.st_mode))
+        return result < 0 ? result : -EEXIST;
+    long fd =
+        pp_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return fd;
+    pp_syscall(SYS_read, fd, &header, sizeof header);
+    pp_syscall(SYS_close, fd);
+    return pp_starts_with(header.magic, PP_MAGIC) && header.state == PP_SNAPSHOT ? 0 : -EEXIST;
+}
+
+long pp_write_snapshot(const char *path, const char *reason) {
+    static char draft[PATH_MAX];
+    long result = check_snapshot(path);
+    if (result < 0 && result != -ENOENT)
+        return result;
+    struct pp_text name = pp_text_in(draft, sizeof draft);
+    pp_append_part(&name, path, (size_t)(pp_base_name(path) - path));
+    pp_append(&name, ".profplug-");
+    pp_append_hex(&name, pp_hash_number(pp_now(), (uint64_t)pp.header->pid));
+    if (name.cut)
+        return -ENAMETOOLONG;
+    long fd = pp_syscall(SYS_openat, AT_FDCWD, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return fd;
+    result = fill(fd, reason);
+    pp_syscall(SYS_close, fd);
+    if (result == 0)
+        result = pp_syscall(SYS_renameat, AT_FDCWD, draft, AT_FDCWD, path);
+    if (result < 0)
+        pp_syscall(SYS_unlinkat, AT_FDCWD, draft, 0);
+    return result;
+}
+
+void pp_remove_snapshot(const char *path) {
+    if (check_snapshot(path) == 0)
+        pp_syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+}

@@ -1,0 +1,102 @@
+#include "control/status.h"
+
+#include "base/clock.h"
+#include "base/message.h"
+#include "control/dumps.h"
+#include "control/reply.h"
+
+#include "paths/problems.h"
+#include "paths/thread.h"
+#include "process/totals.h"
+
+void pp_append_words(struct pp_text *text, uint32_t words) {
+    static const struct {
+        const char *name;
+        uint32_t words;
+    } names[] = {
+        {"fd", PP_WORD_FD},
+        {"fd:used", PP_WORD_FD_USED},
+        {"fd:live", PP_WORD_FD_LIVE},
+        {"lock", PP_WORD_LOCK},
+        {"time", PP_WORD_TIME | PP_WORD_CALLS},
+        {"calls", PP_WORD_CALLS},
+        {"cpu", PP_WORD_CPU},
+        {"mem", PP_WORD_MEM},
+        {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
+        {"trace:nocalls", PP_WORD_TRACE},
+        {"throttle", PP_WORD_THROTTLE},
+    };
+    const char *separator = "";
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if ((words & names[i].words) != names[i].words)
+            continue;
+        words &= ~names[i].words;
+        pp_append_all(text, separator, names[i].name);
+        separator = ",";
+    }
+    pp_append(text, *separator ? "" : "nothing");
+}
+
+static void describe_age(struct pp_text *reply, const char *name, pp_ticks moment) {
+    pp_start_row(reply, name);
+    pp_append_decimal(reply, pp_ticks_to_ns(pp_now() - moment) / 1000000);
+    pp_append(reply, " s ago");
+}
+
+static void describe_totals(struct pp_text *reply) {
+    uint64_t totals[PP_TOTALS];
+    pp_settle_samples();
+    pp_read_totals(totals);
+    for (size_t i = 0; i < PP_TOTALS; i++) {
+        if (!(pp.header->words & pp_counters[i].word))
+            continue;
+        pp_add_row(reply, pp_counters[i].name, totals[i]);
+        pp_append(reply, pp_counters[i].measure == PP_AS_TIME ? " ns" : "");
+        if (i == PP_TOTAL_PERF_TICKS) {
+            pp_append(reply, " samples at ");
+            pp_append_number(reply, pp_options.sample_hz);
+            pp_append(reply, " Hz");
+        }
+    }
+    pp_add_row(reply, "problems", pp_count_problems());
+}
+
+static void describe_loss(struct pp_text *reply, uint64_t count, const char *text) {
+    if (count) {
+        pp_add_row(reply, "losses", count);
+        pp_append_all(reply, " ", text);
+    }
+}
+
+static void describe_losses(struct pp_text *reply) {
+    size_t length = reply->length;
+#define PP_LOSS(name, text) describe_loss(reply, pp.header->losses[PP_LOSS_##name], text);
+#include "profplug/losses.def"
+    uint64_t dropped = 0;
+    for (const struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next)
+        dropped += seat->thread->events_dropped;
+    describe_loss(reply, dropped, "trace events were dropped");
+    if (pp.header->full_errno) {
+        pp_start_row(reply, "losses");
+        pp_append_all(reply, "the file cannot grow: ", pp_error_text(pp.header->full_errno));
+    }
+    if (reply->length == length) {
+        pp_start_row(reply, "losses");
+        pp_append(reply, "none");
+    }
+}
+
+void pp_describe_status(struct pp_text *reply) {
+    pp_refine_clock(true);
+    pp_start_row(reply, "counting");
+    pp_append_words(reply, pp.counting);
+    if (pp.counting & ~PP_WORD_CONTROL)
+        describe_age(reply, "since", pp.header->counting_since);
+    describe_age(reply, "process started", pp.header->start.ticks);
+    pp_start_row(reply, "file");
+    pp_append(reply, pp_recording_path());
+    pp_add_row(reply, "bytes used", pp.header->used);
+    describe_totals(reply);
+    describe_losses(reply);
+    pp_describe_dumps(reply);
+}

@@ -1,0 +1,56 @@
+#include "service/calls.h"
+
+#include "service/thread.h"
+
+#include <linux/sched.h>
+
+/* These fail in a process that has threads. */
+enum { LONE_FLAGS = CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM };
+
+static long pass_on_parked(const struct pp_call *call, bool must_park) {
+    if (must_park)
+        pp_park_service();
+    long result = pp_pass_on(call);
+    if (must_park)
+        pp_unpark_service();
+    return result;
+}
+
+PP_DEFINE_WRAPPER(unshare, pass_on_parked(&call, (a & LONE_FLAGS) != 0))
+PP_DEFINE_WRAPPER(setns, pass_on_parked(&call, true))
+
+/* No thread may keep privileges that the program gives up. A new one has the caller's. */
+#define PP_CREDENTIAL_CALL(name)                                                                   \
+    PP_DEFINE_WRAPPER(name, pass_on_parked(&call, !pp_service_follows_libc()))
+#include "profplug/wrapped_calls.def"
+
+PP_DEFINE_WRAPPER(capset, pass_on_parked(&call, true))
+
+static bool needs_parking(long number, long first) {
+    switch (number) {
+    case SYS_unshare:
+        return first & LONE_FLAGS;
+    case SYS_exit: /* the process would live on */
+        return pp_is_only_thread();
+    case SYS_setns:
+    case SYS_capset:
+    case SYS_setuid:
+    case SYS_setgid:
+    case SYS_setreuid:
+    case SYS_setregid:
+    case SYS_setresuid:
+    case SYS_setresgid:
+    case SYS_setgroups:
+        return true;
+    default:
+        return false;
+    }
+}
+
+long pp_syscall_beside_service(pp_real_function *real, long number, const long arguments[6]) {
+    const long *a = arguments;
+    if (!needs_parking(number, a[0]))
+        return real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+    struct pp_call call = {real, {number, a[0], a[1], a[2]}, 0};
+    return pass_on_parked(&call, true);
+}

@@ -1,0 +1,10 @@
+/* Calls that the service thread must be away for. */
+#ifndef PROFPLUG_RUNTIME_SERVICE_CALLS_H
+#define PROFPLUG_RUNTIME_SERVICE_CALLS_H
+
+#include "code/wrappers.h"
+
+/* Makes system call NUMBER through libc's syscall(), which is REAL. */
+long pp_syscall_beside_service(pp_real_function *real, long number, const long arguments[6]);
+
+#endif
