@@ -199,26 +199,28 @@ row_report() {
         attempt time,trace:stream -- "$plugged/ops" call $calls && mv run.prof long.prof
     fi
     timed report -- profplug report long.prof
-    timed decode -- profplug slowest long.prof
+    timed decode -- profplug events --summary long.prof
+    timed slowest -- profplug slowest four_calls long.prof
     figure "uftrace report of 40 million calls" uftrace_wall ms
     figure "uftrace report / report" 'uftrace_wall / report_wall' x '>= 50'
-    figure "uftrace report / slowest, which decodes them all" 'uftrace_wall / decode_wall' x '>= 5'
+    figure "uftrace report / decoding (events --summary)" 'uftrace_wall / decode_wall' x '>= 5'
+    figure "uftrace report / slowest" 'uftrace_wall / slowest_wall' x
 }
 
-# grow KIND COUNT WORDS READER. Ten times the cost is linear; caches may add half as much again.
+# grow KIND COUNT WORDS READER...: ten times the cost is linear; caches may add half as much again.
 grow() {
-    timed run "$3" -- "$plugged/many" "$1" "$2"
-    timed reading -- profplug "$4" run.prof
-    timed run_more "$3" -- "$plugged/many" "$1" $(($2 * 10))
-    timed reading_more -- profplug "$4" run.prof
-    figure "$(($2 * 10)) $1: the run" run_more ms
-    figure "$(($2 * 10)) $1: its peak memory" 'run_more_peak / 1024' MiB
-    figure "$(($2 * 10)) $1: $4" reading_more ms
-    figure "$(($2 * 10)) $1: its peak memory, $4" 'reading_more_peak / 1024' MiB
-    figure "  $1 x 10: time of the run" 'run_more / run' x '<= 15'
-    figure "  $1 x 10: memory of the run" 'run_more_peak / run_peak' x '<= 15'
-    figure "  $1 x 10: time of $4" 'reading_more / reading' x '<= 15'
-    figure "  $1 x 10: memory of $4" 'reading_more_peak / reading_peak' x '<= 15'
+    local kind=$1 more=$(($2 * 10)) step
+    timed "run_$kind" "$3" -- "$plugged/many" "$kind" "$2"
+    timed "$4_$kind" -- profplug "${@:4}" run.prof
+    timed "run_more_$kind" "$3" -- "$plugged/many" "$kind" $more
+    timed "$4_more_$kind" -- profplug "${@:4}" run.prof
+    for step in run "$4"; do
+        figure "$more $kind, $step: time" "${step}_more_$kind" ms
+        figure "$more $kind, $step: peak memory" "${step}_more_${kind}_peak / 1024" MiB
+        figure "$more $kind / $2, $step: time" "${step}_more_$kind / ${step}_$kind" x '<= 15'
+        figure "$more $kind / $2, $step: memory" \
+            "${step}_more_${kind}_peak / ${step}_${kind}_peak" x '<= 15'
+    done
 }
 
 row_scale() {
@@ -229,5 +231,5 @@ row_scale() {
     grow locks 100000 on report
     grow descriptors $((descriptors < 10000 ? descriptors : 10000)) on report
     grow paths 100000 calls report
-    grow events 2000000 trace:stream slowest
+    grow events 2000000 trace:stream slowest sixth_0
 }

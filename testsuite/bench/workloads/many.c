@@ -56,10 +56,11 @@ static void make_descriptors(long count) {
 
 /* Six levels of ten functions. Each digit of a number chooses one, so no two share a path. */
 typedef void step(long number);
-#define TEN(X, ...)                                                                                \
-    X(0, __VA_ARGS__)                                                                              \
-    X(1, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__) X(4, __VA_ARGS__) X(5, __VA_ARGS__)      \
-        X(6, __VA_ARGS__) X(7, __VA_ARGS__) X(8, __VA_ARGS__) X(9, __VA_ARGS__)
+/* clang-format off */
+#define TEN(X, ...) \
+    X(0, __VA_ARGS__) X(1, __VA_ARGS__) X(2, __VA_ARGS__) X(3, __VA_ARGS__) X(4, __VA_ARGS__) \
+    X(5, __VA_ARGS__) X(6, __VA_ARGS__) X(7, __VA_ARGS__) X(8, __VA_ARGS__) X(9, __VA_ARGS__)
+/* clang-format on */
 #define STEP(digit, level, call)                                                                   \
     OPAQUE static void level##_##digit(long number) {                                              \
         call;                                                                                      \
