@@ -94,3 +94,17 @@ Test(profiles, a_very_deep_path_needs_no_stack) {
     expect_contains(run_ok("%s report --callers -c CALL_COUNT made.prof", small_stack), "100,000");
     expect_contains(run_ok("%s diff made.prof made.prof", small_stack), "same");
 }
+
+Test(profiles, the_heap_and_the_programs_own_figures_have_sections) {
+    build("app", "tool/own_figures.c", "");
+    yajl_val report = record_ok("mem", "./app");
+    char *screen = screen_of("report rec");
+    expect_contains(screen, formatted(" 6.0 MiB 2 load_rows %s",
+                                      source_line("own_figures.c", "load_rows", "malloc")));
+    expect_contains(screen, "\nrows: 1,200\n");
+    expect_contains(screen, " ticks loading\n");
+    expect_between(number_at(report, "stopwatches[name=loading].total_ns"), 19 * MS,
+                   number_at(report, "processes[0].duration_ns"));
+    expect_number(run("profplug check --limit rows=1199 rec").status, 1);
+    expect_number(run("profplug check --limit rows=1.2k rec").status, 0);
+}

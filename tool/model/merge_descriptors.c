@@ -8,6 +8,7 @@
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 const char *descriptor_kind_name(enum pp_descriptor_kind kind) {
     static const char *const names[] = {
@@ -22,6 +23,7 @@ struct reading {
     int64_t number;
     const struct pp_descriptor *record;
     struct pp_descriptor copy;
+    bool explains_number; /* whatever the kernel has with this number is accounted for */
 };
 
 static bool is_believed_open(enum pp_descriptor_state state) {
@@ -29,9 +31,8 @@ static bool is_believed_open(enum pp_descriptor_state state) {
            state == PP_FD_UNCOUNTED;
 }
 
-static bool has_changed(const struct reading *reading) {
-    return reading->record->state != reading->copy.state ||
-           reading->record->opened_at != reading->copy.opened_at;
+static bool differs(const struct reading *reading, const struct pp_descriptor *now) {
+    return now->state != reading->copy.state || now->opened_at != reading->copy.opened_at;
 }
 
 static struct descriptor *add_descriptor(struct merge *merge, const struct pp_descriptor *record) {
@@ -66,36 +67,59 @@ static void improve_target(struct descriptor *descriptor, const struct kernel_de
 /* `actual` is NULL unless the kernel was asked. */
 static void merge_descriptor(struct merge *merge, struct reading *reading,
                              const struct map *actual) {
-    struct pp_descriptor *record = &reading->copy;
+    struct pp_descriptor record = reading->copy;
     const struct kernel_descriptor *found = NULL;
-    if (actual && is_believed_open(record->state)) {
-        if (has_changed(reading))
-            actual = NULL; /* so the kernel spoke of another descriptor with this number */
-        else
-            found = map_find(actual, &reading->number, sizeof reading->number);
-        if (actual && !(found && link_suits_kind(found->link, record->kind))) {
-            record->state = record->state == PP_FD_OPEN ? PP_FD_CLOSED_UNSEEN : PP_FD_UNUSED;
-            reading->record = record;
+    /* If the record has changed, the kernel may have spoken of another with this number. */
+    if (actual && is_believed_open(record.state) && !differs(reading, reading->record)) {
+        found = map_find(actual, &reading->number, sizeof reading->number);
+        if (found && !link_suits_kind(found->link, record.kind))
             found = NULL;
-        }
+        if (!found)
+            record.state = record.state == PP_FD_OPEN ? PP_FD_CLOSED_UNSEEN : PP_FD_UNUSED;
     }
-    if ((!is_believed_open(record->state) && record->state != PP_FD_CLOSED_UNSEEN) ||
-        !merge_selects_node(merge, record->opened))
+    reading->explains_number = is_believed_open(record.state);
+    if ((!is_believed_open(record.state) && record.state != PP_FD_CLOSED_UNSEEN) ||
+        !merge_selects_node(merge, record.opened))
         return;
-    struct descriptor *descriptor = add_descriptor(merge, record);
+    struct descriptor *descriptor = add_descriptor(merge, &record);
     if (found)
         improve_target(descriptor, found);
-    if (record->state == PP_FD_OPEN)
-        merge_charge(merge, record->opened, COUNTER_FD_LIVE, (struct amount){1, 1, 0});
+    if (record.state == PP_FD_OPEN)
+        merge_charge(merge, record.opened, COUNTER_FD_LIVE, (struct amount){1, 1, 0});
 }
 
-static void add_unseen(struct merge *merge, const struct map *readings, const struct map *actual) {
-    LIST_EACH (const struct kernel_descriptor, found, &actual->entries) {
-        const struct reading *reading = map_find(readings, &found->number, sizeof found->number);
-        if (reading && (is_believed_open(reading->copy.state) || has_changed(reading)))
-            continue;
+static bool is_explained(const struct map *readings, const struct kernel_descriptor *found) {
+    const struct reading *reading = map_find(readings, &found->number, sizeof found->number);
+    return reading && reading->explains_number;
+}
+
+/* The kernel has a descriptor a moment before the runtime notes it, and a moment after it notes
+   the close. So give the process time, and see which numbers the runtime has dealt with since. */
+static bool explain_by_later_reading(const struct recording *recording, struct map *readings) {
+    enum { SETTLING_MICROSECONDS = 50000 };
+    struct recording later;
+    usleep(SETTLING_MICROSECONDS);
+    if (recording_open(&later, &(struct recording_file){.path = recording->file}))
+        return false;
+    LIST_EACH (const struct pp_descriptor, record, &later.records[PP_DESCRIPTOR]) {
+        struct reading unused = {.number = record->number};
+        struct reading *reading = MAP_INTERN(readings, &unused, record);
+        reading->explains_number |= differs(reading, record);
+    }
+    recording_close(&later);
+    return true;
+}
+
+static void add_unseen(struct merge *merge, struct map *readings, const struct map *actual) {
+    struct list suspects = {0};
+    LIST_EACH (const struct kernel_descriptor, found, &actual->entries)
+        if (!is_explained(readings, found))
+            list_add(&suspects, found);
+    if (!suspects.count || !explain_by_later_reading(merge->recording, readings))
+        return;
+    LIST_EACH (const struct kernel_descriptor, found, &suspects) {
         const char *link = kernel_descriptor_link(merge->recording->live_pid, found->number);
-        if (!link || strcmp(link, found->link) != 0)
+        if (is_explained(readings, found) || !link || strcmp(link, found->link) != 0)
             continue;
         struct pp_descriptor record = {.number = (int32_t)found->number, .state = PP_FD_UNSEEN};
         improve_target(add_descriptor(merge, &record), found);
@@ -110,7 +134,7 @@ static void merge_open_descriptors(struct merge *merge) {
     const struct recording *recording = merge->recording;
     struct map readings = {.entries.pool = recording->pool}, actual = readings;
     LIST_EACH (const struct pp_descriptor, record, &recording->records[PP_DESCRIPTOR]) {
-        struct reading reading = {record->number, record, *record};
+        struct reading reading = {record->number, record, *record, false};
         MAP_INTERN(&readings, &reading, record);
     }
     list_sort(&readings.entries, by_number);
