@@ -43,7 +43,7 @@ void write_descriptor(label_id descriptor, label_id anchor) {
     write_line("\t.8byte 0,%d," LABEL "," LABEL, PP_ABI_VERSION, anchor, path);
     // Programs define functions called write, but none called __write.
     for (const char *symbol :
-         {PP_REGISTER_NAME, "secure_getenv", "dlsym", "__errno_location", "__write"})
+         {PP_REGISTER_NAME, "secure_getenv", "getenv", "dlsym", "__errno_location", "__write"})
         write_weak_pointer(symbol);
     write_line("\t.zero %zu\n\t.popsection", sizeof pp_bootstrap::hooks);
 }

@@ -135,6 +135,7 @@ struct pp_bootstrap {
     /* Weak references: any may be null. */
     void (*linked_register)(struct pp_bootstrap *);
     char *(*secure_getenv)(const char *);
+    char *(*getenv)(const char *);
     void *(*dlsym)(void *, const char *);
     int *(*errno_location)(void);
     ptrdiff_t (*write)(int, const void *, size_t);

@@ -60,7 +60,7 @@ static void *load_runtime(const struct pp_bootstrap *module, dlopen_function *lo
 
 static void load_and_register(struct pp_bootstrap *module) {
     dlopen_function *load = module->dlsym ? (dlopen_function *)module->dlsym(NULL, "dlopen") : NULL;
-    if (!load) {
+    if (!load || !module->secure_getenv) {
         say(module, "profplug: not recording: link a static program with "
                     "$(profplug libs --static)\n");
         return;
@@ -82,13 +82,15 @@ __attribute__((section(".entry"))) void bootstrap(void) {
     const char *link = (const char *)&link_to_module;
     __asm__("" : "+r"(link)); /* hides that the result lies outside link_to_module */
     struct pp_bootstrap *module = (struct pp_bootstrap *)(link + link_to_module);
-    if (!module->secure_getenv || !module->errno_location)
-        return;
-    const char *words = module->secure_getenv("PROFPLUG");
+    /* A static program may lack secure_getenv. Then it can load nothing, and only says so. */
+    char *(*read_variable)(const char *) =
+        module->secure_getenv ? module->secure_getenv : module->getenv;
+    const char *words = read_variable ? read_variable("PROFPLUG") : NULL;
     if (!words || !*words || equal(words, "0") || equal(words, "off"))
         return;
 
-    int *error = module->errno_location();
+    int no_errno = 0;
+    int *error = module->errno_location ? module->errno_location() : &no_errno;
     int saved_error = *error;
     if (module->linked_register)
         module->linked_register(module);

@@ -99,6 +99,10 @@ static long make_usable(char *start, size_t needed) {
         /* Where the file system has them, huge pages cost a quarter as much to fault in. */
         pp_syscall(SYS_madvise, start, mapped_size, MADV_HUGEPAGE);
         size = pp_round_up(needed, HUGE_PAGE);
+        /* A streamed trace stays in the file, and need not stay resident too. */
+        if (pp_options.trace_mode == PP_TRACE_STREAM && file.path[0] &&
+            size > 4 * (size_t)HUGE_PAGE)
+            pp_syscall(SYS_madvise, start + size - 3 * (size_t)HUGE_PAGE, HUGE_PAGE, MADV_DONTNEED);
     }
     size = size < file.capacity ? size : file.capacity;
     if (needed > size)

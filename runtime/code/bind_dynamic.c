@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "code/modules.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 pp_real_function *pp_real[PP_CALL_COUNT];
@@ -127,16 +128,52 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
     return 0;
 }
 
-/* The name matters too: pthread_spin_init and pthread_spin_unlock are one function. */
+/* NAME is null for a bare pointer. That is left alone if it could be either of two lock calls:
+   pthread_spin_init and pthread_spin_unlock are one function. */
 static pp_real_function *wrapper_for(const struct binder *binder, uintptr_t address,
                                      const char *name) {
     size_t bit = filter_bit(address);
-    if (!(binder->filter[bit / 8] >> bit % 8 & 1))
+    if (!address || !(binder->filter[bit / 8] >> bit % 8 & 1))
         return NULL;
-    for (size_t i = 0; i < PP_CALL_COUNT; i++)
-        if (address && (uintptr_t)pp_real[i] == address && pp_equal(rows[i].name, name))
-            return rows[i].wrapper;
-    return NULL;
+    const struct row *found = NULL;
+    for (const struct row *row = rows; row < rows + PP_CALL_COUNT; row++) {
+        if ((uintptr_t)pp_real[row - rows] != address || (name && !pp_equal(row->name, name)))
+            continue;
+        if (found && row->words == PP_WORD_LOCK)
+            return NULL;
+        found = found ? found : row;
+    }
+    return found ? found->wrapper : NULL;
+}
+
+static void redirect_words(const struct binder *binder, uintptr_t *word, const uintptr_t *end) {
+    for (; word < end; word++) {
+        uintptr_t value = *word;
+        pp_real_function *wrapper = wrapper_for(binder, value, NULL);
+        if (wrapper && pp_syscall(SYS_madvise, (uintptr_t)word & ~(pp_page_size - 1), 1,
+                                  MADV_POPULATE_WRITE) == 0)
+            __atomic_compare_exchange_n(word, &value, (uintptr_t)wrapper, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED);
+    }
+}
+
+/* Earlier constructors may have copied an address into a variable. A page that is not in memory has
+   not been written to, and one that cannot be read is a guard of the program's own. */
+static void redirect_variables(const struct binder *binder, uintptr_t start, uintptr_t end) {
+    enum { BATCH = 256 };
+    for (uintptr_t batch = start & ~(pp_page_size - 1); batch < end;
+         batch += BATCH * pp_page_size) {
+        uint8_t is_resident[BATCH] = {0};
+        size_t size = end - batch < BATCH * pp_page_size ? end - batch : BATCH * pp_page_size;
+        if (pp_syscall(SYS_mincore, batch, size, is_resident) < 0)
+            continue;
+        for (size_t i = 0; i * pp_page_size < size; i++) {
+            uintptr_t page = batch + i * pp_page_size;
+            if ((is_resident[i] & 1) &&
+                pp_syscall(SYS_madvise, page, pp_page_size, MADV_POPULATE_READ) == 0)
+                redirect_words(binder, (uintptr_t *)page, (uintptr_t *)(page + pp_page_size));
+        }
+    }
 }
 
 static void redirect_slots(const struct binder *binder, const struct dl_phdr_info *object,
@@ -157,6 +194,14 @@ static void redirect_slots(const struct binder *binder, const struct dl_phdr_inf
     }
 }
 
+/* The loader, libc and interposing libraries keep real addresses for their own use. */
+static bool is_provider(const struct dl_phdr_info *object) {
+    for (size_t i = 0; i < PP_CALL_COUNT; i++)
+        if (pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[i]))
+            return true;
+    return pp_segment_at(object, PT_LOAD, getauxval(AT_BASE));
+}
+
 static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data) {
     (void)size;
     struct pp_dynamic dynamic = pp_read_dynamic(object);
@@ -174,6 +219,16 @@ static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data
     redirect_slots(data, object, &dynamic, dynamic.data, &relro);
     redirect_slots(data, object, &dynamic, dynamic.calls, &relro);
     close_window(&relro);
+    if (is_provider(object))
+        return 0;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        uintptr_t start = dynamic.bias + segment->p_vaddr;
+        uintptr_t end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
+            redirect_variables(
+                data, start - relro.start < relro.end - relro.start ? relro.end : start, end);
+    }
     return 0;
 }
 
