@@ -53,7 +53,13 @@ PP_INLINE bool try_add_values(const char *name, uint32_t code, const int64_t *va
 }
 
 void pp_api_values(const char *name, uint32_t code, const int64_t *values, uint32_t count) {
-    if ((pp.counting & PP_WORD_TRACE) && !try_add_values(name, code, values, count))
+    if (!(pp.counting & PP_WORD_TRACE))
+        return;
+    /* Most events are short, and a constant count leaves no loop. */
+    bool is_added = count == 2   ? try_add_values(name, code, values, 2)
+                    : count == 1 ? try_add_values(name, code, values, 1)
+                                 : try_add_values(name, code, values, count);
+    if (!is_added)
         add_values(name, code, values, count);
 }
 

@@ -1,6 +1,6 @@
 #include "api/names.h"
 
-enum { GUESSES = 256 };
+enum { GUESSES = 251 };
 
 PP_PER_RECORDING struct pp_map pp_literals;
 
@@ -15,7 +15,7 @@ static bool is_string(pp_ref string, const char *name) {
 }
 
 static pp_ref find_changeable(const char *name) {
-    pp_ref *guess = &guesses[pp_first_offset((uintptr_t)name) % GUESSES];
+    pp_ref *guess = &guesses[(uintptr_t)name % GUESSES];
     pp_ref string = pp_load(guess);
     if (!string || !is_string(string, name)) {
         string = pp_intern(name);

@@ -76,6 +76,12 @@ static inline void pp_own_add(uint64_t *counter, uint64_t amount) {
     __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
 }
 
+static inline void pp_zero_words(uint64_t *words, uint64_t count) {
+#pragma GCC unroll 8
+    for (uint64_t i = 0; i < count; i++)
+        words[i] = 0;
+}
+
 static inline uintptr_t pp_thread_pointer(void) {
     return (uintptr_t)__builtin_thread_pointer();
 }

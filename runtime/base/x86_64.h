@@ -80,6 +80,12 @@ static inline void pp_own_add(uint64_t *counter, uint64_t amount) {
     __asm__ volatile("addq %1, %0" : "+m"(*counter) : "er"(amount));
 }
 
+/* For many kilobytes, which this clears without reading them into the cache first. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the asm writes there */
+static inline void pp_zero_words(uint64_t *words, uint64_t count) {
+    __asm__ volatile("rep stosq" : "+D"(words), "+c"(count) : "a"(0L) : "memory");
+}
+
 static inline uintptr_t pp_thread_pointer(void) {
     uintptr_t pointer = 0;
     __asm__("mov %%fs:0, %0" : "=r"(pointer));

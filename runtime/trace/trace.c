@@ -107,7 +107,7 @@ static struct pp_trace_block *take_block(struct pp_trace_ring *ring, uint64_t se
     block = pp_at(ring->blocks[sequence % ring->capacity]);
     pp_publish(&block->sequence, 0);
     __atomic_thread_fence(__ATOMIC_RELEASE);
-    pp_zero(block->words, sizeof block->words);
+    pp_zero_words(block->words, PP_BLOCK_WORDS);
     block->reserved_words = block->uncounted_words = 0;
     return block;
 }

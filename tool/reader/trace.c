@@ -153,8 +153,8 @@ static bool take_words(struct trace_cursor *cursor) {
     cursor->words = cursor->at;
     cursor->word_count = count;
     cursor->at += count;
-    if (cursor->subject == PP_EVENT_RESUMED || !count)
-        return cursor->subject == PP_EVENT_RESUMED;
+    if (!count)
+        return cursor->subject >= PP_EVENT_RESUMED;
     uint64_t first = __atomic_load_n(cursor->words, __ATOMIC_ACQUIRE);
     if (cursor->subject == PP_EVENT_TIME && first)
         cursor->ticks = first;

@@ -6,6 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* The runtime's own delays are played as calls of a function with this number and name. */
+enum { RUNTIME_DELAY = PP_FRAME_FUNCTION + 1 };
+#define DELAY_NAME "[profplug]"
+
 static uint32_t high_half(uint64_t word) {
     return (uint32_t)(word >> 32);
 }
@@ -24,6 +28,10 @@ static struct traced_function *describe_function(const struct player *player,
 
 struct traced_function *traced_function(const struct player *player, struct traced_process *process,
                                         uint32_t number) {
+    static const struct function delay = {DELAY_NAME, "", .name = DELAY_NAME, .module = ""};
+    static struct traced_function traced_delay = {&delay, DELAY_NAME, sizeof DELAY_NAME - 1, 0};
+    if (number == RUNTIME_DELAY)
+        return &traced_delay;
     number = number < process->function_count ? number : 0;
     if (!process->functions[number])
         process->functions[number] = describe_function(player, process, number);
@@ -142,7 +150,7 @@ static void play_lock_event(const struct player *player, struct traced_thread *t
 
 void play_recorded(const struct player *player, struct traced_thread *thread) {
     enum pp_event kind = thread->cursor.subject;
-    thread->event_count += kind != PP_EVENT_STACK && kind != PP_EVENT_RESUMED;
+    thread->event_count += kind != PP_EVENT_STACK && thread->cursor.word_count;
     if (kind >= PP_EVENT_WAIT && kind <= PP_EVENT_SIGNAL) {
         play_lock_event(player, thread, kind);
     } else if (kind >= PP_EVENT_VALUES && kind <= PP_EVENT_TEXT) {
@@ -154,6 +162,8 @@ void play_recorded(const struct player *player, struct traced_thread *thread) {
         (kind == PP_EVENT_REGION_BEGIN ? play_begin : play_end)(player, thread, name);
     } else if (kind == PP_EVENT_STACK) {
         play_stack(player, thread);
+    } else if (kind == PP_EVENT_DELAY_BEGIN || kind == PP_EVENT_DELAY_END) {
+        (kind == PP_EVENT_DELAY_BEGIN ? play_enter : play_exit)(player, thread, RUNTIME_DELAY);
     } else if (kind == PP_EVENT_RESUMED) {
         struct event event = event_now(thread, EVENT_RESUMED);
         thread->unbroken_since_ns = thread->now_ns;

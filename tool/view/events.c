@@ -93,7 +93,8 @@ static void put_own_data(struct printer *out, const struct event *event) {
     } else {
         for (uint32_t i = 0; i < event->own.count; i++) {
             int64_t value = ((const int64_t *)event->own.data)[i];
-            put(out, value < 0 ? " -" : " ");
+            put(out, i ? ", " : "  ");
+            put(out, value < 0 ? "-" : "");
             put_number(out, value < 0 ? -(uint64_t)value : (uint64_t)value, 0, 0);
         }
     }

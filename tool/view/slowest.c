@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { LEAST_SHARE = 20 /* a twentieth */, NAME_COLUMNS = 56, MOST_INDENTS = 10 };
+enum { LEAST_SHARE = 20 /* a twentieth */, NAME_COLUMNS = 56, WIDE_INDENTS = 4, MOST_INDENT = 20 };
 
 struct layout {
     const struct timeline *timeline;
@@ -27,7 +27,8 @@ static const char *part_text(const struct part *part) {
 }
 
 static void add_row(struct tree *tree, const struct part *part, const char *text, size_t depth) {
-    const char *name = text_format("%*s%s", (int)MIN(depth, MOST_INDENTS), "", text);
+    const char *name =
+        text_format("%*s%s", (int)MIN(depth + MIN(depth, WIDE_INDENTS), MOST_INDENT), "", text);
     const char *time = format_duration(part->ns), *count = format_count(part->count);
     const char *own = format_duration(MAX(0, part->own_ns));
     const struct part *usual = tree->median ? matching_part(tree->median, part) : NULL;
