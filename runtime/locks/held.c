@@ -29,16 +29,20 @@ bool pp_is_void(const struct pp_held *held) {
 
 static void drop_void_among_last(uint32_t count) {
     struct pp_held_locks *held = pp_local.seat->held;
+    if (pp_local.held_edits) /* the entry being added or removed only looks void */
+        return;
+    pp_count_held_edit(1);
     for (uint32_t i = held->count; i && count; count--)
         if (pp_is_void(&held->entries[--i]))
             pp_remove_held(&held->entries[i]);
+    pp_count_held_edit(-1);
 }
 
 void pp_drop_void_held(void) {
     drop_void_among_last(RECENT_ENTRIES);
 }
 
-bool pp_make_room_for_held(void) {
+static bool make_room(void) {
     const struct pp_held_locks *held = pp_local.seat->held;
     drop_void_among_last(held->count);
     pp_enter_critical();
@@ -47,6 +51,24 @@ bool pp_make_room_for_held(void) {
     pp_leave_critical();
     pp_lose(PP_LOSS_LOCKS, !has_room);
     return has_room;
+}
+
+void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use, enum pp_lock_mode mode,
+                      pp_ticks now, bool is_counted) {
+    if (is_counted)
+        pp_count_acquisition(lock, use, mode);
+    struct pp_held *again =
+        mode == PP_EXCLUSIVE && lock->owner == pp_local.tid ? pp_find_held(lock) : NULL;
+    if (again && lock->kind == PP_LOCK_RECURSIVE) {
+        again->levels++;
+        return;
+    }
+    if (!again && pp_local.seat->held->count == pp_local.seat->held->capacity && !make_room())
+        return;
+    struct pp_held entry = {pp_ref_to(lock), pp_ref_to(use), now, 1, mode, is_counted};
+    pp_list_held(lock, entry, again);
+    if (is_counted)
+        pp_trace_pair(PP_EVENT_ACQUIRE, entry.lock, entry.use, now);
 }
 
 struct pp_held *pp_search_held(const struct pp_lock *lock) {

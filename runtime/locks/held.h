@@ -20,9 +20,6 @@ PP_INLINE uint64_t pp_waiting_until(const struct pp_lock *lock, pp_ticks now) {
 /* Moves SEAT to a list twice the size, or gives it its first. Within the critical section. */
 bool pp_grow_held(struct pp_seat *seat);
 
-/* Makes room in a list that is full, or returns false. */
-bool pp_make_room_for_held(void);
-
 /* Drops the latest entries for locks that another thread has unlocked or destroyed. */
 void pp_drop_void_held(void);
 
@@ -54,49 +51,49 @@ PP_INLINE void pp_keep_longest(pp_ticks *longest, pp_ticks ticks) {
         continue;
 }
 
-/* LOCK has just been taken, at time NOW. It is held in any case, but counted only if IS_COUNTED. */
-PP_INLINE void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use,
-                                enum pp_lock_mode mode, pp_ticks now, bool is_counted) {
-    int32_t tid = pp_local.tid;
-    if (pp_likely(is_counted)) {
-        use->locked++;
-        pp_add_total(&lock->totals.locked, 1, mode);
-        if (pp_unlikely(lock->last_owner != tid)) {
-            pp_add_total(&lock->totals.changed, lock->last_owner != 0, mode);
-            lock->last_owner = tid;
-        }
-    }
-    struct pp_held *again =
-        mode == PP_EXCLUSIVE && pp_unlikely(lock->owner == tid) ? pp_find_held(lock) : NULL;
-    if (again && lock->kind == PP_LOCK_RECURSIVE) {
-        again->levels++;
-        return;
-    }
-    if (pp_unlikely(pp_local.seat->held->count == pp_local.seat->held->capacity) && !again &&
-        !pp_make_room_for_held())
-        return;
+PP_INLINE void pp_count_held_edit(int change) {
+    pp_in_order();
+    pp_local.held_edits += change;
+    pp_in_order();
+}
 
+PP_INLINE void pp_count_acquisition(struct pp_lock *lock, struct pp_lock_use *use,
+                                    enum pp_lock_mode mode) {
+    use->locked++;
+    pp_add_total(&lock->totals.locked, 1, mode);
+    if (pp_unlikely(lock->last_owner != pp_local.tid)) {
+        pp_add_total(&lock->totals.changed, lock->last_owner != 0, mode);
+        lock->last_owner = pp_local.tid;
+    }
+}
+
+/* There must be room, unless the entry REPLACES one that LOCK already has. */
+PP_INLINE void pp_list_held(struct pp_lock *lock, struct pp_held entry, bool replaces) {
     struct pp_held_locks *held = pp_local.seat->held;
-    uint32_t index = again ? lock->held_at : held->count;
-    held->entries[index] =
-        (struct pp_held){pp_ref_of(lock), pp_ref_of(use), now, 1, mode, is_counted};
-    if (mode == PP_EXCLUSIVE) {
-        lock->owner = tid;
+    uint32_t index = replaces ? lock->held_at : held->count;
+    pp_count_held_edit(1);
+    held->entries[index] = entry;
+    if (entry.mode == PP_EXCLUSIVE) {
+        lock->owner = pp_local.tid;
         lock->held_at = index;
     }
-    if (mode == PP_EXCLUSIVE || pp_shared_add(&lock->readers, 1) == 1)
-        __atomic_store_n(&lock->blamed, pp_waiting_until(lock, now), __ATOMIC_RELAXED);
+    if (entry.mode == PP_EXCLUSIVE || pp_shared_add(&lock->readers, 1) == 1)
+        __atomic_store_n(&lock->blamed, pp_waiting_until(lock, entry.since), __ATOMIC_RELAXED);
     pp_in_order();
-    held->count += !again;
-    if (is_counted)
-        pp_trace_pair(PP_EVENT_ACQUIRE, pp_ref_of(lock), pp_ref_of(use), now);
+    held->count += !replaces;
+    pp_in_order();
+    held->entries[index] = entry; /* a signal handler may have used the place */
+    pp_count_held_edit(-1);
 }
+
+/* LOCK has just been taken, at time NOW. It is held in any case, but counted only if IS_COUNTED. */
+void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use, enum pp_lock_mode mode,
+                      pp_ticks now, bool is_counted);
 
 /* Readers that hold together share the blame: each takes what has built up since one last left. */
 PP_INLINE void pp_count_hold(struct pp_lock *lock, const struct pp_held *entry,
-                             enum pp_lock_mode mode) {
+                             enum pp_lock_mode mode, pp_ticks now) {
     struct pp_lock_use *use = pp_at(entry->use);
-    pp_ticks now = pp_now();
     pp_ticks lasted = now > entry->since ? now - entry->since : 0;
     use->hold += lasted;
     pp_add_to_histogram(pp_at(use->holds), lasted);
@@ -109,7 +106,6 @@ PP_INLINE void pp_count_hold(struct pp_lock *lock, const struct pp_held *entry,
             (int64_t)(waiting - __atomic_exchange_n(&lock->blamed, waiting, __ATOMIC_RELAXED));
         use->blame += caused > 0 ? (uint64_t)caused >> PP_WAITER_BITS : 0;
     }
-    pp_trace_pair(PP_EVENT_RELEASE, pp_ref_of(lock), entry->use, now);
 }
 
 /* The last entry takes the place of the one that goes. */
@@ -132,13 +128,18 @@ PP_INLINE void pp_note_released(struct pp_lock *lock, struct pp_held *entry,
         entry->levels--;
         return;
     }
-    if (pp_likely(entry->counted && (pp.counting & PP_WORD_LOCK)))
-        pp_count_hold(lock, entry, mode);
+    if (pp_likely(entry->counted && (pp.counting & PP_WORD_LOCK))) {
+        pp_ticks now = pp_now();
+        pp_count_hold(lock, entry, mode, now);
+        pp_trace_pair(PP_EVENT_RELEASE, entry->lock, entry->use, now);
+    }
+    pp_count_held_edit(1);
     if (mode == PP_EXCLUSIVE)
         lock->owner = 0;
     else
         pp_shared_add(&lock->readers, -1);
     pp_remove_held(entry);
+    pp_count_held_edit(-1);
 }
 
 /* The thread is ending. */

@@ -137,7 +137,7 @@ void pp_check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
          entry++) {
         uint64_t key = pp_key(2 * entry->mode + use->mode, entry->lock, pp_ref_of(lock));
         const struct edge *edge = pp_map_get(&edges, key);
-        if (pp_likely(edge && stands(edge)))
+        if (pp_likely(edge && stands(edge)) || pp_is_void(entry))
             continue;
         pp_enter_critical();
         add_edge(key, entry, lock, use);

@@ -31,6 +31,7 @@ struct pp_local {
     int32_t tid;
     uint32_t suspensions;
     bool was_refused;
+    uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
 };
 
 extern __thread struct pp_local pp_local;
