@@ -1,0 +1,54 @@
+/* A daemon forks twice, changes directory, blindly closes every descriptor and reopens 0, 1 and 2.
+   It must still be recorded; the first process waits for both descendants. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#define CHECK(x)                                                                                   \
+    do {                                                                                           \
+        if (!(x))                                                                                  \
+            exit(99);                                                                              \
+    } while (0)
+
+__attribute__((noipa)) int serve(int request) {
+    return request % 3;
+}
+
+__attribute__((noipa)) void close_everything(void) {
+    for (int fd = 0; fd < 1024; fd++)
+        close(fd);
+}
+
+__attribute__((noipa)) void reopen_standard(void) {
+    CHECK(open("/dev/null", O_RDWR) == 0 && dup(0) == 1 && dup(0) == 2);
+}
+
+__attribute__((noipa)) void daemonize(void) {
+    CHECK(setsid() >= 0);
+    pid_t pid = fork();
+    CHECK(pid >= 0);
+    if (pid > 0)
+        exit(0);
+    close_everything();
+    reopen_standard();
+    CHECK(chdir("/") == 0);
+}
+
+__attribute__((noipa)) int main(void) {
+    int status, sum = 0, children = 0;
+    CHECK(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+    pid_t pid = fork();
+    CHECK(pid >= 0);
+    if (pid == 0) {
+        daemonize();
+        for (int i = 0; i < 30; i++)
+            sum += serve(i);
+        return sum;
+    }
+    for (; wait(&status) > 0; children++)
+        sum += WIFEXITED(status) ? WEXITSTATUS(status) : 1000;
+    printf("children %d sum %d\n", children, sum);
+    return 0;
+}

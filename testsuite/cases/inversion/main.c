@@ -1,0 +1,34 @@
+/* Two threads take two mutexes in opposite orders. They never overlap,
+   so the inversion is real but nothing hangs. */
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define CHECK(x)                                                                                   \
+    do {                                                                                           \
+        if (!(x))                                                                                  \
+            exit(99);                                                                              \
+    } while (0)
+
+pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t disk_lock = PTHREAD_MUTEX_INITIALIZER;
+
+__attribute__((noipa)) void *flush_cache(void *arg) {
+    CHECK(pthread_mutex_lock(&cache_lock) == 0 && pthread_mutex_lock(&disk_lock) == 0);
+    puts("flushed");
+    CHECK(pthread_mutex_unlock(&disk_lock) == 0 && pthread_mutex_unlock(&cache_lock) == 0);
+    return arg;
+}
+
+__attribute__((noipa)) void *fill_cache(void *arg) {
+    CHECK(pthread_mutex_lock(&disk_lock) == 0 && pthread_mutex_lock(&cache_lock) == 0);
+    puts("filled");
+    CHECK(pthread_mutex_unlock(&cache_lock) == 0 && pthread_mutex_unlock(&disk_lock) == 0);
+    return arg;
+}
+
+int main(void) {
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, flush_cache, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    CHECK(pthread_create(&thread, NULL, fill_cache, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    return 0;
+}

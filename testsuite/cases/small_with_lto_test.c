@@ -1,0 +1,9 @@
+#include "case.h"
+
+ParameterizedTestParameters(cases, small_with_lto) {
+    return all_cases();
+}
+
+ParameterizedTest(struct case_name *name, cases, small_with_lto) {
+    check_case(name->text, "-Os -flto", "fd,lock fd,lock,time,trace");
+}

@@ -1,0 +1,5 @@
+#include <fcntl.h>
+
+int library_open(void) {
+    return open("/dev/null", O_RDONLY);
+}

@@ -1,0 +1,66 @@
+// Exceptions, a rethrow and pthread_exit leave frames without returning. Destructors run on
+// the way, and later calls must be on the right path.
+#include <cstdio>
+#include <cstdlib>
+#include <pthread.h>
+#include <stdexcept>
+#define CHECK(x)                                                                                   \
+    do {                                                                                           \
+        if (!(x))                                                                                  \
+            exit(99);                                                                              \
+    } while (0)
+
+static int tidied, caught, resumed;
+
+extern "C" __attribute__((noipa)) void tidy() {
+    tidied++;
+}
+extern "C" __attribute__((noipa)) void carry_on() {
+    resumed++;
+}
+struct Scope {
+    __attribute__((always_inline)) ~Scope() {
+        tidy();
+    }
+};
+
+extern "C" __attribute__((noipa)) int fail(int n) {
+    if (n < 0)
+        pthread_exit(nullptr);
+    if (n % 2)
+        throw std::runtime_error("odd");
+    return n;
+}
+
+extern "C" __attribute__((noipa)) int no_cleanup(int n) {
+    return fail(n) + 1;
+}
+
+extern "C" __attribute__((noipa)) int with_cleanup(int n) {
+    Scope scope;
+    try {
+        return no_cleanup(n) + 1;
+    } catch (const std::runtime_error &) {
+        caught++;
+        throw;
+    }
+}
+
+extern "C" __attribute__((noipa)) void *quitter(void *arg) {
+    with_cleanup(-1);
+    return arg;
+}
+
+__attribute__((noipa)) int main() {
+    for (int i = 0; i < 10; i++) {
+        try {
+            with_cleanup(i);
+        } catch (const std::exception &) {
+            carry_on();
+        }
+    }
+    pthread_t thread;
+    CHECK(pthread_create(&thread, nullptr, quitter, nullptr) == 0);
+    CHECK(pthread_join(thread, nullptr) == 0);
+    std::printf("tidied %d caught %d resumed %d\n", tidied, caught, resumed);
+}

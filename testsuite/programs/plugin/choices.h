@@ -1,0 +1,5 @@
+#include "program.h"
+
+KEEP static void from_header(void) {
+    NO_TAIL_CALL();
+}
