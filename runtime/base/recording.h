@@ -20,9 +20,13 @@ PP_INLINE void *pp_at(pp_ref ref) {
     return (char *)pp.header + (size_t)ref * PP_UNIT;
 }
 
-/* 0 for null. */
+PP_INLINE pp_ref pp_ref_to(const void *record) {
+    return (pp_ref)((size_t)((const char *)record - (char *)pp.header) / PP_UNIT);
+}
+
+/* The same, but 0 for null. */
 PP_INLINE pp_ref pp_ref_of(const void *record) {
-    return record ? (pp_ref)((size_t)((const char *)record - (char *)pp.header) / PP_UNIT) : 0;
+    return record ? pp_ref_to(record) : 0;
 }
 
 PP_INLINE void pp_lose(enum pp_loss what, uint64_t count) {

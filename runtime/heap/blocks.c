@@ -28,7 +28,7 @@ static uint64_t bare(uint64_t address) {
 }
 
 static size_t home_of(uint64_t address, size_t capacity) {
-    return (bare(address) * 0x9e3779b97f4a7c15 >> 32) & (capacity - 1);
+    return (bare(address) >> 4) * 0x9e3779b97f4a7c15 >> __builtin_clzll(capacity - 1);
 }
 
 PP_INLINE struct shard *lock_shard(struct shard *shard) {

@@ -52,11 +52,16 @@ __attribute__((noinline)) static struct attempt look_up(void *address, enum pp_l
     return (struct attempt){lock, use};
 }
 
+PP_INLINE bool is_use_of(const struct pp_lock_use *use, const struct pp_lock *lock,
+                         enum pp_lock_mode mode) {
+    return lock && use && use->lock_class == lock->name.lock_class && use->mode == mode;
+}
+
 PP_INLINE struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
                                  uintptr_t caller) {
     struct pp_lock *lock = pp_find_lock(address, family);
     struct pp_lock_use *use = pp_known_record(caller, PP_LOCK_USE);
-    if (pp_likely(lock && use && use->lock_class == lock->name.lock_class && use->mode == mode))
+    if (pp_likely(is_use_of(use, lock, mode)))
         return (struct attempt){lock, use};
     return look_up(address, family, mode, caller);
 }
@@ -107,9 +112,35 @@ PP_INLINE long acquire(const struct pp_call *call, enum api api, enum pp_lock_mo
     return result;
 }
 
+/* Where the usual case leaves the rest, so that it need keep hardly any registers. */
+__attribute__((noinline)) static long lock_in_full(pp_real_function *real, long address,
+                                                   uintptr_t caller, enum api api,
+                                                   enum pp_lock_mode mode) {
+    struct pp_call call = {real, {address}, caller};
+    return acquire(&call, api, mode, false);
+}
+
+/* Whether locks are counted, not traced, and timed by the processor's counter. */
+PP_INLINE bool is_only_counting(void) {
+    return (pp.counting & (PP_WORD_LOCK | PP_WORD_TRACE)) == PP_WORD_LOCK &&
+           !pp.uses_monotonic_clock;
+}
+
+/* The usual case: a known path takes a known, free lock, and holds no other. */
 PP_INLINE long locks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    struct pp_call only_lock = {call->real, {call->arguments[0]}, call->return_address};
-    return acquire(&only_lock, api, mode, false);
+    void *address = subject_of(call);
+    struct pp_lock *lock = pp_find_lock(address, family_of(api));
+    struct pp_lock_use *use = pp_known_record(call->return_address, PP_LOCK_USE);
+    if (pp_unlikely(mode != PP_EXCLUSIVE || !is_use_of(use, lock, mode) || lock->flags ||
+                    lock->owner || pp_local.seat->held->count || !is_only_counting()))
+        return lock_in_full(call->real, (long)address, call->return_address, api, mode);
+    if (pp_unlikely((int)try_first(address, api, mode) != 0))
+        return lock_in_full(call->real, (long)address, call->return_address, api, mode);
+    pp_count_acquisition(lock, use, mode);
+    pp_list_held(
+        lock, (struct pp_held){pp_ref_to(lock), pp_ref_to(use), pp_read_counter(), 1, mode, true},
+        false);
+    return 0;
 }
 
 /* glibc refuses some bad deadlines even when the lock is free, which a try would hide. */
@@ -154,9 +185,26 @@ PP_INLINE void note_release(void *address, enum pp_lock_family family, uintptr_t
         pp_note_released(lock, entry, PP_EXCLUSIVE);
 }
 
+__attribute__((noinline)) static long unlock_in_full(pp_real_function *real, long address,
+                                                     uintptr_t caller, enum api api) {
+    note_release((void *)address, family_of(api), caller);
+    return real(address);
+}
+
+/* The usual case: it is the lock that the thread took last. */
 PP_INLINE long unlocks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)mode;
-    note_release(subject_of(call), family_of(api), call->return_address);
+    struct pp_held_locks *held = pp_local.seat->held;
+    struct pp_held *last = &held->entries[held->count] - 1;
+    struct pp_lock *lock = held->count ? pp_at(last->lock) : NULL;
+    if (pp_unlikely(!lock || lock->name.address != (uint64_t)call->arguments[0] ||
+                    lock->owner != pp_local.tid || lock->held_at != held->count - 1 ||
+                    last->levels > 1 || !last->counted || !is_only_counting()))
+        return unlock_in_full(call->real, call->arguments[0], call->return_address, api);
+    pp_count_hold(lock, last, mode, pp_read_counter());
+    pp_count_held_edit(1);
+    lock->owner = 0;
+    held->count--;
+    pp_count_held_edit(-1);
     return call->real(call->arguments[0]);
 }
 
@@ -259,8 +307,15 @@ PP_INLINE long signals(const struct pp_call *call, enum api api, enum pp_lock_mo
     return call->real(call->arguments[0]);
 }
 
+/* Seating a thread is kept apart, since the arguments would have to be saved around it. */
 #define PP_LOCK_CALL(name, handle, api, mode)                                                      \
-    PP_DEFINE_WRAPPER(name, pp_likely(pp.tracked &PP_WORD_LOCK) && pp_thread_records()             \
+    __attribute__((noinline, cold)) static long first_##name(long a, long b, long c, long d,       \
+                                                             uintptr_t caller) {                   \
+        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d}, caller};                     \
+        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(0);                           \
+        return records ? handle(&call, api, PP_##mode) : pp_pass_on(&call);                        \
+    }                                                                                              \
+    PP_DEFINE_WRAPPER(name, pp_likely((pp.tracked & PP_WORD_LOCK) && pp_local.seat)                \
                                 ? handle(&call, api, PP_##mode)                                    \
-                                : pp_pass_on(&call))
+                                : first_##name(a, b, c, d, call.return_address))
 #include "profplug/wrapped_calls.def"
