@@ -142,10 +142,10 @@ void show_descriptor_groups(const struct report *report) {
         screen_heading("Descriptors", "none opened");
     else
         screen_heading(
-            "Descriptors", "%s still open%s, at most %s at once",
+            "Descriptors", "%s still open%s, %s",
             live->total.value ? format_count(live->total.value) : "none",
             used->is_recorded ? text_format(" of %s opened", format_count(used->total.value)) : "",
-            format_count(live->total.peak));
+            peak_text(report->model, live));
     struct list groups = descriptor_groups(report->model);
     size_t suspects = 0;
     LIST_EACH (const struct descriptor_group, group, &groups)

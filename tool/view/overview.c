@@ -19,6 +19,14 @@ const char *counter_text(const struct model *model, const struct counter *counte
     return format_value(value, counter->unit);
 }
 
+const char *peak_text(const struct model *model, const struct counter *counter) {
+    int64_t highest = 0;
+    LIST_EACH (const struct process, process, &model->processes)
+        highest = MAX(highest, process->totals[counter->id].peak);
+    return text_format("at most %s at once%s", counter_text(model, counter, highest),
+                       model->processes.count > 1 ? " in one process" : "");
+}
+
 static const char *words_text(uint32_t words) {
     static const struct {
         uint32_t word;

@@ -23,8 +23,7 @@ static const char *summary_of(const struct model *model, const struct counter *c
     if (counter->unit == UNIT_BYTES && counter->kind != COUNTER_MAXIMUM)
         summary = text_format("%s in %s", summary, format_plural(counter->total.count, "block"));
     if (counter->kind == COUNTER_LEVEL)
-        summary = text_format("%s, at most %s at once", summary,
-                              counter_text(model, counter, counter->total.peak));
+        summary = text_format("%s, %s", summary, peak_text(model, counter));
     return summary;
 }
 

@@ -51,4 +51,7 @@ void show_outliers(const struct report *report);
 /* A counter's value with its unit; samples are shown as CPU time. */
 const char *counter_text(const struct model *model, const struct counter *counter, int64_t value);
 
+/* "at most 9 at once", or what can be said in its place of many processes. */
+const char *peak_text(const struct model *model, const struct counter *counter);
+
 #endif
