@@ -21,6 +21,7 @@ add_library(profplug_tool_parts STATIC
   reader/clock.c
   reader/kernel_descriptors.c
   reader/locate.c
+  reader/mailbox.c
   reader/recording.c
   reader/trace.c
 
@@ -46,6 +47,7 @@ add_library(profplug_tool_parts STATIC
   analysis/leaks.c
   analysis/places.c
   analysis/suppressions.c
+  analysis/trend.c
 
   timeline/breakdown.c
   timeline/decode.c
@@ -72,6 +74,7 @@ add_library(profplug_tool_parts STATIC
   view/slowest.c
   view/stacks.c
   view/table.c
+  view/top.c
 
   export/chrome.c
   export/chrome_descriptors.c
@@ -86,6 +89,7 @@ add_library(profplug_tool_parts STATIC
 
   command/check.c
   command/command.c
+  command/ctl.c
   command/diff.c
   command/events.c
   command/export.c
@@ -94,6 +98,7 @@ add_library(profplug_tool_parts STATIC
   command/run.c
   command/slowest.c
   command/stacks.c
+  command/top.c
 )
 set_target_properties(profplug_tool_parts PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

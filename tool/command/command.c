@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -85,6 +86,13 @@ int64_t option_value(const char *option, const char *text, enum unit unit) {
     if (!parse_value(text, unit, &value))
         fail("%s takes %s, not '%s'", option, example, text);
     return value;
+}
+
+pid_t option_pid(const char *text) {
+    long pid = text[strspn(text, "0123456789")] ? 0 : strtol(text, NULL, 10);
+    if (pid <= 0 || pid > INT32_MAX)
+        fail("'%s' is not a process id", text);
+    return (pid_t)pid;
 }
 
 unsigned option_choice(const char *option, const char *text, const char *const *choices) {

@@ -36,6 +36,9 @@ int64_t option_value(const char *option, const char *text, enum unit unit);
 /* Its place among `choices`, which end with NULL. */
 unsigned option_choice(const char *option, const char *text, const char *const *choices);
 
+/* An argument that must be a process id. */
+pid_t option_pid(const char *text);
+
 /* The absolute path of a file in the lib folder beside this program's. */
 const char *installed_library(const char *name);
 

@@ -1,0 +1,107 @@
+#include "command/command.h"
+
+#include "base/message.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "reader/mailbox.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct options {
+    pid_t pid;
+    struct list words;
+    const char *reason;
+};
+
+static bool is_command(const struct options *options, const char *name) {
+    return options->words.count && strcmp(options->words.items[0], name) == 0;
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    struct options *options = state->input;
+    if (key == 'r') {
+        options->reason = argument;
+    } else if (key == ARGP_KEY_ARG && !options->pid) {
+        options->pid = option_pid(argument);
+    } else if (key == ARGP_KEY_ARG) {
+        list_add(&options->words, argument);
+        while (is_command(options, "set") && state->next < state->argc) /* a value may be "-1" */
+            list_add(&options->words, state->argv[state->next++]);
+    } else if (key == ARGP_KEY_END && !options->words.count) {
+        argp_error(state, "name a process and a command, as in `profplug ctl 4242 status`");
+    } else {
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
+static const char *escaped(const char *word) {
+    char *text = NEW_ARRAY(char, 2 * strlen(word) + 1);
+    for (char *to = text; *word; *to++ = *word++)
+        if ((unsigned char)*word <= ' ' || *word == '\\')
+            *to++ = '\\';
+    return text;
+}
+
+/* The process has a working folder of its own. */
+static const char *absolute(const char *path) {
+    if (!*path)
+        fail("the file's name is empty");
+    if (*path == '/')
+        return path;
+    char *folder = getcwd(NULL, 0);
+    if (!folder)
+        fail("cannot find the current folder: %s", strerror(errno));
+    path = text_format("%s/%s", folder[1] ? folder : "", path);
+    free(folder);
+    return path;
+}
+
+static const char *command_text(const struct options *options) {
+    struct list words = {0};
+    bool is_dump = is_command(options, "dump");
+    if (options->reason && !is_dump)
+        fail("--reason goes with dump");
+    if (is_dump && options->words.count > 2)
+        fail("dump takes one file; put a reason of several words in quotes");
+    LIST_EACH (const char, word, &options->words)
+        list_add(&words, escaped(is_dump && word_at ? absolute(word) : word));
+    if (options->reason && *options->reason)
+        list_add(&words, text_format("--reason %s", escaped(options->reason)));
+    return text_join(&words, " ");
+}
+
+int command_ctl(int argc, char **argv) {
+    static const struct argp_option known_options[] = {
+        {"reason", 'r', "TEXT", 0, "With dump: a note that reports of the snapshot show", 0}, {0}};
+    static const struct argp argp = {
+        known_options, parse_option, "PID COMMAND [ARG...]",
+        .doc = "Control a running process that has `control` or `paused` in PROFPLUG.\v"
+               "Commands:\n"
+               "  status          What is on and since when, the file, totals and losses\n"
+               "  start [WORDS]   Count again, or count these words too\n"
+               "  stop [WORDS]    Stop counting everything, or these words\n"
+               "  flush           Write the recording through to the disk\n"
+               "  dump [FILE]     Write a snapshot, and print its name\n"
+               "  reset           Take every counter back to zero\n"
+               "  stats           Show the allocator's figures\n"
+               "  release         Give free memory back to the system\n"
+               "  get [NAME]      Show a property, or list them\n"
+               "  set NAME VALUE  Change one\n\n"
+               "Examples:\n"
+               "  profplug ctl 4242 start cpu,mem\n"
+               "  profplug ctl 4242 dump slow.prof --reason 'p99 went up'\n"
+               "  profplug ctl 4242 set dump:FD_LIVE 1000"};
+    struct options options = {0};
+    argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
+    struct answer answer = ask_process(options.pid, command_text(&options));
+    if (!answer.is_done)
+        fail("process %d: %s", options.pid, answer.text);
+    char *rest = text_format("%s", answer.text);
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        puts(text_for_terminal(line));
+    return STATUS_FINE;
+}

@@ -1,0 +1,158 @@
+#include "reader/mailbox.h"
+
+#include "base/message.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "reader/locate.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <profplug/mailbox.h>
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 1500, STOPPED_PATIENCE_MS = 200, POLL_MS = 20 };
+
+struct client {
+    pid_t pid;
+    ino_t inode;
+    struct pp_mailbox *mailbox;
+    int64_t began_ms;
+};
+
+static int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
+}
+
+/* The letter that /proc shows, or 0 if there is no such process. */
+static char state_of(pid_t pid) {
+    char line[128] = "";
+    FILE *file = fopen(text_format("/proc/%d/stat", pid), "re");
+    if (!file)
+        return 0;
+    const char *end = fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
+    fclose(file);
+    return end ? end[2] : (char)0;
+}
+
+static void map_mailbox(struct client *client) {
+    struct recording recording;
+    const struct recording_file *file = locate_process(client->pid);
+    const char *fault = recording_open(&recording, file);
+    if (fault)
+        fail("%s: %s", file->path, fault);
+    if (!(recording.header.words & PP_WORD_CONTROL))
+        fail("process %d records without `control`; start it with `control` or `paused` in "
+             "PROFPLUG. `profplug top %d` and `profplug report %d` work as it is",
+             client->pid, client->pid, client->pid);
+    if (!recording_get(&recording, recording.header.mailbox, PP_MAILBOX))
+        fail("process %d takes no commands: it is still starting, its recording is full, or it was "
+             "made by a bare clone or _Fork",
+             client->pid);
+
+    struct stat status;
+    int descriptor = open(file->path, O_RDWR | O_CLOEXEC);
+    char *bytes =
+        descriptor < 0 || fstat(descriptor, &status) != 0
+            ? MAP_FAILED
+            : mmap(NULL, recording.size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        fail("cannot write to %s: %s; only its owner can control the process", file->path,
+             strerror(errno));
+    client->inode = status.st_ino;
+    client->mailbox = (struct pp_mailbox *)(bytes + (size_t)recording.header.mailbox * PP_UNIT);
+    close(descriptor);
+    recording_close(&recording);
+}
+
+static uint32_t mailbox_state(const struct client *client) {
+    return __atomic_load_n(&client->mailbox->state, __ATOMIC_ACQUIRE);
+}
+
+static bool change_state(const struct client *client, uint32_t from, uint32_t to) {
+    return __atomic_compare_exchange_n(&client->mailbox->state, &from, to, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
+}
+
+static void await_change(const struct client *client, uint32_t state) {
+    struct timespec moment = {0, POLL_MS * NS_PER_MS};
+    syscall(SYS_futex, &client->mailbox->state, FUTEX_WAIT, state, &moment);
+}
+
+/* Why no answer is to be expected, or NULL. Work that has begun may take its time. */
+static const char *obstacle(const struct client *client, bool has_begun) {
+    int64_t waited_ms = now_ms() - client->began_ms;
+    char state = state_of(client->pid);
+    if (!process_maps_inode(client->pid, client->inode))
+        return "has ended, or has become another program";
+    if (waited_ms > STOPPED_PATIENCE_MS && (state == 'T' || state == 't'))
+        return state == 'T' ? text_format("is stopped; `kill -CONT %d` lets it go on", client->pid)
+                            : "is stopped in a debugger";
+    return waited_ms > PATIENCE_MS && !has_begun ? "does not answer: it is frozen or busy" : NULL;
+}
+
+/* A client that was killed may have left its command behind. */
+static bool try_claim(const struct client *client) {
+    int32_t holder = __atomic_load_n(&client->mailbox->client, __ATOMIC_ACQUIRE);
+    char state = holder ? state_of(holder) : (char)0;
+    bool is_free = !state || state == 'Z';
+    if (holder != getpid() &&
+        !(is_free && __atomic_compare_exchange_n(&client->mailbox->client, &holder, getpid(), false,
+                                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)))
+        return false;
+    change_state(client, PP_ASKED, PP_IDLE);
+    return mailbox_state(client) != PP_WORKING;
+}
+
+static void claim(const struct client *client) {
+    while (!try_claim(client)) {
+        const char *why = obstacle(client, false);
+        if (why)
+            fail("process %d %s; the command was not run", client->pid, why);
+        await_change(client, mailbox_state(client));
+    }
+}
+
+static void await_answer(const struct client *client) {
+    bool has_warned = false;
+    for (uint32_t state; (state = mailbox_state(client)) != PP_ANSWERED;) {
+        await_change(client, state);
+        if (mailbox_state(client) != state)
+            continue;
+        const char *why = obstacle(client, state == PP_WORKING);
+        if (why && change_state(client, PP_ASKED, PP_IDLE))
+            fail("process %d %s; the command was not run", client->pid, why);
+        if (why && state == PP_WORKING && mailbox_state(client) == PP_WORKING)
+            fail("process %d %s; the command is not finished", client->pid, why);
+        if (!has_warned && state == PP_WORKING && now_ms() - client->began_ms > PATIENCE_MS) {
+            notice("process %d is still at it", client->pid);
+            has_warned = true;
+        }
+    }
+}
+
+struct answer ask_process(pid_t pid, const char *command) {
+    struct client client = {pid, .began_ms = now_ms()};
+    if (strlen(command) >= sizeof client.mailbox->command)
+        fail("a command has at most %zu bytes", sizeof client.mailbox->command - 1);
+    if (!state_of(pid))
+        fail("there is no process %d", pid);
+    map_mailbox(&client);
+    struct pp_mailbox *mailbox = client.mailbox;
+    claim(&client);
+    memcpy(mailbox->command, command, strlen(command) + 1);
+    __atomic_store_n(&mailbox->state, PP_ASKED, __ATOMIC_RELEASE);
+    syscall(SYS_futex, &mailbox->state, FUTEX_WAKE, INT32_MAX);
+    await_answer(&client);
+    struct answer answer = {mailbox->status == 0, text_copy(mailbox->reply, sizeof mailbox->reply)};
+    __atomic_store_n(&mailbox->client, 0, __ATOMIC_RELEASE);
+    return answer;
+}
