@@ -1,17 +1,28 @@
 #include "descriptors/audit.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "descriptors/table.h"
 #include "descriptors/targets.h"
+#include "service/thread.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 
+/* A thread that runs on during exit may be between the kernel's open or close and its record. */
+static bool is_in_flux(const struct pp_descriptor *known) {
+    enum { RECENT_NS = 100000000 };
+    return known && known->state == PP_FD_CLOSED &&
+           pp_ticks_to_ns(pp_now() - known->opened_at) < RECENT_NS && known->tid != pp_local.tid &&
+           !pp_is_only_thread();
+}
+
 static void audit_open(int fd, enum pp_descriptor_state state) {
     struct pp_descriptor *known = pp_find_descriptor(fd);
-    if (pp_is_open(known) && (known->state != PP_FD_OPEN || pp_ask_kernel_about(known)))
+    if (pp_is_open(known) ? known->state != PP_FD_OPEN || pp_ask_kernel_about(known)
+                          : is_in_flux(known))
         return;
     struct pp_descriptor *found = pp_opening(fd, PP_KIND_OTHER);
     if (!found)
