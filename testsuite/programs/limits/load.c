@@ -13,8 +13,11 @@
 static int should_misuse;
 
 __attribute__((always_inline)) static inline void at_leaf(void) {
-    int fd = should_misuse ? dup(STDIN_FILENO) : -1;
-    CHECK(fd < 0 || (close(fd) == 0 && close(fd) < 0));
+    if (!should_misuse)
+        return;
+    int fd = dup(STDIN_FILENO);
+    CHECK(close(fd) == 0);
+    CHECK(close(fd) < 0);
 }
 
 #define BRANCH(name, below)                                                                        \

@@ -92,7 +92,8 @@ SCENARIO(inherit_from_the_dead) {
 
 SCENARIO(get_errors) {
     init_with(&mutex, pthread_mutexattr_settype, PTHREAD_MUTEX_ERRORCHECK);
-    CHECK(pthread_mutex_lock(&mutex) == 0 && pthread_mutex_lock(&mutex) == EDEADLK);
+    CHECK(pthread_mutex_lock(&mutex) == 0);
+    CHECK(pthread_mutex_lock(&mutex) == EDEADLK);
     CHECK(pthread_mutex_unlock(&mutex) == 0);
     CHECK(pthread_mutex_clocklock(&mutex, CLOCK_BOOTTIME, &(struct timespec){0, 0}) == EINVAL);
     CHECK(pthread_rwlock_timedrdlock(&rwlock, &(struct timespec){0, -1}) == EINVAL);
