@@ -179,12 +179,14 @@ row_size() {
     local program
     for program in lua speedtest1 memcached indexer; do
         built {plain,plugged}/$program
-        sample code "$(section_bytes "$plain/$program" CODE)"
-        sample code_plugged "$(section_bytes "$plugged/$program" CODE)"
-        sample image "$(section_bytes "$plain/$program" LOAD)"
-        sample image_plugged "$(section_bytes "$plugged/$program" LOAD)"
-        figure "$program, executable sections / plain" 'code_plugged / code' x '<= 1.25'
-        figure "$program, whole loaded image / plain" 'image_plugged / image' x '<= 1.25'
+        sample "code_$program" "$(section_bytes "$plain/$program" CODE)"
+        sample "code_plugged_$program" "$(section_bytes "$plugged/$program" CODE)"
+        sample "image_$program" "$(section_bytes "$plain/$program" LOAD)"
+        sample "image_plugged_$program" "$(section_bytes "$plugged/$program" LOAD)"
+        figure "$program, executable sections / plain" \
+            "code_plugged_$program / code_$program" x '<= 1.25'
+        figure "$program, whole loaded image / plain" \
+            "image_plugged_$program / image_$program" x '<= 1.25'
     done
 }
 
