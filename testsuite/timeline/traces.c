@@ -15,7 +15,7 @@ void build_and_record(const char *source, const char *words, const char *argumen
 yajl_val events_of(const char *arguments) {
     return parse_json(formatted(
         "{\"events\":[%s]}",
-        run_ok("profplug events --json %s >lines; grep -vF '[profplug]' lines | paste -sd,",
+        run_ok("profplug events --json %s >lines; grep -vF '[profplug ' lines | paste -sd,",
                arguments)));
 }
 

@@ -13,11 +13,23 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+enum { NUMBER_ROOM = 24 };
+
+/* Writes the digits before END, and returns their start. */
+static char *microseconds_before(char *end, int64_t ns) {
+    uint64_t rest = (uint64_t)ns;
+    for (int place = 0; place <= 3 || rest; place++, rest /= 10) {
+        if (place == 3)
+            *--end = '.';
+        *--end = (char)('0' + rest % 10);
+    }
+    return end;
+}
+
 static void write_microseconds(yajl_gen json, const char *key, int64_t ns) {
-    char number[32];
-    int length = snprintf(number, sizeof number, "%" PRId64 ".%03d", ns / 1000, (int)(ns % 1000));
+    char number[NUMBER_ROOM], *end = number + sizeof number, *start = microseconds_before(end, ns);
     json_string(json, NULL, key);
-    yajl_gen_number(json, number, (size_t)length);
+    yajl_gen_number(json, start, (size_t)(end - start));
 }
 
 void chrome_start(struct chrome *chrome, const struct chrome_head *head, const char *phase,
@@ -35,10 +47,14 @@ void chrome_start(struct chrome *chrome, const struct chrome_head *head, const c
     write_microseconds(json, "ts", MAX(ns, chrome->request->from_ns));
 }
 
-void chrome_finish(struct chrome *chrome) {
-    json_end_object(chrome->json);
+static void check_output(const struct chrome *chrome) {
     if (ferror_unlocked(chrome->request->out))
         fail("cannot write the timeline: %s", strerror(errno));
+}
+
+void chrome_finish(struct chrome *chrome) {
+    json_end_object(chrome->json);
+    check_output(chrome);
 }
 
 void chrome_begin_span(struct chrome *chrome, const struct chrome_head *head, int64_t ns) {
@@ -72,19 +88,50 @@ static void write_arguments(struct chrome *chrome, const struct event *event) {
 
 /* ---- A thread's own track ---- */
 
+/* TEXT as a JSON string that outlasts the shared pool's rewinding. */
+static const char *quoted(const struct traced_process *process, const char *text) {
+    const unsigned char *bytes;
+    size_t length;
+    yajl_gen json = yajl_gen_alloc(NULL);
+    json_string(json, NULL, text);
+    yajl_gen_get_buf(json, &bytes, &length);
+    char *copy = memcpy(pool_alloc(process->recording->pool, length + 1), bytes, length);
+    json_close(json);
+    return copy;
+}
+
+/* Nearly every event is one of these, so each is put together from pieces made once. */
+static void write_call_edge(struct chrome *chrome, const struct traced_thread *thread,
+                            struct traced_function *function, char phase, int64_t ns) {
+    FILE *out = chrome->request->out;
+    char start[] = ",\n{\"ph\":\"?\",\"name\":", number[NUMBER_ROOM + 2] = {[NUMBER_ROOM] = '}'};
+    if (!function->quoted)
+        function->quoted = quoted(thread->process, function->function->name);
+    *strchr(start, '?') = phase;
+    fputs_unlocked(start, out);
+    fputs_unlocked(function->quoted, out);
+    fputs_unlocked(chrome->threads[thread->id].members, out);
+    fputs_unlocked(microseconds_before(number + NUMBER_ROOM, MAX(ns, chrome->request->from_ns)),
+                   out);
+    check_output(chrome);
+}
+
 /* speedscope pairs a B with an E only if their arguments are equal too, so they have none. */
 static void write_edge(struct chrome *chrome, const struct traced_thread *thread,
                        const struct activity *activity, const char *phase, int64_t ns) {
+    if (activity->function) {
+        write_call_edge(chrome, thread, activity->function, *phase, ns);
+        return;
+    }
     struct chrome_head head =
-        activity->function
-            ? head_for(thread, NULL, activity->function->function->name)
-            : head_for(thread, "wait", text_format("wait for %s", activity->awaited->name));
+        head_for(thread, "wait", text_format("wait for %s", activity->awaited->name));
     chrome_start(chrome, &head, phase, ns);
     chrome_finish(chrome);
 }
 
 static void begin_stack(struct chrome *chrome, const struct traced_thread *thread) {
-    for (size_t *begun = &chrome->begun[thread->id]; *begun < thread->stack.count; ++*begun) {
+    for (size_t *begun = &chrome->threads[thread->id].begun; *begun < thread->stack.count;
+         ++*begun) {
         const struct activity *activity = &thread->stack.items[*begun];
         write_edge(chrome, thread, activity, "B", activity->since_ns);
     }
@@ -92,7 +139,7 @@ static void begin_stack(struct chrome *chrome, const struct traced_thread *threa
 
 static void end_top(struct chrome *chrome, const struct event *event) {
     const struct traced_thread *thread = event->thread;
-    size_t *begun = &chrome->begun[thread->id];
+    size_t *begun = &chrome->threads[thread->id].begun;
     if (*begun < thread->stack.count && !chrome_wants(chrome, event->since_ns, event->ns))
         return;
     begin_stack(chrome, thread);
@@ -202,15 +249,19 @@ static void name_tracks(struct chrome *chrome) {
                        text_format("%s on %s; %s; %s; profplug %s", process->command, process->host,
                                    process->kernel, process->processor, process->writer_version));
     }
-    LIST_EACH (const struct traced_thread, thread, &chrome->timeline->threads)
+    LIST_EACH (const struct traced_thread, thread, &chrome->timeline->threads) {
         write_metadata(chrome, head_for(thread, NULL, "thread_name"), "name", thread->name);
+        chrome->threads[thread->id].members = text_format(
+            ",\"pid\":%" PRId64 ",\"tid\":%d,\"ts\":", chrome->processes[thread->process->id].pid,
+            thread->tid);
+    }
 }
 
 void chrome_write(const struct export_request *request, struct timeline *timeline) {
-    struct chrome chrome = {request, timeline, json_open(request->out, false),
-                            .processes =
-                                NEW_ARRAY(struct chrome_process, timeline->processes.count + 1),
-                            .begun = NEW_ARRAY(size_t, timeline->threads.count + 1)};
+    struct chrome chrome = {
+        request, timeline, json_open(request->out, false),
+        .processes = NEW_ARRAY(struct chrome_process, timeline->processes.count + 1),
+        .threads = NEW_ARRAY(struct chrome_thread, timeline->threads.count + 1)};
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", request->out);
     name_tracks(&chrome);
     timeline_play(timeline, request->to_ns, write_event, &chrome);

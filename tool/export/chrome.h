@@ -18,7 +18,10 @@ struct chrome {
         int64_t live;           /* FD_LIVE */
         bool has_graph;
     } * processes;
-    size_t *begun; /* by thread: how much of its stack has been written */
+    struct chrome_thread {
+        size_t begun;        /* how much of its stack has been written */
+        const char *members; /* those that lie between an event's name and its time */
+    } * threads;
 };
 
 /* Where an event goes, and what it is. */

@@ -138,6 +138,7 @@ static bool find_word(struct trace_cursor *cursor) {
         cursor->at = piece->block->words;
         cursor->end = cursor->at + piece->word_count;
         cursor->overwritten += piece->overwritten;
+        cursor->follows_gap |= piece->overwritten != 0;
     }
     return true;
 }
@@ -153,6 +154,7 @@ static bool take_words(struct trace_cursor *cursor) {
     cursor->words = cursor->at;
     cursor->word_count = count;
     cursor->at += count;
+    cursor->follows_gap |= cursor->subject == PP_EVENT_RESUMED;
     if (!count)
         return cursor->subject >= PP_EVENT_RESUMED;
     uint64_t first = __atomic_load_n(cursor->words, __ATOMIC_ACQUIRE);

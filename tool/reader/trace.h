@@ -43,7 +43,10 @@ struct trace_cursor {
     uint32_t subject;      /* a function, or for PP_TAG_OTHER an enum pp_event */
     const uint64_t *words; /* that follow */
     uint32_t word_count;
-    uint64_t overwritten; /* just before it; adds up until the caller clears it */
+    /* Of a pause, or of events overwritten, just before it. Both stay until the caller clears them.
+     */
+    bool follows_gap;
+    uint64_t overwritten;
 };
 
 struct trace_cursor trace_start(const struct trace_stream *stream);

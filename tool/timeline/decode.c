@@ -8,16 +8,15 @@
 
 /* The runtime's own delays are played as calls of a function with this number and name. */
 enum { RUNTIME_DELAY = PP_FRAME_FUNCTION + 1 };
-#define DELAY_NAME "[profplug]"
+#define DELAY_NAME "[profplug makes room for the trace]"
 
 static uint32_t high_half(uint64_t word) {
     return (uint32_t)(word >> 32);
 }
 
 static struct traced_function *describe_function(const struct player *player,
-                                                 struct traced_process *process, uint32_t number) {
-    struct traced_function wanted = {.function =
-                                         resolve_function(&process->resolver, number)->function};
+                                                 const struct function *described) {
+    struct traced_function wanted = {.function = described};
     struct traced_function *function = MAP_INTERN(&player->timeline->functions, &wanted, shown);
     if (!function->shown) {
         function->shown = text_for_terminal(function->function->name);
@@ -29,12 +28,12 @@ static struct traced_function *describe_function(const struct player *player,
 struct traced_function *traced_function(const struct player *player, struct traced_process *process,
                                         uint32_t number) {
     static const struct function delay = {DELAY_NAME, "", .name = DELAY_NAME, .module = ""};
-    static struct traced_function traced_delay = {&delay, DELAY_NAME, sizeof DELAY_NAME - 1, 0};
     if (number == RUNTIME_DELAY)
-        return &traced_delay;
+        return describe_function(player, &delay);
     number = number < process->function_count ? number : 0;
     if (!process->functions[number])
-        process->functions[number] = describe_function(player, process, number);
+        process->functions[number] =
+            describe_function(player, resolve_function(&process->resolver, number)->function);
     return process->functions[number];
 }
 

@@ -6,28 +6,33 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Copying an activity through memory for each call would double the time that playing takes. */
+#define HOT static inline __attribute__((always_inline))
+
 /* How far down an end's beginning is looked for, so that one that has none costs little. */
 enum { DEEPEST_SEARCH = 256 };
 
-static struct activity *add_activity(struct traced_thread *thread, struct activities *open,
-                                     struct activity activity) {
-    if (open->count == open->capacity) {
-        open->capacity = MAX(8, 2 * open->capacity);
-        struct activity *larger =
-            pool_alloc(thread->process->recording->pool, open->capacity * sizeof *larger);
-        if (open->count)
-            memcpy(larger, open->items, open->count * sizeof *larger);
-        open->items = larger;
-    }
+static void grow(const struct traced_thread *thread, struct activities *open) {
+    open->capacity = MAX(8, 2 * open->capacity);
+    struct activity *larger =
+        pool_alloc(thread->process->recording->pool, open->capacity * sizeof *larger);
+    if (open->count)
+        memcpy(larger, open->items, open->count * sizeof *larger);
+    open->items = larger;
+}
+
+HOT struct activity *add_activity(struct traced_thread *thread, struct activities *open,
+                                  struct activity activity) {
+    if (open->count == open->capacity)
+        grow(thread, open);
     activity.since_ns = thread->now_ns;
     activity.serial = ++thread->serial;
     open->items[open->count] = activity;
     return &open->items[open->count++];
 }
 
-static inline void announce(const struct player *player, struct traced_thread *thread,
-                            enum event_kind kind, const struct activity *activity, unsigned unseen,
-                            bool has_failed) {
+HOT void announce(const struct player *player, struct traced_thread *thread, enum event_kind kind,
+                  const struct activity *activity, unsigned unseen, bool has_failed) {
     struct event event = event_now(thread, kind);
     event.unseen = unseen | (activity->start_is_unseen ? START_UNSEEN : 0);
     event.since_ns = activity->since_ns;
@@ -38,7 +43,7 @@ static inline void announce(const struct player *player, struct traced_thread *t
 }
 
 /* How many activities there are up to and including the latest like `wanted`, or 0. */
-static size_t find(const struct activities *open, struct activity wanted) {
+HOT size_t find(const struct activities *open, struct activity wanted) {
     for (size_t count = open->count; count && open->count - count < DEEPEST_SEARCH; count--) {
         const struct activity *activity = &open->items[count - 1];
         if (activity->function == wanted.function && activity->awaited == wanted.awaited &&
@@ -50,14 +55,13 @@ static size_t find(const struct activities *open, struct activity wanted) {
 
 /* ---- Calls and waits ---- */
 
-static inline void push(const struct player *player, struct traced_thread *thread,
-                        struct activity activity) {
+HOT void push(const struct player *player, struct traced_thread *thread, struct activity activity) {
     announce(player, thread, activity.function ? EVENT_ENTER : EVENT_WAIT,
              add_activity(thread, &thread->stack, activity), 0, false);
 }
 
-static inline void pop(const struct player *player, struct traced_thread *thread, unsigned unseen,
-                       bool has_failed) {
+HOT void pop(const struct player *player, struct traced_thread *thread, unsigned unseen,
+             bool has_failed) {
     const struct activity *top = &thread->stack.items[thread->stack.count - 1];
     announce(player, thread, top->function ? EVENT_EXIT : EVENT_WAKE, top, unseen, has_failed);
     thread->stack.count--;

@@ -45,7 +45,7 @@ static inline void look_ahead(const struct player *player, struct traced_thread 
     int64_t ns =
         thread->has_next ? timeline_moment(thread->process, cursor->ticks) : thread->end_ns;
     thread->next_ns = MAX(ns, thread->now_ns);
-    if (cursor->overwritten || (cursor->tag == PP_TAG_OTHER && cursor->subject == PP_EVENT_RESUMED))
+    if (cursor->follows_gap)
         play_break(player, thread);
 }
 
@@ -53,9 +53,11 @@ static inline void look_ahead(const struct player *player, struct traced_thread 
 static inline bool take_turn(const struct player *player, struct traced_thread *thread) {
     struct trace_cursor *cursor = &thread->cursor;
     thread->now_ns = thread->next_ns;
-    if (cursor->overwritten) {
-        play_loss(player, thread, EVENT_OVERWRITTEN, cursor->overwritten);
+    if (cursor->follows_gap) {
+        if (cursor->overwritten)
+            play_loss(player, thread, EVENT_OVERWRITTEN, cursor->overwritten);
         cursor->overwritten = 0;
+        cursor->follows_gap = false;
     }
     if (!thread->has_next) {
         play_break(player, thread);

@@ -68,12 +68,12 @@ static bool name_matches(const char *name, const char *pattern) {
 
 static bool is_wanted(const struct survey *survey, struct traced_function *traced) {
     const struct function *function = traced->function;
-    if (traced->mark == UNJUDGED)
-        traced->mark = name_matches(function->name, survey->pattern) ||
-                               strcmp(function->symbol, survey->pattern) == 0
-                           ? WANTED
-                           : UNWANTED;
-    return traced->mark == WANTED;
+    if (traced->verdict == UNJUDGED)
+        traced->verdict = name_matches(function->name, survey->pattern) ||
+                                  strcmp(function->symbol, survey->pattern) == 0
+                              ? WANTED
+                              : UNWANTED;
+    return traced->verdict == WANTED;
 }
 
 static size_t frames_around(const struct event *event) {
@@ -115,7 +115,7 @@ struct slowest slowest_find(struct timeline *timeline, const char *pattern, size
                             .functions.buckets = NEW_ARRAY(struct bucket, BUCKETS),
                             .regions.buckets = NEW_ARRAY(struct bucket, BUCKETS)};
     LIST_EACH (struct traced_function, function, &timeline->functions.entries)
-        function->mark = UNJUDGED;
+        function->verdict = UNJUDGED;
     timeline_play(timeline, INT64_MAX, survey_event, &survey);
     bool is_region = !survey.functions.slowest.count;
     const struct population *found = is_region ? &survey.regions : &survey.functions;

@@ -11,7 +11,9 @@ struct traced_function {
     const struct function *function;
     const char *shown; /* its name, safe for a terminal */
     size_t shown_length;
-    int mark; /* the visitor's own; starts as 0 */
+    /* For visitors to keep what they have worked out. Each starts as 0. */
+    int verdict;
+    const char *quoted;
 };
 
 struct traced_process {
