@@ -73,7 +73,8 @@ static uint64_t function_id(struct writer *writer, const struct frame *frame) {
     Pprof__Function message = PPROF__FUNCTION__INIT;
     message.id = (uint64_t)found->index;
     message.name = string_index(writer, function->name);
-    message.symbol = string_index(writer, function->symbol);
+    if (function->symbol != function->name) /* or pprof cuts <...> and (...) out of the name */
+        message.symbol = string_index(writer, function->symbol);
     message.file = string_index(writer, frame->file);
     message.first_line = frame->file == function->file ? function->line : 0;
     WRITE(writer, .n_functions = 1, .functions = (Pprof__Function *[]){&message});

@@ -84,18 +84,30 @@ class FlameGraph {
       node = tree.parent[node];
       boxes.push({node, depth: tree.depth[node], x: 0, width, isAboveZoom: true});
     }
+    this.slivers = [];
     for (let node = zoom + 1; node < tree.end[zoom];) {
-      const isVisible = tree.weight[node] * scale >= FlameGraph.NARROWEST;
-      if (isVisible)
-        boxes.push({node, depth: tree.depth[node], width: tree.weight[node] * scale,
-                    x: (tree.start[node] - tree.start[zoom]) * scale});
+      const box = {node, depth: tree.depth[node], width: tree.weight[node] * scale,
+                   x: (tree.start[node] - tree.start[zoom]) * scale};
+      const isVisible = box.width >= FlameGraph.NARROWEST;
+      if (isVisible) boxes.push(box);
+      else if (box.width) this.addSliver(box);
       node = isVisible ? node + 1 : tree.end[node];
     }
-    canvas.parentElement.style.height = `${(largest(boxes, box => box.depth) + 1) * FlameGraph.ROW}px`;
+    this.slivers = this.slivers.filter(sliver => sliver.width >= 1);
+    const rows = largest([...boxes, ...this.slivers], box => box.depth) + 1;
+    canvas.parentElement.style.height = `${rows * FlameGraph.ROW}px`;
     canvas.style.height = `${frame.clientHeight}px`;
     // A scroll bar came or went.
     if (frame.clientWidth !== width) this.layOut();
     else this.paint();
+  }
+
+  // A run of callees too narrow to draw becomes one grey bar, or it would pass for the caller's own.
+  addSliver(box) {
+    const last = this.slivers.at(-1);
+    if (last?.next === box.node && last.depth === box.depth) last.width += box.width;
+    else this.slivers.push(box);
+    this.slivers.at(-1).next = this.tree.end[box.node];
   }
 
   paint() {
@@ -108,8 +120,10 @@ class FlameGraph {
     pen.font = `12px ${style.getPropertyValue('--mono')}`;
     pen.textBaseline = 'middle';
     const look = {text: style.color, letter: pen.measureText('m').width};
-    for (const name of ['saturation', 'lightness', 'muted', 'match'])
+    for (const name of ['saturation', 'lightness', 'muted', 'match', 'ink'])
       look[name] = style.getPropertyValue(`--flame-${name}`);
+    pen.fillStyle = look.muted;
+    for (const {x, depth, width} of this.slivers) pen.fillRect(x, depth * ROW - scrollTop, width, ROW - 1);
     for (const box of this.boxes) {
       const y = box.depth * ROW - scrollTop;
       if (y > -ROW && y < clientHeight) this.paintBox(pen, look, box, y);
@@ -128,7 +142,7 @@ class FlameGraph {
 
   paintBox(pen, look, box, y) {
     const height = FlameGraph.ROW - 1, width = box.width > 3 ? box.width - 1 : box.width;
-    pen.fillStyle = this.colourOf(box, look);
+    const colour = pen.fillStyle = this.colourOf(box, look);
     pen.fillRect(box.x, y, width, height);
     if (box.node === this.selected && (box.node || document.activeElement === this.frame)) {
       pen.strokeStyle = look.text;
@@ -138,7 +152,7 @@ class FlameGraph {
     const room = Math.floor((width - 8) / look.letter), name = this.tree.place(box.node).function;
     if (room < 3) return;
     const label = name.length > room ? FlameGraph.shorten(name, room) : name;
-    pen.fillStyle = look.text;
+    pen.fillStyle = colour === look.muted ? look.text : look.ink;
     pen.fillText(label, box.x + 4, y + FlameGraph.ROW / 2, width - 8);
   }
 

@@ -3,7 +3,7 @@
 // A column has a `title` and the `key` of the row's member to sort by. With a `format` it is a
 // number, and `bar` adds a bar; otherwise `cell` may give its content. `wide` lets it wrap.
 class Table {
-  static PAGE = 25;
+  static PAGE = 12;
 
   // `rows` come sorted by the column whose key is `sortedBy`, if any. `detail` opens a row up.
   constructor({title, columns, rows, sortedBy, detail}) {
@@ -18,7 +18,7 @@ class Table {
       oninput: () => this.update({filter: filter.value.trim().toLowerCase()})});
     const head = make('tr', {}, detail && make('th', {'aria-label': 'Details'}), this.headings);
     this.element = make('div', {class: 'panel'},
-      make('div', {class: 'toolbar'}, make('strong', {}, title), rows.length > 10 && filter),
+      make('div', {class: 'toolbar'}, make('strong', {}, title), rows.length > Table.PAGE && filter),
       make('div', {class: 'scroller'},
         make('table', {'aria-label': title}, make('thead', {}, head), this.body)),
       this.more);
