@@ -13,6 +13,48 @@ const char *field_name(tree field, tree record) {
     return owner ? join(owner, TYPE_BINFO(record) ? "::" : ".", name) : name;
 }
 
+// The value of an index computation when its variables are 0.
+HOST_WIDE_INT constant_part(tree value, int steps_left = most_steps) {
+    if (TREE_CODE(value) == INTEGER_CST)
+        return static_cast<HOST_WIDE_INT>(TREE_INT_CST_LOW(value));
+    auto *step =
+        TREE_CODE(value) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(value)) : nullptr;
+    tree_code code = step && steps_left ? gimple_assign_rhs_code(step) : ERROR_MARK;
+    if (code != PLUS_EXPR && code != MULT_EXPR && code != WIDEN_MULT_EXPR)
+        return 0;
+    unsigned HOST_WIDE_INT left = constant_part(gimple_assign_rhs1(step), steps_left - 1);
+    unsigned HOST_WIDE_INT right = constant_part(gimple_assign_rhs2(step), steps_left - 1);
+    return static_cast<HOST_WIDE_INT>(code == PLUS_EXPR ? left + right : left * right);
+}
+
+bool is_users_field(tree field) {
+    return DECL_NAME(field) && !DECL_ARTIFICIAL(field) && !DECL_IN_SYSTEM_HEADER(field);
+}
+
+// The type that STATEMENT takes POINTER to point to, or null.
+tree type_assumed_by(gimple *statement, tree pointer) {
+    if (auto *call = dyn_cast<gcall *>(statement)) {
+        tree parameters =
+            gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : nullptr;
+        bool is_first =
+            parameters && gimple_call_num_args(call) && gimple_call_arg(call, 0) == pointer;
+        return is_first && POINTER_TYPE_P(TREE_VALUE(parameters))
+                   ? TREE_TYPE(TREE_VALUE(parameters))
+                   : NULL_TREE;
+    }
+    if (!gimple_assign_single_p(statement))
+        return NULL_TREE;
+    for (tree operand : {gimple_assign_lhs(statement), gimple_assign_rhs1(statement)}) {
+        operand = TREE_CODE(operand) == ADDR_EXPR ? TREE_OPERAND(operand, 0) : operand;
+        while (handled_component_p(operand))
+            operand = TREE_OPERAND(operand, 0);
+        if (TREE_CODE(operand) == MEM_REF && TREE_OPERAND(operand, 0) == pointer &&
+            integer_zerop(TREE_OPERAND(operand, 1)))
+            return TREE_TYPE(operand);
+    }
+    return NULL_TREE;
+}
+
 // Follows a pointer back through the statements that computed it. The optimiser turns member
 // accesses into offsets, so members are found by offset within whichever type is still known.
 class lock_tracer {
@@ -61,9 +103,7 @@ class lock_tracer {
             tree field = field_at(type, position);
             if (!field)
                 return false;
-            bool is_users =
-                DECL_NAME(field) && !DECL_ARTIFICIAL(field) && !DECL_IN_SYSTEM_HEADER(field);
-            if (is_users && (!found.text || !is_lock_wrapper(type))) {
+            if (is_users_field(field) && (!found.text || !is_lock_wrapper(type))) {
                 found = {field_name(field, type), DECL_SOURCE_LOCATION(field), false};
                 is_final = !is_lock_wrapper(type);
             }
@@ -100,6 +140,8 @@ class lock_tracer {
             return NULL_TREE;
         name.from_caller = SSA_NAME_IS_DEFAULT_DEF(pointer);
         auto *definition = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(pointer));
+        if (is_gimple_call(SSA_NAME_DEF_STMT(pointer)))
+            take_member_by_uses(pointer);
         if (!definition)
             return NULL_TREE;
         tree source = gimple_assign_rhs1(definition);
@@ -110,28 +152,44 @@ class lock_tracer {
         if (gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR)
             return gimple_num_ops(definition) == 2 ? source : NULL_TREE;
         tree distance = gimple_assign_rhs2(definition);
-        if (TREE_CODE(distance) == INTEGER_CST)
-            offset += int_cst_value(distance);
-        else
-            indexed = true;
+        offset += constant_part(distance);
+        indexed |= TREE_CODE(distance) != INTEGER_CST;
         return source;
+    }
+
+    // A pointer fresh from new or malloc has no type, but the statements that use it do.
+    void take_member_by_uses(tree pointer) {
+        imm_use_iterator uses;
+        use_operand_p use = nullptr;
+        FOR_EACH_IMM_USE_FAST(use, uses, pointer) {
+            tree type = type_assumed_by(USE_STMT(use), pointer);
+            if (type && take_member_of(type))
+                return;
+        }
     }
 
     // The lock is known only by the variable or member, at PLACE, that points to it.
     void take_name_of_pointer(tree place) {
-        for (; TREE_CODE(place) == ARRAY_REF; place = TREE_OPERAND(place, 0))
-            indexed = true;
+        bool is_in_library_object = false; // such as a vector, a unique_ptr or a lock_guard
+        for (;; place = TREE_OPERAND(place, 0)) {
+            if (TREE_CODE(place) == ARRAY_REF)
+                indexed = true;
+            else if (TREE_CODE(place) == COMPONENT_REF && !is_users_field(TREE_OPERAND(place, 1)))
+                is_in_library_object = true;
+            else
+                break;
+        }
         const char *suffix = indexed || offset ? "[]" : "";
-        if (VAR_P(place) && DECL_NAME(place))
-            take(join(qualified_name(place), suffix), place);
-        if (TREE_CODE(place) != COMPONENT_REF)
-            return;
-        tree field = TREE_OPERAND(place, 1);
         // A guard object's pointer says nothing about the lock that it was given.
-        if (DECL_IN_SYSTEM_HEADER(field) || DECL_CXX_CONSTRUCTOR_P(current_function_decl))
-            name.from_caller = true;
-        else if (DECL_NAME(field))
+        if (VAR_P(place) && DECL_NAME(place) && (is_global_var(place) || !is_in_library_object)) {
+            take(join(qualified_name(place), suffix), place);
+        } else if (TREE_CODE(place) == COMPONENT_REF &&
+                   !DECL_CXX_CONSTRUCTOR_P(current_function_decl)) {
+            tree field = TREE_OPERAND(place, 1);
             take(join(field_name(field, TREE_TYPE(TREE_OPERAND(place, 0))), suffix), field);
+        } else {
+            name.from_caller = true;
+        }
     }
 };
 

@@ -51,7 +51,7 @@ label_id write_variable(tree decl, const vec<pp_lock_member> &members) {
     output_addr_const(asm_out_file, address);
     fputc('\n', asm_out_file);
     write_relative(string_label(place.file));
-    write_line("\t.4byte %d\n\t.8byte %u", place.line, members.length());
+    write_line("\t.4byte %d,%d,%u", place.line, !DECL_EXTERNAL(decl), members.length());
     for (const pp_lock_member &member : members) {
         write_line("\t.8byte %" PRIu64, member.offset);
         write_relative(member.name);

@@ -48,8 +48,10 @@ bool passes_arguments_in_memory(rtx_insn *call) {
 // The runtime keeps a function's frame during a tail call by making a real call for it.
 bool can_hold(rtx_insn *call) {
     const char *symbol = callee_symbol(call);
-    for (const char *reads_return_address : {"dlopen", "dlmopen", "dlsym", "dlvsym", "backtrace"})
-        if (symbol && !strcmp(symbol, reads_return_address))
+    // These go by their return address, or may resume with the stack below it gone.
+    for (const char *needs_true_jump :
+         {"dlopen", "dlmopen", "dlsym", "dlvsym", "backtrace", "swapcontext"})
+        if (symbol && !strcmp(symbol, needs_true_jump))
             return false;
     return target_can_hold_tail_calls() && !passes_arguments_in_memory(call);
 }

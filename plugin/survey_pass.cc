@@ -56,8 +56,8 @@ void survey_call(gcall *call) {
         describe_lock_variables(TREE_OPERAND(lock, 0), true, survey->lock_variables);
 }
 
-bool survey_mention(gimple *, tree base, tree, void *) {
-    describe_lock_variables(base, false, survey->lock_variables);
+bool survey_mention(gimple *, tree object, tree, void *) {
+    describe_lock_variables(get_base_address(object), false, survey->lock_variables);
     return false;
 }
 

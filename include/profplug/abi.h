@@ -119,7 +119,8 @@ struct pp_lock_variable {
     const char *address;
     pp_relative file;
     uint32_t line;
-    uint64_t member_count; /* so many pp_lock_member follow */
+    uint32_t is_defined_here; /* else the file and line are those of an extern declaration */
+    uint32_t member_count;    /* so many pp_lock_member follow */
 };
 
 enum { PP_HOOK_SLOTS = 8 };

@@ -46,10 +46,16 @@ static bool name_by_variable(struct pp_lock_name *name, struct pp_lock_class *dr
             draft->file = pp_intern(pp_follow(&variable->file));
             draft->line = variable->line;
             draft->is_static = true;
-            return true;
+            if (variable->is_defined_here)
+                return true;
         }
     }
-    return false;
+    return draft->is_static;
+}
+
+static bool is_in_system_header(uint32_t function) {
+    const struct pp_code *code = pp_code_of(function);
+    return code && (code->flags & PP_CODE_IN_SYSTEM_HEADER);
 }
 
 /* A helper that is handed a lock knows less about it than the caller that chose it. */
@@ -59,10 +65,13 @@ static const struct pp_call_site *naming_call(struct pp_place place) {
     uint32_t depth = pp_depth();
     if (call && depth && call->function == (pp_frames()[depth - 1].function & PP_FRAME_FUNCTION))
         depth--;
-    for (int asked = 0; call && call->passes_lock_on && depth && asked < MOST_CALLERS_ASKED;
-         asked++) {
-        call = pp_outgoing_call(&pp_frames()[--depth]);
+    bool asks_caller = call && call->passes_lock_on;
+    for (int asked = 0; asks_caller && depth && asked < MOST_CALLERS_ASKED; asked++) {
+        const struct pp_frame *frame = &pp_frames()[--depth];
+        call = pp_outgoing_call(frame);
         best = call && call->lock_name ? call : best;
+        asks_caller = (call && call->passes_lock_on) ||
+                      is_in_system_header(frame->function & PP_FRAME_FUNCTION);
     }
     return best && best->lock_name ? best : NULL;
 }
@@ -77,9 +86,8 @@ static uint64_t nameless_key(struct pp_place place) {
     const struct pp_node *node = place.node;
     uint64_t key = node->site;
     for (node = node->site ? pp_at(node->parent) : node; node->depth; node = pp_at(node->parent)) {
-        const struct pp_code *code = pp_code_of(node->function);
         key = pp_hash_number(key, node->function);
-        if (!code || !(code->flags & PP_CODE_IN_SYSTEM_HEADER))
+        if (!is_in_system_header(node->function))
             break;
     }
     return key;
