@@ -83,3 +83,19 @@ Test(slowest, takes_a_name_without_its_namespace) {
     expect_text(text_at(slowest("Table::put"), "slowest[*].name"), "store::Table::put");
     expect_text(text_at(slowest("'p*t'"), "slowest[*].name"), "store::Table::put");
 }
+
+Test(slowest, blames_the_mutexs_holder_after_an_early_signal) {
+    build_and_record("woken.c", "trace,lock", "");
+    yajl_val stall = value_at(slowest("await_job"), "slowest[0].stalls[0]");
+    expect_text(text_at(stall, "lock"), "has_job");
+    expect_text(text_at(stall, "culprit.did"), "hold");
+    expect_between(number_at(stall, "culprit.parts[name=write_log].total_ns"), 400000000,
+                   number_at(stall, "held_ns"));
+    expect_contains(run_ok("profplug slowest await_job rec"), "held the mutex for");
+}
+
+Test(slowest, does_not_blame_anyone_for_a_timeout) {
+    build_and_record("woken.c", "trace,lock", "");
+    expect_number(count_at(slowest("doze"), "slowest[0].stalls[0].culprit"), 0);
+    expect_contains(run_ok("profplug slowest doze rec"), "The wait timed out.");
+}

@@ -192,6 +192,10 @@ static void write_instant(struct chrome *chrome, const struct event *event) {
     chrome_finish(chrome);
 }
 
+static bool is_instant(enum event_kind kind) {
+    return kind >= EVENT_VALUES && kind != EVENT_BEGIN && kind != EVENT_END;
+}
+
 static void write_timed_event(struct chrome *chrome, const struct event *event) {
     bool is_wanted = chrome_wants(chrome, event->since_ns, event->ns);
     if (event->kind == EVENT_EXIT || event->kind == EVENT_WAKE)
@@ -200,9 +204,7 @@ static void write_timed_event(struct chrome *chrome, const struct event *event) 
         write_span(chrome, event, "hold", text_format("hold %s", event_name(event)));
     else if (event->kind == EVENT_END && is_wanted)
         write_region(chrome, event);
-    else if (event->kind == EVENT_SIGNAL && is_wanted)
-        write_instant(chrome, event);
-    else if (event->kind >= EVENT_VALUES && event->kind != EVENT_BEGIN && event->kind != EVENT_END)
+    else if (event->kind == EVENT_SIGNAL ? is_wanted : is_instant(event->kind))
         write_instant(chrome, event);
 }
 

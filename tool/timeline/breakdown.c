@@ -72,7 +72,9 @@ static void add_to_part(struct measurer *measurer, const struct event *event,
     if (ns > stretch_ns(part->longest)) {
         part->longest = overlap;
         part->longest_failed = event->has_failed;
-        part->longest_unseen = event->unseen;
+        part->longest_is_cut = event->unseen || ns < event->ns - event->since_ns;
+        bool is_condition = event->use && event->use->mode == PP_CONDITION;
+        part->lock = is_condition ? event->thread->last_released : event->use;
     }
 }
 

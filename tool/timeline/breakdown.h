@@ -18,8 +18,8 @@ struct part {
     int64_t ns, own_ns, count;
     struct list children; /* struct part, longest first */
     struct stretch longest;
-    bool longest_failed;
-    unsigned longest_unseen;
+    bool longest_failed, longest_is_cut;
+    const struct traced_use *lock; /* that a wait needed: for a condition, its mutex or NULL */
 };
 
 struct breakdown {
@@ -33,16 +33,27 @@ struct breakdown {
     struct map parts;
 };
 
+/* One thread's holds from one line, as far as they fell within a wait. */
+struct holder {
+    const struct traced_thread *thread;
+    const struct traced_use *use;
+    int64_t ns, count;
+    struct stretch longest;
+};
+
 /* The longest of a part's waits. */
 struct stall {
     const struct part *part;
-    /* The thread that held the lock for most of the wait, or that last signalled; or NULL. */
-    const struct traced_thread *culprit;
-    const struct traced_use *use;
-    int64_t held_ns, hold_count; /* by that thread at that line */
+    /* For a condition: the last thread to signal it, or NULL. */
+    const struct traced_thread *signaller;
+    const struct traced_use *signal;
+    int64_t signalled_ns; /* or else the start of the wait */
+    /* Who held the lock for most of the time after that, or NULL. */
+    const struct holder *holder;
     int64_t others_held_ns;
-    int64_t signalled_ns;
-    struct breakdown *meanwhile; /* of the culprit, in its longest hold or the whole wait */
+    /* Of whichever of the two accounts for more of the wait; NULL if that is little. */
+    struct breakdown *meanwhile;
+    bool blames_holder;
 
     struct map holders;
 };

@@ -183,6 +183,7 @@ void play_acquire(const struct player *player, struct traced_thread *thread,
 
 void play_release(const struct player *player, struct traced_thread *thread,
                   struct traced_use *use) {
+    thread->last_released = use;
     if (use->levels > 1)
         use->levels--;
     else
@@ -221,5 +222,6 @@ void play_break(const struct player *player, struct traced_thread *thread) {
     }
     thread->holds.count = 0;
     cut_stack_to(player, thread, 0);
+    thread->last_released = NULL;
     thread->unlisted = 0;
 }

@@ -7,13 +7,6 @@
 
 enum { MOST_STEPS = 4, MOST_STALLS = 3, LEAST_SHARE = 10 /* a tenth */ };
 
-struct holder {
-    const struct traced_thread *thread;
-    const struct traced_use *use;
-    int64_t ns, count;
-    struct stretch longest;
-};
-
 static int longest_stall_first(const void *a, const void *b) {
     return LARGER_FIRST(((const struct stall *)a)->part->ns, ((const struct stall *)b)->part->ns);
 }
@@ -24,13 +17,21 @@ static void list_stalls(struct breakdown *breakdown) {
             continue;
         struct stall *stall = NEW(struct stall);
         stall->part = part;
+        stall->signalled_ns = part->longest.from_ns;
         list_add(&breakdown->stalls, stall);
     }
     list_sort(&breakdown->stalls, longest_stall_first);
     breakdown->stalls.count = MIN(breakdown->stalls.count, MOST_STALLS);
 }
 
-static void note_hold(struct stall *stall, const struct event *event, struct stretch overlap) {
+/* A condition's waiter wants its mutex only once it has been signalled. */
+static void note_hold(struct stall *stall, const struct event *event) {
+    const struct part *part = stall->part;
+    struct stretch overlap =
+        overlap_of((struct stretch){NULL, stall->signalled_ns, part->longest.to_ns}, event);
+    if (!part->lock || event->use->lock != part->lock->lock || stretch_ns(overlap) <= 0 ||
+        (part->awaited->mode == PP_CONDITION && !stall->signaller))
+        return;
     struct holder wanted = {event->thread, .use = event->use};
     struct holder *holder = MAP_INTERN(&stall->holders, &wanted, ns);
     holder->ns += stretch_ns(overlap);
@@ -39,44 +40,44 @@ static void note_hold(struct stall *stall, const struct event *event, struct str
         holder->longest = overlap;
 }
 
+static void note_signal(struct stall *stall, const struct event *event) {
+    const struct part *part = stall->part;
+    if (event->use->lock != part->awaited->lock || part->longest_failed ||
+        stretch_ns(overlap_of(part->longest, event)) < 0)
+        return;
+    stall->signaller = event->thread;
+    stall->signal = event->use;
+    stall->signalled_ns = event->ns;
+    LIST_EACH (struct holder, holder, &stall->holders.entries)
+        *holder = (struct holder){holder->thread, .use = holder->use};
+}
+
 static void note_event(void *context, const struct event *event) {
     if (event->kind != EVENT_RELEASE && event->kind != EVENT_SIGNAL)
         return;
     LIST_EACH (struct stall, stall, (const struct list *)context) {
-        const struct part *part = stall->part;
-        const struct traced_thread *waiter = part->longest.thread;
-        struct stretch overlap = overlap_of(part->longest, event);
-        if (event->use->lock != part->awaited->lock || event->thread->process != waiter->process ||
-            event->thread == waiter || stretch_ns(overlap) < 0)
-            continue;
-        if (event->kind == EVENT_RELEASE && stretch_ns(overlap)) {
-            note_hold(stall, event, overlap);
-        } else if (event->kind == EVENT_SIGNAL && !part->longest_failed) {
-            stall->culprit = event->thread;
-            stall->use = event->use;
-            stall->signalled_ns = event->ns;
-        }
+        const struct traced_thread *waiter = stall->part->longest.thread;
+        if (event->thread->process == waiter->process && event->thread != waiter)
+            (event->kind == EVENT_RELEASE ? note_hold : note_signal)(stall, event);
     }
 }
 
 static void choose_culprit(struct stall *stall) {
-    struct stretch meanwhile = stall->part->longest;
+    int64_t held_ns = 0;
     LIST_EACH (const struct holder, holder, &stall->holders.entries) {
         stall->others_held_ns += holder->ns;
-        if (holder->ns <= stall->held_ns)
-            continue;
-        stall->culprit = holder->thread;
-        stall->use = holder->use;
-        stall->held_ns = holder->ns;
-        stall->hold_count = holder->count;
-        meanwhile = holder->longest;
+        stall->holder = holder->ns > held_ns ? holder : stall->holder;
+        held_ns = MAX(held_ns, holder->ns);
     }
-    stall->others_held_ns -= stall->held_ns;
-    if (!stall->culprit)
+    stall->others_held_ns -= held_ns;
+    struct stretch wait = stall->part->longest;
+    struct stretch meanwhile = {stall->signaller, wait.from_ns, stall->signalled_ns};
+    if (MAX(held_ns, stretch_ns(meanwhile)) <= stretch_ns(wait) / LEAST_SHARE)
         return;
-    meanwhile.thread = stall->culprit;
-    meanwhile.from_ns = MAX(meanwhile.from_ns, stall->culprit->start_ns);
-    meanwhile.to_ns = stall->held_ns ? meanwhile.to_ns : stall->signalled_ns;
+    stall->blames_holder = held_ns > stretch_ns(meanwhile);
+    if (stall->holder && stall->blames_holder)
+        meanwhile = stall->holder->longest;
+    meanwhile.from_ns = MAX(meanwhile.from_ns, meanwhile.thread->start_ns);
     stall->meanwhile = breakdown_of(meanwhile, 0);
 }
 

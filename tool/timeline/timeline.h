@@ -73,6 +73,7 @@ struct traced_thread {
     /* While playing. */
     struct activities stack; /* calls and waits */
     struct activities regions;
+    const struct traced_use *last_released; /* during a condition wait, its mutex */
     uint64_t event_count; /* those that were recorded, without any that the player supplies */
     /* The player's own. */
     struct trace_cursor cursor;

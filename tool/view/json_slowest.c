@@ -32,10 +32,8 @@ static void write_parts(yajl_gen json, const struct breakdown *breakdown) {
 }
 
 static void write_culprit(yajl_gen json, const struct stall *stall) {
-    json_string(json, "did", stall->held_ns ? "hold" : "signal");
-    write_place(json, &stall->use->place);
-    json_integer(json, "held_ns", stall->held_ns);
-    json_integer(json, "others_held_ns", stall->others_held_ns);
+    json_string(json, "did", stall->blames_holder ? "hold" : "signal");
+    write_place(json, &(stall->blames_holder ? stall->holder->use : stall->signal)->place);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */
@@ -50,7 +48,12 @@ static void write_breakdown(yajl_gen json, const struct breakdown *breakdown) {
         write_place(json, &stall->part->awaited->place);
         json_integer(json, "wait_ns", stretch_ns(stall->part->longest));
         json_bool(json, "failed", stall->part->longest_failed);
-        if (stall->culprit) {
+        if (stall->signaller)
+            json_integer(json, "signalled_after_ns",
+                         stall->signalled_ns - stall->part->longest.from_ns);
+        json_integer(json, "held_ns",
+                     (stall->holder ? stall->holder->ns : 0) + stall->others_held_ns);
+        if (stall->meanwhile) {
             json_begin_object(json, "culprit");
             write_culprit(json, stall);
             write_breakdown(json, stall->meanwhile);

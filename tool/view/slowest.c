@@ -7,6 +7,11 @@
 
 enum { LEAST_SHARE = 20 /* a twentieth */, NAME_COLUMNS = 56, WIDE_INDENTS = 4, MOST_INDENT = 20 };
 
+enum { NUMBER_COLUMNS = 25, COMPARED_NUMBER_COLUMNS = 43 }; /* as wide as they usually are */
+
+static const char GAP_TEXT[] =
+    "Some threads' traces do not cover that time; record with trace:stream or a larger size.";
+
 struct layout {
     const struct timeline *timeline;
     bool all;
@@ -20,15 +25,18 @@ struct tree {
 
 static const char *part_text(const struct part *part) {
     if (part->function)
-        return short_name(part->function->function->name, NAME_COLUMNS);
+        return part->function->function->name;
     const struct place *place = &part->awaited->place;
     return text_format("waiting for %s  %s", part->awaited->name,
                        location_text(place->file, place->line));
 }
 
 static void add_row(struct tree *tree, const struct part *part, const char *text, size_t depth) {
+    size_t indent = MIN(depth + MIN(depth, WIDE_INDENTS), MOST_INDENT);
+    size_t room = SCREEN_COLUMNS - tree->table.indent - indent -
+                  (tree->median ? COMPARED_NUMBER_COLUMNS : NUMBER_COLUMNS);
     const char *name =
-        text_format("%*s%s", (int)MIN(depth + MIN(depth, WIDE_INDENTS), MOST_INDENT), "", text);
+        text_format("%*s%s", (int)indent, "", part->awaited ? text : short_name(text, room));
     const char *time = format_duration(part->ns), *count = format_count(part->count);
     const char *own = format_duration(MAX(0, part->own_ns));
     const struct part *usual = tree->median ? matching_part(tree->median, part) : NULL;
@@ -59,7 +67,7 @@ static void show_tree(const struct layout *layout, const struct breakdown *break
         tree.table = (struct table){{">time", ">own", ">calls", ">in median", ">calls", "where"},
                                     .indent = indent};
     if (name)
-        add_row(&tree, &breakdown->root, short_name(name, NAME_COLUMNS), 0);
+        add_row(&tree, &breakdown->root, name, 0);
     add_children(&tree, &breakdown->root, name != NULL);
     table_print(&tree.table);
 }
@@ -85,33 +93,44 @@ static const char *no_culprit_text(const struct timeline *timeline, const struct
     if (is_condition && part->longest_failed)
         return "The wait timed out.";
     if (has_gap_in(timeline, part->longest))
-        return "The other threads' traces do not cover that time; record with trace:stream or a "
-               "larger trace:size.";
+        return GAP_TEXT;
+    if (is_condition && part->longest_is_cut)
+        return "That is only a part of the wait, with no signal in it.";
     return is_condition ? "No thread of this process signalled it in that time."
                         : "No other thread of this process is known to have held it then.";
 }
 
-static const char *culprit_text(const struct stall *stall) {
-    const char *thread = traced_thread_text(stall->culprit), *place = lock_user_text(stall->use);
-    if (!stall->held_ns)
-        return text_format("Thread %s signalled it after %s, in %s.", thread,
-                           format_duration(stall->signalled_ns - stall->part->longest.from_ns),
-                           place);
-    const char *text =
-        text_format("Thread %s held it for %s of that", thread, format_duration(stall->held_ns));
-    if (stall->hold_count > 1)
-        text = text_format("%s, in %s", text, format_plural(stall->hold_count, "hold"));
-    text = text_format("%s, taken in %s.", text, place);
-    if (stall->others_held_ns)
-        text =
-            text_format("%s Other holds came to %s.", text, format_duration(stall->others_held_ns));
-    int64_t wait_ns = stretch_ns(stall->part->longest);
-    int64_t free_ns = wait_ns - stall->held_ns - stall->others_held_ns;
-    return free_ns > wait_ns / 2
-               ? text_format("%s For %s no traced thread held it, as when a waiter that has been "
-                             "woken waits for a processor.",
-                             text, format_duration(free_ns))
-               : text;
+static const char *holder_text(const struct stall *stall) {
+    const struct holder *holder = stall->holder;
+    const char *text = text_format(stall->signaller ? "Then thread %s held the mutex for %s"
+                                                    : "Thread %s held it for %s of that",
+                                   traced_thread_text(holder->thread), format_duration(holder->ns));
+    if (holder->count > 1)
+        text = text_format("%s, in %s", text, format_plural(holder->count, "hold"));
+    text = text_format("%s, taken in %s.", text, lock_user_text(holder->use));
+    return stall->others_held_ns ? text_format("%s Other holds came to %s.", text,
+                                               format_duration(stall->others_held_ns))
+                                 : text;
+}
+
+static void show_causes(const struct layout *layout, const struct stall *stall, size_t indent) {
+    struct stretch wait = stall->part->longest;
+    int64_t held_ns = (stall->holder ? stall->holder->ns : 0) + stall->others_held_ns;
+    int64_t unexplained_ns = wait.to_ns - stall->signalled_ns - held_ns;
+    if (stall->signaller)
+        screen_say(STYLE_PLAIN, indent, "Thread %s signalled it after %s, in %s.",
+                   traced_thread_text(stall->signaller),
+                   format_duration(stall->signalled_ns - wait.from_ns),
+                   lock_user_text(stall->signal));
+    if (stall->holder && (!stall->signaller || held_ns > stretch_ns(wait) / LEAST_SHARE))
+        screen_say(STYLE_PLAIN, indent, "%s", holder_text(stall));
+    if (!stall->signaller && !stall->holder)
+        screen_say(STYLE_PLAIN, indent, "%s", no_culprit_text(layout->timeline, stall->part));
+    else if (unexplained_ns > stretch_ns(wait) / 4)
+        screen_say(STYLE_PLAIN, indent, "For %s no traced thread was in its way. %s",
+                   format_duration(unexplained_ns),
+                   has_gap_in(layout->timeline, wait) ? GAP_TEXT
+                                                      : "It was probably waiting for a processor.");
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */
@@ -125,13 +144,13 @@ static void show_stalls(const struct layout *layout, const struct breakdown *bre
                 text_format("%s, the longest of %s,", length, format_plural(part->count, "wait"));
         screen_say(STYLE_SUSPECT, indent, "It waited %s for %s, in %s.", length,
                    part->awaited->name, lock_user_text(part->awaited));
-        screen_say(STYLE_PLAIN, indent, "%s",
-                   stall->culprit ? culprit_text(stall) : no_culprit_text(layout->timeline, part));
+        show_causes(layout, stall, indent);
         const struct breakdown *meanwhile = stall->meanwhile;
         if (!meanwhile || (!meanwhile->region && !meanwhile->root.children.count))
             continue;
-        screen_say(STYLE_PLAIN, indent,
-                   "That thread %s%s:", stall->hold_count > 1 ? "in its longest hold" : "meanwhile",
+        screen_say(STYLE_PLAIN, indent, "%s %s%s:", traced_thread_text(meanwhile->stretch.thread),
+                   stall->blames_holder && stall->holder->count > 1 ? "in its longest hold"
+                                                                    : "meanwhile",
                    meanwhile->region ? text_format(", in region %s", meanwhile->region) : "");
         show_tree(layout, meanwhile, NULL, NULL, indent + 2);
         show_stalls(layout, meanwhile, indent + 2);
