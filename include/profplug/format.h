@@ -429,7 +429,8 @@ struct pp_lock {
     pp_ref first_use; /* a node */
     uint32_t life;    /* goes up when the lock is destroyed or replaced */
     uint32_t held_at; /* its place among the owner's held locks */
-    void *edges;      /* the runtime's own */
+    uint32_t rank;    /* the runtime's own, as is `edges` */
+    void *edges;
 };
 
 /* What one path of one thread did with one class of locks. `hold` and `blame` belong to the path

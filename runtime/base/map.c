@@ -39,6 +39,16 @@ void *pp_map_put(struct pp_map *map, uint64_t key, void *value) {
     return value;
 }
 
+void pp_map_clear(struct pp_map *map) {
+    if (!map->table)
+        return;
+    for (size_t i = 0; i < capacity_of(map->table); i++) {
+        pp_publish(&map->table->entries[i].key, 0);
+        pp_publish(&map->table->entries[i].value, NULL);
+    }
+    map->table->count = 0;
+}
+
 struct pp_map_entry *pp_map_next(const struct pp_map *map, struct pp_map_entry *previous) {
     if (!map->table)
         return NULL;

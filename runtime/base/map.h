@@ -58,6 +58,9 @@ bool pp_map_reserve(struct pp_map *map);
 /* Returns VALUE. A null one erases. */
 void *pp_map_put(struct pp_map *map, uint64_t key, void *value);
 
+/* Empties it in place, so a reader meanwhile may get the value of another key. */
+void pp_map_clear(struct pp_map *map);
+
 /* The entry with a value after PREVIOUS, or the first for null. Within the critical section. */
 struct pp_map_entry *pp_map_next(const struct pp_map *map, struct pp_map_entry *previous);
 

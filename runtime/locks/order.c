@@ -8,12 +8,17 @@ enum {
     MOST_EDGES = 2 << 20,
     /* With more held, the earlier ones still reach the new lock by way of these. */
     MOST_HELD_CONSIDERED = 16,
-    LONGEST_SEARCH = 1 << 20,
+    FIRST_SWEEP = 4096,
+    /* Searches hold the program up, so they live on a budget of steps that each new edge adds to.
+     */
+    STEPS_PER_EDGE = 256,
+    MOST_STEPS_OWED = 1 << 25,
 };
 
 /* `to` was taken while `from` was held. The edge stands only while both keep those lives. */
 struct edge {
     struct edge *next;
+    uint64_t key;
     struct pp_lock *from, *to;
     uint32_t from_life, to_life;
     pp_ref node, holder;
@@ -25,7 +30,8 @@ struct edge {
 };
 
 static PP_PER_RECORDING struct pp_map edges;
-static PP_PER_RECORDING uint32_t edge_count, search_number;
+static PP_PER_RECORDING struct edge *spare_edges;
+static PP_PER_RECORDING uint32_t edge_count, next_sweep, search_number, steps_owed;
 
 static bool stands(const struct edge *edge) {
     return pp_load(&edge->from_life) == edge->from->life && edge->to_life == edge->to->life;
@@ -36,23 +42,43 @@ static bool can_block(const struct edge *taking, const struct edge *holding) {
     return !(taking->taken_shared && holding->held_shared);
 }
 
-/* Queues, after LAST, the edges that can follow EDGE, and returns the new last. */
-static struct edge *queue_followers(struct edge *edge, struct edge *last) {
-    for (struct edge **link = (struct edge **)&edge->to->edges, *next = NULL; (next = *link);) {
-        next->is_listed = stands(next);
-        if (!next->is_listed) {
-            *link = next->next;
-            continue;
+/* The first edge at or after LINK that still stands; the others leave the list. */
+static struct edge *next_standing(struct edge **link) {
+    for (; *link && !stands(*link); *link = (*link)->next)
+        (*link)->is_listed = false;
+    steps_owed++;
+    return *link;
+}
+
+#define FOR_EACH_FOLLOWER(follower, leader)                                                        \
+    for (struct edge *follower = next_standing((struct edge **)&(leader)->to->edges); follower;    \
+         follower = next_standing(&follower->next))
+
+static struct edge *queue_after(struct edge *last, struct edge *edge) {
+    edge->next_queued = NULL;
+    return last->next_queued = edge;
+}
+
+/* No edge leads to a lock of lower rank, so the locks of a cycle all have the same. This lifts what
+   FIRST leads to above FIRST's own start, which therefore rises too only if it is on a cycle. Ranks
+   soon match the program's order, and then a new edge needs no search. */
+static bool lift_followers(struct edge *first) {
+    uint32_t rank = first->from->rank + 1;
+    if (first->to->rank >= rank)
+        return false;
+    first->to->rank = rank;
+    first->next_queued = NULL;
+    struct edge *last = first;
+    for (struct edge *edge = first; edge && steps_owed < MOST_STEPS_OWED;
+         edge = edge->next_queued) {
+        FOR_EACH_FOLLOWER(next, edge) {
+            if (next->to->rank < rank) {
+                next->to->rank = rank;
+                last = queue_after(last, next);
+            }
         }
-        link = &next->next;
-        if (next->visited_in == search_number || !can_block(edge, next))
-            continue;
-        next->visited_in = search_number;
-        next->reached_by = edge;
-        next->next_queued = NULL;
-        last = last->next_queued = next;
     }
-    return last;
+    return first->from->rank == rank;
 }
 
 /* The last edge of a shortest cycle that starts with FIRST, or null. */
@@ -60,15 +86,18 @@ static struct edge *find_cycle(struct edge *first) {
     first->visited_in = ++search_number;
     first->reached_by = first->next_queued = NULL;
     struct edge *last = first;
-    size_t steps = 0;
-    for (struct edge *edge = first; edge; edge = edge->next_queued) {
-        if (edge->to == first->from && can_block(edge, first))
-            return edge;
-        if (++steps == LONGEST_SEARCH) {
-            pp_lose(PP_LOSS_LOCK_ORDER, 1);
-            break;
+    for (struct edge *edge = first; edge && steps_owed < MOST_STEPS_OWED;
+         edge = edge->next_queued) {
+        FOR_EACH_FOLLOWER(next, edge) {
+            if (next->visited_in == search_number || next->to->rank != first->to->rank ||
+                !can_block(edge, next))
+                continue;
+            next->visited_in = search_number;
+            next->reached_by = edge;
+            if (next->to == first->from && can_block(next, first))
+                return next;
+            last = queue_after(last, next);
         }
-        last = queue_followers(edge, last);
     }
     return NULL;
 }
@@ -89,12 +118,61 @@ static void report_cycle(const struct edge *last) {
     pp_unmap_pages(steps, count * sizeof *steps);
 }
 
+static void check_for_cycle(struct edge *edge) {
+    steps_owed = steps_owed > STEPS_PER_EDGE ? steps_owed - STEPS_PER_EDGE : 0;
+    const struct edge *last = lift_followers(edge) ? find_cycle(edge) : NULL;
+    if (last)
+        report_cycle(last);
+    else if (steps_owed >= MOST_STEPS_OWED)
+        pp_lose(PP_LOSS_LOCK_ORDER, 1);
+    steps_owed = steps_owed < MOST_STEPS_OWED ? steps_owed : MOST_STEPS_OWED;
+}
+
+static void list_edge(struct edge *edge) {
+    pp_map_put(&edges, edge->key, edge);
+    if (!edge->is_listed) {
+        edge->next = edge->from->edges;
+        edge->from->edges = edge;
+        edge->is_listed = true;
+    }
+}
+
+/* Short-lived locks keep forming new pairs, so the edges that have fallen are used again. */
+static void sweep_edges(void) {
+    struct edge *all = NULL;
+    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&edges, entry));) {
+        struct edge *edge = entry->value;
+        edge->from->edges = NULL;
+        edge->is_listed = false;
+        edge->next_queued = all;
+        all = edge;
+    }
+    pp_map_clear(&edges);
+    for (struct edge *edge = all; edge; edge = edge->next_queued) {
+        if (stands(edge)) {
+            list_edge(edge);
+        } else {
+            edge->next = spare_edges;
+            spare_edges = edge;
+            edge_count--;
+        }
+    }
+    next_sweep = 2 * edge_count;
+}
+
 static struct edge *make_edge(void) {
-    struct edge *edge =
-        edge_count < MOST_EDGES && pp_map_reserve(&edges) ? pp_allocate(sizeof *edge) : NULL;
-    if (edge && ++edge_count == MOST_EDGES)
+    if (!spare_edges && edge_count >= FIRST_SWEEP && edge_count >= next_sweep)
+        sweep_edges();
+    if (edge_count == MOST_EDGES || !pp_map_reserve(&edges))
+        return NULL;
+    struct edge *edge = spare_edges ? spare_edges : pp_allocate(sizeof *edge);
+    spare_edges = spare_edges ? spare_edges->next : NULL;
+    static PP_PER_RECORDING bool has_complained;
+    if (edge && ++edge_count == MOST_EDGES && !has_complained) {
+        has_complained = true;
         pp_say("2097152 pairs of nested locks are the limit; the order of further ones is not "
                "checked");
+    }
     return edge;
 }
 
@@ -107,6 +185,7 @@ static void add_edge(uint64_t key, const struct pp_held *held, struct pp_lock *t
         pp_lose(PP_LOSS_LOCK_ORDER, 1);
         return;
     }
+    edge->key = key;
     edge->from = pp_at(held->lock);
     edge->to = to;
     edge->node = use->node;
@@ -115,15 +194,8 @@ static void add_edge(uint64_t key, const struct pp_held *held, struct pp_lock *t
     edge->taken_shared = use->mode == PP_SHARED;
     edge->to_life = to->life;
     pp_publish(&edge->from_life, edge->from->life);
-    pp_map_put(&edges, key, edge);
-    if (!edge->is_listed) {
-        edge->next = edge->from->edges;
-        edge->from->edges = edge;
-        edge->is_listed = true;
-    }
-    const struct edge *last = find_cycle(edge);
-    if (last)
-        report_cycle(last);
+    list_edge(edge);
+    check_for_cycle(edge);
 }
 
 void pp_check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
@@ -137,7 +209,7 @@ void pp_check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
          entry++) {
         uint64_t key = pp_key(2 * entry->mode + use->mode, entry->lock, pp_ref_of(lock));
         const struct edge *edge = pp_map_get(&edges, key);
-        if (pp_likely(edge && stands(edge)) || pp_is_void(entry))
+        if (pp_likely(edge && stands(edge) && edge->key == key) || pp_is_void(entry))
             continue;
         pp_enter_critical();
         add_edge(key, entry, lock, use);

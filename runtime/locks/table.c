@@ -48,6 +48,7 @@ static void fold_into_class(struct pp_lock *lock) {
 
 void pp_end_lock(struct pp_lock *lock) {
     lock->life++;
+    lock->rank = 0;
     lock->owner = lock->last_owner = 0;
     lock->readers = 0;
     pp_publish(&lock->destroyed, true);

@@ -76,3 +76,15 @@ Test(particular, random_orders_have_a_problem_exactly_when_they_have_a_cycle) {
     }
     expect_between(cyclic, 5, 35);
 }
+
+Test(particular, a_dense_order_is_checked_in_full) {
+    yajl_val report = record_ok("lock", "./program transfer 300");
+    expect_text(text_at(report, "problems[*].kind"), "lock_order");
+    expect_lacks(run_ok("profplug report rec"), "left out");
+}
+
+Test(particular, edges_of_dead_locks_are_reused_and_the_others_kept) {
+    long grown_kib = strtol(record("lock", "./program nest_briefly 400").out, NULL, 10);
+    expect_between(grown_kib, 0, 8 << 10);
+    expect_text(text_at(report_of("rec"), "problems[*].kind"), "lock_order");
+}

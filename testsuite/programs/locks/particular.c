@@ -2,6 +2,7 @@
 #include "scenarios.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <threads.h>
 
@@ -151,4 +152,37 @@ SCENARIO(nest_at_random) {
     for (int lock = 0; lock < LOCKS; lock++)
         has_cycle |= leads_to[lock][lock];
     printf("%d", has_cycle);
+}
+
+static void nest(pthread_mutex_t *outer, pthread_mutex_t *inner) {
+    CHECK(pthread_mutex_lock(outer) == 0);
+    pass_through(inner);
+    CHECK(pthread_mutex_unlock(outer) == 0);
+}
+
+/* A bank locks any two of its accounts, the lower first; but its last transfer does not. */
+SCENARIO(transfer) {
+    pthread_mutex_t *accounts = calloc(number, sizeof *accounts);
+    for (long i = 0; i < number * number; i++) {
+        long low = rand() % (number - 1);
+        nest(&accounts[low], &accounts[low + 1 + rand() % (number - 1 - low)]);
+    }
+    nest(&accounts[number - 1], &accounts[0]);
+}
+
+/* Prints how many KiB it grew by, over pairs of short-lived locks that never meet twice. */
+SCENARIO(nest_briefly) {
+    pthread_mutex_t *locks = calloc(2 * number, sizeof *locks);
+    struct rusage before;
+    struct rusage after;
+    nest(&mutex, &locks[2 * number - 1]);
+    CHECK(getrusage(RUSAGE_SELF, &before) == 0);
+    for (long outer = 0; outer < number; outer++) {
+        for (long inner = number; inner < 2 * number; inner++)
+            nest(&locks[outer], &locks[inner]);
+        CHECK(pthread_mutex_destroy(&locks[outer]) == 0);
+    }
+    CHECK(getrusage(RUSAGE_SELF, &after) == 0);
+    printf("%ld", after.ru_maxrss - before.ru_maxrss);
+    nest(&locks[2 * number - 1], &mutex);
 }
