@@ -71,20 +71,27 @@ struct pp_node *pp_copy_path(struct pp_tree *tree, const struct pp_node *node) {
     return pp_node_of_glimpse(tree, (struct pp_glimpse){copies, depth, 0}, false);
 }
 
-bool pp_is_asleep(int32_t tid) {
-    char buffer[64] = {0};
+static const char *after(const char *text, const char *label) {
+    while (*text && !(*text == '\n' && pp_starts_with(text + 1, label)))
+        text++;
+    return *text ? text + 1 + pp_length(label) : text;
+}
+
+bool pp_was_preempted(int32_t tid, uint64_t *preemptions) {
+    static char buffer[8192];
     struct pp_text path = pp_text_in(buffer, sizeof buffer);
     pp_append(&path, "/proc/self/task/");
     pp_append_number(&path, (uint64_t)tid);
-    pp_append(&path, "/stat");
+    pp_append(&path, "/status");
     long fd = pp_syscall(SYS_openat, AT_FDCWD, buffer, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return false;
-    long size = pp_syscall(SYS_read, fd, buffer, sizeof buffer);
+        return true;
+    long size = pp_syscall(SYS_read, fd, buffer, sizeof buffer - 1);
     pp_syscall(SYS_close, fd);
-    /* "tid (name) state ...", where the name may have brackets of its own. */
-    for (long i = size - 3; i > 0; i--)
-        if (buffer[i] == ')')
-            return buffer[i + 2] != 'R';
-    return false;
+    buffer[size > 0 ? size : 0] = '\0';
+    const char *state = after(buffer, "State:\t");
+    const char *count = after(state, "nonvoluntary_ctxt_switches:\t");
+    uint64_t before = *preemptions;
+    bool is_counted = pp_read_number(&count, preemptions);
+    return *state == 'R' && (!is_counted || *preemptions != before);
 }

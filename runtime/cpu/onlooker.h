@@ -21,7 +21,8 @@ struct pp_node *pp_node_of_glimpse(struct pp_tree *tree, struct pp_glimpse glimp
 /* The path in TREE that equals NODE's in another. */
 struct pp_node *pp_copy_path(struct pp_tree *tree, const struct pp_node *node);
 
-/* Whether the kernel says that thread TID is asleep; false if it does not say. */
-bool pp_is_asleep(int32_t tid);
+/* Whether thread TID is waiting for a processor that was taken from it, as opposed to asleep or
+   just woken; true if /proc cannot tell. *PREEMPTIONS keeps its count from one call to the next. */
+bool pp_was_preempted(int32_t tid, uint64_t *preemptions);
 
 #endif

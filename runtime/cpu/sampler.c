@@ -105,11 +105,12 @@ static void settle(struct pp_seat *seat) {
 
 /* A thread that has used time and then blocked is no longer where it used it. One that has no
    processor may only have lost it, to this very thread perhaps. */
-static bool is_at_work(const struct pp_seat *seat, uint64_t cpu_ns, bool has_run_throughout,
+static bool is_at_work(struct pp_seat *seat, uint64_t cpu_ns, bool has_run_throughout,
                        bool may_open) {
     if (has_run_throughout || pp_thread_cpu_ns(seat->samples.tid) > cpu_ns)
         return true;
-    return !seat->thread->awaited && !(may_open && pp_is_asleep(seat->samples.tid));
+    return !seat->thread->awaited &&
+           (!may_open || pp_was_preempted(seat->samples.tid, &seat->samples.preemptions));
 }
 
 /* Returns whether the thread has run since its last visit. */
@@ -238,6 +239,7 @@ void pp_begin_sampling_thread(struct pp_seat *seat) {
     struct pp_samples *samples = &seat->samples;
     samples->last = NULL;
     samples->idle_rounds = 0;
+    samples->preemptions = 0;
     samples->charged_ns = samples->seen_ns = pp_thread_cpu_ns(0);
     pp_publish(&samples->tid, pp_local.tid);
     list_as_busy(seat);

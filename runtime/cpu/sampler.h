@@ -14,7 +14,7 @@ struct pp_samples {
     int32_t tid;          /* 0 once it has ended */
     uint32_t idle_rounds;
     uint64_t charged_ns, seen_ns; /* readings of its CPU clock */
-    uint64_t seen_at_ns;
+    uint64_t seen_at_ns, preemptions;
     bool is_listed_busy;
     struct pp_seat *next_busy;
 };

@@ -1,0 +1,207 @@
+/* Ways to use CPU time, and things that a sampler must not disturb. */
+#include "../scenarios.h"
+#include "burn.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/single_threaded.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#define BURNER(name)                                                                               \
+    KEEP void name(long us) {                                                                      \
+        burn_us(us);                                                                               \
+    }
+BURNER(sixty)
+BURNER(thirty)
+BURNER(ten)
+BURNER(work)
+
+static void stay_on_one_core(char **arguments) {
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(sched_getcpu(), &cores);
+    CHECK(sched_setaffinity(0, sizeof cores, &cores) == 0);
+    execv("/proc/self/exe", arguments);
+}
+
+SCENARIO(split) {
+    for (int i = 0; i < 20; i++) {
+        sixty(30000);
+        thirty(15000);
+        ten(5000);
+    }
+    printf("%ld\n", cpu_us(CLOCK_THREAD_CPUTIME_ID));
+}
+
+KEEP void rest(void) {
+    CHECK(poll(NULL, 0, 1) == 0);
+    NO_TAIL_CALL();
+}
+
+SCENARIO(bursts) {
+    for (int i = 0; i < 400; i++) {
+        work(500);
+        rest();
+    }
+}
+
+SCENARIO(bursts_on_one_core) {
+    stay_on_one_core((char *[]){"burner", "bursts", NULL});
+}
+
+KEEP unsigned long leaf(unsigned long x) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++)
+        x = ~0UL / (x % 1021 + 3) / (x % 13 + 1) + x;
+    return x;
+}
+
+SCENARIO(leaves) {
+    unsigned long x = 1;
+    while (cpu_us(CLOCK_THREAD_CPUTIME_ID) < 200000)
+        for (int i = 0; i < 100000; i++)
+            x = leaf(x);
+}
+
+KEEP void *fill(void *block, size_t size) {
+    return memset(block, 1, size);
+}
+
+SCENARIO(library) {
+    static char block[1 << 22];
+    while (cpu_us(CLOCK_THREAD_CPUTIME_ID) < 200000)
+        fill(block, sizeof block);
+}
+
+KEEP void *deaf_thread(void *unused) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    pthread_setname_np(pthread_self(), "deaf");
+    work(200000);
+    return unused;
+}
+
+SCENARIO(blocked_signals) {
+    run_thread(deaf_thread, NULL);
+}
+
+KEEP void *brief_thread(void *unused) {
+    work(500);
+    return unused;
+}
+
+SCENARIO(brief_threads) {
+    for (int i = 0; i < 400; i++)
+        run_thread(brief_thread, NULL);
+}
+
+__attribute__((no_instrument_function)) static void *foreign_thread(void *unused) {
+    burn_us(100000);
+    return unused;
+}
+
+SCENARIO(foreign) {
+    run_thread(foreign_thread, NULL);
+}
+
+static volatile sig_atomic_t profiling_signals;
+
+static void on_profiling_signal(int number) {
+    (void)number;
+    profiling_signals++;
+}
+
+SCENARIO(timers) {
+    struct sigaction action;
+    struct itimerval timer;
+    CHECK(sigaction(SIGPROF, NULL, &action) == 0 && action.sa_handler == SIG_DFL);
+    CHECK(getitimer(ITIMER_PROF, &timer) == 0 && !timerisset(&timer.it_value));
+    for (int i = 0; i < 50; i++) {
+        work(1000);
+        CHECK(nanosleep(&(struct timespec){0, 1000000}, NULL) == 0);
+    }
+    signal(SIGPROF, on_profiling_signal);
+    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {0, 10000}}, NULL) == 0);
+    work(50000);
+    CHECK(profiling_signals == 1);
+
+    /* A signal that the program blocks waits for it: no other thread takes it. */
+    sigset_t user;
+    sigemptyset(&user);
+    sigaddset(&user, SIGUSR1);
+    CHECK(sigprocmask(SIG_BLOCK, &user, NULL) == 0 && kill(getpid(), SIGUSR1) == 0);
+    work(10000);
+    CHECK(sigtimedwait(&user, NULL, &(struct timespec){0, 0}) == SIGUSR1);
+}
+
+SCENARIO(single_threaded) {
+    CHECK(__libc_single_threaded);
+}
+
+static void say_goodbye(void) {
+    CHECK(write(STDOUT_FILENO, "goodbye\n", 8) == 8);
+}
+
+KEEP void *last_thread(void *unused) {
+    work(20000);
+    return unused;
+}
+
+SCENARIO(main_leaves_first) {
+    atexit(say_goodbye);
+    start_thread(last_thread, NULL);
+    pthread_exit(NULL);
+}
+
+SCENARIO(bare_exit) {
+    syscall(SYS_exit, 7);
+}
+
+SCENARIO(forks) {
+    pid_t child = number ? _Fork() : fork();
+    if (child == 0) {
+        sixty(100000);
+        _exit(0);
+    }
+    int status = 0;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+SCENARIO(new_namespace) {
+    printf("%s\n", unshare(CLONE_NEWUSER) == 0 ? "done" : strerror(errno));
+    work(100000);
+}
+
+/* Prints each thread's effective user. */
+SCENARIO(drops_privileges) {
+    CHECK(seteuid(65534) == 0);
+    DIR *tasks = opendir("/proc/self/task");
+    for (struct dirent *task; (task = readdir(tasks));) {
+        char text[4096] = "";
+        snprintf(text, sizeof text, "%s/status", task->d_name);
+        int fd = task->d_name[0] == '.' ? -1 : openat(dirfd(tasks), text, O_RDONLY);
+        if (fd >= 0 && read(fd, text, sizeof text - 1) > 0)
+            printf("%.5s\n", strstr(text, "Uid:\t0\t") + 7);
+    }
+}
+
+KEEP void *idle_thread(void *unused) {
+    pause();
+    return unused;
+}
+
+SCENARIO(among_idle_threads) {
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 1 << 16);
+    for (pthread_t thread; number--;)
+        CHECK(pthread_create(&thread, &small, idle_thread, NULL) == 0);
+    sleep(1);
+    work(400000);
+}
