@@ -21,6 +21,9 @@ set(sources
   process/totals.c
   service/calls.c service/thread.c
   trace/trace.c)
+if(processor STREQUAL x86_64)
+  list(APPEND sources process/swapcontext_x86_64.S)
+endif()
 
 add_library(profplug_runtime_flags INTERFACE)
 target_link_libraries(profplug_runtime_flags INTERFACE profplug_common)
