@@ -1,4 +1,4 @@
-/* Runs the commands of examples/README.md, and looks for the lines that it says they name. */
+/* Runs the commands that the READMEs show, and looks for the lines that they say are named. */
 #include "support/support.h"
 
 #include <regex.h>
@@ -19,11 +19,11 @@ static int expect_places(const char *shown, const char *output) {
 }
 
 /* Returns all that the section's commands print. */
-static const char *walk_through(const char *title) {
-    char *page = read_file(formatted("%s/examples/README.md", getenv("SOURCE")));
+static const char *walk_through(const char *path, const char *title) {
+    char *page = read_file(formatted("%s/%s", getenv("SOURCE"), path));
     char *section = strstr(page, formatted("## %s\n", title));
     cr_assert(section);
-    run_ok("cp \"$SOURCE\"/examples/*.c .");
+    run_ok("cp \"$SOURCE\"/examples/*.c . && ln -s . examples");
     const char *output = "", *transcript = "";
     int places = 0;
     strsep(&section, "\n");
@@ -40,19 +40,24 @@ static const char *walk_through(const char *title) {
 }
 
 Test(examples, leak) {
-    const char *transcript = walk_through("A leak");
+    const char *transcript = walk_through("examples/README.md", "A leak");
     expect_contains(transcript, "20  100/80, rising");
     expect_contains(transcript, "leak.c:9: error: 20 descriptors leaked");
 }
 
 Test(examples, convoy) {
-    expect_contains(walk_through("A convoy"), "shards[].lock (8)");
+    expect_contains(walk_through("examples/README.md", "A convoy"), "shards[].lock (8)");
     expect_text(text_at(report_of("convoy.prof"), "lock_classes[0].blame[0].function"),
                 "save_to_disk");
 }
 
 Test(examples, deadlock) {
-    expect_contains(walk_through("A deadlock"), "deadlock of 2 threads");
+    expect_contains(walk_through("examples/README.md", "A deadlock"), "deadlock of 2 threads");
+}
+
+Test(examples, readme) {
+    expect_contains(walk_through("README.md", "Use"), "20 still open of 400 opened");
+    expect_contains(read_file("demo.html"), "send_file");
 }
 
 Test(examples, demo) {
