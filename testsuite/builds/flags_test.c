@@ -118,6 +118,23 @@ Test(flags, steps_that_make_no_code_are_unchanged) {
     expect_outcome(run("$CC $PLUGIN -nostdlib -static bare.c"), silent_success);
 }
 
+Test(flags, nested_functions_with_trampolines_and_nonlocal_gotos) {
+    write_file("nested.c",
+               "#include \"program.h\"\n"
+               "KEEP void visit(void (*visitor)(int)) { for (int i = 0;;) visitor(i++); }\n"
+               "KEEP void after(void) {}\n"
+               "int main(int count, char **words) {\n"
+               "    __label__ found;\n"
+               "    void look(int i) { if (i > count) goto found; }\n"
+               "    visit(look);\n"
+               "    found: after();\n"
+               "}\n");
+    build("nested", "$SCRATCH/nested.c", "-Wl,-z,execstack,--no-warn-execstack");
+    record_ok("time", "./nested");
+    expect_text(folded("rec", "CALL_COUNT"),
+                "main 1\nmain;after 1\nmain;visit 1\nmain;visit;look 3\n");
+}
+
 Test(flags, precompiled_headers) {
     run_ok("cp $PROGRAMS/program.h $PROGRAMS/small.c . && $CC -O2 $PLUGIN program.h");
     expect_contains(run("$CC -O2 $PLUGIN -H -Winvalid-pch small.c -o small").err,

@@ -1,0 +1,5 @@
+#include <unistd.h>
+
+int module_work(void) {
+    return close(dup(STDIN_FILENO));
+}
