@@ -2,6 +2,7 @@
 #include "exports/shop.h"
 #include "model/paths.h"
 
+#include <math.h>
 #include <regex.h>
 #include <string.h>
 #include <sys/param.h>
@@ -112,7 +113,7 @@ Test(igprof, totals_and_leaks_are_the_reports_whatever_the_names) {
     for (size_t i = 0; i < BUILT_IN_COUNTERS; i++)
         expect_number(total_of(&dump, counters->u.object.keys[i]),
                       number_at(counters->u.object.values[i], "total"));
-    expect_number(dump.tick_seconds * 1e9 + 0.5, number_at(report, "sample_ns"));
+    expect_number(llround(dump.tick_seconds * 1e9), number_at(report, "sample_ns"));
     expect_number(total_of(&dump, "sold"), 7);
     expect_number(total_of(&dump, "own.FD_USED"), 1000);
     expect_number(total_of(&dump, "own.PRICE_MAX.sum"), 5);

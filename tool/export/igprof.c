@@ -115,15 +115,11 @@ static void write_path(struct dump *dump, const struct path *path) {
         putc('\n', dump->out);
 }
 
-/* igprof-analyse refuses a dump with no counter, and a report on one that the dump never names. */
-static void write_idle_counters(struct dump *dump) {
-    size_t function_id = dump->function_ids.entries.count, file_id = dump->file_ids.entries.count;
-    if (dump->counter_ids.entries.count == dump->counters.count)
-        return;
-    fprintf(dump->out, "C1 FN%zu=(F%zu=()+0 N=([nothing]))+0", function_id, file_id);
+/* igprof-analyse refuses a dump with no counter. */
+static void write_zeros(struct dump *dump) {
+    fputs("C1 FN0=(F0=()+0 N=([nothing]))+0", dump->out);
     LIST_EACH (const struct counter, counter, &dump->counters)
-        if (!MAP_FIND(&dump->counter_ids, &(struct numbered){.thing = counter}, id))
-            write_amount(dump, counter, (struct amount){0});
+        write_amount(dump, counter, (struct amount){0});
     putc('\n', dump->out);
 }
 
@@ -140,7 +136,8 @@ void export_igprof(const struct export_request *request) {
     write_header(&dump);
     for (const struct path *path = model->root; (path = path_next(path));)
         write_path(&dump, path);
-    write_idle_counters(&dump);
+    if (!dump.counter_ids.entries.count)
+        write_zeros(&dump);
 
     /* The format has no place for these. */
     struct list gaps = find_gaps(model);
