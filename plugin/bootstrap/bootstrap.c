@@ -6,7 +6,8 @@
 
 #include <stdbool.h>
 
-enum { RTLD_NOW = 2, RTLD_NOLOAD = 4, LONGEST_PATH = 1024 };
+/* RTLD_NOW | RTLD_GLOBAL: later modules find this runtime, wherever theirs was to be. */
+enum { LOAD_FLAGS = 0x102, LONGEST_PATH = 1024 };
 
 typedef void *dlopen_function(const char *, int);
 
@@ -41,18 +42,16 @@ static void *load_from_absolute_folders(dlopen_function *load, const char *folde
         for (size_t i = 0; i < sizeof name; i++)
             path[length + i] = name[i];
         if (length && path[0] == '/')
-            runtime = load(path, RTLD_NOW);
+            runtime = load(path, LOAD_FLAGS);
     }
     return runtime;
 }
 
 static void *load_runtime(const struct pp_bootstrap *module, dlopen_function *load) {
     const char *chosen = module->secure_getenv("PROFPLUG_RUNTIME");
-    void *runtime = load(PP_RUNTIME_NAME, RTLD_NOW | RTLD_NOLOAD);
-    if (!runtime && chosen && *chosen == '/')
-        runtime = load(chosen, RTLD_NOW);
+    void *runtime = chosen && *chosen == '/' ? load(chosen, LOAD_FLAGS) : NULL;
     if (!runtime)
-        runtime = load(module->runtime_path, RTLD_NOW);
+        runtime = load(module->runtime_path, LOAD_FLAGS);
     if (!runtime)
         runtime = load_from_absolute_folders(load, module->secure_getenv("LD_LIBRARY_PATH"));
     return runtime;
@@ -65,8 +64,10 @@ static void load_and_register(struct pp_bootstrap *module) {
                     "$(profplug libs --static)\n");
         return;
     }
-    void *runtime = load_runtime(module, load);
-    void *entry = runtime ? module->dlsym(runtime, PP_REGISTER_NAME) : NULL;
+    void *entry = module->dlsym(NULL, PP_REGISTER_NAME);
+    void *runtime = entry ? NULL : load_runtime(module, load);
+    if (runtime)
+        entry = module->dlsym(runtime, PP_REGISTER_NAME);
     if (entry) {
         ((void (*)(struct pp_bootstrap *))entry)(module);
         return;
