@@ -66,6 +66,7 @@ struct pp_level {
     int64_t count, value, peak;
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the levels have their own lines */
 struct pp_header {
     char magic[8];
     uint32_t version;
