@@ -114,7 +114,7 @@ Test(scenario, a_hundred_thousand_can_be_open) {
     int64_t count = 100000;
     if (record("fd", "./program open_many 100000").status == 77) {
         count = most / 2 * 2;
-        cr_log_warn("the hard limit allows only %ld descriptors", (long)count);
+        cr_log_info("the hard limit allows only %ld descriptors", (long)count);
         record("fd", formatted("./program open_many %ld", (long)count));
     }
     yajl_val report = report_of("rec");
