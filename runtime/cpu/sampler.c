@@ -7,7 +7,8 @@
 enum {
     /* Each round visits the threads that have run of late, and so many of all the seats. */
     SEATS_PER_ROUND = 12,
-    ROUNDS_UNTIL_IDLE = 32,
+    READINGS_PER_ROUND = 3,
+    PERIODS_UNTIL_IDLE = 32,
     IDLE_PERIODS = 4, /* between rounds, when no thread runs */
     /* Rounds are spaced so that these, at some twenty times their cost, fit between them. */
     NS_PER_THREAD = 20000,
@@ -22,6 +23,7 @@ static PP_PER_RECORDING struct {
     int unloadings;
     struct pp_seat *busy, *next_in_turn;
     uint64_t next_round_ns, next_balance_ns, effort_ns, random;
+    uint32_t doubts, last_doubts; /* threads, in this round and the one before */
     /* The process's CPU time that is spoken for: left out, or in some thread's tree. */
     uint64_t accounted_ns;
     struct pp_node *elsewhere;
@@ -103,14 +105,32 @@ static void settle(struct pp_seat *seat) {
         charge(seat, likeliest_node(seat), cpu_ns);
 }
 
+static uint64_t random_below(uint64_t limit) {
+    sampler.random = sampler.random * 6364136223846793005 + 1442695040888963407;
+    return (sampler.random >> 32) % limit;
+}
+
+/* Reading /proc is dear. Each reading puts the next round off by a period, and when many threads
+   are in doubt, a few are chosen by lot. */
+static bool may_ask_kernel(void) {
+    uint64_t rivals = ++sampler.doubts > sampler.last_doubts ? sampler.doubts : sampler.last_doubts;
+    if (random_below(rivals) >= READINGS_PER_ROUND)
+        return false;
+    sampler.effort_ns += pp.header->sample_ns;
+    return true;
+}
+
 /* A thread that has used time and then blocked is no longer where it used it. One that has no
    processor may only have lost it, to this very thread perhaps. */
 static bool is_at_work(struct pp_seat *seat, uint64_t cpu_ns, bool has_run_throughout,
                        bool may_open) {
     if (has_run_throughout || pp_thread_cpu_ns(seat->samples.tid) > cpu_ns)
         return true;
-    return !seat->thread->awaited &&
-           (!may_open || pp_was_preempted(seat->samples.tid, &seat->samples.preemptions));
+    if (seat->thread->awaited || !may_open)
+        return !seat->thread->awaited;
+    if (!may_ask_kernel())
+        return false;
+    return pp_was_preempted(seat->samples.tid, &seat->samples.preemptions);
 }
 
 /* Returns whether the thread has run since its last visit. */
@@ -124,7 +144,7 @@ static bool visit(struct pp_seat *seat, uint64_t now_ns, bool may_open) {
         return false;
     bool has_run_throughout = cpu_ns - samples->seen_ns > elapsed_ns - elapsed_ns / 32;
     samples->seen_ns = cpu_ns;
-    samples->idle_rounds = 0;
+    samples->ran_at_ns = now_ns;
     if (cpu_ns <= samples->charged_ns)
         return true;
 
@@ -146,7 +166,8 @@ static void visit_busy(uint64_t now_ns, bool may_open) {
         pp_lock_word(&sampler.lock);
         if (is_sampling())
             visit(seat, now_ns, may_open);
-        if (seat->samples.tid && ++seat->samples.idle_rounds < ROUNDS_UNTIL_IDLE)
+        if (seat->samples.tid &&
+            now_ns - seat->samples.ran_at_ns < PERIODS_UNTIL_IDLE * pp.header->sample_ns)
             list_as_busy(seat);
         sampler.effort_ns += NS_PER_THREAD;
         pp_unlock_word(&sampler.lock);
@@ -209,8 +230,7 @@ static void balance_now_and_then(uint64_t now_ns) {
 
 /* From half of PERIOD to one and a half, so as not to fall in step with the program. */
 static uint64_t jittered(uint64_t period_ns) {
-    sampler.random = sampler.random * 6364136223846793005 + 1442695040888963407;
-    return period_ns / 2 + (sampler.random >> 32) % period_ns;
+    return period_ns / 2 + random_below(period_ns);
 }
 
 uint64_t pp_take_samples(bool may_open) {
@@ -221,7 +241,8 @@ uint64_t pp_take_samples(bool may_open) {
         return sampler.next_round_ns - now_ns;
     bool is_first = !sampler.next_round_ns;
     balance_now_and_then(now_ns);
-    sampler.effort_ns = 0;
+    sampler.last_doubts = sampler.doubts;
+    sampler.effort_ns = sampler.doubts = 0;
     if (!is_first) { /* the program is then still waiting for this thread to start */
         visit_busy(now_ns, may_open);
         visit_in_turn(now_ns, may_open);
@@ -238,7 +259,6 @@ void pp_begin_sampling_thread(struct pp_seat *seat) {
         return;
     struct pp_samples *samples = &seat->samples;
     samples->last = NULL;
-    samples->idle_rounds = 0;
     samples->preemptions = 0;
     samples->charged_ns = samples->seen_ns = pp_thread_cpu_ns(0);
     pp_publish(&samples->tid, pp_local.tid);
