@@ -53,6 +53,7 @@ struct stall {
     int64_t others_held_ns;
     /* Of whichever of the two accounts for more of the wait; NULL if that is little. */
     struct breakdown *meanwhile;
+    const struct traced_use *blamed;
     bool blames_holder;
 
     struct map holders;

@@ -75,8 +75,11 @@ static void choose_culprit(struct stall *stall) {
     if (MAX(held_ns, stretch_ns(meanwhile)) <= stretch_ns(wait) / LEAST_SHARE)
         return;
     stall->blames_holder = held_ns > stretch_ns(meanwhile);
-    if (stall->holder && stall->blames_holder)
+    stall->blamed = stall->signal;
+    if (stall->holder && stall->blames_holder) {
         meanwhile = stall->holder->longest;
+        stall->blamed = stall->holder->use;
+    }
     meanwhile.from_ns = MAX(meanwhile.from_ns, meanwhile.thread->start_ns);
     stall->meanwhile = breakdown_of(meanwhile, 0);
 }

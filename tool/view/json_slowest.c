@@ -33,7 +33,7 @@ static void write_parts(yajl_gen json, const struct breakdown *breakdown) {
 
 static void write_culprit(yajl_gen json, const struct stall *stall) {
     json_string(json, "did", stall->blames_holder ? "hold" : "signal");
-    write_place(json, &(stall->blames_holder ? stall->holder->use : stall->signal)->place);
+    write_place(json, &stall->blamed->place);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */

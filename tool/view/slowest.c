@@ -149,8 +149,9 @@ static void show_stalls(const struct layout *layout, const struct breakdown *bre
         if (!meanwhile || (!meanwhile->region && !meanwhile->root.children.count))
             continue;
         screen_say(STYLE_PLAIN, indent, "%s %s%s:", traced_thread_text(meanwhile->stretch.thread),
-                   stall->blames_holder && stall->holder->count > 1 ? "in its longest hold"
-                                                                    : "meanwhile",
+                   stall->holder && stall->blames_holder && stall->holder->count > 1
+                       ? "in its longest hold"
+                       : "meanwhile",
                    meanwhile->region ? text_format(", in region %s", meanwhile->region) : "");
         show_tree(layout, meanwhile, NULL, NULL, indent + 2);
         show_stalls(layout, meanwhile, indent + 2);
