@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "paths/hooks.h"
 #include "paths/shortcuts.h"
 #include "trace/trace.h"
 
@@ -10,6 +11,7 @@ enum {
     FIRST_CAPACITY = 84, /* fills 2 KiB */
     LARGEST_CAPACITY = FIRST_CAPACITY << 14,
     TRIAL_CALLS = 100,
+    MOST_CHANGES_OF_STACK = 32,
 };
 
 static uint32_t capacity_of(const struct pp_shadow *shadow) {
@@ -33,8 +35,12 @@ bool pp_grow_stack(struct pp_seat *seat) {
     return true;
 }
 
+static bool can_grow(void) {
+    return capacity_of(pp_local.shadow) < LARGEST_CAPACITY && !pp_recording_is_full();
+}
+
 static bool grow_own_stack(void) {
-    if (capacity_of(pp_local.shadow) >= LARGEST_CAPACITY || pp_recording_is_full())
+    if (!can_grow())
         return false;
     pp_enter_critical();
     bool grown = pp_grow_stack(pp_local.seat);
@@ -155,7 +161,28 @@ static bool was_called_for_held(const struct pp_frame *held, uintptr_t sp) {
     return (held->function & PP_FRAME_HELD) && held->sp - sp == PP_HOLD_GAP;
 }
 
+/* Coroutines on a switch that the runtime cannot see leave frames behind, which would pile up for
+   the whole run. They give themselves away, since a real stack only descends. */
+static void drop_stray_frames(void) {
+    const struct pp_frame *frames = pp_frames();
+    uint32_t depth = pp_depth();
+    uint32_t sound = depth;
+    uint32_t changes = 0;
+    for (uint32_t i = depth - 1; i > 0; i--) {
+        if (frames[i].sp >= frames[i - 1].sp) {
+            sound = i;
+            changes++;
+        }
+    }
+    if (changes > MOST_CHANGES_OF_STACK) {
+        pp_lose(PP_LOSS_STRAY_FRAMES, depth - sound);
+        pp_leave_frames(sound);
+    }
+}
+
 void pp_enter_frame(uint32_t function, uintptr_t sp) {
+    if (pp_local.shadow->top + PP_FRAME_SIZE == pp_local.shadow->limit && can_grow())
+        drop_stray_frames();
     struct pp_frame *caller = pp_top_frame();
     if (!(pp.counting & (PP_WORD_CALLS | PP_WORD_TRACE_CALLS)) || (!caller && pp_depth())) {
         push(function, 0, sp);
@@ -236,6 +263,15 @@ void pp_resync(uint32_t function, uintptr_t sp) {
     push(function | PP_FRAME_UNTIMED, 0, sp + 1);
 }
 
+/* BELOW may be a stray frame, and the place of its jump another function's by now. */
+static bool runs_in_held_call(const struct pp_frame *below, uintptr_t sp) {
+#ifdef __x86_64__
+    if (*(const uintptr_t *)sp != (uintptr_t)pp_after_held_call)
+        return false;
+#endif
+    return was_called_for_held(below, sp);
+}
+
 bool pp_prepare_tail_call(uintptr_t sp, uintptr_t jump, bool callee_is_probed) {
     struct pp_frame *frame = pp_top_frame();
     bool is_root = frame == pp_frames();
@@ -244,7 +280,7 @@ bool pp_prepare_tail_call(uintptr_t sp, uintptr_t jump, bool callee_is_probed) {
         return false;
     }
     struct pp_frame *below = frame - 1;
-    if (is_root || below == pp_frames() || !was_called_for_held(below, sp)) {
+    if (is_root || below == pp_frames() || !runs_in_held_call(below, sp)) {
         frame->function |= PP_FRAME_HELD;
         return true;
     }
