@@ -5,19 +5,23 @@
 enum { SWEEP_LENGTH = 3, LONGEST_SWEEP_STEP = 8 };
 
 /* The thread's latest run of closes, from one line, of rising numbers. A long one is a blind sweep,
-   so the double closes that it seemed to begin with are withdrawn. */
+   so the double closes that it seemed to begin with are withdrawn. So is a run that comes down,
+   one by one, from a number that was never open. */
 static __thread struct sweep {
     const struct pp_node *closer;
     int32_t pid;
     int fd;
     unsigned length;
+    bool may_descend;
     struct pp_problem *suspected[SWEEP_LENGTH - 1];
 } sweep;
 
-static void follow_sweep(int fd, const struct pp_node *closer) {
-    if (closer != sweep.closer || fd <= sweep.fd || fd - sweep.fd > LONGEST_SWEEP_STEP ||
-        sweep.pid != pp.header->pid)
+static void follow_sweep(int fd, const struct pp_node *closer, bool was_never_open) {
+    bool rises = fd > sweep.fd && fd - sweep.fd <= LONGEST_SWEEP_STEP;
+    bool descends = sweep.may_descend && fd == sweep.fd - 1;
+    if (closer != sweep.closer || !(rises || descends) || sweep.pid != pp.header->pid)
         sweep = (struct sweep){.closer = closer, .pid = pp.header->pid};
+    sweep.may_descend = was_never_open || (sweep.length && descends);
     sweep.fd = fd;
     if (++sweep.length != SWEEP_LENGTH)
         return;
@@ -41,7 +45,7 @@ struct pp_close pp_begin_close(int fd, const struct pp_node *closer) {
 void pp_end_close(const struct pp_close *close, bool was_not_open) {
     if (close->fd < 0)
         return;
-    follow_sweep(close->fd, close->closer);
+    follow_sweep(close->fd, close->closer, was_not_open && close->state == PP_FD_UNUSED);
     if (!was_not_open || close->state != PP_FD_CLOSED || sweep.length >= SWEEP_LENGTH ||
         !(pp.counting & PP_WORD_FD))
         return;

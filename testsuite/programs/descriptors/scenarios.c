@@ -82,6 +82,8 @@ SCENARIO(close_innocently) {
     CHECK(close(high) == 0 && close(low) == 0);
     for (int fd = 3; fd < 64; fd++)
         close(fd);
+    for (int fd = 63; fd >= 3; fd--)
+        close(fd);
 }
 
 SCENARIO(close_twice) {
