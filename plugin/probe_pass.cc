@@ -99,9 +99,10 @@ class function_marker {
         unsigned flags = (place.sysp ? PP_CODE_IN_SYSTEM_HEADER : 0) |
                          (is_brief ? PP_CODE_IS_BRIEF : 0) |
                          (is_split_part(fun->decl) ? PP_CODE_IS_PART : 0);
-        begin_record(
-            record, comdat_group_of(fun->decl),
-            {flags, place.file, function_symbol(fun->decl), place.line, target_frame_size()});
+        // Memory from alloca may still hold the return address of an earlier call.
+        unsigned frame_size = fun->calls_alloca ? 0 : target_frame_size();
+        begin_record(record, comdat_group_of(fun->decl),
+                     {flags, place.file, function_symbol(fun->decl), place.line, frame_size});
         label_id range = 0;
         for (const item &item : items) {
             range = item.kind == PP_ITEM_RANGE ? item.label : range;

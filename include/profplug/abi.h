@@ -33,8 +33,8 @@ struct pp_code {
     uint16_t flags; /* enum pp_code_flag */
     pp_relative file, name;
     uint32_t line;
-    uint32_t
-        frame_size; /* its callees' return addresses lie at least this far below its entry sp */
+    /* Its callees' return addresses lie at least this far below its entry sp. 0 if it varies. */
+    uint32_t frame_size;
 };
 
 /* Each item is one of these bytes and its operands. "number" is ULEB128; "text" and "address" are

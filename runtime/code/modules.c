@@ -11,6 +11,7 @@ const struct pp_code **pp_codes;
 
 static uint32_t next_function = 1;
 static size_t codes_capacity;
+static PP_PER_RECORDING int unloadings;
 
 struct survey {
     struct pp_bootstrap *bootstrap;
@@ -191,6 +192,7 @@ static void load(struct pp_loaded_module *module, const struct survey *survey) {
         if (is_own_function(code))
             pp_codes[function++] = code;
     module->object = survey->object;
+    module->is_program = !survey->object.dlpi_name[0];
     module->identity = survey->identity;
     module->start = survey->object_start;
     module->end = survey->object_end;
@@ -249,6 +251,17 @@ struct pp_loaded_module *pp_add_module(struct pp_bootstrap *bootstrap) {
     if (!module)
         pp_lose(PP_LOSS_PROBES, survey.function_count);
     return module;
+}
+
+void pp_count_unloading(int change) {
+    pp_enter_critical();
+    unloadings += change;
+    pp_leave_critical();
+}
+
+bool pp_module_stays(const struct pp_loaded_module *module, uintptr_t address) {
+    return unloadings <= 0 || module->is_program ||
+           address - module->start < module->end - module->start;
 }
 
 void pp_drop_unloaded_modules(void) {

@@ -17,6 +17,7 @@ struct pp_loaded_module {
     struct pp_bootstrap *bootstrap; /* null once unloaded; the fields below go with it */
     struct dl_phdr_info object;
     struct dl_find_object identity;
+    bool is_program;
     uintptr_t start, end;
     const struct pp_lock_variable **variables;
     size_t variable_count;
@@ -44,6 +45,13 @@ static inline const struct pp_code *pp_code_of(uint32_t function) {
 
 /* Numbers a module's functions and puts their names in the recording. Null if it cannot. */
 struct pp_loaded_module *pp_add_module(struct pp_bootstrap *bootstrap);
+
+/* CHANGE is 1 before a dlclose, and -1 once the modules that it removed are forgotten. */
+void pp_count_unloading(int change);
+
+/* Whether MODULE's memory is sure to stay, given that ADDRESS is in use. Within the critical
+   section. */
+bool pp_module_stays(const struct pp_loaded_module *module, uintptr_t address);
 
 /* Forgets the modules that dlclose has removed. */
 void pp_drop_unloaded_modules(void);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "code/modules.h"
 
-enum { MOST_CALLERS_ASKED = 6 };
+enum { MOST_CALLERS_ASKED = 10 };
 
 _Static_assert((int)PP_LOCK_INDICES == (int)PP_LOCK_DIMENSIONS,
                "a name has an index for each dimension");
@@ -37,6 +37,8 @@ static const struct pp_lock_member *member_at(const struct pp_lock_variable *var
 /* Any module may describe it: a variable can be used in one and live in another. */
 static bool name_by_variable(struct pp_lock_name *name, struct pp_lock_class *draft) {
     PP_FOR_EACH_MODULE(module) {
+        if (!pp_module_stays(module, name->address))
+            continue;
         for (size_t i = 0; i < module->variable_count; i++) {
             const struct pp_lock_variable *variable = module->variables[i];
             const struct pp_lock_member *member = member_at(variable, name);

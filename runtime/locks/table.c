@@ -3,6 +3,9 @@
 #include "base/message.h"
 #include "locks/naming.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 enum { MOST_LOCKS = 2 << 20 };
 
 PP_PER_RECORDING struct pp_map pp_locks;
@@ -65,6 +68,12 @@ static struct pp_lock *make_record(void *address) {
     return pp_map_put(&pp_locks, (uintptr_t)address, lock);
 }
 
+/* The next library to be loaded may have a lock of its own at the same address. */
+static bool may_be_unloaded(void *address) {
+    struct dl_find_object object;
+    return _dl_find_object(address, &object) == 0 && object.dlfo_link_map->l_name[0];
+}
+
 static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_lock_family family,
                                   struct pp_place place) {
     struct pp_lock fresh = {.name.address = (uintptr_t)address};
@@ -83,7 +92,8 @@ static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_l
     lock->name = fresh.name;
     lock->kind = fresh.kind;
     lock->flags = fresh.flags;
-    lock->marked = family <= PP_FAMILY_RWLOCK && !fresh.flags && !lock_class->is_static;
+    lock->marked = family <= PP_FAMILY_RWLOCK && !fresh.flags &&
+                   (!lock_class->is_static || may_be_unloaded(address));
     if (lock->marked)
         pp_publish(pp_mark_of(address, family), PP_LOCK_MARK);
     pp_publish(&lock->destroyed, false);

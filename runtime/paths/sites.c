@@ -123,7 +123,7 @@ static bool is_safe_to_read(uintptr_t address, uintptr_t here) {
 const struct pp_call_site *pp_outgoing_call(const struct pp_frame *frame) {
     uint32_t function = frame->function & PP_FRAME_FUNCTION;
     const struct pp_code *code = pp_code_of(function);
-    if (!code)
+    if (!code || !(code->frame_size || (frame->function & PP_FRAME_HELD)))
         return NULL;
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     uintptr_t slot =
@@ -190,13 +190,14 @@ struct pp_node *pp_unfolded_place(struct pp_place place) {
     return place.node->site ? pp_child(tree, node, PP_INDEX_SITE, place.node->site) : node;
 }
 
-void pp_forget_unloaded_sites(void) {
+void pp_forget_stale_sites(uintptr_t start, uintptr_t end) {
     struct dl_find_object found;
     pp_enter_critical();
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&pp_call_sites, entry));) {
         const struct pp_call_site *call = entry->value;
         if (call->function ? !pp_code_of(call->function)
-                           : _dl_find_object((void *)entry->key, &found) != 0)
+                           : _dl_find_object((void *)entry->key, &found) != 0 ||
+                                 entry->key - start < end - start)
             pp_publish(&entry->value, NULL);
     }
     pp_leave_critical();

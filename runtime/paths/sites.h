@@ -40,7 +40,8 @@ struct pp_node *pp_unfolded_place(struct pp_place place);
 /* The call that FRAME's function is in the middle of, or null if that cannot be told. */
 const struct pp_call_site *pp_outgoing_call(const struct pp_frame *frame);
 
-/* After dlclose: other code may come to lie at the same addresses. */
-void pp_forget_unloaded_sites(void);
+/* Forgets the sites of unloaded code, since other code may come to lie there, and those in a new
+   module at [START, END) that were taken for a library's because it had not registered yet. */
+void pp_forget_stale_sites(uintptr_t start, uintptr_t end);
 
 #endif

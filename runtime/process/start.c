@@ -96,6 +96,7 @@ void profplug_register(struct pp_bootstrap *bootstrap) {
         pp_choose_hooks(bootstrap);
         pp_leave_critical();
         pp_offer_api(bootstrap);
+        pp_forget_stale_sites(module->start, module->end);
         pp_patch_module(module, pp_options.words, new_module_is_idle());
     }
     /* Again for each module, which may have brought libstdc++. If `mem` were bound only when it is
@@ -107,11 +108,13 @@ void profplug_register(struct pp_bootstrap *bootstrap) {
 
 PP_WRAPPER int __wrap_dlclose(void *handle) {
     pp_note_unloading(1);
+    pp_count_unloading(1);
     int result = (int)pp_real[PP_CALL_dlclose]((long)handle);
     if (pp.tracked && !pp_local.suspensions) {
         pp_drop_unloaded_modules();
-        pp_forget_unloaded_sites();
+        pp_forget_stale_sites(0, 0);
     }
+    pp_count_unloading(-1);
     pp_note_unloading(-1);
     return result;
 }

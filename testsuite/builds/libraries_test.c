@@ -77,3 +77,29 @@ Test(libraries, inline_functions_count_once_across_objects_and_libraries) {
         expect_number(folded_total(calls, "*;inline_open"), 8);
     }
 }
+
+Test(libraries, an_earlier_call_is_not_blamed_for_a_librarys_descriptor) {
+    write_file("work.c", "#include <fcntl.h>\n"
+                         "int size(void) { return 100; }\n"
+                         "int work(const char *path) { return open(path, 0) < 0; }\n");
+    write_file("host.c", "int size(void), work(const char *);\n"
+                         "int main(void) {\nint length = size();\n"
+                         "char path[length]; path[0] = '/'; path[1] = 0; return work(path); }\n");
+    run_ok("$CC -O2 -shared -fPIC work.c -o work.so && $CC -O2 $PLUGIN host.c ./work.so -o host");
+    yajl_val report = record_ok("fd", "./host");
+    expect_number(count_at(report, "descriptors[function=main]"), 1);
+    expect_number(count_at(report, "descriptors[line=3]"), 0);
+}
+
+Test(libraries, a_line_that_ran_before_its_module_registered_is_known_afterwards) {
+    write_file("early.c", "int take(const char *);\n"
+                          "__attribute__((constructor)) void early(void) { take(\"/\"); }\n");
+    write_file("host.c", "#include <fcntl.h>\n"
+                         "__attribute__((noipa)) int take(const char *path) {\n"
+                         "return open(path, 0) < 0; }\n"
+                         "int main(void) { return take(\"/dev/zero\"); }\n");
+    run_ok("$CC -O2 $PLUGIN -shared -fPIC early.c -o early.so && "
+           "$CC -O2 $PLUGIN host.c -Wl,--no-as-needed ./early.so -o host");
+    yajl_val leak = value_at(record_ok("fd", "./host"), "descriptors[target=/dev/zero]");
+    expect_number(number_at(leak, "line"), 3);
+}
