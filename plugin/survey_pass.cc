@@ -24,9 +24,10 @@ wrapped wrapped_kind_of(const gcall *call) {
     return wrapped_kind(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee)));
 }
 
-// The one argument of CALL that is declared to point to a lock, or null.
-tree only_lock_argument(const gcall *call) {
-    tree only = NULL_TREE;
+// Names what CALL's arguments that are declared to point to locks have in common, as std::lock's
+// often do. False if there are none, or they differ.
+bool name_lock_arguments(const gcall *call, lock_name &shared) {
+    bool has_lock = false;
     tree parameter = gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : nullptr;
     for (unsigned i = 0; parameter && i < gimple_call_num_args(call); i++) {
         tree type = TREE_VALUE(parameter);
@@ -34,11 +35,13 @@ tree only_lock_argument(const gcall *call) {
         if (!POINTER_TYPE_P(type) ||
             !(is_libc_lock(TREE_TYPE(type)) || is_lock_wrapper(TREE_TYPE(type))))
             continue;
-        if (only)
-            return NULL_TREE;
-        only = gimple_call_arg(call, i);
+        lock_name name = name_lock_at(gimple_call_arg(call, i));
+        if (has_lock && !(name.text && shared.text && !strcmp(name.text, shared.text)))
+            return false;
+        shared = name;
+        has_lock = true;
     }
-    return only;
+    return has_lock;
 }
 
 void survey_call(gcall *call) {
@@ -47,13 +50,16 @@ void survey_call(gcall *call) {
     if (kind != wrapped::no && survey->reason_for_no_probes && !gimple_call_must_tail_p(call))
         gimple_call_set_tail(call, false);
 
-    bool is_lock_call = kind == wrapped::lock && gimple_call_num_args(call) > 0;
-    tree lock = is_lock_call ? gimple_call_arg(call, 0) : only_lock_argument(call);
-    if (!lock)
+    if (kind == wrapped::lock && gimple_call_num_args(call) > 0) {
+        tree lock = gimple_call_arg(call, 0);
+        survey->locks_by_call.put(gimple_location(call), name_lock_at(lock));
+        if (TREE_CODE(lock) == ADDR_EXPR)
+            describe_lock_variables(TREE_OPERAND(lock, 0), true, survey->lock_variables);
         return;
-    survey->locks_by_call.put(gimple_location(call), name_lock_at(lock));
-    if (is_lock_call && TREE_CODE(lock) == ADDR_EXPR)
-        describe_lock_variables(TREE_OPERAND(lock, 0), true, survey->lock_variables);
+    }
+    lock_name name = {};
+    if (name_lock_arguments(call, name))
+        survey->locks_by_call.put(gimple_location(call), name);
 }
 
 bool survey_mention(gimple *, tree object, tree, void *) {

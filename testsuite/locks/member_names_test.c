@@ -21,3 +21,13 @@ Test(member_names, optimised) {
 Test(member_names, unoptimised) {
     check_names("-O0");
 }
+
+Test(member_names, taken_together) {
+    write_file("both.cpp",
+               "#include <mutex>\n"
+               "struct Purse { long coins; std::mutex clasp; };\n"
+               "void pay(Purse &a, Purse &b) { std::scoped_lock l(a.clasp, b.clasp); }\n"
+               "int main() { Purse *two = new Purse[2]; pay(two[0], two[1]); }\n");
+    run_ok("$CXX -std=c++17 -pthread $PLUGIN both.cpp -o both");
+    expect_number(number_at(record_ok("lock", "./both"), "locks[name=Purse::clasp].locked"), 2);
+}
