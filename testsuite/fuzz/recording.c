@@ -21,7 +21,7 @@ static const struct use {
     {command_report, "report --all" REC},
     {command_report, "report --json" REC},
     {command_report, "report --threads --callers --lock *" REC},
-    {command_report, "report --by pid" REC REC},
+    {command_report, "report --by process" REC REC},
     {command_check, "check" REC},
     {command_diff, "diff" REC REC},
     {command_stacks, "stacks" REC},
