@@ -1,6 +1,7 @@
 #include "paths/problems.h"
 
 #include "base/clock.h"
+#include "base/message.h"
 #include "base/text.h"
 #include "paths/thread.h"
 
@@ -23,6 +24,8 @@ static struct pp_problem *add_problem(uint64_t key, uint32_t step_count) {
         return NULL;
     struct pp_problem *problem =
         pp_begin_record(sizeof *problem + step_count * sizeof *problem->steps);
+    if (problem && problems.table->count == MOST_PROBLEMS - 1)
+        pp_say("10000 distinct problems are the limit; further ones are only counted");
     return problem ? pp_map_put(&problems, key, problem) : NULL;
 }
 

@@ -181,10 +181,12 @@ static void drop_stray_frames(void) {
 }
 
 void pp_enter_frame(uint32_t function, uintptr_t sp) {
-    if (pp_local.shadow->top + PP_FRAME_SIZE == pp_local.shadow->limit && can_grow())
+    bool is_full = pp_local.shadow->top + PP_FRAME_SIZE == pp_local.shadow->limit;
+    if (is_full && can_grow())
         drop_stray_frames();
     struct pp_frame *caller = pp_top_frame();
-    if (!(pp.counting & (PP_WORD_CALLS | PP_WORD_TRACE_CALLS)) || (!caller && pp_depth())) {
+    bool is_too_deep = (is_full && !can_grow()) || (!caller && pp_depth());
+    if (!(pp.counting & (PP_WORD_CALLS | PP_WORD_TRACE_CALLS)) || is_too_deep) {
         push(function, 0, sp);
         return;
     }
