@@ -50,9 +50,9 @@ static struct edge *next_standing(struct edge **link) {
     return *link;
 }
 
-#define FOR_EACH_FOLLOWER(follower, leader)                                                        \
-    for (struct edge *follower = next_standing((struct edge **)&(leader)->to->edges); follower;    \
-         follower = next_standing(&follower->next))
+static struct edge *first_follower(const struct edge *edge) {
+    return next_standing((struct edge **)&edge->to->edges);
+}
 
 static struct edge *queue_after(struct edge *last, struct edge *edge) {
     edge->next_queued = NULL;
@@ -71,7 +71,7 @@ static bool lift_followers(struct edge *first) {
     struct edge *last = first;
     for (struct edge *edge = first; edge && steps_owed < MOST_STEPS_OWED;
          edge = edge->next_queued) {
-        FOR_EACH_FOLLOWER(next, edge) {
+        for (struct edge *next = first_follower(edge); next; next = next_standing(&next->next)) {
             if (next->to->rank < rank) {
                 next->to->rank = rank;
                 last = queue_after(last, next);
@@ -88,7 +88,7 @@ static struct edge *find_cycle(struct edge *first) {
     struct edge *last = first;
     for (struct edge *edge = first; edge && steps_owed < MOST_STEPS_OWED;
          edge = edge->next_queued) {
-        FOR_EACH_FOLLOWER(next, edge) {
+        for (struct edge *next = first_follower(edge); next; next = next_standing(&next->next)) {
             if (next->visited_in == search_number || next->to->rank != first->to->rank ||
                 !can_block(edge, next))
                 continue;
