@@ -110,13 +110,14 @@ static uint64_t random_below(uint64_t limit) {
     return (sampler.random >> 32) % limit;
 }
 
-/* Reading /proc is dear. Each reading puts the next round off by a period, and when many threads
-   are in doubt, a few are chosen by lot. */
+/* Reading /proc is dear. Each reading puts the next round off, the more so when several threads
+   are in doubt; of many, a few are chosen by lot. */
 static bool may_ask_kernel(void) {
     uint64_t rivals = ++sampler.doubts > sampler.last_doubts ? sampler.doubts : sampler.last_doubts;
     if (random_below(rivals) >= READINGS_PER_ROUND)
         return false;
-    sampler.effort_ns += pp.header->sample_ns;
+    sampler.effort_ns +=
+        pp.header->sample_ns * (rivals < READINGS_PER_ROUND ? rivals : READINGS_PER_ROUND);
     return true;
 }
 
