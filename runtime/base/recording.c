@@ -126,14 +126,23 @@ static long prepare_file(int fd, const struct pp_header *header) {
     return result < 0 ? result : pp_syscall(SYS_fstat, fd, &file.identity);
 }
 
+/* A killed process leaves the file at this size, all but a hole, which not every tool keeps. */
+static size_t wanted_capacity(void) {
+    enum { FULL_RINGS = 256 };
+    if (!(pp_options.words & PP_WORD_TRACE))
+        return PLAIN_CAPACITY;
+    size_t size = pp_round_up(PLAIN_CAPACITY + FULL_RINGS * pp_options.trace_size, HUGE_PAGE);
+    return pp_options.trace_mode == PP_TRACE_STREAM || size > TRACE_CAPACITY ? TRACE_CAPACITY
+                                                                             : size;
+}
+
 static long start_in(int fd) {
     static union {
         struct pp_header header;
         char bytes[PP_HEADER_SIZE];
     } first = {{.magic = PP_MAGIC, .version = PP_FORMAT_VERSION, .used = PP_HEADER_SIZE}};
     first.header.pid = (int32_t)pp_syscall(SYS_getpid);
-    bool may_trace = pp_options.words & (PP_WORD_TRACE | PP_WORD_CONTROL);
-    file.capacity = within_limit(may_trace ? TRACE_CAPACITY : PLAIN_CAPACITY, RLIMIT_AS, 8);
+    file.capacity = within_limit(wanted_capacity(), RLIMIT_AS, 8);
     file.usable = 0;
 
     long start = fd >= 0 ? prepare_file(fd, &first.header) : 0;
