@@ -79,6 +79,12 @@ static void tab_to(const char *selector) {
     }
 }
 
+/* The toggle event that fills it is queued, and may come after several frames. */
+static void await_function_table(void) {
+    for (int frames = 0; frames < 600 && !*texts_of("#functions td"); frames++)
+        continue;
+}
+
 static void check_keyboard(void) {
     choose_counter("FD_USED");
     expect_pointing_at("all", "15 (100.0%)");
@@ -100,6 +106,7 @@ static void check_keyboard(void) {
 
     tab_to("#functions summary");
     press("Enter");
+    await_function_table();
     expect_text(texts_of("#functions td:nth-child(2)"), "9 (75.0%)|3 (25.0%)|0 (0.0%)|0 (0.0%)");
     tab_to(".chart");
     expect_contains(texts_of("#history output"), "12 open");
@@ -171,6 +178,7 @@ Test(html, search_reaches_a_path_among_a_hundred_thousand) {
     press("Enter");
     expect_pointing_at("left_16", "1 (0.0%)");
     click("#functions summary");
+    await_function_table();
     expect_text(texts_of("#functions .more"), "Show more (21 left)");
     click("#functions input");
     type_text("right_2");

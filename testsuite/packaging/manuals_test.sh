@@ -15,7 +15,8 @@ render() {
 completions() {
     COMP_WORDS=(profplug "$@") COMP_CWORD=$# COMP_LINE="profplug $*" COMPREPLY=()
     COMP_POINT=${#COMP_LINE}
-    (set +eu && _profplug profplug 2>/dev/null && printf '%s\n' "${COMPREPLY[@]}") || true
+    # Its status says nothing: compopt fails outside a real completion.
+    (set +eu; _profplug profplug 2>/dev/null; printf '%s\n' "${COMPREPLY[@]}")
 }
 
 # expect_completion WANTED TYPED...
