@@ -168,6 +168,9 @@ void check_case(const char *name, const char *flags, const char *values) {
     char *rest = formatted("%s", values);
     for (const char *words; (words = strsep(&rest, " "));) {
         trial.words = words;
+        /* qemu-user aborts if a threaded process's child starts a thread, as the sampler does. */
+        if (getenv("EMULATOR") && value_at(trial.wanted, "processes") && records(&trial, "cpu"))
+            continue;
         trial.label = formatted("%s %s, PROFPLUG=%s", name, flags, words);
         expect_behaviour(trial.label, record(words, "cd probed && exec $EMULATOR ./program"),
                          plain);
