@@ -194,19 +194,22 @@ class function_marker {
         add_call(PREV_INSN(call), call);
     }
 
+    bool is_reached_from_deeper_frames(rtx_insn *insn) {
+        if (CALL_P(insn))
+            return !SIBLING_CALL_P(insn) && find_reg_note(insn, REG_SETJMP, NULL_RTX);
+        return LABEL_P(insn) && nonlocal_targets.contains(insn);
+    }
+
     void mark_insn(rtx_insn *insn) {
-        const probe_request resync = {PP_ITEM_RESYNC, nullptr, is_brief, false};
         if (NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS) {
             end_range(PREV_INSN(insn));
             begin_range(insn);
-        } else if (LABEL_P(insn) && nonlocal_targets.contains(insn)) {
-            add_probe(skip_landing_marks(insn), resync);
+        } else if (is_reached_from_deeper_frames(insn)) {
+            add_probe(skip_landing_marks(insn), {PP_ITEM_RESYNC, nullptr, is_brief, false});
         } else if (JUMP_P(insn) && returnjump_p(insn)) {
             add_probe(PREV_INSN(insn), {PP_ITEM_EXIT, insn, is_brief, false});
         } else if (CALL_P(insn) && SIBLING_CALL_P(insn)) {
             mark_tail_call(insn);
-        } else if (CALL_P(insn) && find_reg_note(insn, REG_SETJMP, NULL_RTX)) {
-            add_probe(skip_landing_marks(insn), resync);
         } else if (CALL_P(insn)) {
             add_call(insn, insn);
         }

@@ -61,7 +61,7 @@ static uint32_t gnu_hash_of(const char *name) {
 Elf64_Sym *pp_next_definition(const struct pp_dynamic *dynamic, const char *name,
                               Elf64_Sym *previous) {
     const uint32_t *table = dynamic->gnu_hash;
-    if (!table || !table[0])
+    if (!table || !table[0] || !dynamic->symbols)
         return NULL;
     uint32_t bucket_count = table[0];
     uint32_t first_hashed = table[1];

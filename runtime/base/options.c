@@ -127,6 +127,7 @@ static const char *set_out(struct parser *parser, int unused) {
 #define FLAG(name) set_flag, offsetof(struct pp_options, name)
 
 /* A word's options are rows of their own. A name that ends in = takes a value. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this order reads best */
 static const struct row {
     const char *name;
     uint32_t words;
@@ -170,11 +171,10 @@ static const struct row {
     {"clock:monotonic", 0, FLAG(monotonic_clock)},
 };
 
-#define FOR_EACH_ROW(row)                                                                          \
-    for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++)
+static const struct row *const rows_end = rows + sizeof rows / sizeof *rows;
 
 static const struct row *row_named(const char *name) {
-    FOR_EACH_ROW(row) {
+    for (const struct row *row = rows; row < rows_end; row++) {
         if (pp_equal(row->name, name))
             return row;
     }
@@ -204,7 +204,7 @@ static size_t distance(const char *typed, const char *name) {
 
 static const char *nearest_name(const char *typed) {
     const struct row *nearest = rows;
-    FOR_EACH_ROW(row) {
+    for (const struct row *row = rows; row < rows_end; row++) {
         if (distance(typed, row->name) < distance(typed, nearest->name))
             nearest = row;
     }

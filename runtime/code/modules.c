@@ -67,7 +67,7 @@ static void refuse(const struct survey *survey) {
     }
     pp_say("not recording code in ", path_of(&survey->object),
            " that an incompatible version of the plugin built, such as ", example ? example : "all",
-           "; compile it again with profplug " PROFPLUG_VERSION);
+           "; compile it again with profplug ", PROFPLUG_VERSION);
 }
 
 static void count_functions(struct survey *survey) {
