@@ -8,9 +8,9 @@
 #include "trace/trace.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <pthread.h>
 #include <sys/prctl.h>
+#include <threads.h>
 
 enum {
     /* So many finished threads keep their own figures; twice as many if no start routine matches.
@@ -65,7 +65,7 @@ static void on_thread_end(void *value) {
     if (!pp_local.seat)
         return;
     pp_leave_frames(0); /* those that pthread_exit or a cancellation left */
-    if (round < PTHREAD_DESTRUCTOR_ITERATIONS) {
+    if (round < TSS_DTOR_ITERATIONS) {
         pthread_setspecific(ending_key, (void *)(round + 1));
         return;
     }
