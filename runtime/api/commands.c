@@ -3,7 +3,6 @@
 
 #include "api/calls.h"
 #include "base/text.h"
-#include "profplug/mailbox.h"
 
 enum { COMMAND_SIZE = sizeof((struct pp_mailbox){0}.command) };
 

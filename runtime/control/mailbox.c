@@ -3,7 +3,6 @@
 #include "base/recording.h"
 #include "base/text.h"
 #include "control/commands.h"
-#include "profplug/mailbox.h"
 
 #include <linux/futex.h>
 

@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cpu/sampler.h"
-#include "profplug/mailbox.h"
-#include "profplug/trace_format.h"
 
 #include <errno.h>
 #include <fcntl.h>

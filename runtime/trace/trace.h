@@ -3,7 +3,6 @@
 #define PROFPLUG_RUNTIME_TRACE_H
 
 #include "base/clock.h"
-#include "profplug/trace_format.h"
 
 struct pp_trace_writer {
     /* That of the block's last PP_EVENT_TIME; 0 with no block to write. */

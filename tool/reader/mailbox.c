@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
-#include <profplug/mailbox.h>
 
 #include <string.h>
 #include <sys/mman.h>

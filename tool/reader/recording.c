@@ -8,8 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <profplug/mailbox.h>
-#include <profplug/trace_format.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>

@@ -5,8 +5,6 @@
 
 #include "reader/recording.h"
 
-#include <profplug/trace_format.h>
-
 struct trace_piece {
     const struct pp_trace_block *block;
     pp_ref thread;

@@ -1,8 +1,8 @@
 /* The timeline in a recording: blocks of 64-bit words, each block written by one thread. */
-#ifndef PROFPLUG_TRACE_FORMAT_H
-#define PROFPLUG_TRACE_FORMAT_H
+#ifndef PROFPLUG_FORMAT_TRACE_H
+#define PROFPLUG_FORMAT_TRACE_H
 
-#include "format.h"
+#include "records.h"
 
 enum { PP_BLOCK_WORDS = 2040 };
 

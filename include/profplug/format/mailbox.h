@@ -4,10 +4,10 @@
    It writes `command`, sets `state` to PP_ASKED and wakes the futex there. The runtime changes that
    to PP_WORKING, then writes `status` and `reply`, sets PP_ANSWERED and wakes the futex. A client
    that gives up changes PP_ASKED back to PP_IDLE, so that a stopped process does not act later. */
-#ifndef PROFPLUG_MAILBOX_H
-#define PROFPLUG_MAILBOX_H
+#ifndef PROFPLUG_FORMAT_MAILBOX_H
+#define PROFPLUG_FORMAT_MAILBOX_H
 
-#include "format.h"
+#include "records.h"
 
 enum pp_mailbox_state { PP_IDLE, PP_ASKED, PP_WORKING, PP_ANSWERED };
 

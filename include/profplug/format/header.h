@@ -1,0 +1,89 @@
+/* The start of a recording. */
+#ifndef PROFPLUG_FORMAT_HEADER_H
+#define PROFPLUG_FORMAT_HEADER_H
+
+#include "records.h"
+
+#define PP_MAGIC "PROFPLUG"
+
+enum { PP_FORMAT_VERSION = 1, PP_HEADER_SIZE = 1024 };
+
+enum pp_word {
+    PP_WORD_FD_USED = 1 << 0,
+    PP_WORD_FD_LIVE = 1 << 1,
+    PP_WORD_LOCK = 1 << 2,
+    PP_WORD_CALLS = 1 << 3,
+    PP_WORD_TIME = 1 << 4,
+    PP_WORD_CPU = 1 << 5,
+    PP_WORD_MEM = 1 << 6,
+    PP_WORD_TRACE = 1 << 7,
+    PP_WORD_TRACE_CALLS = 1 << 8, /* trace without :nocalls */
+    PP_WORD_THROTTLE = 1 << 9,
+    PP_WORD_CONTROL = 1 << 10,
+    PP_WORD_USER = 1 << 11, /* the program's own counters and stopwatches; on with any word */
+    PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
+};
+
+/* A writer holds an exclusive flock for as long as it has the file mapped. PP_RECORDING with no
+   such lock means that the process was killed or replaced by exec. */
+enum pp_state { PP_RECORDING, PP_EXITED, PP_SNAPSHOT };
+
+enum pp_clock { PP_CLOCK_TSC, PP_CLOCK_MONOTONIC, PP_CLOCK_ARM_COUNTER };
+
+enum pp_trace_mode { PP_TRACE_RING, PP_TRACE_STREAM, PP_TRACE_STOP };
+
+enum pp_loss {
+#define PP_LOSS(name, text) PP_LOSS_##name,
+#include "profplug/losses.def"
+    PP_LOSS_KINDS,
+    PP_LOSS_ROOM = 16,
+};
+
+/* The recording's clock and CLOCK_MONOTONIC, read together. */
+struct pp_clock_pair {
+    pp_ticks ticks;
+    uint64_t ns;
+};
+
+/* An amount that rises and falls, and the number of things that make it up. */
+struct pp_level {
+    int64_t count, value, peak;
+};
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the levels have their own lines */
+struct pp_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t state;    /* enum pp_state */
+    uint64_t used;     /* bytes that hold the header and records; the rest may be a hole */
+    uint32_t words;    /* every enum pp_word that has been on at some time */
+    uint32_t counting; /* those that are on now */
+    int32_t pid, parent_pid;
+    int32_t rank;       /* in an MPI or Slurm job, or -1 */
+    int32_t full_errno; /* why the file could not grow, or 0 */
+
+    /* Strings. `command` has its arguments separated by spaces; `reason` is a snapshot's. */
+    pp_ref program, command, host, kernel, processor, writer_version, options, reason;
+
+    uint32_t clock;       /* enum pp_clock */
+    uint32_t latest_pair; /* which of `latest` is whole */
+    struct pp_clock_pair start, latest[2];
+    uint64_t start_realtime_ns;
+    pp_ticks counting_since; /* the start, or the last `start` or `reset` command */
+    pp_ticks ended;          /* when it exited or the snapshot was taken, or 0 */
+
+    uint64_t sample_ns;   /* the CPU time that one PERF_TICKS stands for */
+    uint32_t probe_ticks; /* already taken off every interval in pp_node.own_ticks */
+    uint32_t hold_gap;    /* see pp_frame_is_hidden */
+    uint32_t trace_mode;  /* enum pp_trace_mode */
+    /* Whether the descriptor records were compared with the kernel's table at the end. */
+    uint32_t descriptors_checked;
+    pp_ref mailbox; /* with PP_WORD_CONTROL */
+    uint64_t losses[PP_LOSS_ROOM];
+
+    /* Written by every thread, so kept away from the fields above. */
+    _Alignas(PP_UNIT) struct pp_level descriptors;
+    _Alignas(PP_UNIT) struct pp_level heap;
+};
+
+#endif

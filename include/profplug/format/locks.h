@@ -1,0 +1,125 @@
+/* Locks and condition variables. */
+#ifndef PROFPLUG_FORMAT_LOCKS_H
+#define PROFPLUG_FORMAT_LOCKS_H
+
+#include "records.h"
+
+enum pp_lock_kind {
+#define PP_LOCK_KIND(name, text) PP_LOCK_##name,
+#include "profplug/lock_kinds.def"
+    PP_LOCK_KINDS,
+};
+
+enum pp_lock_flag {
+    PP_LOCK_ROBUST = 1,
+    PP_LOCK_PROCESS_SHARED = 2,
+    PP_LOCK_PRIORITY_INHERIT = 4,
+    PP_LOCK_PRIORITY_PROTECT = 8,
+};
+
+/* PP_CONDITION counts waits on a condition variable, which are no part of the LOCK_ counters. */
+enum pp_lock_mode { PP_EXCLUSIVE, PP_SHARED, PP_CONDITION };
+
+/* For a condition, `locked` counts its waits. Waits that timed out are part of `wait`. */
+struct pp_lock_totals {
+    uint64_t locked, changed, contended, try_failed, timed_out;
+    pp_ticks wait, hold, longest_wait, longest_hold;
+};
+
+/* Locks that the source names alike: a variable, an array's elements, one field of many objects,
+   or failing a name, those first used at one site. */
+struct pp_lock_class {
+    struct pp_record record;
+    pp_ref name; /* as "slabs_lock", "shards[].lock" or "DBImpl::mutex_", or 0 */
+    pp_ref file; /* of the declaration, or 0 */
+    uint32_t line;
+    uint16_t kind;      /* enum pp_lock_kind */
+    uint16_t is_static; /* its locks lie in a variable, and their indices fill in the name's [] */
+    pp_ref first_use;   /* a node */
+    uint64_t folded_count; /* locks whose address has passed to another */
+    struct pp_lock_totals folded;
+};
+
+enum { PP_LOCK_INDICES = 3 };
+
+/* Enough to name a lock after it is gone. */
+struct pp_lock_name {
+    uint64_t address;
+    pp_ref lock_class;
+    uint32_t indices[PP_LOCK_INDICES];
+};
+
+/* One per address that has been a lock or a condition. */
+struct pp_lock {
+    struct pp_record record;
+    struct pp_lock_name name;
+    uint8_t kind;  /* enum pp_lock_kind */
+    uint8_t flags; /* enum pp_lock_flag */
+    uint8_t destroyed;
+    uint8_t marked; /* the runtime's own */
+    int32_t owner;  /* the tid of its exclusive holder, or 0 */
+    int32_t last_owner;
+    uint32_t readers;
+    uint64_t queue, blamed; /* the runtime's own */
+    struct pp_lock_totals totals;
+    pp_ref first_use; /* a node */
+    uint32_t life;    /* goes up when the lock is destroyed or replaced */
+    uint32_t held_at; /* its place among the owner's held locks */
+    uint32_t rank;    /* the runtime's own, as is `edges` */
+    void *edges;
+};
+
+/* What one path of one thread did with one class of locks. `hold` and `blame` belong to the path
+   that acquired. Blame is other threads' waiting that fell within those holds. */
+struct pp_lock_use {
+    struct pp_record record;
+    pp_ref node, lock_class;
+    uint32_t mode; /* enum pp_lock_mode */
+    pp_ref holds;  /* a histogram */
+    uint64_t locked;
+    pp_ticks hold, blame, wait;
+    uint64_t contended, try_failed, timed_out;
+};
+
+enum { PP_HISTOGRAM_BUCKETS = 160 };
+enum pp_measure { PP_HOLDS, PP_WAITS };
+
+/* One thread's holds of, or waits for, one class in one mode. */
+struct pp_histogram {
+    struct pp_record record;
+    pp_ref lock_class;
+    uint16_t mode;    /* enum pp_lock_mode */
+    uint16_t measure; /* enum pp_measure */
+    pp_ticks longest;
+    uint64_t buckets[PP_HISTOGRAM_BUCKETS];
+};
+
+/* Four buckets to each doubling. The first takes all below 5 ticks; the last has no end. */
+static inline unsigned pp_bucket_of(pp_ticks ticks) {
+    ticks = ticks < 4 ? 4 : ticks;
+    unsigned octave = 61 - (unsigned)__builtin_clzll(ticks);
+    unsigned bucket = 4 * octave + (unsigned)((ticks >> octave) & 3);
+    return bucket < PP_HISTOGRAM_BUCKETS ? bucket : PP_HISTOGRAM_BUCKETS - 1;
+}
+
+static inline pp_ticks pp_bucket_start(unsigned bucket) {
+    return (pp_ticks)(4 + bucket % 4) << (bucket / 4);
+}
+
+/* An exclusive entry is void unless the lock's owner is this thread: another may have unlocked it.
+ */
+struct pp_held {
+    pp_ref lock, use;
+    pp_ticks since;
+    uint32_t levels; /* of a recursive mutex */
+    uint16_t mode;   /* enum pp_lock_mode */
+    uint16_t counted;
+};
+
+struct pp_held_locks {
+    struct pp_record record;
+    uint32_t count, capacity;
+    struct pp_held entries[];
+};
+
+#endif

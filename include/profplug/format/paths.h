@@ -1,0 +1,58 @@
+/* Call paths, and the amounts charged to them. */
+#ifndef PROFPLUG_FORMAT_PATHS_H
+#define PROFPLUG_FORMAT_PATHS_H
+
+#include "header.h"
+
+enum pp_node_flag {
+    PP_NODE_RECURSIVE = 1, /* deeper calls of the function were folded into this node */
+    PP_NODE_THROTTLED = 2, /* later calls were counted; their time went to the caller */
+    PP_NODE_OVERFLOW = 4,  /* a root that stands for the paths that found no room */
+};
+
+/* One step of a call path in one thread: a function, a site (always a leaf), or neither (a root).
+   Equal paths may occur more than once, and add up. A parent precedes its children. */
+struct pp_node {
+    struct pp_record record;
+    pp_ref parent, thread;
+    uint32_t function;
+    pp_ref site;
+    uint32_t flags; /* enum pp_node_flag */
+    uint32_t depth; /* of functions, this one included */
+    uint64_t calls;
+    int64_t own_ticks; /* may fall below 0 by the error in probe_ticks */
+    uint64_t cpu_ns;
+    pp_ticks trial_ticks; /* total time of the first calls, by which throttle judges */
+};
+
+/* Any other value is a reference to a string: the name of one of the program's own counters. */
+enum pp_resource { PP_DESCRIPTORS = 1, PP_HEAP = 2 };
+
+/* What one path of one thread took: FD_USED, MEM_TOTAL and MEM_MAX, or a program's counter. */
+struct pp_tally {
+    struct pp_record record;
+    pp_ref node;
+    uint32_t resource; /* enum pp_resource */
+    pp_ref gauge;
+    uint64_t count;
+    int64_t value, largest;
+};
+
+/* What one path, in all threads together, still holds: FD_LIVE or MEM_LIVE. */
+struct pp_gauge {
+    struct pp_record record;
+    pp_ref node; /* the path, in the first thread to take it */
+    uint32_t resource;
+    struct pp_level level;
+};
+
+/* One thread's laps of one of the program's own stopwatches. */
+struct pp_stopwatch {
+    struct pp_record record;
+    pp_ref name;
+    uint32_t clock; /* enum profplug_clock in profplug.h */
+    uint64_t laps;
+    uint64_t total, longest; /* in that clock's unit */
+};
+
+#endif

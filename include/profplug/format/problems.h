@@ -1,0 +1,34 @@
+/* Misuse that the runtime has seen. */
+#ifndef PROFPLUG_FORMAT_PROBLEMS_H
+#define PROFPLUG_FORMAT_PROBLEMS_H
+
+#include "locks.h"
+
+/* A deadlock has no record: it is a cycle among pp_thread.awaited and the held locks. */
+enum pp_problem_kind {
+    PP_DOUBLE_CLOSE,    /* steps: the open (node 0 if unseen), the close, the second close */
+    PP_UNLOCK_NOT_HELD, /* one step: the unlock */
+    PP_DESTROY_LOCKED,  /* one step: the destroy */
+    PP_EXIT_LOCKED,     /* one step: where the lock was taken */
+    PP_LOCK_ORDER,      /* a step per edge: `lock` was taken at `node`, under the last step's */
+};
+
+struct pp_step {
+    struct pp_lock_name lock;
+    pp_ref node;
+    pp_ref holder; /* the node that took the lock held meanwhile, if known */
+};
+
+/* Repeats at the same paths add to `count`. One whose count is 0 was withdrawn. */
+struct pp_problem {
+    struct pp_record record;
+    uint32_t kind; /* enum pp_problem_kind */
+    int32_t tid;   /* of the first time, like `when` and `descriptor` */
+    uint64_t count;
+    pp_ticks when;
+    int32_t descriptor;
+    uint32_t step_count;
+    struct pp_step steps[];
+};
+
+#endif

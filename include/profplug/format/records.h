@@ -1,0 +1,52 @@
+/* What all records have in common. */
+#ifndef PROFPLUG_FORMAT_RECORDS_H
+#define PROFPLUG_FORMAT_RECORDS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { PP_UNIT = 64 }; /* a cache line, so that no two records share one */
+
+/* A record's offset in units. 0 is none. */
+typedef uint32_t pp_ref;
+/* A reading of the recording's clock, or a difference of two. */
+typedef uint64_t pp_ticks;
+
+/* Readers skip the types that they do not know, and PP_UNFINISHED. */
+enum pp_type {
+    PP_UNFINISHED,
+    PP_STRING,
+    PP_MODULE,
+    PP_SITE,
+    PP_NODE,
+    PP_TALLY,
+    PP_GAUGE,
+    PP_THREAD,
+    PP_STACK,
+    PP_HELD_LOCKS,
+    PP_DESCRIPTOR,
+    PP_CLOSING,
+    PP_EXHAUSTION,
+    PP_HISTORY,
+    PP_LOCK_CLASS,
+    PP_LOCK,
+    PP_LOCK_USE,
+    PP_HISTOGRAM,
+    PP_PROBLEM,
+    PP_TRACE_BLOCK,
+    PP_STOPWATCH,
+    PP_MAILBOX,
+};
+
+struct pp_record {
+    uint32_t type;  /* enum pp_type */
+    uint32_t units; /* the whole record's length, at least 1 */
+};
+
+/* Any bytes, up to a NUL. */
+struct pp_string {
+    struct pp_record record;
+    char text[];
+};
+
+#endif
