@@ -3,6 +3,7 @@
 
 #include "api/calls.h"
 #include "base/text.h"
+#include "profplug/format.h"
 
 enum { COMMAND_SIZE = sizeof((struct pp_mailbox){0}.command) };
 

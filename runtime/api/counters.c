@@ -18,7 +18,7 @@ void pp_api_count(const char *name, uint32_t code, int64_t amount) {
     if (!is_counting(name))
         return;
     pp_ref string = pp_name(name, code);
-    struct pp_tally *tally = string ? pp_tally_at(pp_place_of(PP_CALLER).node, string) : NULL;
+    struct pp_tally *tally = string ? pp_tally_at(pp_node_of(PP_CALLER), string) : NULL;
     if (tally)
         pp_charge(tally, amount);
     else

@@ -18,8 +18,9 @@
 enum {
     PP_HOLD_GAP = 32,
     PP_HELD_JUMP_SLOT = 16,
-    PP_RETURN_SEARCH_WORDS =
-        512, /* a callee keeps its return address at the far end of its frame */
+    PP_HELD_JUMP_ABOVE_CALLEE = 16,
+    /* A callee keeps its return address at the far end of its frame. */
+    PP_RETURN_SEARCH_WORDS = 512,
     PP_COUNTER_CLOCK = PP_CLOCK_ARM_COUNTER,
 };
 

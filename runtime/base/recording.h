@@ -11,10 +11,11 @@ struct pp_runtime {
     uint32_t counting; /* a copy of header->counting */
     pp_ticks probe_ticks;
     pp_ticks throttle_ticks;
+    uint32_t identity; /* differs from one recording to another */
     bool uses_monotonic_clock;
 };
 
-extern struct pp_runtime pp;
+extern struct pp_runtime pp __attribute__((visibility("hidden")));
 
 PP_INLINE void *pp_at(pp_ref ref) {
     return (char *)pp.header + (size_t)ref * PP_UNIT;

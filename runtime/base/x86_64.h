@@ -26,6 +26,7 @@ typedef uint32_t pp_unaligned32 __attribute__((aligned(1), may_alias));
 enum {
     PP_HOLD_GAP = 16,      /* see hooks_x86_64.S */
     PP_HELD_JUMP_SLOT = 8, /* how far below a held frame's sp the address of its jump lies */
+    PP_HELD_JUMP_ABOVE_CALLEE = 0, /* and how far above the frame of the function it leads to */
     PP_RETURN_SEARCH_WORDS = 32,
     PP_COUNTER_CLOCK = PP_CLOCK_TSC,
 };

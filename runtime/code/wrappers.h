@@ -22,7 +22,7 @@ void pp_bind_wrappers(uint32_t words);
 struct pp_call {
     pp_real_function *real;
     long arguments[6];
-    uintptr_t return_address;
+    uintptr_t caller;
 };
 
 PP_INLINE long pp_pass_on(const struct pp_call *call) {
@@ -30,7 +30,15 @@ PP_INLINE long pp_pass_on(const struct pp_call *call) {
     return call->real(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-#define PP_CALLER ((uintptr_t)__builtin_return_address(0))
+/* The return address of a held tail call. */
+extern const char pp_after_held_call[];
+
+/* Where the running function was called from: its return address, or the jump of a held tail call,
+   whose address lies just above its frame. */
+#define PP_CALLER                                                                                  \
+    (__builtin_return_address(0) == pp_after_held_call                                             \
+         ? *(const uintptr_t *)((char *)__builtin_dwarf_cfa() + PP_HELD_JUMP_ABOVE_CALLEE)         \
+         : (uintptr_t)__builtin_return_address(0))
 
 #ifdef PROFPLUG_STATIC
 #define PP_WRAPPER __attribute__((visibility("default")))

@@ -110,10 +110,8 @@ static void uncount_descriptors(void) {
             continue;
         pp_ref gauge = at->gauge;
         if (__atomic_compare_exchange_n(&at->state, &open, PP_FD_UNCOUNTED, false, __ATOMIC_ACQ_REL,
-                                        __ATOMIC_RELAXED)) {
-            pp_lower_level(pp_level_of(gauge), 1);
-            pp_lower_level(&pp.header->descriptors, 1);
-        }
+                                        __ATOMIC_RELAXED))
+            pp_lower_gauge(gauge, &pp.header->descriptors, 1);
     }
 }
 

@@ -63,7 +63,6 @@ static void check_wait(struct pp_thread *copy, const struct pp_thread *live, pp_
 }
 
 static void add_level(struct pp_level *sum, const struct pp_level *level) {
-    sum->count += level->count;
     sum->value += level->value;
     sum->peak = sum->value > sum->peak ? sum->value : sum->peak;
 }

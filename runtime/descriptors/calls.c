@@ -14,8 +14,8 @@
 
 typedef long handler(const struct pp_call *call, enum pp_descriptor_kind kind, int argument);
 
-static struct pp_place place_of(const struct pp_call *call) {
-    return pp_place_of(call->return_address);
+static struct pp_node *node_of(const struct pp_call *call) {
+    return pp_node_of(call->caller);
 }
 
 static int int_argument(const struct pp_call *call, int argument) {
@@ -28,7 +28,7 @@ static const char *name_argument(const struct pp_call *call, int argument) {
 
 static void note_failure(const struct pp_call *call) {
     if ((errno == EMFILE || errno == ENFILE) && (pp.counting & PP_WORD_FD))
-        pp_note_exhaustion(place_of(call), errno);
+        pp_note_exhaustion(node_of(call), errno);
 }
 
 /* FD is negative if the call failed. TARGET may be null. */
@@ -43,7 +43,7 @@ static void note_new(const struct pp_call *call, int fd, enum pp_descriptor_kind
         pp_set_target(descriptor, target);
     else if (kind == PP_KIND_OTHER || kind == PP_KIND_FILE || kind == PP_KIND_PTY)
         pp_ask_kernel_about(descriptor);
-    pp_opened(descriptor, place_of(call));
+    pp_opened(descriptor, call->caller);
 }
 
 static void note_copy(const struct pp_call *call, int fd, int source_fd) {
@@ -80,7 +80,7 @@ static long returns_stream(const struct pp_call *call, enum pp_descriptor_kind k
 }
 
 static long reopens_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    pp_begin_close(fd_of_stream((FILE *)call->arguments[2]), place_of(call).node);
+    pp_begin_close(fd_of_stream((FILE *)call->arguments[2]), node_of(call));
     return returns_stream(call, kind, argument);
 }
 
@@ -171,7 +171,7 @@ static long accepts(const struct pp_call *call, enum pp_descriptor_kind kind, in
         pp_describe_socket(descriptor, NULL, 0);
     else
         pp_ask_kernel_about(descriptor);
-    pp_opened(descriptor, place_of(call));
+    pp_opened(descriptor, call->caller);
     return result;
 }
 
@@ -204,7 +204,7 @@ static long duplicates(const struct pp_call *call, enum pp_descriptor_kind kind,
 static void note_copy_onto(const struct pp_call *call, int fd, int source_fd) {
     if (fd < 0 || fd == source_fd)
         return;
-    pp_begin_close(fd, place_of(call).node);
+    pp_begin_close(fd, node_of(call));
     note_copy(call, fd, source_fd);
 }
 
@@ -224,7 +224,7 @@ static long controls(const struct pp_call *call, enum pp_descriptor_kind kind, i
 }
 
 static long close_one(const struct pp_call *call, int fd) {
-    struct pp_close close = pp_begin_close(fd, place_of(call).node);
+    struct pp_close close = pp_begin_close(fd, node_of(call));
     long result = pp_pass_on(call);
     pp_end_close(&close, (int)result == -1 && errno == EBADF);
     return result;
@@ -251,14 +251,14 @@ static long closes_range(const struct pp_call *call, enum pp_descriptor_kind kin
     (void)kind;
     if (!(int_argument(call, 2) & ~(int)CLOSE_RANGE_UNSHARE))
         pp_close_range((unsigned)int_argument(call, argument), (unsigned)int_argument(call, 1),
-                       place_of(call).node);
+                       node_of(call));
     return pp_pass_on(call);
 }
 
 static long closes_from(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
     (void)kind;
     int first = int_argument(call, argument);
-    pp_close_range(first < 0 ? 0 : (unsigned)first, ~0U, place_of(call).node);
+    pp_close_range(first < 0 ? 0 : (unsigned)first, ~0U, node_of(call));
     return pp_pass_on(call);
 }
 
@@ -269,7 +269,7 @@ static long takes_terminal(const struct pp_call *call, enum pp_descriptor_kind k
     for (int fd = 0; fd <= STDERR_FILENO && (int)result == 0; fd++)
         note_copy_onto(call, fd, terminal);
     if ((int)result == 0 && terminal > STDERR_FILENO)
-        pp_begin_close(terminal, place_of(call).node);
+        pp_begin_close(terminal, node_of(call));
     return result;
 }
 

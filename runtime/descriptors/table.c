@@ -113,11 +113,12 @@ static void trace_close(const struct pp_descriptor *descriptor, const struct pp_
     pp_publish(words, (uint64_t)pp_ref_of(closer) << 32 | (uint32_t)descriptor->number);
 }
 
-void pp_opened(struct pp_descriptor *descriptor, struct pp_place place) {
+void pp_opened(struct pp_descriptor *descriptor, uintptr_t caller) {
+    struct pp_node *node = pp_node_of(caller);
     bool is_counted = pp.counting & PP_WORD_FD;
-    struct pp_tally *tally = is_counted ? pp_tally_at(place.node, PP_DESCRIPTORS) : NULL;
-    descriptor->opened = pp_ref_of(place.node);
-    descriptor->stack = pp_ref_of(pp_unfolded_place(place));
+    struct pp_tally *tally = is_counted ? pp_tally_at(node, PP_DESCRIPTORS) : NULL;
+    descriptor->opened = pp_ref_of(node);
+    descriptor->stack = pp_ref_of(pp_unfolded_node_of(caller, node));
     descriptor->opened_at = pp_now();
     descriptor->tid = pp_local.tid;
     if (!tally) {
@@ -128,8 +129,7 @@ void pp_opened(struct pp_descriptor *descriptor, struct pp_place place) {
     }
     descriptor->gauge = tally->gauge;
     pp_charge(tally, 1);
-    pp_raise_level(pp_level_of(tally->gauge), 1);
-    int64_t level = pp_raise_level(&pp.header->descriptors, 1);
+    int64_t level = pp_raise_gauge(tally->gauge, &pp.header->descriptors, 1);
     add_to_history(level, descriptor->opened_at);
     pp_publish(&descriptor->state, PP_FD_OPEN);
     if (pp.counting & PP_WORD_TRACE)
@@ -159,8 +159,7 @@ void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *c
     if (was != PP_FD_OPEN)
         return;
     pp_ticks now = pp_now();
-    pp_lower_level(pp_level_of(gauge), 1);
-    int64_t level = pp_lower_level(&pp.header->descriptors, 1);
+    int64_t level = pp_lower_gauge(gauge, &pp.header->descriptors, 1);
     add_to_history(level, now);
     if (closer)
         count_closing(opened, pp_ref_of(closer));
@@ -183,7 +182,7 @@ static uint32_t list_holders(struct pp_holder *holders, uint32_t room) {
     return count;
 }
 
-void pp_note_exhaustion(struct pp_place place, int error) {
+void pp_note_exhaustion(const struct pp_node *node, int error) {
     pp_enter_critical();
     uint32_t room = exhaustion || pp_recording_is_full() ? 0 : list_holders(NULL, 0);
     if (!exhaustion &&
@@ -192,7 +191,7 @@ void pp_note_exhaustion(struct pp_place place, int error) {
         pp_syscall(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
         uint32_t count = list_holders(exhaustion->holders, room);
         exhaustion->holder_count = count < room ? count : room;
-        exhaustion->node = pp_ref_of(place.node);
+        exhaustion->node = pp_ref_of(node);
         exhaustion->error = error;
         exhaustion->when = pp_now();
         exhaustion->limit = limit.rlim_cur;

@@ -20,12 +20,12 @@ bool pp_is_open(const struct pp_descriptor *descriptor);
 /* Ends any life that FD was thought to have, and returns its record for the caller to describe
    and then hand to pp_opened; or null. */
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind);
-void pp_opened(struct pp_descriptor *descriptor, struct pp_place place);
+void pp_opened(struct pp_descriptor *descriptor, uintptr_t caller);
 
 /* CLOSER is null when nothing was seen to close it. */
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer);
 
-/* A call at PLACE has failed with ERROR, which is EMFILE or ENFILE. */
-void pp_note_exhaustion(struct pp_place place, int error);
+/* A call at NODE has failed with ERROR, which is EMFILE or ENFILE. */
+void pp_note_exhaustion(const struct pp_node *node, int error);
 
 #endif

@@ -16,6 +16,7 @@ struct entry {
 /* Allocators give each thread regions of its own, so threads mostly keep to different shards. */
 static PP_PER_RECORDING struct shard {
     _Alignas(PP_UNIT) bool is_locked;
+    uint8_t shift; /* leaves as many of a hash's best bits as an index has */
     size_t count, capacity;
     struct entry *entries;
 } shards[SHARDS];
@@ -27,8 +28,13 @@ static uint64_t bare(uint64_t address) {
     return address & ((1ULL << ADDRESS_BITS) - 1);
 }
 
-static size_t home_of(uint64_t address, size_t capacity) {
-    return (bare(address) >> 4) * 0x9e3779b97f4a7c15 >> __builtin_clzll(capacity - 1);
+PP_INLINE size_t home_of(const struct shard *shard, uint64_t address) {
+    return (bare(address) >> 4) * 0x9e3779b97f4a7c15 >> shard->shift;
+}
+
+__attribute__((noinline, cold)) static void wait_for(struct shard *shard) {
+    while (__atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
+        pp_syscall(SYS_sched_yield);
 }
 
 PP_INLINE struct shard *lock_shard(struct shard *shard) {
@@ -36,8 +42,8 @@ PP_INLINE struct shard *lock_shard(struct shard *shard) {
         return NULL;
     is_busy = true;
     pp_in_order();
-    while (!__libc_single_threaded && __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
-        pp_syscall(SYS_sched_yield);
+    if (!__libc_single_threaded && __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
+        wait_for(shard);
     return shard;
 }
 
@@ -47,29 +53,32 @@ PP_INLINE void unlock_shard(struct shard *shard) {
 }
 
 PP_INLINE struct shard *shard_of(uintptr_t address) {
-    return &shards[(bare(address) >> REGION_BITS) * 0x9e3779b97f4a7c15 >> 56];
+    return &shards[(uint32_t)(bare(address) >> REGION_BITS) * 0x9e3779b1 >> 24];
 }
 
 /* The entry for ADDRESS, or the empty one where it belongs. */
-PP_INLINE struct entry *find(struct entry *entries, size_t capacity, uint64_t address) {
-    size_t i = home_of(address, capacity);
-    while (entries[i].address && bare(entries[i].address) != bare(address))
-        i = (i + 1) & (capacity - 1);
-    return &entries[i];
+PP_INLINE struct entry *find(const struct shard *shard, uint64_t address) {
+    size_t i = home_of(shard, address);
+    while (shard->entries[i].address && bare(shard->entries[i].address ^ address))
+        i = (i + 1) & (shard->capacity - 1);
+    return &shard->entries[i];
 }
 
-static bool grow(struct shard *shard) {
-    size_t capacity = shard->capacity ? 2 * shard->capacity : FIRST_CAPACITY;
+__attribute__((noinline)) static bool grow(struct shard *shard) {
+    struct entry *old = shard->entries;
+    size_t old_capacity = shard->capacity;
+    size_t capacity = old ? 2 * old_capacity : FIRST_CAPACITY;
     struct entry *entries = pp_map_pages(capacity * sizeof *entries);
     if (!entries)
         return false;
-    for (size_t i = 0; i < shard->capacity; i++)
-        if (shard->entries[i].address)
-            *find(entries, capacity, shard->entries[i].address) = shard->entries[i];
-    if (shard->entries)
-        pp_unmap_pages(shard->entries, shard->capacity * sizeof *entries);
     shard->entries = entries;
     shard->capacity = capacity;
+    shard->shift = (uint8_t)__builtin_clzll(capacity - 1);
+    for (size_t i = 0; old && i < old_capacity; i++)
+        if (old[i].address)
+            *find(shard, old[i].address) = old[i];
+    if (old)
+        pp_unmap_pages(old, old_capacity * sizeof *old);
     return true;
 }
 
@@ -83,7 +92,7 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
         return false;
     bool has_room = 2 * shard->count < shard->capacity || grow(shard);
     if (has_room) {
-        struct entry *entry = find(shard->entries, shard->capacity, address);
+        struct entry *entry = find(shard, address);
         *replaced = block_in(entry);
         shard->count += !entry->address;
         *entry = (struct entry){bare(address) | block.size >> 32 << ADDRESS_BITS,
@@ -97,8 +106,7 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
 static void remove_entry(struct shard *shard, size_t hole) {
     size_t mask = shard->capacity - 1;
     for (size_t i = (hole + 1) & mask; shard->entries[i].address; i = (i + 1) & mask) {
-        if (((i - home_of(shard->entries[i].address, shard->capacity)) & mask) >=
-            ((i - hole) & mask)) {
+        if (((i - home_of(shard, shard->entries[i].address)) & mask) >= ((i - hole) & mask)) {
             shard->entries[hole] = shard->entries[i];
             hole = i;
         }
@@ -112,7 +120,7 @@ struct pp_block pp_take_block(uintptr_t address) {
     struct shard *shard = lock_shard(shard_of(address));
     if (!shard)
         return block;
-    struct entry *entry = shard->count ? find(shard->entries, shard->capacity, address) : NULL;
+    struct entry *entry = shard->count ? find(shard, address) : NULL;
     if (entry && entry->address) {
         block = block_in(entry);
         remove_entry(shard, (size_t)(entry - shard->entries));
@@ -122,10 +130,8 @@ struct pp_block pp_take_block(uintptr_t address) {
 }
 
 void pp_drop_block(struct pp_block block) {
-    if (!block.gauge)
-        return;
-    pp_lower_level(pp_level_of(block.gauge), (int64_t)block.size);
-    pp_lower_level(&pp.header->heap, (int64_t)block.size);
+    if (block.gauge)
+        pp_lower_gauge(block.gauge, &pp.header->heap, (int64_t)block.size);
 }
 
 void pp_forget_blocks(void) {

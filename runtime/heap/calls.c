@@ -2,21 +2,27 @@
  */
 #include "code/wrappers.h"
 #include "heap/blocks.h"
-#include "paths/shortcuts.h"
 #include "paths/sites.h"
 #include "paths/tally.h"
 
 /* An allocator's operator new may call its own malloc, which has then counted the block. */
 static __thread uintptr_t last_counted;
 
+__attribute__((noinline)) static struct pp_tally *find_tally(uintptr_t caller, uint64_t key) {
+    struct pp_place place = pp_place_of(caller);
+    struct pp_tally *tally = pp_tally_at(place.node, PP_HEAP);
+    if (pp_place_recurs(place))
+        pp_remember_record(key, tally);
+    return tally;
+}
+
 static void count_block(uintptr_t address, uint64_t size, uintptr_t caller) {
     if (!address || address == last_counted || !(pp.counting & PP_WORD_MEM) || !pp_thread_records())
         return;
-    struct pp_tally *tally = pp_known_record(caller, PP_TALLY);
-    if (!tally) {
-        tally = pp_tally_at(pp_place_of(caller).node, PP_HEAP);
-        pp_remember_record(caller, tally);
-    }
+    uint64_t key = pp_event_key(caller, PP_FOR_HEAP_TALLY);
+    struct pp_tally *tally = pp_known_record(key);
+    if (pp_unlikely(!tally))
+        tally = find_tally(caller, key);
     struct pp_block freed_unseen = {0};
     if (!tally || !pp_add_block(address, (struct pp_block){size, tally->gauge}, &freed_unseen)) {
         pp_lose(PP_LOSS_BLOCKS, 1);
@@ -25,8 +31,7 @@ static void count_block(uintptr_t address, uint64_t size, uintptr_t caller) {
     last_counted = address;
     pp_drop_block(freed_unseen);
     pp_charge(tally, (int64_t)size);
-    pp_raise_level(pp_level_of(tally->gauge), (int64_t)size);
-    pp_raise_level(&pp.header->heap, (int64_t)size);
+    pp_raise_gauge(tally->gauge, &pp.header->heap, (int64_t)size);
 }
 
 PP_INLINE uint64_t size_of(const struct pp_call *call, int size, int count) {
@@ -36,7 +41,7 @@ PP_INLINE uint64_t size_of(const struct pp_call *call, int size, int count) {
 PP_INLINE long allocates(const struct pp_call *call, int size, int count) {
     last_counted = 0;
     long block = pp_pass_on(call);
-    count_block((uintptr_t)block, size_of(call, size, count), call->return_address);
+    count_block((uintptr_t)block, size_of(call, size, count), call->caller);
     return block;
 }
 
@@ -45,7 +50,7 @@ PP_INLINE long allocates_through_pointer(const struct pp_call *call, int size, i
     long error = pp_pass_on(call);
     if ((int)error == 0)
         count_block(*(const uintptr_t *)call->arguments[0], size_of(call, size, count),
-                    call->return_address);
+                    call->caller);
     return error;
 }
 
@@ -64,7 +69,7 @@ PP_INLINE long reallocates(const struct pp_call *call, int size, int count) {
     bool has_failed = !block && call->arguments[size];
     if (!has_failed || !old.gauge || !pp_add_block((uintptr_t)call->arguments[0], old, &none))
         pp_drop_block(old);
-    count_block((uintptr_t)block, size_of(call, size, count), call->return_address);
+    count_block((uintptr_t)block, size_of(call, size, count), call->caller);
     return block;
 }
 

@@ -5,8 +5,9 @@
 #include "locks/misuse.h"
 #include "locks/naming.h"
 #include "locks/order.h"
+#include "locks/usual.h"
 #include "locks/waiting.h"
-#include "paths/shortcuts.h"
+#include "trace/trace.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -43,43 +44,36 @@ struct attempt {
     struct pp_lock_use *use; /* null if there is no room to record it */
 };
 
-__attribute__((noinline)) static struct attempt look_up(void *address, enum pp_lock_family family,
-                                                        enum pp_lock_mode mode, uintptr_t caller) {
+static struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
+                              uintptr_t caller) {
+    uint64_t key = pp_event_key(caller, PP_FOR_LOCK_USE + mode);
+    struct pp_lock *lock = pp_find_lock(address, family);
+    struct pp_lock_use *use = pp_known_record(key);
+    if (lock && use && use->lock_class != lock->name.lock_class)
+        return (struct attempt){lock, pp_use_at(pp_at(use->node), lock, mode)};
+    if (lock && use)
+        return (struct attempt){lock, use};
+
     struct pp_place place = pp_place_of(caller);
-    struct pp_lock *lock = pp_lock_at(address, family, place);
-    struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, mode) : NULL;
-    pp_remember_record(caller, use);
+    lock = pp_lock_at(address, family, place);
+    use = lock ? pp_use_at(place.node, lock, mode) : NULL;
+    if (pp_place_recurs(place))
+        pp_remember_record(key, use);
     return (struct attempt){lock, use};
 }
 
-PP_INLINE bool is_use_of(const struct pp_lock_use *use, const struct pp_lock *lock,
-                         enum pp_lock_mode mode) {
-    return lock && use && use->lock_class == lock->name.lock_class && use->mode == mode;
+PP_INLINE pp_real_function *try_for(enum api api, enum pp_lock_mode mode) {
+    return pp_real[api == MUTEX        ? PP_CALL_pthread_mutex_trylock
+                   : api == C11_MUTEX  ? PP_CALL_mtx_trylock
+                   : api == SPINLOCK   ? PP_CALL_pthread_spin_trylock
+                   : mode == PP_SHARED ? PP_CALL_pthread_rwlock_tryrdlock
+                                       : PP_CALL_pthread_rwlock_trywrlock];
 }
 
-PP_INLINE struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
-                                 uintptr_t caller) {
-    struct pp_lock *lock = pp_find_lock(address, family);
-    struct pp_lock_use *use = pp_known_record(caller, PP_LOCK_USE);
-    if (pp_likely(is_use_of(use, lock, mode)))
-        return (struct attempt){lock, use};
-    return look_up(address, family, mode, caller);
-}
-
-PP_INLINE long try_first(void *address, enum api api, enum pp_lock_mode mode) {
-    enum pp_call_id id = api == MUTEX        ? PP_CALL_pthread_mutex_trylock
-                         : api == C11_MUTEX  ? PP_CALL_mtx_trylock
-                         : api == SPINLOCK   ? PP_CALL_pthread_spin_trylock
-                         : mode == PP_SHARED ? PP_CALL_pthread_rwlock_tryrdlock
-                                             : PP_CALL_pthread_rwlock_trywrlock;
-    return pp_real[id]((long)address);
-}
-
-/* It takes a copy of the call, so that the fast path can keep its own in registers. */
-__attribute__((noinline)) static long wait_for_lock(struct pp_call call, struct attempt attempt,
-                                                    enum api api, bool is_timed) {
+static long wait_for_lock(const struct pp_call *call, struct attempt attempt, enum api api,
+                          bool is_timed) {
     struct pp_wait wait = pp_begin_wait(attempt.lock, attempt.use, is_timed);
-    long result = pp_pass_on(&call);
+    long result = pp_pass_on(call);
     pp_ticks now = pp_end_wait(&wait, result_of_wait(result, api));
     if (took_lock(result, api))
         pp_note_acquired(attempt.lock, attempt.use, attempt.use->mode, now, is_counting());
@@ -91,23 +85,23 @@ static bool robust_mutex_would_wait(const pthread_mutex_t *mutex, const struct p
     return holder && !(holder == pp_local.tid && lock->kind == PP_LOCK_RECURSIVE);
 }
 
-PP_INLINE long acquire(const struct pp_call *call, enum api api, enum pp_lock_mode mode,
-                       bool is_timed) {
+static long acquire(const struct pp_call *call, enum api api, enum pp_lock_mode mode,
+                    bool is_timed) {
     void *address = subject_of(call);
-    struct attempt attempt = prepare(address, family_of(api), mode, call->return_address);
+    struct attempt attempt = prepare(address, family_of(api), mode, call->caller);
     if (pp_unlikely(!attempt.use))
         return pp_pass_on(call);
-    if (pp_local.seat->held->count)
+    if (pp_local.held->count)
         pp_check_order(attempt.lock, attempt.use);
 
     /* A try can leave a robust mutex that is beyond recovery locked, so those are only looked at.
      */
     bool is_robust = api == MUTEX && pp_unlikely(attempt.lock->flags & PP_LOCK_ROBUST);
     if (is_robust && robust_mutex_would_wait(address, attempt.lock))
-        return wait_for_lock(*call, attempt, api, is_timed);
-    long result = is_robust ? pp_pass_on(call) : try_first(address, api, mode);
+        return wait_for_lock(call, attempt, api, is_timed);
+    long result = is_robust ? pp_pass_on(call) : try_for(api, mode)((long)address);
     if (pp_unlikely(!took_lock(result, api)))
-        return is_robust ? result : wait_for_lock(*call, attempt, api, is_timed);
+        return is_robust ? result : wait_for_lock(call, attempt, api, is_timed);
     pp_note_acquired(attempt.lock, attempt.use, mode, pp_now(), is_counting());
     return result;
 }
@@ -120,27 +114,11 @@ __attribute__((noinline)) static long lock_in_full(pp_real_function *real, long 
     return acquire(&call, api, mode, false);
 }
 
-/* Whether locks are counted, not traced, and timed by the processor's counter. */
-PP_INLINE bool is_only_counting(void) {
-    return (pp.counting & (PP_WORD_LOCK | PP_WORD_TRACE)) == PP_WORD_LOCK &&
-           !pp.uses_monotonic_clock;
-}
-
-/* The usual case: a known path takes a known, free lock, and holds no other. */
 PP_INLINE long locks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    void *address = subject_of(call);
-    struct pp_lock *lock = pp_find_lock(address, family_of(api));
-    struct pp_lock_use *use = pp_known_record(call->return_address, PP_LOCK_USE);
-    if (pp_unlikely(mode != PP_EXCLUSIVE || !is_use_of(use, lock, mode) || lock->flags ||
-                    lock->owner || pp_local.seat->held->count || !is_only_counting()))
-        return lock_in_full(call->real, (long)address, call->return_address, api, mode);
-    if (pp_unlikely((int)try_first(address, api, mode) != 0))
-        return lock_in_full(call->real, (long)address, call->return_address, api, mode);
-    pp_count_acquisition(lock, use, mode);
-    pp_list_held(
-        lock, (struct pp_held){pp_ref_to(lock), pp_ref_to(use), pp_read_counter(), 1, mode, true},
-        false);
-    return 0;
+    if (mode == PP_EXCLUSIVE &&
+        pp_try_usual_lock(subject_of(call), family_of(api), try_for(api, mode), call->caller))
+        return 0;
+    return lock_in_full(call->real, call->arguments[0], call->caller, api, mode);
 }
 
 /* glibc refuses some bad deadlines even when the lock is free, which a try would hide. */
@@ -162,7 +140,7 @@ PP_INLINE long locks_until_on_clock(const struct pp_call *call, enum api api,
 }
 
 PP_INLINE long tries(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    struct attempt attempt = prepare(subject_of(call), family_of(api), mode, call->return_address);
+    struct attempt attempt = prepare(subject_of(call), family_of(api), mode, call->caller);
     long result = call->real(call->arguments[0]);
     if (attempt.use && took_lock(result, api)) {
         pp_note_acquired(attempt.lock, attempt.use, mode, pp_now(), is_counting());
@@ -174,15 +152,13 @@ PP_INLINE long tries(const struct pp_call *call, enum api api, enum pp_lock_mode
     return result;
 }
 
-PP_INLINE void note_release(void *address, enum pp_lock_family family, uintptr_t caller) {
+static void note_release(void *address, enum pp_lock_family family, uintptr_t caller) {
     struct pp_lock *lock = pp_find_lock(address, family);
     struct pp_held *entry = pp_likely(lock) ? pp_find_held(lock) : NULL;
     if (pp_unlikely(!entry))
         pp_check_unlisted_unlock(address, family, caller);
-    else if (family == PP_FAMILY_RWLOCK && entry->mode == PP_SHARED)
-        pp_note_released(lock, entry, PP_SHARED);
     else
-        pp_note_released(lock, entry, PP_EXCLUSIVE);
+        pp_note_released(lock, entry);
 }
 
 __attribute__((noinline)) static long unlock_in_full(pp_real_function *real, long address,
@@ -191,27 +167,12 @@ __attribute__((noinline)) static long unlock_in_full(pp_real_function *real, lon
     return real(address);
 }
 
-/* The usual case: it is the lock that the thread took last. */
 PP_INLINE long unlocks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    struct pp_held_locks *held = pp_local.seat->held;
-    struct pp_held *last = &held->entries[held->count] - 1;
-    struct pp_lock *lock = held->count ? pp_at(last->lock) : NULL;
-    if (pp_unlikely(!lock || lock->name.address != (uint64_t)call->arguments[0] ||
-                    lock->owner != pp_local.tid || lock->held_at != held->count - 1 ||
-                    last->levels > 1 || !last->counted || !is_only_counting()))
-        return unlock_in_full(call->real, call->arguments[0], call->return_address, api);
-    pp_count_hold(lock, last, mode, pp_read_counter());
-    pp_count_held_edit(1);
-    lock->owner = 0;
-    held->count--;
-    pp_count_held_edit(-1);
-    return call->real(call->arguments[0]);
-}
-
-static void end_any_lock_at(void *address) {
-    struct pp_lock *lock = pp_map_get(&pp_locks, (uintptr_t)address);
-    if (lock)
-        pp_end_lock(lock);
+    (void)mode;
+    struct pp_lock *lock = pp_usual_unlock_of(subject_of(call), family_of(api));
+    if (pp_likely(lock))
+        return pp_usual_unlock(lock, call->real, subject_of(call));
+    return unlock_in_full(call->real, call->arguments[0], call->caller, api);
 }
 
 /* Unless this call names the lock, its first use may know better. */
@@ -220,8 +181,8 @@ static long initializes(const struct pp_call *call, enum api api, enum pp_lock_m
     long result = pp_pass_on(call);
     if ((int)result != 0)
         return result;
-    end_any_lock_at(subject_of(call));
-    struct pp_place place = pp_place_of(call->return_address);
+    pp_end_lock_at(subject_of(call));
+    struct pp_place place = pp_place_of(call->caller);
     if (pp_place_names_lock(place))
         pp_add_lock(subject_of(call), family_of(api), place);
     return result;
@@ -229,19 +190,19 @@ static long initializes(const struct pp_call *call, enum api api, enum pp_lock_m
 
 static long destroys(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
     (void)mode;
-    bool is_reported = pp_check_destroy(subject_of(call), family_of(api), call->return_address);
+    bool is_reported = pp_check_destroy(subject_of(call), family_of(api), call->caller);
     long result = pp_pass_on(call);
     if (api == C11_MUTEX || (int)result == 0) /* mtx_destroy has no result */
-        end_any_lock_at(subject_of(call));
+        pp_end_lock_at(subject_of(call));
     else if ((int)result == EBUSY && !is_reported)
-        pp_report_misuse(PP_DESTROY_LOCKED, subject_of(call), family_of(api), call->return_address);
+        pp_report_misuse(PP_DESTROY_LOCKED, subject_of(call), family_of(api), call->caller);
     return result;
 }
 
 static long destroys_condition(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
     (void)api;
     (void)mode;
-    end_any_lock_at(subject_of(call));
+    pp_end_lock_at(subject_of(call));
     return pp_pass_on(call);
 }
 
@@ -264,16 +225,16 @@ static void finish_condition_wait(void *data) {
 
 static long wait_on_condition(const struct pp_call *call, enum api api, bool is_timed) {
     void *mutex = (void *)call->arguments[1];
-    struct pp_place place = pp_place_of(call->return_address);
+    struct pp_place place = pp_place_of(call->caller);
     struct attempt condition =
-        prepare(subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, call->return_address);
+        prepare(subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, call->caller);
     struct condition_wait state = {.address = mutex, .result = PP_WAIT_SUCCEEDED};
-    note_release(mutex, PP_FAMILY_MUTEX, call->return_address);
+    note_release(mutex, PP_FAMILY_MUTEX, call->caller);
     /* The name at this call is the condition's. */
     state.mutex.lock = pp_lock_at(mutex, PP_FAMILY_MUTEX, (struct pp_place){place.node, NULL});
     state.mutex.use =
         state.mutex.lock ? pp_use_at(place.node, state.mutex.lock, PP_EXCLUSIVE) : NULL;
-    if (state.mutex.use && pp_local.seat->held->count)
+    if (state.mutex.use && pp_local.held->count)
         pp_check_order(state.mutex.lock, state.mutex.use);
     if (condition.use)
         state.wait = pp_begin_wait(condition.lock, condition.use, is_timed);
@@ -300,7 +261,7 @@ PP_INLINE long signals(const struct pp_call *call, enum api api, enum pp_lock_mo
     (void)api;
     (void)mode;
     if ((pp.counting & PP_WORD_TRACE) && is_counting()) {
-        struct pp_place place = pp_place_of(call->return_address);
+        struct pp_place place = pp_place_of(call->caller);
         const struct pp_lock *condition = pp_lock_at(subject_of(call), PP_FAMILY_CONDITION, place);
         pp_trace_pair(PP_EVENT_SIGNAL, pp_ref_of(condition), pp_ref_of(place.node), pp_now());
     }
@@ -317,5 +278,5 @@ PP_INLINE long signals(const struct pp_call *call, enum api api, enum pp_lock_mo
     }                                                                                              \
     PP_DEFINE_WRAPPER(name, pp_likely((pp.tracked & PP_WORD_LOCK) && pp_local.seat)                \
                                 ? handle(&call, api, PP_##mode)                                    \
-                                : first_##name(a, b, c, d, call.return_address))
+                                : first_##name(a, b, c, d, call.caller))
 #include "profplug/wrapped_calls.def"

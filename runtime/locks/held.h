@@ -4,7 +4,6 @@
 #define PROFPLUG_RUNTIME_HELD_H
 
 #include "locks/table.h"
-#include "trace/trace.h"
 
 /* pp_lock.queue packs the number of waiters, in its low bits, with the sum of the times at which
    waits ended less those at which they began. From these follows all the waiting done up to any
@@ -27,13 +26,18 @@ bool pp_is_void(const struct pp_held *held);
 
 struct pp_held *pp_search_held(const struct pp_lock *lock);
 
-/* The calling thread's entry for LOCK, or null. */
+/* The calling thread's entry for LOCK if it holds that exclusively, else null. */
+PP_INLINE struct pp_held *pp_own_hold_of(const struct pp_lock *lock) {
+    struct pp_held_locks *held = pp_local.held;
+    bool is_own = lock->owner == pp_local.tid && lock->held_at < held->count &&
+                  held->entries[lock->held_at].lock == pp_ref_to(lock);
+    return pp_likely(is_own) ? &held->entries[lock->held_at] : NULL;
+}
+
+/* The same in either mode. */
 PP_INLINE struct pp_held *pp_find_held(const struct pp_lock *lock) {
-    struct pp_held_locks *held = pp_local.seat->held;
-    if (pp_likely(lock->owner == pp_local.tid && lock->held_at < held->count &&
-                  held->entries[lock->held_at].lock == pp_ref_of(lock)))
-        return &held->entries[lock->held_at];
-    return lock->readers ? pp_search_held(lock) : NULL;
+    struct pp_held *entry = pp_own_hold_of(lock);
+    return entry || !lock->readers ? entry : pp_search_held(lock);
 }
 
 PP_INLINE void pp_add_total(uint64_t *total, uint64_t amount, enum pp_lock_mode mode) {
@@ -69,20 +73,23 @@ PP_INLINE void pp_count_acquisition(struct pp_lock *lock, struct pp_lock_use *us
 
 /* There must be room, unless the entry REPLACES one that LOCK already has. */
 PP_INLINE void pp_list_held(struct pp_lock *lock, struct pp_held entry, bool replaces) {
-    struct pp_held_locks *held = pp_local.seat->held;
+    struct pp_held_locks *held = pp_local.held;
     uint32_t index = replaces ? lock->held_at : held->count;
+    struct pp_held *place = &held->entries[index];
+    entry.earlier_waiting = pp_waiting_until(lock, entry.since);
     pp_count_held_edit(1);
-    held->entries[index] = entry;
+    place->lock = entry.lock;
+    place->use = entry.use;
     if (entry.mode == PP_EXCLUSIVE) {
         lock->owner = pp_local.tid;
         lock->held_at = index;
+    } else if (pp_shared_add(&lock->readers, 1) == 1) {
+        __atomic_store_n(&lock->readers_blamed, entry.earlier_waiting, __ATOMIC_RELAXED);
     }
-    if (entry.mode == PP_EXCLUSIVE || pp_shared_add(&lock->readers, 1) == 1)
-        __atomic_store_n(&lock->blamed, pp_waiting_until(lock, entry.since), __ATOMIC_RELAXED);
     pp_in_order();
     held->count += !replaces;
     pp_in_order();
-    held->entries[index] = entry; /* a signal handler may have used the place */
+    *place = entry; /* only now is it safe from a signal handler's own locks */
     pp_count_held_edit(-1);
 }
 
@@ -90,57 +97,30 @@ PP_INLINE void pp_list_held(struct pp_lock *lock, struct pp_held entry, bool rep
 void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use, enum pp_lock_mode mode,
                       pp_ticks now, bool is_counted);
 
-/* Readers that hold together share the blame: each takes what has built up since one last left. */
-PP_INLINE void pp_count_hold(struct pp_lock *lock, const struct pp_held *entry,
-                             enum pp_lock_mode mode, pp_ticks now) {
-    struct pp_lock_use *use = pp_at(entry->use);
+/* The half of counting a hold that must come before the release. Returns how long it lasted.
+   Readers that hold together share the blame: each takes what has built up since one last left. */
+PP_INLINE pp_ticks pp_charge_hold_to_lock(struct pp_lock *lock, const struct pp_held *entry,
+                                          enum pp_lock_mode mode, pp_ticks now) {
     pp_ticks lasted = now > entry->since ? now - entry->since : 0;
-    use->hold += lasted;
-    pp_add_to_histogram(pp_at(use->holds), lasted);
     pp_add_total(&lock->totals.hold, lasted, mode);
     pp_keep_longest(&lock->totals.longest_hold, lasted);
 
     uint64_t waiting = pp_waiting_until(lock, now);
-    if (pp_unlikely(waiting != __atomic_load_n(&lock->blamed, __ATOMIC_RELAXED))) {
-        int64_t caused =
-            (int64_t)(waiting - __atomic_exchange_n(&lock->blamed, waiting, __ATOMIC_RELAXED));
-        use->blame += caused > 0 ? (uint64_t)caused >> PP_WAITER_BITS : 0;
-    }
+    uint64_t earlier = mode == PP_EXCLUSIVE
+                           ? entry->earlier_waiting
+                           : __atomic_exchange_n(&lock->readers_blamed, waiting, __ATOMIC_RELAXED);
+    if (pp_unlikely((int64_t)(waiting - earlier) > 0))
+        ((struct pp_lock_use *)pp_at(entry->use))->blame += (waiting - earlier) >> PP_WAITER_BITS;
+    return lasted;
 }
 
-/* The last entry takes the place of the one that goes. */
-PP_INLINE void pp_remove_held(struct pp_held *entry) {
-    struct pp_held_locks *held = pp_local.seat->held;
-    const struct pp_held *last = &held->entries[held->count - 1];
-    if (pp_unlikely(entry != last)) {
-        struct pp_lock *moved = pp_at(last->lock);
-        if (moved->owner == pp_local.tid && &held->entries[moved->held_at] == last)
-            moved->held_at = (uint32_t)(entry - held->entries);
-        *entry = *last;
-    }
-    held->count--;
+PP_INLINE void pp_charge_hold_to_path(struct pp_lock_use *use, pp_ticks lasted) {
+    use->hold += lasted;
+    pp_add_to_histogram(pp_at(use->holds), lasted);
 }
 
 /* LOCK, whose entry is ENTRY, is about to be released. */
-PP_INLINE void pp_note_released(struct pp_lock *lock, struct pp_held *entry,
-                                enum pp_lock_mode mode) {
-    if (pp_unlikely(entry->levels > 1)) {
-        entry->levels--;
-        return;
-    }
-    if (pp_likely(entry->counted && (pp.counting & PP_WORD_LOCK))) {
-        pp_ticks now = pp_now();
-        pp_count_hold(lock, entry, mode, now);
-        pp_trace_pair(PP_EVENT_RELEASE, entry->lock, entry->use, now);
-    }
-    pp_count_held_edit(1);
-    if (mode == PP_EXCLUSIVE)
-        lock->owner = 0;
-    else
-        pp_shared_add(&lock->readers, -1);
-    pp_remove_held(entry);
-    pp_count_held_edit(-1);
-}
+void pp_note_released(struct pp_lock *lock, struct pp_held *entry);
 
 /* The thread is ending. */
 void pp_report_locks_still_held(void);

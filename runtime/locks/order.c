@@ -22,7 +22,7 @@ struct edge {
     struct pp_lock *from, *to;
     uint32_t from_life, to_life;
     pp_ref node, holder;
-    bool held_shared, taken_shared, is_listed;
+    bool held_shared, taken_shared;
 
     /* For the search. */
     uint32_t visited_in;
@@ -34,7 +34,7 @@ static PP_PER_RECORDING struct edge *spare_edges;
 static PP_PER_RECORDING uint32_t edge_count, next_sweep, search_number, steps_owed;
 
 static bool stands(const struct edge *edge) {
-    return pp_load(&edge->from_life) == edge->from->life && edge->to_life == edge->to->life;
+    return edge->from_life == edge->from->life && edge->to_life == edge->to->life;
 }
 
 /* A reader does not wait for a reader. */
@@ -44,8 +44,8 @@ static bool can_block(const struct edge *taking, const struct edge *holding) {
 
 /* The first edge at or after LINK that still stands; the others leave the list. */
 static struct edge *next_standing(struct edge **link) {
-    for (; *link && !stands(*link); *link = (*link)->next)
-        (*link)->is_listed = false;
+    while (*link && !stands(*link))
+        *link = (*link)->next;
     steps_owed++;
     return *link;
 }
@@ -130,11 +130,8 @@ static void check_for_cycle(struct edge *edge) {
 
 static void list_edge(struct edge *edge) {
     pp_map_put(&edges, edge->key, edge);
-    if (!edge->is_listed) {
-        edge->next = edge->from->edges;
-        edge->from->edges = edge;
-        edge->is_listed = true;
-    }
+    edge->next = edge->from->edges;
+    edge->from->edges = edge;
 }
 
 /* Short-lived locks keep forming new pairs, so the edges that have fallen are used again. */
@@ -143,7 +140,6 @@ static void sweep_edges(void) {
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&edges, entry));) {
         struct edge *edge = entry->value;
         edge->from->edges = NULL;
-        edge->is_listed = false;
         edge->next_queued = all;
         all = edge;
     }
@@ -176,43 +172,64 @@ static struct edge *make_edge(void) {
     return edge;
 }
 
-static void add_edge(uint64_t key, const struct pp_held *held, struct pp_lock *to,
+/* Both lives are in the key, so finding it is enough to know that the edge stands. */
+PP_INLINE uint64_t key_of(const struct pp_held *held, const struct pp_lock *to,
+                          enum pp_lock_mode mode) {
+    uint64_t lives = (uint64_t)((const struct pp_lock *)pp_at(held->lock))->life << 32 | to->life;
+    return pp_key(2 * held->mode + mode, held->lock, pp_ref_to(to)) + lives * 0xbf58476d1ce4e5b9;
+}
+
+static void add_edge(const struct pp_held *held, struct pp_lock *to,
                      const struct pp_lock_use *use) {
-    struct edge *edge = pp_map_get(&edges, key);
-    if (edge && stands(edge))
+    uint64_t key = key_of(held, to, use->mode);
+    if (pp_map_get(&edges, key))
         return;
-    if (!edge && !(edge = make_edge())) {
+    struct edge *edge = make_edge();
+    if (!edge) {
         pp_lose(PP_LOSS_LOCK_ORDER, 1);
         return;
     }
-    edge->key = key;
-    edge->from = pp_at(held->lock);
-    edge->to = to;
-    edge->node = use->node;
-    edge->holder = ((const struct pp_lock_use *)pp_at(held->use))->node;
-    edge->held_shared = held->mode == PP_SHARED;
-    edge->taken_shared = use->mode == PP_SHARED;
-    edge->to_life = to->life;
-    pp_publish(&edge->from_life, edge->from->life);
+    struct pp_lock *from = pp_at(held->lock);
+    *edge = (struct edge){.key = key,
+                          .from = from,
+                          .to = to,
+                          .from_life = from->life,
+                          .to_life = to->life,
+                          .node = use->node,
+                          .holder = ((const struct pp_lock_use *)pp_at(held->use))->node,
+                          .held_shared = held->mode == PP_SHARED,
+                          .taken_shared = use->mode == PP_SHARED};
     list_edge(edge);
     check_for_cycle(edge);
 }
 
-void pp_check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
+PP_INLINE const struct pp_held *end_of_held(void) {
+    return pp_local.held->entries + pp_local.held->count;
+}
+
+PP_INLINE const struct pp_held *first_considered(void) {
+    uint32_t count = pp_local.held->count;
+    return end_of_held() - (count < MOST_HELD_CONSIDERED ? count : MOST_HELD_CONSIDERED);
+}
+
+__attribute__((noinline)) static void add_new_edges(struct pp_lock *lock,
+                                                    const struct pp_lock_use *use) {
     pp_drop_void_held();
-    if (!(pp.counting & PP_WORD_LOCK) ||
-        pp_find_held(lock)) /* taking it again waits for no other */
+    if (!(pp.counting & PP_WORD_LOCK) || pp_find_held(lock)) /* a second hold waits for no other */
         return;
-    const struct pp_held_locks *held = pp_local.seat->held;
-    uint32_t first = held->count > MOST_HELD_CONSIDERED ? held->count - MOST_HELD_CONSIDERED : 0;
-    for (const struct pp_held *entry = held->entries + first; entry < held->entries + held->count;
-         entry++) {
-        uint64_t key = pp_key(2 * entry->mode + use->mode, entry->lock, pp_ref_of(lock));
-        const struct edge *edge = pp_map_get(&edges, key);
-        if (pp_likely(edge && stands(edge) && edge->key == key) || pp_is_void(entry))
+    for (const struct pp_held *entry = first_considered(); entry < end_of_held(); entry++) {
+        if (pp_map_get(&edges, key_of(entry, lock, use->mode)) || pp_is_void(entry))
             continue;
         pp_enter_critical();
-        add_edge(key, entry, lock, use);
+        add_edge(entry, lock, use);
         pp_leave_critical();
     }
+}
+
+void pp_check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
+    const struct pp_held *entry = first_considered();
+    while (entry < end_of_held() && pp_map_get(&edges, key_of(entry, lock, use->mode)))
+        entry++;
+    if (entry < end_of_held())
+        add_new_edges(lock, use);
 }

@@ -3,13 +3,26 @@
 #include "base/message.h"
 #include "locks/naming.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
 enum { MOST_LOCKS = 2 << 20 };
 
-PP_PER_RECORDING struct pp_map pp_locks;
+static PP_PER_RECORDING struct pp_map locks;
 static PP_PER_RECORDING uint32_t lock_count;
+
+_Static_assert(offsetof(struct pp_lock, totals.locked) == PP_UNIT &&
+                   offsetof(struct pp_lock, name) == 2 * PP_UNIT,
+               "an uncontended hold touches one cache line");
+
+static bool is_marked(const struct pp_lock *lock) {
+    return pp_has_place_for_mark(pp_family_of(lock->kind)) && !lock->flags;
+}
+
+struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
+    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    if (!lock || !pp_load(&lock->live_class) || pp_family_of(lock->kind) != family)
+        return NULL;
+    /* Any mark will do: a process that shares the memory may have left its own. */
+    return !is_marked(lock) || pp_load(pp_mark_of(address, family)) ? lock : NULL;
+}
 
 static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family family) {
     lock->kind = (uint8_t)(PP_LOCK_RWLOCK + family - 1);
@@ -49,29 +62,28 @@ static void fold_into_class(struct pp_lock *lock) {
     sum->longest_hold = longer(sum->longest_hold, own.longest_hold);
 }
 
-void pp_end_lock(struct pp_lock *lock) {
+static void end_life(struct pp_lock *lock) {
     lock->life++;
     lock->rank = 0;
     lock->owner = lock->last_owner = 0;
     lock->readers = 0;
-    pp_publish(&lock->destroyed, true);
+    pp_publish(&lock->live_class, 0);
+}
+
+void pp_end_lock_at(void *address) {
+    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    if (lock)
+        end_life(lock);
 }
 
 static struct pp_lock *make_record(void *address) {
     struct pp_lock *lock =
-        lock_count < MOST_LOCKS && pp_map_reserve(&pp_locks) ? pp_begin_record(sizeof *lock) : NULL;
+        lock_count < MOST_LOCKS && pp_map_reserve(&locks) ? pp_begin_record(sizeof *lock) : NULL;
     if (!lock)
         return NULL;
     if (++lock_count == MOST_LOCKS)
         pp_say("2097152 lock addresses are the limit; further locks are not recorded");
-    lock->destroyed = true;
-    return pp_map_put(&pp_locks, (uintptr_t)address, lock);
-}
-
-/* The next library to be loaded may have a lock of its own at the same address. */
-static bool may_be_unloaded(void *address) {
-    struct dl_find_object object;
-    return _dl_find_object(address, &object) == 0 && object.dlfo_link_map->l_name[0];
+    return pp_map_put(&locks, (uintptr_t)address, lock);
 }
 
 static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_lock_family family,
@@ -82,7 +94,7 @@ static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_l
     if (!lock_class || (!lock && !(lock = make_record(address))))
         return NULL;
 
-    pp_end_lock(lock);
+    end_life(lock);
     /* A variable's lock goes on under its name. */
     bool goes_on = lock_class->is_static && lock->name.lock_class == fresh.name.lock_class;
     if (lock->name.lock_class && !goes_on)
@@ -92,20 +104,19 @@ static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_l
     lock->name = fresh.name;
     lock->kind = fresh.kind;
     lock->flags = fresh.flags;
-    lock->marked = family <= PP_FAMILY_RWLOCK && !fresh.flags &&
-                   (!lock_class->is_static || may_be_unloaded(address));
-    if (lock->marked)
-        pp_publish(pp_mark_of(address, family), PP_LOCK_MARK);
-    pp_publish(&lock->destroyed, false);
+    if (is_marked(lock))
+        pp_publish(pp_mark_of(address, family),
+                   (uint64_t)pp_seal_for(address) << 32 | pp_ref_to(lock));
+    pp_publish(&lock->live_class, lock->name.lock_class);
     return pp_finish(lock, PP_LOCK);
 }
 
 struct pp_lock *pp_add_lock(void *address, enum pp_lock_family family, struct pp_place place) {
-    struct pp_lock *lock = pp_map_get(&pp_locks, (uintptr_t)address);
+    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
     if (lock || (lock_count < MOST_LOCKS && !pp_recording_is_full())) {
         pp_enter_critical();
         if (!(lock = pp_find_lock(address, family)))
-            lock = start_life(pp_map_get(&pp_locks, (uintptr_t)address), address, family, place);
+            lock = start_life(pp_map_get(&locks, (uintptr_t)address), address, family, place);
         pp_leave_critical();
     }
     if (!lock)

@@ -18,10 +18,18 @@ enum {
     PP_MUTEX_SPECIAL = PP_MUTEX_ROBUST | PP_MUTEX_INHERIT | PP_MUTEX_PROTECT | PP_MUTEX_SHARED,
 };
 
-/* std::mutex and the static initialisers make a lock with no call, so a freed lock's address can
-   become another's unseen. To tell, the runtime marks a word of the lock that glibc uses only in
-   robust and shared ones, and that every way of making a lock clears. */
-#define PP_LOCK_MARK 0x70726f66706c7567UL
+PP_INLINE enum pp_lock_family pp_family_of(enum pp_lock_kind kind) {
+    return kind < PP_LOCK_RWLOCK ? PP_FAMILY_MUTEX
+                                 : (enum pp_lock_family)(kind - PP_LOCK_RWLOCK + 1);
+}
+
+/* The runtime marks a word of each mutex and rwlock that glibc uses only in robust and shared ones,
+   and that every way of making a lock clears. std::mutex and the static initialisers make one with
+   no call, so this is how a new lock at a freed one's address is known to be new. The mark is also
+   the quickest way to the record: it is a seal, then the record's reference. */
+PP_INLINE bool pp_has_place_for_mark(enum pp_lock_family family) {
+    return family == PP_FAMILY_MUTEX || family == PP_FAMILY_RWLOCK;
+}
 
 PP_INLINE unsigned long *pp_mark_of(void *address, enum pp_lock_family family) {
     typedef unsigned long any_word __attribute__((may_alias));
@@ -30,23 +38,23 @@ PP_INLINE unsigned long *pp_mark_of(void *address, enum pp_lock_family family) {
     return (any_word *)&((pthread_mutex_t *)address)->__data.__list.__next;
 }
 
-PP_INLINE enum pp_lock_family pp_family_of(enum pp_lock_kind kind) {
-    return kind < PP_LOCK_RWLOCK ? PP_FAMILY_MUTEX
-                                 : (enum pp_lock_family)(kind - PP_LOCK_RWLOCK + 1);
+/* It fits neither a copy of the lock, nor another process's recording, nor any pointer. */
+PP_INLINE uint32_t pp_seal_for(const void *address) {
+    return ((uint32_t)(uintptr_t)address + pp.identity) | 1U << 31;
 }
 
-extern struct pp_map pp_locks;
+/* The record that the mark at ADDRESS leads to, which may have been destroyed; or null. */
+PP_INLINE struct pp_lock *pp_marked_lock(void *address, enum pp_lock_family family) {
+    uint64_t mark = pp_load(pp_mark_of(address, family));
+    return pp_likely(mark >> 32 == pp_seal_for(address)) ? pp_at((pp_ref)mark) : NULL;
+}
+
+struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family);
 
 /* The record of the lock that is at ADDRESS now, or null. */
 PP_INLINE struct pp_lock *pp_find_lock(void *address, enum pp_lock_family family) {
-    struct pp_lock *lock = pp_map_get(&pp_locks, (uintptr_t)address);
-    if (pp_unlikely(!lock || pp_load(&lock->destroyed) || pp_family_of(lock->kind) != family))
-        return NULL;
-    bool can_be_marked = family == PP_FAMILY_MUTEX || family == PP_FAMILY_RWLOCK;
-    if (can_be_marked && lock->marked &&
-        pp_unlikely(pp_load(pp_mark_of(address, family)) != PP_LOCK_MARK))
-        return NULL;
-    return lock;
+    struct pp_lock *lock = pp_has_place_for_mark(family) ? pp_marked_lock(address, family) : NULL;
+    return pp_likely(lock && pp_load(&lock->live_class)) ? lock : pp_search_locks(address, family);
 }
 
 /* Starts the record of a lock first met at PLACE. Null if there is no room. */
@@ -58,8 +66,8 @@ PP_INLINE struct pp_lock *pp_lock_at(void *address, enum pp_lock_family family,
     return pp_likely(lock) ? lock : pp_add_lock(address, family, place);
 }
 
-/* Whatever is next seen at its address is another lock. Its order edges go with it. */
-void pp_end_lock(struct pp_lock *lock);
+/* Whatever is next seen at ADDRESS is another lock. The order edges of any there now go with it. */
+void pp_end_lock_at(void *address);
 
 struct pp_lock_use *pp_add_use(struct pp_node *node, pp_ref lock_class, enum pp_lock_mode mode);
 

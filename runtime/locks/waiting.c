@@ -1,6 +1,7 @@
 #include "locks/waiting.h"
 
 #include "locks/held.h"
+#include "trace/trace.h"
 
 struct pp_wait pp_begin_wait(struct pp_lock *lock, struct pp_lock_use *use, bool is_timed) {
     struct pp_wait wait = {lock, use, pp_now(), pp.counting & PP_WORD_LOCK};

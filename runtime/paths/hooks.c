@@ -136,8 +136,8 @@ DEFINE_TAIL_HOOK(pp_tail, pp_before_tail, false)
 DEFINE_TAIL_HOOK(pp_tail_to_probed, pp_before_tail_to_probed, true)
 
 _Static_assert(PP_LOCAL_SHADOW == offsetof(struct pp_local, shadow) &&
-                   PP_LOCAL_SHORTCUTS == offsetof(struct pp_local, call_shortcuts) &&
-                   PP_LOCAL_SHORTCUT_MASK == offsetof(struct pp_local, call_shortcut_mask) &&
+                   PP_LOCAL_SHORTCUTS == offsetof(struct pp_local, shortcuts) &&
+                   PP_LOCAL_SHORTCUT_MASK == offsetof(struct pp_local, shortcut_mask) &&
                    PP_SHADOW_LIMIT == offsetof(struct pp_shadow, limit) &&
                    PP_SHADOW_LAST_CALL == offsetof(struct pp_shadow, last_call) &&
                    PP_SHADOW_FIRST_FRAME == PP_FIRST_FRAME && PP_FRAME_BYTES == PP_FRAME_SIZE &&

@@ -18,7 +18,4 @@ enum pp_hook {
    hook is safe under any words, so this may be done again while the program runs. */
 void pp_choose_hooks(struct pp_bootstrap *bootstrap);
 
-/* The return address of a held tail call. */
-extern const char pp_after_held_call[];
-
 #endif

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
-#include "paths/hooks.h"
+#include "code/wrappers.h"
 #include "paths/shortcuts.h"
 #include "trace/trace.h"
 
@@ -44,8 +44,7 @@ static bool grow_own_stack(void) {
         return false;
     pp_enter_critical();
     bool grown = pp_grow_stack(pp_local.seat);
-    pp_local.shadow = &pp_local.seat->stack->shadow;
-    pp_local.leaf = &pp_local.shadow->leaf;
+    pp_use_seat(pp_local.seat);
     pp_leave_critical();
     return grown;
 }

@@ -2,15 +2,14 @@
 
 #include "base/text.h"
 #include "code/modules.h"
-#include "paths/hooks.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 
 enum { MOST_LOCATIONS = 24, LARGEST_STACK = 64 << 20 };
 
-PP_PER_RECORDING struct pp_map pp_call_sites;
-static PP_PER_RECORDING struct pp_map calls_by_content, sites_by_content, library_sites;
+static PP_PER_RECORDING struct pp_map calls_by_address, calls_by_content, sites_by_content,
+    library_sites;
 
 static uint64_t hash_of(const void *bytes, size_t size) {
     uint64_t hash = 0;
@@ -89,12 +88,12 @@ static struct pp_call_site *describe_call(uintptr_t address, uint32_t likely_fun
 }
 
 static const struct pp_call_site *call_at(uintptr_t address, uint32_t likely_function) {
-    struct pp_call_site *call = pp_map_get(&pp_call_sites, address);
+    struct pp_call_site *call = pp_map_get(&calls_by_address, address);
     if (call || pp_recording_is_full())
         return call;
     pp_enter_critical();
     if ((call = describe_call(address, likely_function)))
-        pp_map_put(&pp_call_sites, address, call);
+        pp_map_put(&calls_by_address, address, call);
     pp_leave_critical();
     return call;
 }
@@ -133,7 +132,7 @@ const struct pp_call_site *pp_outgoing_call(const struct pp_frame *frame) {
         if (slot % sizeof slot || slot <= here || !is_safe_to_read(slot, here))
             break;
         uintptr_t word = *(const uintptr_t *)slot;
-        const struct pp_call_site *call = word ? pp_map_get(&pp_call_sites, word) : NULL;
+        const struct pp_call_site *call = word ? pp_map_get(&calls_by_address, word) : NULL;
         if (call ? call->function == function : pp_code_contains(code, word))
             return call ? call : call_at(word, function);
     }
@@ -155,16 +154,17 @@ static pp_ref site_through_library(const struct pp_call_site *caller,
     return site ? pp_ref_of(site) : caller->site;
 }
 
-struct pp_place pp_find_place(uintptr_t return_address) {
+static uint32_t innermost_function(void) {
+    const struct pp_frame *frame = pp_top_frame();
+    return frame ? frame->function & PP_FRAME_FUNCTION : 0;
+}
+
+struct pp_place pp_place_of(uintptr_t caller) {
     struct pp_tree *tree = &pp_local.seat->tree;
     struct pp_node *node = pp_current_node();
     const struct pp_frame *frame = pp_top_frame();
-    uint32_t innermost = frame ? frame->function & PP_FRAME_FUNCTION : 0;
-    const struct pp_call_site *call = NULL;
-    if (return_address != (uintptr_t)pp_after_held_call)
-        call = call_at(return_address, innermost);
-    else if (frame)
-        call = pp_outgoing_call(frame);
+    uint32_t innermost = innermost_function();
+    const struct pp_call_site *call = call_at(caller, innermost);
     if (!call)
         return (struct pp_place){node, NULL};
 
@@ -179,21 +179,36 @@ struct pp_place pp_find_place(uintptr_t return_address) {
     return (struct pp_place){pp_child(tree, node, PP_INDEX_SITE, site), call};
 }
 
-struct pp_node *pp_unfolded_place(struct pp_place place) {
+bool pp_place_recurs(struct pp_place place) {
+    return place.call && place.call->site == place.node->site &&
+           place.call->function == innermost_function() && !pp_recording_is_full();
+}
+
+struct pp_node *pp_find_node(uintptr_t caller, uint64_t key) {
+    struct pp_place place = pp_place_of(caller);
+    if (pp_place_recurs(place))
+        pp_remember_record(key, place.node);
+    return place.node;
+}
+
+struct pp_node *pp_unfolded_node_of(uintptr_t caller, struct pp_node *node) {
+    if (node->depth == pp_depth() && node->site &&
+        ((const struct pp_node *)pp_at(node->parent))->function == innermost_function())
+        return node;
     struct pp_tree *tree = &pp_local.seat->tree;
-    struct pp_node *node = pp_unfolded_node();
-    if (node == pp_current_node() || node == tree->overflow)
-        return place.node;
-    const struct pp_frame *frame = pp_top_frame();
-    if (place.call && (!frame || place.call->function != (frame->function & PP_FRAME_FUNCTION)))
-        node = pp_child(tree, node, PP_INDEX_UNFOLDED_CALLEE, place.call->function);
-    return place.node->site ? pp_child(tree, node, PP_INDEX_SITE, place.node->site) : node;
+    struct pp_node *unfolded = pp_unfolded_node();
+    if (unfolded == pp_current_node() || unfolded == tree->overflow)
+        return node;
+    const struct pp_call_site *call = pp_place_of(caller).call;
+    if (call && call->function != innermost_function())
+        unfolded = pp_child(tree, unfolded, PP_INDEX_UNFOLDED_CALLEE, call->function);
+    return node->site ? pp_child(tree, unfolded, PP_INDEX_SITE, node->site) : unfolded;
 }
 
 void pp_forget_stale_sites(uintptr_t start, uintptr_t end) {
     struct dl_find_object found;
     pp_enter_critical();
-    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&pp_call_sites, entry));) {
+    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&calls_by_address, entry));) {
         const struct pp_call_site *call = entry->value;
         if (call->function ? !pp_code_of(call->function)
                            : _dl_find_object((void *)entry->key, &found) != 0 ||

@@ -2,7 +2,7 @@
 #ifndef PROFPLUG_RUNTIME_SITES_H
 #define PROFPLUG_RUNTIME_SITES_H
 
-#include "paths/shadow.h"
+#include "paths/shortcuts.h"
 
 /* What is known of one return address. Shared by all threads. */
 struct pp_call_site {
@@ -19,23 +19,24 @@ struct pp_place {
     const struct pp_call_site *call; /* the innermost made by plugin-built code, if known */
 };
 
-extern struct pp_map pp_call_sites;
+/* The thread must be seated. CALLER is a wrapper's PP_CALLER. */
+struct pp_place pp_place_of(uintptr_t caller);
 
-struct pp_place pp_find_place(uintptr_t return_address);
+/* Whether the same call on the same path is sure to be at PLACE again, so that a shortcut may
+   lead there. Not so for a library's call, whose line depends on where the library was entered. */
+bool pp_place_recurs(struct pp_place place);
 
-/* The thread must be seated. */
-PP_INLINE struct pp_place pp_place_of(uintptr_t return_address) {
-    const struct pp_call_site *call = pp_map_get(&pp_call_sites, return_address);
-    const struct pp_frame *frame = pp_top_frame();
-    if (pp_unlikely(!call || !frame || !frame->node ||
-                    (frame->function & ~PP_FRAME_UNTIMED) != call->function))
-        return pp_find_place(return_address);
-    return (struct pp_place){
-        pp_child(&pp_local.seat->tree, pp_at(frame->node), PP_INDEX_SITE, call->site), call};
+struct pp_node *pp_find_node(uintptr_t caller, uint64_t key);
+
+/* The same as pp_place_of(CALLER).node. */
+PP_INLINE struct pp_node *pp_node_of(uintptr_t caller) {
+    uint64_t key = pp_event_key(caller, PP_FOR_NODE);
+    struct pp_node *node = pp_known_record(key);
+    return pp_likely(node) ? node : pp_find_node(caller, key);
 }
 
-/* PLACE's path with no recursion folded. */
-struct pp_node *pp_unfolded_place(struct pp_place place);
+/* The path of the call at CALLER, which is at NODE, with no recursion folded. */
+struct pp_node *pp_unfolded_node_of(uintptr_t caller, struct pp_node *node);
 
 /* The call that FRAME's function is in the middle of, or null if that cannot be told. */
 const struct pp_call_site *pp_outgoing_call(const struct pp_frame *frame);

@@ -20,9 +20,7 @@ PP_INLINE void pp_charge(struct pp_tally *tally, int64_t amount) {
         tally->largest = amount;
 }
 
-/* Returns the new value. Any thread may raise or lower any level. */
 PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
-    pp_shared_add(&level->count, 1);
     int64_t value = pp_shared_add(&level->value, amount);
     int64_t peak = pp_load(&level->peak);
     while (value > peak && !__atomic_compare_exchange_n(&level->peak, &peak, value, true,
@@ -31,13 +29,20 @@ PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
     return value;
 }
 
-PP_INLINE int64_t pp_lower_level(struct pp_level *level, int64_t amount) {
-    pp_shared_add(&level->count, -1);
-    return pp_shared_add(&level->value, -amount);
+/* One thing of size AMOUNT comes to be held by GAUGE's path, or ceases to be. Any thread may do
+   either. Both return the new value of the process's TOTAL. */
+PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t amount) {
+    struct pp_gauge *record = pp_at(gauge);
+    pp_shared_add(&record->count, 1);
+    pp_raise_level(&record->level, amount);
+    return pp_raise_level(total, amount);
 }
 
-PP_INLINE struct pp_level *pp_level_of(pp_ref gauge) {
-    return &((struct pp_gauge *)pp_at(gauge))->level;
+PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t amount) {
+    struct pp_gauge *record = pp_at(gauge);
+    pp_shared_add(&record->count, -1);
+    pp_shared_add(&record->level.value, -amount);
+    return pp_shared_add(&total->value, -amount);
 }
 
 #endif

@@ -31,14 +31,17 @@ static PP_PER_RECORDING size_t vacant_count;
 static pthread_key_t ending_key;
 static bool has_ending_key;
 
-static void use_seat(struct pp_seat *seat) {
+void pp_use_seat(struct pp_seat *seat) {
     uint64_t mask = pp_block_signals();
     pp_local.seat = seat;
     pp_local.thread = seat ? seat->thread : NULL;
     pp_local.shadow = seat ? &seat->stack->shadow : &no_shadow;
     pp_local.leaf = &pp_local.shadow->leaf;
-    if (seat)
-        pp_use_shortcuts();
+    if (seat) {
+        pp_local.held = seat->held;
+        pp_local.shortcuts = seat->shortcuts;
+        pp_local.shortcut_mask = seat->shortcut_mask;
+    }
     pp_restore_signals(mask);
 }
 
@@ -114,7 +117,7 @@ static struct pp_seat *make_seat(void) {
     seat->thread->state = PP_THREAD_FINISHED;
     pp_finish(seat->thread, PP_THREAD);
     if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_stack(seat) || !pp_grow_held(seat) ||
-        !(seat->shortcuts = pp_make_shortcuts()))
+        !pp_make_shortcuts(seat))
         return NULL;
     seat->next = pp_seats;
     pp_publish(&pp_seats, seat);
@@ -133,7 +136,7 @@ static void occupy(struct pp_seat *seat, uint32_t function) {
     thread->started = thread->timed_until = pp_now();
     thread->ended = 0;
     thread->awaited = 0;
-    use_seat(seat);
+    pp_use_seat(seat);
     pp_note_thread_name();
     pp_trace_new_thread();
     pp_begin_sampling_thread(seat);
@@ -164,12 +167,12 @@ void pp_suspend_thread(void) {
     if (pp_local.suspensions++)
         return;
     suspended_seat = pp_local.seat;
-    use_seat(NULL);
+    pp_use_seat(NULL);
 }
 
 void pp_resume_thread(void) {
     if (pp_local.suspensions == 1)
-        use_seat(suspended_seat);
+        pp_use_seat(suspended_seat);
     pp_local.suspensions--;
 }
 

@@ -11,7 +11,9 @@ struct pp_seat {
     struct pp_thread *thread;
     struct pp_stack *stack;
     struct pp_held_locks *held;
-    struct pp_shortcuts *shortcuts;
+    struct pp_shortcut *shortcuts;
+    uint32_t shortcut_mask; /* of byte offsets */
+    uint32_t shortcut_refills;
     struct pp_trace_ring *ring;
     uint32_t start_function;
     uintptr_t thread_pointer;
@@ -19,19 +21,21 @@ struct pp_seat {
     _Alignas(PP_UNIT) struct pp_samples samples;
 };
 
+/* What events need of the seat is repeated here, to save them a load and a cache line. */
 struct pp_local {
     /* Never null. A thread that is not recording has one with no room, which sends every probe
        down its slow path. */
     struct pp_shadow *shadow;
-    struct pp_call_shortcut *call_shortcuts;
-    uint32_t call_shortcut_mask; /* of byte offsets */
-    uint32_t *leaf;              /* the shadow's, so that the probes of leaves can be shorter */
-    struct pp_seat *seat;        /* null while the thread is not recording */
-    struct pp_thread *thread;
+    struct pp_shortcut *shortcuts;
+    uint32_t shortcut_mask;
     int32_t tid;
+    uint32_t *leaf;       /* the shadow's, so that the probes of leaves can be shorter */
+    struct pp_seat *seat; /* null while the thread is not recording */
+    struct pp_thread *thread;
+    struct pp_held_locks *held;
+    uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
     uint32_t suspensions;
     bool was_refused;
-    uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
 };
 
 extern __thread struct pp_local pp_local;
@@ -48,6 +52,9 @@ bool pp_seat_thread(uint32_t function);
 PP_INLINE bool pp_thread_records(void) {
     return pp_likely(pp_local.seat) || pp_seat_thread(0);
 }
+
+/* Makes pp_local follow SEAT, which may be null. Again whenever a part of the seat has moved. */
+void pp_use_seat(struct pp_seat *seat);
 
 /* Between these the thread records nothing: its memory or its recording is not its own. */
 void pp_suspend_thread(void);

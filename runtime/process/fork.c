@@ -1,5 +1,6 @@
 #include "process/fork.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "code/wrappers.h"
 #include "descriptors/calls.h"
@@ -47,7 +48,7 @@ static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *en
 }
 
 static struct legacy *copy_thread_state(void) {
-    const struct pp_held_locks *held = pp_local.seat->held;
+    const struct pp_held_locks *held = pp_local.held;
     uint32_t depth = pp_depth();
     size_t size = sizeof(struct legacy) + depth * sizeof(struct pp_frame) +
                   held->count * sizeof(struct inherited_lock);

@@ -26,6 +26,7 @@ bool pp_begin_recording(void) {
     }
     struct pp_header *header = pp.header;
     header->words = header->counting = pp.counting;
+    pp.identity = (uint32_t)pp_now();
     header->hold_gap = PP_HOLD_GAP;
     header->trace_mode = pp_options.trace_mode;
     header->sample_ns = 1000000000 / pp_options.sample_hz;

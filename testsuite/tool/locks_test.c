@@ -49,7 +49,12 @@ static void make_locks(void) {
         struct pp_lock *lock = i ? MADE_RECORD(&made, PP_LOCK, pp_lock) : first;
         lock->name = first->name;
         lock->name.indices[0] = 2 * i;
-        lock->totals = (struct pp_lock_totals){10, 4, i, .wait = 1000 * i, 20000, 0, 7000};
+        lock->totals = (struct pp_lock_totals){.locked = 10,
+                                               .changed = 4,
+                                               .contended = i,
+                                               .wait = 1000 * i,
+                                               .hold = 20000,
+                                               .longest_hold = 7000};
     }
     made_lock(&made, "busy", PP_LOCK_RECURSIVE)->totals.locked = 500;
 

@@ -118,8 +118,8 @@ void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock
                enum pp_lock_mode mode, pp_ticks since) {
     struct pp_held_locks *held = record_at(made, thread->held_locks);
     cr_assert(held->count < MOST_HELD);
-    held->entries[held->count++] =
-        (struct pp_held){made_ref(made, lock), made_use(made, lock, mode), since, 1, mode, true};
+    held->entries[held->count++] = (struct pp_held){
+        made_ref(made, lock), made_use(made, lock, mode), since, .levels = 1, mode, true};
     if (mode == PP_EXCLUSIVE)
         lock->owner = thread->tid;
 }
@@ -149,12 +149,12 @@ void made_closed(struct made *made, const struct pp_node *node, uint64_t closed)
 struct pp_descriptor *made_open(struct made *made, const struct pp_node *node, pp_ticks when) {
     struct pp_level *level = &made->header->descriptors;
     struct pp_descriptor *descriptor = MADE_RECORD(made, PP_DESCRIPTOR, pp_descriptor);
-    descriptor->number = 3 + (int32_t)level->count;
+    descriptor->number = 3 + (int32_t)level->value;
     descriptor->state = PP_FD_OPEN;
     descriptor->kind = PP_KIND_FILE;
     descriptor->opened = descriptor->stack = made_ref(made, node);
     descriptor->opened_at = when;
-    level->peak = level->value = ++level->count;
+    level->peak = ++level->value;
     count_opened(made, node, 1);
     return descriptor;
 }

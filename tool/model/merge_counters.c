@@ -91,7 +91,7 @@ static void merge_gauge(struct merge *merge, const struct pp_gauge *gauge) {
         merge_charge(merge, gauge->node, COUNTER_FD_LIVE, (struct amount){.peak = level.peak});
     else if (gauge->resource == PP_HEAP)
         merge_charge(merge, gauge->node, COUNTER_MEM_LIVE,
-                     (struct amount){level.count, level.value, level.peak});
+                     (struct amount){gauge->count, level.value, level.peak});
 }
 
 const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {

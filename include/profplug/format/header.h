@@ -45,9 +45,9 @@ struct pp_clock_pair {
     uint64_t ns;
 };
 
-/* An amount that rises and falls, and the number of things that make it up. */
+/* An amount that rises and falls. */
 struct pp_level {
-    int64_t count, value, peak;
+    int64_t value, peak;
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the levels have their own lines */

@@ -22,8 +22,10 @@ enum pp_lock_mode { PP_EXCLUSIVE, PP_SHARED, PP_CONDITION };
 
 /* For a condition, `locked` counts its waits. Waits that timed out are part of `wait`. */
 struct pp_lock_totals {
-    uint64_t locked, changed, contended, try_failed, timed_out;
-    pp_ticks wait, hold, longest_wait, longest_hold;
+    uint64_t contended, try_failed, timed_out;
+    pp_ticks wait, longest_wait;
+    uint64_t locked, changed;
+    pp_ticks hold, longest_hold;
 };
 
 /* Locks that the source names alike: a variable, an array's elements, one field of many objects,
@@ -49,23 +51,24 @@ struct pp_lock_name {
     uint32_t indices[PP_LOCK_INDICES];
 };
 
-/* One per address that has been a lock or a condition. */
+/* One per address that has been a lock or a condition. All that an uncontended hold touches lies in
+   one cache line, from totals.locked to `name`, since the line follows the lock between threads. */
 struct pp_lock {
     struct pp_record record;
-    struct pp_lock_name name;
-    uint8_t kind;  /* enum pp_lock_kind */
-    uint8_t flags; /* enum pp_lock_flag */
-    uint8_t destroyed;
-    uint8_t marked; /* the runtime's own */
+    pp_ref first_use; /* a node */
+    uint32_t readers;
+    uint64_t readers_blamed; /* the runtime's own */
+    struct pp_lock_totals totals;
+    uint64_t queue; /* the runtime's own */
     int32_t owner;  /* the tid of its exclusive holder, or 0 */
     int32_t last_owner;
-    uint32_t readers;
-    uint64_t queue, blamed; /* the runtime's own */
-    struct pp_lock_totals totals;
-    pp_ref first_use; /* a node */
-    uint32_t life;    /* goes up when the lock is destroyed or replaced */
-    uint32_t held_at; /* its place among the owner's held locks */
-    uint32_t rank;    /* the runtime's own, as is `edges` */
+    uint32_t held_at;  /* its place among the owner's held locks */
+    uint32_t life;     /* goes up when the lock is destroyed or replaced */
+    pp_ref live_class; /* name.lock_class, or 0 once it is destroyed */
+    uint8_t kind;      /* enum pp_lock_kind */
+    uint8_t flags;     /* enum pp_lock_flag */
+    struct pp_lock_name name;
+    uint32_t rank; /* the runtime's own, as is `edges` */
     void *edges;
 };
 
@@ -106,13 +109,14 @@ static inline pp_ticks pp_bucket_start(unsigned bucket) {
     return (pp_ticks)(4 + bucket % 4) << (bucket / 4);
 }
 
-/* An exclusive entry is void unless the lock's owner is this thread: another may have unlocked it.
+/* An exclusive entry is void unless this thread is the lock's owner: another may have unlocked it.
  */
 struct pp_held {
     pp_ref lock, use;
     pp_ticks since;
-    uint32_t levels; /* of a recursive mutex */
-    uint16_t mode;   /* enum pp_lock_mode */
+    uint64_t earlier_waiting; /* the runtime's own */
+    uint32_t levels;          /* of a recursive mutex */
+    uint16_t mode;            /* enum pp_lock_mode */
     uint16_t counted;
 };
 

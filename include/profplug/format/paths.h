@@ -43,6 +43,7 @@ struct pp_gauge {
     struct pp_record record;
     pp_ref node; /* the path, in the first thread to take it */
     uint32_t resource;
+    int64_t count; /* of the things that make up the level */
     struct pp_level level;
 };
 
