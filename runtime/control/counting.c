@@ -76,9 +76,6 @@ static void zero_record(void *record) {
     case PP_NODE:
         ZERO_FROM((struct pp_node *)record, calls);
         break;
-    case PP_STACK:
-        ((struct pp_stack *)record)->shadow.last_call = 0;
-        break;
     case PP_TALLY:
         ZERO_FROM((struct pp_tally *)record, count);
         break;

@@ -9,14 +9,10 @@
 
 enum { FIRST_HISTORY_SHIFT = 16, LONGEST_TRACED_TARGET = 256 };
 
-static PP_PER_RECORDING struct pp_map descriptors;
+PP_PER_RECORDING struct pp_map pp_descriptors;
 static PP_PER_RECORDING int highest_number;
 static PP_PER_RECORDING struct pp_history *history;
 static PP_PER_RECORDING struct pp_exhaustion *exhaustion;
-
-struct pp_descriptor *pp_find_descriptor(int fd) {
-    return fd < 0 ? NULL : pp_map_get(&descriptors, (uint64_t)fd + 1);
-}
 
 struct pp_descriptor *pp_descriptor(int fd) {
     struct pp_descriptor *descriptor = pp_find_descriptor(fd);
@@ -25,7 +21,7 @@ struct pp_descriptor *pp_descriptor(int fd) {
     struct pp_descriptor first = {.record.type = PP_DESCRIPTOR, .number = fd};
     pp_enter_critical();
     descriptor =
-        pp_add_record(&descriptors, (uint64_t)fd + 1, &first.record, sizeof first, sizeof first);
+        pp_add_record(&pp_descriptors, (uint64_t)fd + 1, &first.record, sizeof first, sizeof first);
     highest_number = fd > highest_number ? fd : highest_number;
     pp_leave_critical();
     return descriptor;
@@ -37,11 +33,6 @@ struct pp_descriptor *pp_next_descriptor(const struct pp_descriptor *previous) {
          fd++)
         next = pp_find_descriptor((int)fd);
     return next;
-}
-
-bool pp_is_open(const struct pp_descriptor *descriptor) {
-    enum pp_descriptor_state state = descriptor ? descriptor->state : PP_FD_UNUSED;
-    return state != PP_FD_UNUSED && state != PP_FD_CLOSED && state != PP_FD_CLOSED_UNSEEN;
 }
 
 static void halve_history(void) {
@@ -80,14 +71,16 @@ static void add_to_history(int64_t live, pp_ticks now) {
 }
 
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
-    struct pp_descriptor *descriptor = pp_descriptor(fd);
-    if (!descriptor) {
+    struct pp_descriptor *descriptor = pp_find_descriptor(fd);
+    if (pp_unlikely(!descriptor) && !(descriptor = pp_descriptor(fd))) {
         pp_lose(PP_LOSS_DESCRIPTORS, 1);
         return NULL;
     }
-    pp_end_descriptor(descriptor, NULL);
+    if (pp_unlikely(pp_is_open(descriptor)))
+        pp_end_descriptor(descriptor, NULL);
     descriptor->kind = kind;
-    pp_set_target(descriptor, "");
+    descriptor->target[0] = '\0';
+    descriptor->target_is_long = false;
     return descriptor;
 }
 

@@ -6,8 +6,12 @@
 
 #include "paths/sites.h"
 
+extern struct pp_map pp_descriptors;
+
 /* Null if the number has never been used. */
-struct pp_descriptor *pp_find_descriptor(int fd);
+PP_INLINE struct pp_descriptor *pp_find_descriptor(int fd) {
+    return fd < 0 ? NULL : pp_map_get(&pp_descriptors, (uint64_t)fd + 1);
+}
 
 /* Null only if there is no room. */
 struct pp_descriptor *pp_descriptor(int fd);
@@ -15,7 +19,10 @@ struct pp_descriptor *pp_descriptor(int fd);
 /* The one after PREVIOUS's number that has a record, or the first for null. */
 struct pp_descriptor *pp_next_descriptor(const struct pp_descriptor *previous);
 
-bool pp_is_open(const struct pp_descriptor *descriptor);
+PP_INLINE bool pp_is_open(const struct pp_descriptor *descriptor) {
+    enum pp_descriptor_state state = descriptor ? descriptor->state : PP_FD_UNUSED;
+    return state != PP_FD_UNUSED && state != PP_FD_CLOSED && state != PP_FD_CLOSED_UNSEEN;
+}
 
 /* Ends any life that FD was thought to have, and returns its record for the caller to describe
    and then hand to pp_opened; or null. */

@@ -30,15 +30,24 @@ static struct pp_string *long_buffer_of(struct pp_descriptor *descriptor) {
     return descriptor->long_target ? pp_at(descriptor->long_target) : NULL;
 }
 
-void pp_set_target(struct pp_descriptor *descriptor, const char *target) {
-    struct pp_text text = pp_text_in(descriptor->target, sizeof descriptor->target);
+__attribute__((noinline)) static void set_long_target(struct pp_descriptor *descriptor,
+                                                      const char *target) {
+    struct pp_string *buffer = long_buffer_of(descriptor);
+    if (!buffer)
+        return;
+    struct pp_text text = pp_text_in(buffer->text, PATH_MAX);
     pp_append(&text, target);
-    struct pp_string *buffer = text.cut ? long_buffer_of(descriptor) : NULL;
-    if (buffer) {
-        text = pp_text_in(buffer->text, PATH_MAX);
-        pp_append(&text, target);
-    }
-    descriptor->target_is_long = buffer != NULL;
+    descriptor->target_is_long = true;
+}
+
+void pp_set_target(struct pp_descriptor *descriptor, const char *target) {
+    size_t length = 0;
+    for (; target[length] && length < sizeof descriptor->target - 1; length++)
+        descriptor->target[length] = target[length];
+    descriptor->target[length] = '\0';
+    descriptor->target_is_long = false;
+    if (target[length])
+        set_long_target(descriptor, target);
 }
 
 enum pp_descriptor_kind pp_socket_kind(int domain, int type) {

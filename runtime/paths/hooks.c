@@ -139,7 +139,6 @@ _Static_assert(PP_LOCAL_SHADOW == offsetof(struct pp_local, shadow) &&
                    PP_LOCAL_SHORTCUTS == offsetof(struct pp_local, shortcuts) &&
                    PP_LOCAL_SHORTCUT_MASK == offsetof(struct pp_local, shortcut_mask) &&
                    PP_SHADOW_LIMIT == offsetof(struct pp_shadow, limit) &&
-                   PP_SHADOW_LAST_CALL == offsetof(struct pp_shadow, last_call) &&
                    PP_SHADOW_FIRST_FRAME == PP_FIRST_FRAME && PP_FRAME_BYTES == PP_FRAME_SIZE &&
                    PP_FRAME_NODE == offsetof(struct pp_frame, node) &&
                    PP_FRAME_SP == offsetof(struct pp_frame, sp) && PP_HELD_BIT == PP_FRAME_HELD &&

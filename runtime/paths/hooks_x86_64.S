@@ -23,55 +23,80 @@ pp_local_fixups:
         .popsection
 .endm
 
+/* Points REGISTER, which holds any offset, at a shortcut. */
+.macro shortcut_at register
+        with_local and %fs:PP_LOCAL_SHORTCUT_MASK, \register\()d
+        with_local add %fs:PP_LOCAL_SHORTCUTS, \register
+.endm
+
+.macro restore_three
+        mov -8(%rsp), %r8
+        mov -16(%rsp), %r9
+        mov -24(%rsp), %r10
+.endm
+
 /* Counts a call of the function in eax, whose shortcut must have FLAGS. It may use rax and r11.
-   The node's address comes late, so the count waits in pp_shadow.last_call until the next call. */
+
+   The caller's node, by which shortcuts are filed, is three loads away. So a copy is filed by the
+   stack pointer and the return address, which are at hand and nearly always tell paths apart. */
 .macro count_call flags, pushes, otherwise
         .cfi_startproc
         with_local mov %fs:PP_LOCAL_SHADOW, %r11
-        mov %rcx, -8(%rsp)
-        mov %rdx, -16(%rsp)
-        mov %rsi, -24(%rsp)
-        mov (%r11), %ecx
-        add $PP_FRAME_BYTES, %ecx
-        cmp PP_SHADOW_LIMIT(%r11), %ecx
-        jae 1f
-        imul $PP_SHORTCUT_STRIDE / 16, PP_FRAME_NODE - PP_FRAME_BYTES(%r11, %rcx), %edx
-        add %eax, %edx
-        shl $4, %edx
-        with_local and %fs:PP_LOCAL_SHORTCUT_MASK, %edx
-        with_local add %fs:PP_LOCAL_SHORTCUTS, %rdx
-        mov 8(%rdx), %rsi               /* the callee's head */
+        mov %r8, -8(%rsp)
+        mov %r9, -16(%rsp)
+        mov %r10, -24(%rsp)
+        mov 8(%rsp), %r9d
+        add %eax, %r9d
+        shl $4, %r9d
+        add %esp, %r9d
+        shortcut_at %r9
+        mov (%r11), %r8d
+        add $PP_FRAME_BYTES, %r8d
+        cmp PP_SHADOW_LIMIT(%r11), %r8d
+        jae 4f
+        mov 8(%r9), %r10                /* the callee's head */
 .if \flags
         or $\flags, %eax
 .endif
-        cmp %esi, %eax
-        jne 1f
-        mov (%rdx), %rax
-        cmp -PP_FRAME_BYTES(%r11, %rcx), %rax
-        jne 1f
-        mov PP_SHADOW_LAST_CALL(%r11), %eax
+        cmp %r10d, %eax
+        jne 3f
+        mov (%r9), %rax
+        cmp -PP_FRAME_BYTES(%r11, %r8), %rax
+        jne 2f
+1:
 .if \pushes
-        lea 8(%rsp), %rdx
-        mov %rsi, (%r11, %rcx)
-        mov %ecx, (%r11)
-        mov %rsi, (%r11, %rcx)          /* again: a signal handler may have used the place */
-        mov %rdx, PP_FRAME_SP(%r11, %rcx)
+        lea 8(%rsp), %r9
+        mov %r10, (%r11, %r8)
+        mov %r8d, (%r11)
+        mov %r10, (%r11, %r8)           /* again: a signal handler may have used the place */
+        mov %r9, PP_FRAME_SP(%r11, %r8)
 .endif
-        mov pp(%rip), %rdx
-        shr $32, %rsi
-2:      mov %eax, %ecx
-        cmpxchg %esi, PP_SHADOW_LAST_CALL(%r11) /* an exchange that no handler can come between */
-        jne 2b
-        shl $PP_UNIT_SHIFT, %rcx
-        jz 3f
-        incq PP_NODE_CALLS(%rdx, %rcx)
-3:      mov -8(%rsp), %rcx
-        mov -16(%rsp), %rdx
-        mov -24(%rsp), %rsi
+        mov pp(%rip), %rax
+        shr $32, %r10
+        shl $PP_UNIT_SHIFT, %r10
+        incq PP_NODE_CALLS(%rax, %r10)
+        restore_three
         ret
-1:      mov -8(%rsp), %rcx
-        mov -16(%rsp), %rdx
-        mov -24(%rsp), %rsi
+
+2:      mov %r10d, %eax
+3:      mov %r9, -32(%rsp)              /* the copy is another call's, so replace it */
+        imul $PP_SHORTCUT_STRIDE / 16, PP_FRAME_NODE - PP_FRAME_BYTES(%r11, %r8), %r9d
+        add %eax, %r9d
+        shl $4, %r9d
+        shortcut_at %r9
+        mov 8(%r9), %r10
+        cmp %r10d, %eax
+        jne 4f
+        mov (%r9), %rax
+        cmp -PP_FRAME_BYTES(%r11, %r8), %rax
+        jne 4f
+        mov -32(%rsp), %r9
+        movq $0, 8(%r9)
+        mov %rax, (%r9)
+        mov %r10, 8(%r9)
+        jmp 1b
+
+4:      restore_three
         jmp \otherwise
         .cfi_endproc
 .endm
@@ -83,29 +108,29 @@ FUNCTION(pp_enter_throttled)
 FUNCTION(pp_count_brief)
         count_call 0, 0, pp_count_any
 
-/* Saves two registers, and points rax at the shadow stack and rcx at its innermost frame. */
+/* Saves two registers, and points r10 at the shadow stack and r11 at its innermost frame. */
 .macro find_top_frame otherwise
-        mov %rax, -8(%rsp)
-        mov %rcx, -16(%rsp)
-        with_local mov %fs:PP_LOCAL_SHADOW, %rax
-        mov (%rax), %ecx
-        cmp PP_SHADOW_LIMIT(%rax), %ecx
+        mov %r10, -8(%rsp)
+        mov %r11, -16(%rsp)
+        with_local mov %fs:PP_LOCAL_SHADOW, %r10
+        mov (%r10), %r11d
+        cmp PP_SHADOW_LIMIT(%r10), %r11d
         jae \otherwise
-        add %rax, %rcx
+        add %r10, %r11
 .endm
 
 .macro restore_two
-        mov -8(%rsp), %rax
-        mov -16(%rsp), %rcx
+        mov -8(%rsp), %r10
+        mov -16(%rsp), %r11
 .endm
 
-/* Pops the frame at rcx, unless its end must be timed. */
+/* Pops the frame at r11, unless its end must be timed. */
 .macro pop_untimed otherwise
-        testl $PP_UNTIMED_BIT, (%rcx)
+        testl $PP_UNTIMED_BIT, (%r11)
         jnz 9f
         testl $PP_CLOCKED_WORDS, pp + PP_RUNTIME_COUNTING(%rip)
         jnz \otherwise
-9:      subl $PP_FRAME_BYTES, (%rax)
+9:      subl $PP_FRAME_BYTES, (%r10)
         restore_two
 .endm
 
@@ -125,7 +150,7 @@ FUNCTION(pp_tail_to_probed)
         .cfi_startproc
         .cfi_def_cfa_offset 16
         find_top_frame 1f
-        cmpl $PP_SHADOW_FIRST_FRAME, (%rax)
+        cmpl $PP_SHADOW_FIRST_FRAME, (%r10)
         je 1f
         pop_untimed 1f
 .Ljump: add $8, %rsp
@@ -144,12 +169,12 @@ FUNCTION(pp_tail_to_probed)
 
 FUNCTION(pp_tail)
         find_top_frame .Lask
-        lea 8(%rsp), %rax
-        cmp PP_FRAME_SP(%rcx), %rax
+        lea 8(%rsp), %r10
+        cmp PP_FRAME_SP(%r11), %r10
         jne .Lask
-        testl $PP_HELD_BIT, -PP_FRAME_BYTES(%rcx)
+        testl $PP_HELD_BIT, -PP_FRAME_BYTES(%r11)
         jnz .Lask
-        orl $PP_HELD_BIT, (%rcx)
+        orl $PP_HELD_BIT, (%r11)
         restore_two
 .Lcall: notrack call *(%rsp)
         .globl pp_after_held_call

@@ -25,10 +25,8 @@ bool pp_grow_stack(struct pp_seat *seat) {
     if (!stack)
         return false;
     stack->shadow.top = PP_EMPTY_STACK;
-    if (old) {
+    if (old)
         pp_copy(&stack->shadow, &old->shadow, (size_t)old->shadow.limit);
-        old->shadow.last_call = 0;
-    }
     stack->shadow.limit = (int32_t)(PP_FIRST_FRAME + capacity * PP_FRAME_SIZE);
     pp_publish(&seat->stack, pp_finish(stack, PP_STACK));
     pp_publish(&seat->thread->stack, pp_ref_of(stack));

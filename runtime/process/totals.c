@@ -16,8 +16,6 @@ static void add_record(uint64_t totals[PP_TOTALS], const struct pp_record *recor
         totals[PP_TOTAL_CALL_COUNT] += node->calls;
         totals[PP_TOTAL_CALL_TIME] += node->own_ticks > 0 ? (uint64_t)node->own_ticks : 0;
         totals[PP_TOTAL_PERF_TICKS] += node->cpu_ns;
-    } else if (record->type == PP_STACK) {
-        totals[PP_TOTAL_CALL_COUNT] += ((const struct pp_stack *)record)->shadow.last_call != 0;
     } else if (record->type == PP_TALLY) {
         totals[PP_TOTAL_FD_USED] += tally->resource == PP_DESCRIPTORS ? tally->count : 0;
         totals[PP_TOTAL_MEM_TOTAL] += tally->resource == PP_HEAP ? (uint64_t)tally->value : 0;

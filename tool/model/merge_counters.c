@@ -46,18 +46,6 @@ static void merge_node(struct merge *merge, const struct pp_node *node) {
         thread->start = path->frame->function;
 }
 
-static void merge_last_call(struct merge *merge, const struct pp_stack *stack) {
-    pp_ref ref = stack->shadow.last_call;
-    if (!recording_get(merge->recording, ref, PP_NODE))
-        return;
-    merge_charge(merge, ref, COUNTER_CALL_COUNT, (struct amount){1, 1, 0});
-    if (merge->process->words & PP_WORD_TIME)
-        merge_charge(merge, ref, COUNTER_CALL_TIME, (struct amount){1, 0, 0});
-    struct thread *thread = merge_thread_of(merge, ref);
-    if (thread)
-        thread->calls++;
-}
-
 static size_t own_counter_id(struct merge *merge, const char *name) {
     struct model *model = merge->model;
     struct counter wanted = {resolve_text(&merge->resolver, name), "The program's own counter",
@@ -119,8 +107,6 @@ void merge_counters(struct merge *merge) {
     const struct recording *recording = merge->recording;
     LIST_EACH (const struct pp_node, node, &recording->records[PP_NODE])
         merge_node(merge, node);
-    LIST_EACH (const struct pp_stack, stack, &recording->records[PP_STACK])
-        merge_last_call(merge, stack);
     LIST_EACH (const struct pp_tally, tally, &recording->records[PP_TALLY])
         merge_tally(merge, tally);
     LIST_EACH (const struct pp_gauge, gauge, &recording->records[PP_GAUGE])

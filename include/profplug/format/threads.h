@@ -50,7 +50,7 @@ struct pp_shadow {
     int32_t top, limit;
     /* 2 * function + 1 while a short leaf function runs above the innermost frame, else even. */
     uint32_t leaf;
-    pp_ref last_call; /* a node, or 0: its latest call has yet to be added to its `calls` */
+    uint32_t unused;
 };
 
 struct pp_stack {
