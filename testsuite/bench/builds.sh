@@ -15,7 +15,7 @@ build_own() {
     local output=$1 name=${1##*/}
     shift
     case $name in
-    measure) gcc "$@" -D_GNU_SOURCE "$here/tools/measure.c" -lm -o "$output" ;;
+    measure | turns) gcc "$@" -D_GNU_SOURCE "$here/tools/$name.c" -lm -o "$output" ;;
     memcached_load) gcc "$@" "$here/../real/memcached_load.c" -o "$output" ;;
     indexer) g++ "$@" "$here/workloads/indexer.cc" -o "$output" ;;
     litl) gcc "$@" -DWITH_LITL "$here/workloads/events.c" -llitl -o "$output" || true ;;

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # arrays are passed by name; builds.sh sets tools
 # Takes samples, and turns them into figures. Less is better in every sample.
 declare -A latest best values best_value targets units
-declare -a labels
+declare -a labels entrants entries
 
 start_row() {
     latest=() best=() values=() labels=()
@@ -36,6 +36,29 @@ timed() {
     sample "$name" "$cpu"
     sample "${name}_wall" "$wall"
     sample "${name}_peak" "$peak"
+}
+
+# enter NAME [WORDS] -- COMMAND...: adds a contender to the next race. What it records, it must write
+# to NAME.*prof, as it does by itself with WORDS.
+enter() {
+    local name=$1 setting=
+    [[ $2 == -- ]] || { setting=$2,quiet,out=$name.%p.prof && shift; }
+    entrants+=("$name") entries+=(-- env "PROFPLUG=$setting" "${@:3}")
+}
+
+# race RECORDER...: samples each entrant's CPU milliseconds, from runs that take short turns. The
+# recorders must leave a recording, or they would seem to cost nothing.
+race() {
+    local name cpu
+    rm -f ./*.prof
+    attempt -- "$tools/turns" measured "${entries[@]:1}"
+    for name in "${entrants[@]}"; do
+        read -r cpu
+        [[ " $* " != *" $name "* ]] || compgen -G "$name.*prof" >/dev/null || cpu=failed
+        sample "$name" "${cpu#failed}"
+    done <measured
+    entrants=() entries=()
+    rm -f ./*.prof ./*.db*
 }
 
 # told NAME [WORDS] -- COMMAND...: samples the nanoseconds or KiB that COMMAND prints.

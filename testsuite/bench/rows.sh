@@ -1,72 +1,96 @@
 # shellcheck shell=bash disable=SC2154 # run and builds.sh set the folders and the round
 # Each row_NAME is one round of a row: its contenders run in turn, and then its figures are taken.
-# Whole programs are compared by CPU time, user and system.
+# Whole programs are compared by CPU time, user and system; single operations by their best round.
 
 gperftools_cpu=(env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=gperftools.prof)
 gperftools_heap=(env LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=gperftools.prof)
 uftrace_record=(uftrace record --no-libcall --no-event --data=uftrace.data)
 
-# The loader passes over a preload that is missing, which would then seem to cost nothing.
-timed_with_gperftools() {
-    rm -f gperftools.prof
-    timed gperftools -- "${gperftools_cpu[@]}" "$@"
-    [[ -s gperftools.prof ]] || unset 'latest[gperftools]' 'best[gperftools]'
-    figure "gperftools (CPU samples only) / plain" 'gperftools / plain' x
+# enter_program NAME ARG...: a % in an argument becomes the contender's name.
+enter_program() {
+    built {plain,plugged}/"$1"
+    local arguments=("${@:2}")
+    enter plain -- "$plain/$1" "${arguments[@]/\%/plain}"
+    enter dormant -- "$plugged/$1" "${arguments[@]/\%/dormant}"
+    enter on on -- "$plugged/$1" "${arguments[@]/\%/on}"
+    enter gperftools -- "${gperftools_cpu[@]}" "$plain/$1" "${arguments[@]/\%/gperftools}"
 }
 
-# whole_program NAME DORMANT-TARGET ON-TARGET ARG...
-whole_program() {
-    built {plain,plugged}/"$1"
-    timed plain -- "$plain/$1" "${@:4}"
-    timed dormant -- "$plugged/$1" "${@:4}"
-    timed on on -- "$plugged/$1" "${@:4}"
+# program_figures DORMANT-TARGET ON-TARGET
+program_figures() {
     figure "plain" plain ms
-    figure "dormant / plain" 'dormant / plain' x "$2"
-    figure "on / plain" 'on / plain' x "$3"
-    timed_with_gperftools "$plain/$1" "${@:4}"
+    figure "dormant / plain" 'dormant / plain' x "$1"
+    figure "on / plain" 'on / plain' x "$2"
+    figure "gperftools (CPU samples only) / plain" 'gperftools / plain' x
 }
 
 row_lua() {
     local script=$here/workloads/calls.lua
     built pg/lua
-    whole_program lua '<= 1.03' '<= 1.12' "$script"
-    timed light fd,lock -- "$plugged/lua" "$script"
-    timed calls calls -- "$plugged/lua" "$script"
-    timed gprof -- "$pg/lua" "$script"
-    timed throttled trace,throttle -- "$plugged/lua" "$script"
+    enter_program lua "$script"
+    enter light fd,lock -- "$plugged/lua" "$script"
+    enter calls calls -- "$plugged/lua" "$script"
+    enter gprof -- "$pg/lua" "$script"
+    enter throttled trace,throttle -- "$plugged/lua" "$script"
+    enter paused paused -- "$plugged/lua" "$script"
+    race on gperftools light calls throttled paused
+    program_figures '<= 1.03' '<= 1.12'
     figure "fd,lock / plain" 'light / plain' x '<= 1.30'
     figure "calls / plain" 'calls / plain' x
     figure "gprof / plain" 'gprof / plain' x
     figure "calls / gprof" 'calls / gprof' x '<= 1'
     figure "calls adds / gprof adds" '(calls - plain) / (gprof - plain)' x '<= 0.6'
     figure "trace,throttle / plain" 'throttled / plain' x '<= 2'
+    figure "paused / plain" 'paused / plain' x
 }
 
 row_sqlite() {
-    whole_program speedtest1 '' '<= 1.05' --size 25 speedtest.db
+    enter_program speedtest1 --size 25 %.db
+    race on gperftools
+    program_figures '' '<= 1.05'
 }
 
-serve_load() {
-    start_memcached "$1" -t 4
-    local status=0
-    "$tools/memcached_load" "$memcached_port" 4 100000 || status=$?
-    awk '{ sum += $1 } END { printf "%.0f ns\n", sum }' "/proc/$memcached_pid"/task/*/schedstat
-    stop_memcached && return $status
+# add_server NAME PROGRAM: starts a memcached, and enters it in the caller's `pids` and `ports`.
+add_server() {
+    start_memcached "$2" -t 4
+    pids[$1]=$memcached_pid ports[$1]=$memcached_port
 }
 
+cpu_ns_of() {
+    awk '{ sum += $1 } END { printf "%.0f\n", sum }' "/proc/$1"/task/*/schedstat
+}
+
+# The servers wait side by side, and are given short bursts of load in turn.
 row_memcached() {
     built {plain,plugged}/memcached tools/memcached_load
-    told plain -- serve_load "$plain/memcached"
-    told dormant -- serve_load "$plugged/memcached"
-    told on on -- serve_load "$plugged/memcached"
-    figure "plain, the server's CPU time per request" 'plain / 400000' ns
+    local -A pids ports
+    local name burst bursts=40 connections=4 requests=2500 failed=
+    rm -f ./*.prof
+    add_server plain "$plain/memcached"
+    add_server dormant "$plugged/memcached"
+    PROFPLUG=on,quiet,out=on.prof add_server on "$plugged/memcached"
+    for ((burst = 0; burst < bursts; burst++)); do
+        for name in "${!pids[@]}"; do
+            attempt -- "$tools/memcached_load" "${ports[$name]}" $connections $requests || failed=yes
+        done
+    done
+    [[ -s on.prof ]] || failed=yes
+    for name in "${!pids[@]}"; do
+        memcached_pid=${pids[$name]}
+        sample "$name" "$([[ -n $failed ]] || cpu_ns_of "$memcached_pid")"
+        stop_memcached
+    done
+    figure "plain, the server's CPU time per request" \
+        "plain / $((bursts * connections * requests))" ns
     figure "dormant / plain" 'dormant / plain' x
     figure "on / plain" 'on / plain' x '<= 1.05'
 }
 
 row_cxx() {
-    whole_program indexer '' ''
-    timed mem mem -- "$plugged/indexer"
+    enter_program indexer
+    enter mem mem -- "$plugged/indexer"
+    race on gperftools mem
+    program_figures '' ''
     figure "mem / plain" 'mem / plain' x
 }
 
@@ -109,11 +133,13 @@ row_lock() {
 
 row_fd() {
     built {plain,plugged}/ops
+    enter plain_loop -- "$plain/ops" fd 40000
+    enter fd_loop fd -- "$plugged/ops" fd 40000
+    race fd_loop
     told plain -- "$plain/ops" fd 20000
-    told fd fd -- "$plugged/ops" fd 20000
     told valgrind -- valgrind -q --tool=none --track-fds=yes "$plain/ops" fd 3000
     figure "plain open and close" plain ns
-    figure "fd / plain" 'fd / plain' x '<= 1.05'
+    figure "fd / plain" 'fd_loop / plain_loop' x '<= 1.05'
     figure "valgrind --track-fds / plain" 'valgrind / plain' x
 }
 
