@@ -3,37 +3,40 @@ string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
 set(sources
   api/api.c api/commands.c api/counters.c api/events.c api/names.c
   base/clock.c base/elf_symbols.c base/map.c base/message.c base/options.c base/output_file.c
-  base/quantity.c base/recording.c base/system.c base/text.c
-  code/modules.c code/patch.c code/patch_${processor}.c code/records.c
-  control/allocator.c control/commands.c control/counting.c control/dumps.c control/mailbox.c
-  control/properties.c control/reply.c control/snapshot.c control/status.c
+  base/own_thread.c base/quantity.c base/recording.c base/system.c base/text.c base/totals.c
+  code/modules.c code/records.c
+  control/allocator.c control/allocators/glibc.c control/allocators/jemalloc.c control/commands.c
+  control/counting.c control/dumps.c control/mailbox.c control/properties.c control/reply.c
+  control/snapshot.c control/status.c
   cpu/onlooker.c cpu/sampler.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/targets.c
   heap/blocks.c heap/calls.c
   locks/calls.c locks/held.c locks/misuse.c locks/naming.c locks/order.c locks/table.c
   locks/waiting.c
-  paths/hooks.c paths/hooks_${processor}.S paths/shortcuts.c
-  paths/problems.c paths/shadow.c paths/sites.c paths/tally.c paths/thread.c
+  paths/problems.c paths/shadow.c paths/shortcuts.c paths/sites.c paths/tally.c paths/thread.c
   paths/tree.c
-  process/exit.c process/fork.c process/identity.c process/jumps.c process/start.c
-  process/summary.c process/vfork_${processor}.S
-  process/totals.c
+  probes/frames.c probes/hooks.c probes/hooks_${processor}.c probes/hooks_${processor}.S
+  probes/patch.c probes/patch_${processor}.c
+  process/contexts.c process/exit.c process/fork.c process/identity.c process/jumps.c
+  process/start.c process/summary.c process/swapcontext_${processor}.S process/syscall.c
+  process/threads.c process/vfork_${processor}.S
   service/calls.c service/thread.c
   trace/trace.c)
-if(processor STREQUAL x86_64)
-  list(APPEND sources process/swapcontext_x86_64.S)
-endif()
+# See base/system.h. The one exception needs a double, and no probe reaches it.
+set_source_files_properties(${sources} code/bind_dynamic.c code/bind_static.c
+  PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+list(APPEND sources control/allocators/tcmalloc.c)
 
 add_library(profplug_runtime_flags INTERFACE)
 target_link_libraries(profplug_runtime_flags INTERFACE profplug_common)
 target_include_directories(profplug_runtime_flags INTERFACE .)
 target_compile_definitions(profplug_runtime_flags INTERFACE
   PROFPLUG_INSTALLED_COMMAND="${CMAKE_INSTALL_PREFIX}/bin/profplug")
-# See base/system.h. The runtime is optimised in every build type: an unoptimised one would call
-# memcpy from a probe. Cancellation and exceptions unwind through it.
+# The runtime is optimised in every build type: an unoptimised one would call memcpy from a probe.
+# Cancellation and exceptions unwind through it.
 target_compile_options(profplug_runtime_flags INTERFACE
-  -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -mgeneral-regs-only -ffreestanding
+  -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -ffreestanding
   -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables -fno-exceptions
   -U_FORTIFY_SOURCE)
 

@@ -1,9 +1,9 @@
 /* The control functions, each as a command. */
 #include "control/commands.h"
-
 #include "api/calls.h"
 #include "base/text.h"
 #include "profplug/format.h"
+#include "service/thread.h"
 
 enum { COMMAND_SIZE = sizeof((struct pp_mailbox){0}.command) };
 
@@ -16,10 +16,18 @@ static void append_word(struct pp_text *command, const char *word) {
     }
 }
 
+/* A command may have given the service thread work, or changed when that is due. */
+static int run(const char *command, char *reply, size_t reply_size) {
+    int status = pp_run_command(command, reply, reply_size);
+    if (status == 0)
+        pp_call_service(true);
+    return status;
+}
+
 int pp_api_command(const char *start, const char *word, const char *reason, char *reply,
                    size_t reply_size) {
     if (!word && !reason)
-        return pp_run_command(start, reply, reply_size);
+        return run(start, reply, reply_size);
     char buffer[COMMAND_SIZE];
     struct pp_text command = pp_text_in(buffer, sizeof buffer);
     pp_append(&command, start);
@@ -29,7 +37,7 @@ int pp_api_command(const char *start, const char *word, const char *reason, char
         pp_append(&command, " --reason");
         append_word(&command, reason);
     }
-    return command.cut ? -1 : pp_run_command(buffer, reply, reply_size);
+    return command.cut ? -1 : run(buffer, reply, reply_size);
 }
 
 int pp_api_get(const char *property, uint64_t *whole, uint32_t *thousandths) {
@@ -56,5 +64,5 @@ int pp_api_set(const char *property, uint64_t whole, uint32_t thousandths) {
         pp_append(&command, thousandths < 10 ? ".00" : thousandths < 100 ? ".0" : ".");
         pp_append_number(&command, thousandths);
     }
-    return command.cut ? -1 : pp_run_command(buffer, NULL, 0);
+    return command.cut ? -1 : run(buffer, NULL, 0);
 }

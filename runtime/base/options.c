@@ -5,11 +5,8 @@
 enum {
     LONGEST_NAME = 40,
     DEFAULT_HZ = 500,
-    HIGHEST_HZ = 10000,
     DEFAULT_DUMPS_KEPT = 10,
-    SHORTEST_DUMP_PERIOD_NS = 10000000,
     DEFAULT_TRACE_SIZE = 4 << 20,
-    SMALLEST_TRACE_SIZE = 32 << 10,
     ON = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CPU,
     TIME = PP_WORD_CALLS | PP_WORD_TIME,
 };
@@ -19,9 +16,10 @@ struct pp_options pp_options;
 struct parser {
     const char *at;
     struct pp_options *options;
-    bool turned_off;
     struct pp_text complaint;
 };
+
+#define FIELD(name) offsetof(struct pp_options, name)
 
 /* Each setter reads any value at parser->at, and returns what is wrong with it or null. */
 typedef const char *setter(struct parser *parser, int choice);
@@ -39,12 +37,6 @@ static const char *set_flag(struct parser *parser, int offset) {
     return NULL;
 }
 
-static const char *set_off(struct parser *parser, int unused) {
-    (void)unused;
-    parser->turned_off = true;
-    return NULL;
-}
-
 static const char *set_trace_mode(struct parser *parser, int mode) {
     parser->options->trace_mode = (enum pp_trace_mode)mode;
     return NULL;
@@ -59,21 +51,31 @@ static bool read_value(struct parser *parser, enum pp_quantity quantity, uint64_
     return pp_read_quantity(&parser->at, quantity, value) && ends_part(*parser->at);
 }
 
-static const char *set_dump_period(struct parser *parser, int unused) {
-    (void)unused;
-    uint64_t ns = 0;
-    if (!read_value(parser, PP_AS_TIME, &ns) || (ns && ns < SHORTEST_DUMP_PERIOD_NS))
-        return "needs a time of at least 10ms, such as 30s or 5m, or 0 for never";
-    parser->options->dump_every_ns = ns;
-    return NULL;
-}
+enum number { HZ, TRACE_SIZE, DUMP_PERIOD, DUMPS_KEPT };
 
-static const char *set_dumps_kept(struct parser *parser, int unused) {
-    (void)unused;
-    uint64_t count = 0;
-    if (!read_value(parser, PP_AS_COUNT, &count) || !count)
-        return "needs a whole number from 1 up";
-    parser->options->dump_keep = count;
+static const struct range {
+    size_t offset;
+    uint64_t least, most;
+    enum pp_quantity quantity;
+    bool may_be_zero;
+    const char *needs;
+} ranges[] = {
+    [HZ] = {FIELD(sample_hz), 1, 10000, PP_AS_COUNT, false, "needs a whole number from 1 to 10000"},
+    [TRACE_SIZE] = {FIELD(trace_size), 32 << 10, 16ULL << 30, PP_AS_SIZE, false,
+                    "needs a number of bytes from 32K to 16G, such as 8M"},
+    [DUMP_PERIOD] = {FIELD(dump_every_ns), 10000000, UINT64_MAX, PP_AS_TIME, true,
+                     "needs a time of at least 10ms, such as 30s or 5m, or 0 for never"},
+    [DUMPS_KEPT] = {FIELD(dump_keep), 1, UINT64_MAX, PP_AS_COUNT, false,
+                    "needs a whole number from 1 up"},
+};
+
+static const char *set_number(struct parser *parser, int number) {
+    const struct range *range = &ranges[number];
+    uint64_t value = 0;
+    if (!read_value(parser, range->quantity, &value) || value > range->most ||
+        (value < range->least && (value || !range->may_be_zero)))
+        return range->needs;
+    *(uint64_t *)((char *)parser->options + range->offset) = value;
     return NULL;
 }
 
@@ -89,26 +91,7 @@ static const char *set_dump_limit(struct parser *parser, int total) {
     return NULL;
 }
 
-static const char *set_hz(struct parser *parser, int unused) {
-    (void)unused;
-    uint64_t hz = 0;
-    if (!read_value(parser, PP_AS_COUNT, &hz) || !hz || hz > HIGHEST_HZ)
-        return "needs a whole number from 1 to 10000";
-    parser->options->sample_hz = hz;
-    return NULL;
-}
-
-static const char *set_trace_size(struct parser *parser, int unused) {
-    (void)unused;
-    uint64_t size = 0;
-    if (!read_value(parser, PP_AS_SIZE, &size) || size > 16ULL << 30 || size < SMALLEST_TRACE_SIZE)
-        return "needs a number of bytes from 32K to 16G, such as 8M";
-    parser->options->trace_size = size;
-    return NULL;
-}
-
-static const char *set_out(struct parser *parser, int unused) {
-    (void)unused;
+static const char *set_path(struct parser *parser, int offset) {
     char quote = *parser->at == '\'' || *parser->at == '"' ? *parser->at++ : '\0';
     const char *start = parser->at;
     while (*parser->at && (quote ? *parser->at != quote : !ends_word(*parser->at)))
@@ -117,14 +100,12 @@ static const char *set_out(struct parser *parser, int unused) {
     if (quote && !*parser->at)
         return "has a quote that is not closed";
     parser->at += quote != '\0';
-    if (!length || length >= sizeof parser->options->out || !ends_word(*parser->at))
+    if (!length || length >= PATH_MAX || !ends_word(*parser->at))
         return "needs a path of at most 4095 bytes, in quotes if it has a space or comma";
-    struct pp_text out = pp_text_in(parser->options->out, sizeof parser->options->out);
-    pp_append_part(&out, start, length);
+    struct pp_text path = pp_text_in((char *)parser->options + offset, PATH_MAX);
+    pp_append_part(&path, start, length);
     return NULL;
 }
-
-#define FLAG(name) set_flag, offsetof(struct pp_options, name)
 
 /* A word's options are rows of their own. A name that ends in = takes a value. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this order reads best */
@@ -143,32 +124,32 @@ static const struct row {
     {"calls", PP_WORD_CALLS, NULL, 0},
     {"time", TIME, NULL, 0},
     {"cpu", PP_WORD_CPU, NULL, 0},
-    {"cpu:hz=", PP_WORD_CPU, set_hz, 0},
+    {"cpu:hz=", PP_WORD_CPU, set_number, HZ},
     {"perf", PP_WORD_CPU, NULL, 0},
-    {"perf:hz=", PP_WORD_CPU, set_hz, 0},
+    {"perf:hz=", PP_WORD_CPU, set_number, HZ},
     {"mem", PP_WORD_MEM, NULL, 0},
     {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS, NULL, 0},
     {"trace:ring", 0, set_trace_mode, PP_TRACE_RING},
     {"trace:stream", 0, set_trace_mode, PP_TRACE_STREAM},
     {"trace:stop", 0, set_trace_mode, PP_TRACE_STOP},
-    {"trace:size=", 0, set_trace_size, 0},
+    {"trace:size=", 0, set_number, TRACE_SIZE},
     {"trace:nocalls", 0, clear_word, PP_WORD_TRACE_CALLS},
     {"on", ON, NULL, 0},
     {"1", ON, NULL, 0},
     {"all", ON | TIME | PP_WORD_MEM, NULL, 0},
-    {"off", 0, set_off, 0},
-    {"0", 0, set_off, 0},
+    {"off", 0, set_flag, FIELD(off)},
+    {"0", 0, set_flag, FIELD(off)},
     {"throttle", PP_WORD_THROTTLE | PP_WORD_CALLS, NULL, 0},
     {"control", PP_WORD_CONTROL, NULL, 0},
-    {"paused", PP_WORD_CONTROL, FLAG(paused)},
-    {"dump:every=", 0, set_dump_period, 0},
-    {"dump:keep=", 0, set_dumps_kept, 0},
+    {"paused", PP_WORD_CONTROL, set_flag, FIELD(paused)},
+    {"dump:every=", 0, set_number, DUMP_PERIOD},
+    {"dump:keep=", 0, set_number, DUMPS_KEPT},
 #define PP_TOTAL(name, word, quantity) {"dump:" #name "=", 0, set_dump_limit, PP_TOTAL_##name},
 #include "base/totals.def"
-    {"out=", 0, set_out, 0},
-    {"quiet", 0, FLAG(quiet)},
-    {"report", 0, FLAG(report)},
-    {"clock:monotonic", 0, FLAG(monotonic_clock)},
+    {"out=", 0, set_path, FIELD(out)},
+    {"quiet", 0, set_flag, FIELD(quiet)},
+    {"report", 0, set_flag, FIELD(report)},
+    {"clock:monotonic", 0, set_flag, FIELD(monotonic_clock)},
 };
 
 static const struct row *const rows_end = rows + sizeof rows / sizeof *rows;
@@ -230,7 +211,9 @@ static bool apply(struct parser *parser, const char *name) {
     pp_append(&parser->complaint, name);
     pp_append(&parser->complaint, row ? "\" " : "\"; did you mean \"");
     pp_append(&parser->complaint, row ? fault : nearest_name(name));
-    pp_append(&parser->complaint, row ? "" : "\"?");
+    pp_append(&parser->complaint, row ? ""
+                                      : "\"? The main ones are on, all, fd, lock, calls, time, "
+                                        "cpu, mem and trace; see profplug(7)");
     return false;
 }
 
@@ -271,7 +254,7 @@ static bool parse(const char *text, struct pp_options *options, pp_complaint *co
             parser.at++;
             continue;
         }
-        char complaint[200];
+        char complaint[256];
         parser.complaint = pp_text_in(complaint, sizeof complaint);
         any_word = true;
         if (parse_word(&parser))
@@ -282,7 +265,7 @@ static bool parse(const char *text, struct pp_options *options, pp_complaint *co
             parser.at++;
     }
     settle_words(options, may_default && any_word && all_good);
-    if (parser.turned_off)
+    if (options->off)
         options->words = 0;
     return all_good;
 }

@@ -15,7 +15,7 @@ enum pp_total {
 
 struct pp_options {
     uint32_t words; /* enum pp_word */
-    bool paused, quiet, report, monotonic_clock;
+    bool off, paused, quiet, report, monotonic_clock;
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
     uint64_t sample_hz;

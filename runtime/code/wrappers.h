@@ -22,7 +22,14 @@ void pp_bind_wrappers(uint32_t words);
 struct pp_call {
     pp_real_function *real;
     long arguments[6];
-    uintptr_t caller;
+    uintptr_t caller; /* see PP_CALLER */
+    /* The last two columns of its row in wrapped_calls.def, as each family names them. */
+    union {
+        int kind, api, size;
+    };
+    union {
+        int argument, mode, count;
+    };
 };
 
 PP_INLINE long pp_pass_on(const struct pp_call *call) {
@@ -47,10 +54,15 @@ extern const char pp_after_held_call[];
 #endif
 
 /* Defines the wrapper of NAME. BODY is an expression that may use `call`. */
-#define PP_DEFINE_WRAPPER(name, body)                                                              \
+#define PP_DEFINE_ROW_WRAPPER(name, first_column, second_column, body)                             \
     PP_WRAPPER long __wrap_##name(long a, long b, long c, long d, long e, long f) {                \
-        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d, e, f}, PP_CALLER};            \
+        struct pp_call call = {pp_real[PP_CALL_##name],                                            \
+                               {a, b, c, d, e, f},                                                 \
+                               PP_CALLER,                                                          \
+                               {first_column},                                                     \
+                               {second_column}};                                                   \
         return body;                                                                               \
     }
+#define PP_DEFINE_WRAPPER(name, body) PP_DEFINE_ROW_WRAPPER(name, 0, 0, body)
 
 #endif

@@ -8,8 +8,8 @@
 #include "control/properties.h"
 #include "control/reply.h"
 #include "control/status.h"
+#include "cpu/sampler.h"
 #include "paths/thread.h"
-#include "service/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -236,7 +236,6 @@ static bool run(const char *command, struct pp_text *reply) {
     bool is_done = dispatch(command ? command : "", reply);
     pp_unlock_word(&command_lock);
     pp_resume_thread();
-    pp_call_service(true);
     errno = saved_errno;
     return is_done;
 }

@@ -3,10 +3,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "code/modules.h"
+#include "cpu/sampler.h"
 #include "descriptors/table.h"
 #include "heap/blocks.h"
-#include "paths/hooks.h"
 #include "paths/tally.h"
+#include "probes/hooks.h"
 #include "trace/trace.h"
 
 #include <errno.h>

@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "base/totals.h"
 #include "control/reply.h"
 #include "control/snapshot.h"
-#include "process/totals.h"
 
 #include <errno.h>
 

@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "base/message.h"
+#include "base/totals.h"
 #include "control/dumps.h"
 #include "control/reply.h"
-
+#include "cpu/sampler.h"
 #include "paths/problems.h"
 #include "paths/thread.h"
-#include "process/totals.h"
 
 void pp_append_words(struct pp_text *text, uint32_t words) {
     static const struct {

@@ -1,8 +1,8 @@
 #include "cpu/sampler.h"
 
 #include "base/clock.h"
+#include "base/own_thread.h"
 #include "cpu/onlooker.h"
-#include "service/thread.h"
 
 enum {
     /* Each round visits the threads that have run of late, and so many of all the seats. */
@@ -190,16 +190,10 @@ static void visit_in_turn(uint64_t now_ns, bool may_open) {
     pp_unlock_word(&sampler.lock);
 }
 
-static uint64_t program_cpu_ns(void) {
-    uint64_t process_ns = pp_process_cpu_ns();
-    uint64_t service_ns = pp_service_cpu_ns();
-    return process_ns > service_ns ? process_ns - service_ns : 0;
-}
-
 /* Threads that never ran plugin-built code have no seat. Their time, and that of the kernel's work
    to start and end threads, is what the process has used beyond the seats' share. */
 static void balance(void) {
-    uint64_t total_ns = program_cpu_ns();
+    uint64_t total_ns = pp_program_cpu_ns();
     uint64_t known_ns = sampler.accounted_ns;
     for (const struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next) {
         uint64_t cpu_ns = seat->samples.tid ? pp_thread_cpu_ns(seat->samples.tid) : 0;
@@ -284,7 +278,7 @@ void pp_restart_sampling(void) {
             seat->samples.charged_ns = seat->samples.seen_ns = pp_thread_cpu_ns(tid);
         seat->samples.last = NULL;
     }
-    sampler.accounted_ns = program_cpu_ns();
+    sampler.accounted_ns = pp_program_cpu_ns();
     unlock_sampler(mask);
 }
 

@@ -3,21 +3,7 @@
 #ifndef PROFPLUG_RUNTIME_SAMPLER_H
 #define PROFPLUG_RUNTIME_SAMPLER_H
 
-#include "paths/tree.h"
-
-struct pp_seat;
-
-/* The sampler's part of a seat. */
-struct pp_samples {
-    struct pp_tree tree;  /* a second one for the thread, which never writes it while it runs */
-    struct pp_node *last; /* where the thread was last found running */
-    int32_t tid;          /* 0 once it has ended */
-    uint64_t charged_ns, seen_ns;   /* readings of its CPU clock */
-    uint64_t seen_at_ns, ran_at_ns; /* of the last visit, and the last that found it had run */
-    uint64_t preemptions;
-    bool is_listed_busy;
-    struct pp_seat *next_busy;
-};
+#include "paths/thread.h"
 
 /* For the service thread. Returns the nanoseconds until it should be called again. MAY_OPEN says
    that a descriptor would not be one of the program's. */

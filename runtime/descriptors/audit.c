@@ -1,10 +1,10 @@
 #include "descriptors/audit.h"
 
 #include "base/clock.h"
+#include "base/own_thread.h"
 #include "base/text.h"
 #include "descriptors/table.h"
 #include "descriptors/targets.h"
-#include "service/thread.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -12,7 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-typedef long handler(const struct pp_call *call, enum pp_descriptor_kind kind, int argument);
+typedef long handler(const struct pp_call *call);
 
 static struct pp_node *node_of(const struct pp_call *call) {
     return pp_node_of(call->caller);
@@ -22,8 +22,13 @@ static int int_argument(const struct pp_call *call, int argument) {
     return (int)call->arguments[argument];
 }
 
-static const char *name_argument(const struct pp_call *call, int argument) {
-    return argument < 0 ? NULL : (const char *)call->arguments[argument];
+/* The argument that the call's row points to. */
+static long subject_of(const struct pp_call *call) {
+    return call->arguments[call->argument];
+}
+
+static const char *name_of(const struct pp_call *call) {
+    return call->argument < 0 ? NULL : (const char *)subject_of(call);
 }
 
 static void note_failure(const struct pp_call *call) {
@@ -62,62 +67,61 @@ static int fd_of_stream(FILE *stream) {
     return fd;
 }
 
-static long returns_fd(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long returns_fd(const struct pp_call *call) {
     long result = pp_pass_on(call);
-    note_new(call, (int)result, kind, name_argument(call, argument));
+    note_new(call, (int)result, call->kind, name_of(call));
     return result;
 }
 
-static long returns_fd_unless_given_one(const struct pp_call *call, enum pp_descriptor_kind kind,
-                                        int argument) {
-    return int_argument(call, 0) == -1 ? returns_fd(call, kind, argument) : pp_pass_on(call);
+static long returns_fd_unless_given_one(const struct pp_call *call) {
+    return int_argument(call, 0) == -1 ? returns_fd(call) : pp_pass_on(call);
 }
 
-static long returns_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long returns_stream(const struct pp_call *call) {
     long stream = pp_pass_on(call);
-    note_new(call, fd_of_stream((FILE *)stream), kind, name_argument(call, argument));
+    note_new(call, fd_of_stream((FILE *)stream), call->kind, name_of(call));
     return stream;
 }
 
-static long reopens_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long reopens_stream(const struct pp_call *call) {
     pp_begin_close(fd_of_stream((FILE *)call->arguments[2]), node_of(call));
-    return returns_stream(call, kind, argument);
+    return returns_stream(call);
 }
 
-static long returns_directory(const struct pp_call *call, enum pp_descriptor_kind kind,
-                              int argument) {
+static long returns_directory(const struct pp_call *call) {
     long directory = pp_pass_on(call);
-    note_new(call, directory ? dirfd((DIR *)directory) : -1, kind, name_argument(call, argument));
+    note_new(call, directory ? dirfd((DIR *)directory) : -1, call->kind, name_of(call));
     return directory;
 }
 
-static long stores_pair(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long stores_pair(const struct pp_call *call) {
     long result = pp_pass_on(call);
-    const int *pair = (const int *)call->arguments[argument];
+    const int *pair = (const int *)subject_of(call);
     for (int i = 0; i < 2 && (int)result == 0; i++)
-        note_new(call, pair[i], kind, NULL);
+        note_new(call, pair[i], call->kind, NULL);
     if ((int)result != 0)
         note_failure(call);
     return result;
 }
 
-static long stores_fd(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long stores_fd(const struct pp_call *call) {
     long result = pp_pass_on(call);
-    if ((int)result == 0 && call->arguments[argument])
-        note_new(call, *(const int *)call->arguments[argument], kind, NULL);
+    if ((int)result == 0 && subject_of(call))
+        note_new(call, *(const int *)subject_of(call), call->kind, NULL);
     return result;
 }
 
-static long opens_pty(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    long result = stores_fd(call, kind, argument);
-    note_new(call, (int)result == 0 ? *(const int *)call->arguments[argument + 1] : -1, kind, NULL);
+static long opens_pty(const struct pp_call *call) {
+    long result = stores_fd(call);
+    note_new(call, (int)result == 0 ? *(const int *)call->arguments[call->argument + 1] : -1,
+             call->kind, NULL);
     return result;
 }
 
-static long forks_pty(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long forks_pty(const struct pp_call *call) {
     long child = pp_pass_on(call);
     if ((int)child != 0)
-        note_new(call, (int)child > 0 ? *(const int *)call->arguments[argument] : -1, kind, NULL);
+        note_new(call, (int)child > 0 ? *(const int *)subject_of(call) : -1, call->kind, NULL);
     return child;
 }
 
@@ -134,35 +138,32 @@ static void note_received(const struct pp_call *call, struct msghdr *message) {
     }
 }
 
-static long receives_message(const struct pp_call *call, enum pp_descriptor_kind kind,
-                             int argument) {
-    (void)kind;
+static long receives_message(const struct pp_call *call) {
     long size = pp_pass_on(call);
     if (size >= 0)
-        note_received(call, (struct msghdr *)call->arguments[argument]);
+        note_received(call, (struct msghdr *)subject_of(call));
     return size;
 }
 
-static long receives_messages(const struct pp_call *call, enum pp_descriptor_kind kind,
-                              int argument) {
-    (void)kind;
+static long receives_messages(const struct pp_call *call) {
     long count = pp_pass_on(call);
     for (int i = 0; i < (int)count; i++)
-        note_received(call, &((struct mmsghdr *)call->arguments[argument])[i].msg_hdr);
+        note_received(call, &((struct mmsghdr *)subject_of(call))[i].msg_hdr);
     return count;
 }
 
-static long returns_socket(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    return returns_fd(call, pp_socket_kind(int_argument(call, 0), int_argument(call, 1)), argument);
+static long returns_socket(const struct pp_call *call) {
+    long result = pp_pass_on(call);
+    note_new(call, (int)result, pp_socket_kind(int_argument(call, 0), int_argument(call, 1)), NULL);
+    return result;
 }
 
-static long accepts(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long accepts(const struct pp_call *call) {
     long result = pp_pass_on(call);
-    const struct pp_descriptor *listener = pp_find_descriptor(int_argument(call, argument));
+    const struct pp_descriptor *listener = pp_find_descriptor((int)subject_of(call));
     bool is_known = pp_is_open(listener) && listener->kind != PP_KIND_OTHER;
     struct pp_descriptor *descriptor =
-        (int)result >= 0 ? pp_opening((int)result, is_known ? listener->kind : kind) : NULL;
+        (int)result >= 0 ? pp_opening((int)result, is_known ? listener->kind : call->kind) : NULL;
     if ((int)result < 0)
         note_failure(call);
     if (!descriptor)
@@ -175,29 +176,26 @@ static long accepts(const struct pp_call *call, enum pp_descriptor_kind kind, in
     return result;
 }
 
-static long addresses_socket(const struct pp_call *call, int argument, bool is_peer) {
+static long addresses_socket(const struct pp_call *call, bool is_peer) {
     long result = pp_pass_on(call);
-    struct pp_descriptor *descriptor = pp_find_descriptor(int_argument(call, argument));
+    struct pp_descriptor *descriptor = pp_find_descriptor((int)subject_of(call));
     if (((int)result == 0 || errno == EINPROGRESS) && pp_is_open(descriptor))
         pp_describe_socket(descriptor, is_peer ? (const struct sockaddr *)call->arguments[1] : NULL,
                            (socklen_t)call->arguments[2]);
     return result;
 }
 
-static long binds(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    return addresses_socket(call, argument, false);
+static long binds(const struct pp_call *call) {
+    return addresses_socket(call, false);
 }
 
-static long connects(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    return addresses_socket(call, argument, true);
+static long connects(const struct pp_call *call) {
+    return addresses_socket(call, true);
 }
 
-static long duplicates(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
+static long duplicates(const struct pp_call *call) {
     long result = pp_pass_on(call);
-    note_copy(call, (int)result, int_argument(call, argument));
+    note_copy(call, (int)result, (int)subject_of(call));
     return result;
 }
 
@@ -208,18 +206,16 @@ static void note_copy_onto(const struct pp_call *call, int fd, int source_fd) {
     note_copy(call, fd, source_fd);
 }
 
-static long duplicates_onto(const struct pp_call *call, enum pp_descriptor_kind kind,
-                            int argument) {
-    (void)kind;
+static long duplicates_onto(const struct pp_call *call) {
     long result = pp_pass_on(call);
-    note_copy_onto(call, (int)result, int_argument(call, argument));
+    note_copy_onto(call, (int)result, (int)subject_of(call));
     return result;
 }
 
-static long controls(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
+static long controls(const struct pp_call *call) {
     int command = int_argument(call, 1);
     if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)
-        return duplicates(call, kind, argument);
+        return duplicates(call);
     return pp_pass_on(call);
 }
 
@@ -230,41 +226,34 @@ static long close_one(const struct pp_call *call, int fd) {
     return result;
 }
 
-static long closes(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    return close_one(call, int_argument(call, argument));
+static long closes(const struct pp_call *call) {
+    return close_one(call, (int)subject_of(call));
 }
 
-static long closes_stream(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    return close_one(call, fd_of_stream((FILE *)call->arguments[argument]));
+static long closes_stream(const struct pp_call *call) {
+    return close_one(call, fd_of_stream((FILE *)subject_of(call)));
 }
 
-static long closes_directory(const struct pp_call *call, enum pp_descriptor_kind kind,
-                             int argument) {
-    (void)kind;
-    DIR *directory = (DIR *)call->arguments[argument];
+static long closes_directory(const struct pp_call *call) {
+    DIR *directory = (DIR *)subject_of(call);
     return close_one(call, directory ? dirfd(directory) : -1);
 }
 
-static long closes_range(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
+static long closes_range(const struct pp_call *call) {
     if (!(int_argument(call, 2) & ~(int)CLOSE_RANGE_UNSHARE))
-        pp_close_range((unsigned)int_argument(call, argument), (unsigned)int_argument(call, 1),
+        pp_close_range((unsigned)(int)subject_of(call), (unsigned)int_argument(call, 1),
                        node_of(call));
     return pp_pass_on(call);
 }
 
-static long closes_from(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    int first = int_argument(call, argument);
+static long closes_from(const struct pp_call *call) {
+    int first = (int)subject_of(call);
     pp_close_range(first < 0 ? 0 : (unsigned)first, ~0U, node_of(call));
     return pp_pass_on(call);
 }
 
-static long takes_terminal(const struct pp_call *call, enum pp_descriptor_kind kind, int argument) {
-    (void)kind;
-    int terminal = int_argument(call, argument);
+static long takes_terminal(const struct pp_call *call) {
+    int terminal = (int)subject_of(call);
     long result = pp_pass_on(call);
     for (int fd = 0; fd <= STDERR_FILENO && (int)result == 0; fd++)
         note_copy_onto(call, fd, terminal);
@@ -278,8 +267,8 @@ static bool is_watched(void) {
 }
 
 #define PP_FD_CALL(name, handle, kind, argument)                                                   \
-    PP_DEFINE_WRAPPER(name,                                                                        \
-                      is_watched() ? handle(&call, PP_KIND_##kind, argument) : pp_pass_on(&call))
+    PP_DEFINE_ROW_WRAPPER(name, PP_KIND_##kind, argument,                                          \
+                          is_watched() ? handle(&call) : pp_pass_on(&call))
 #include "profplug/wrapped_calls.def"
 
 /* Programs reach the newer calls through syscall(2), as they did before libc had them. */
@@ -313,7 +302,9 @@ bool pp_try_descriptor_syscall(long number, struct pp_call *call, long *result) 
         long interrupted = syscall_number; /* this may be a signal handler */
         syscall_number = number;
         call->real = (pp_real_function *)(void (*)(void))make_syscall;
-        *result = row->handle(call, row->kind, row->argument);
+        call->kind = row->kind;
+        call->argument = row->argument;
+        *result = row->handle(call);
         syscall_number = interrupted;
         return true;
     }

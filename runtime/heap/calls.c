@@ -34,23 +34,23 @@ static void count_block(uintptr_t address, uint64_t size, uintptr_t caller) {
     pp_raise_gauge(tally->gauge, &pp.header->heap, (int64_t)size);
 }
 
-PP_INLINE uint64_t size_of(const struct pp_call *call, int size, int count) {
-    return (uint64_t)call->arguments[size] * (count < 0 ? 1 : (uint64_t)call->arguments[count]);
+PP_INLINE uint64_t size_of(const struct pp_call *call) {
+    return (uint64_t)call->arguments[call->size] *
+           (call->count < 0 ? 1 : (uint64_t)call->arguments[call->count]);
 }
 
-PP_INLINE long allocates(const struct pp_call *call, int size, int count) {
+PP_INLINE long allocates(const struct pp_call *call) {
     last_counted = 0;
     long block = pp_pass_on(call);
-    count_block((uintptr_t)block, size_of(call, size, count), call->caller);
+    count_block((uintptr_t)block, size_of(call), call->caller);
     return block;
 }
 
-PP_INLINE long allocates_through_pointer(const struct pp_call *call, int size, int count) {
+PP_INLINE long allocates_through_pointer(const struct pp_call *call) {
     last_counted = 0;
     long error = pp_pass_on(call);
     if ((int)error == 0)
-        count_block(*(const uintptr_t *)call->arguments[0], size_of(call, size, count),
-                    call->caller);
+        count_block(*(const uintptr_t *)call->arguments[0], size_of(call), call->caller);
     return error;
 }
 
@@ -61,27 +61,25 @@ PP_INLINE struct pp_block take_argument(const struct pp_call *call) {
     return address ? pp_take_block(address) : (struct pp_block){0};
 }
 
-PP_INLINE long reallocates(const struct pp_call *call, int size, int count) {
+PP_INLINE long reallocates(const struct pp_call *call) {
     struct pp_block old = take_argument(call);
     last_counted = 0;
     long block = pp_pass_on(call);
     struct pp_block none = {0};
-    bool has_failed = !block && call->arguments[size];
+    bool has_failed = !block && call->arguments[call->size];
     if (!has_failed || !old.gauge || !pp_add_block((uintptr_t)call->arguments[0], old, &none))
         pp_drop_block(old);
-    count_block((uintptr_t)block, size_of(call, size, count), call->caller);
+    count_block((uintptr_t)block, size_of(call), call->caller);
     return block;
 }
 
-PP_INLINE long frees(const struct pp_call *call, int size, int count) {
-    (void)size;
-    (void)count;
+PP_INLINE long frees(const struct pp_call *call) {
     pp_drop_block(take_argument(call));
     return pp_pass_on(call);
 }
 
 #define PP_HEAP_CALL(name, handle, size, count)                                                    \
-    PP_DEFINE_WRAPPER(name, (pp.tracked & PP_WORD_MEM) && !pp_local.suspensions                    \
-                                ? handle(&call, size, count)                                       \
-                                : pp_pass_on(&call))
+    PP_DEFINE_ROW_WRAPPER(name, size, count,                                                       \
+                          (pp.tracked & PP_WORD_MEM) && !pp_local.suspensions ? handle(&call)      \
+                                                                              : pp_pass_on(&call))
 #include "profplug/wrapped_calls.def"

@@ -1,5 +1,4 @@
-/* The wrappers of lock calls. Each handler serves the rows of wrapped_calls.def that name it, and
-   is inlined into them, so that the row's columns are constants. */
+/* The wrappers of lock calls. Each handler serves the rows of wrapped_calls.def that name it. */
 #include "code/wrappers.h"
 #include "locks/held.h"
 #include "locks/misuse.h"
@@ -16,8 +15,8 @@
 /* The table's families: a C11 mutex is a pthread mutex with other result codes. */
 enum api { MUTEX, RWLOCK, SPINLOCK, C11_MUTEX };
 
-PP_INLINE enum pp_lock_family family_of(enum api api) {
-    return api == C11_MUTEX ? PP_FAMILY_MUTEX : (enum pp_lock_family)api;
+PP_INLINE enum pp_lock_family family_of(const struct pp_call *call) {
+    return call->api == C11_MUTEX ? PP_FAMILY_MUTEX : (enum pp_lock_family)call->api;
 }
 
 PP_INLINE void *subject_of(const struct pp_call *call) {
@@ -70,12 +69,11 @@ PP_INLINE pp_real_function *try_for(enum api api, enum pp_lock_mode mode) {
                                        : PP_CALL_pthread_rwlock_trywrlock];
 }
 
-static long wait_for_lock(const struct pp_call *call, struct attempt attempt, enum api api,
-                          bool is_timed) {
+static long wait_for_lock(const struct pp_call *call, struct attempt attempt, bool is_timed) {
     struct pp_wait wait = pp_begin_wait(attempt.lock, attempt.use, is_timed);
     long result = pp_pass_on(call);
-    pp_ticks now = pp_end_wait(&wait, result_of_wait(result, api));
-    if (took_lock(result, api))
+    pp_ticks now = pp_end_wait(&wait, result_of_wait(result, call->api));
+    if (took_lock(result, call->api))
         pp_note_acquired(attempt.lock, attempt.use, attempt.use->mode, now, is_counting());
     return result;
 }
@@ -85,10 +83,9 @@ static bool robust_mutex_would_wait(const pthread_mutex_t *mutex, const struct p
     return holder && !(holder == pp_local.tid && lock->kind == PP_LOCK_RECURSIVE);
 }
 
-static long acquire(const struct pp_call *call, enum api api, enum pp_lock_mode mode,
-                    bool is_timed) {
+static long acquire(const struct pp_call *call, bool is_timed) {
     void *address = subject_of(call);
-    struct attempt attempt = prepare(address, family_of(api), mode, call->caller);
+    struct attempt attempt = prepare(address, family_of(call), call->mode, call->caller);
     if (pp_unlikely(!attempt.use))
         return pp_pass_on(call);
     if (pp_local.held->count)
@@ -96,56 +93,53 @@ static long acquire(const struct pp_call *call, enum api api, enum pp_lock_mode 
 
     /* A try can leave a robust mutex that is beyond recovery locked, so those are only looked at.
      */
-    bool is_robust = api == MUTEX && pp_unlikely(attempt.lock->flags & PP_LOCK_ROBUST);
+    bool is_robust = call->api == MUTEX && pp_unlikely(attempt.lock->flags & PP_LOCK_ROBUST);
     if (is_robust && robust_mutex_would_wait(address, attempt.lock))
-        return wait_for_lock(call, attempt, api, is_timed);
-    long result = is_robust ? pp_pass_on(call) : try_for(api, mode)((long)address);
-    if (pp_unlikely(!took_lock(result, api)))
-        return is_robust ? result : wait_for_lock(call, attempt, api, is_timed);
-    pp_note_acquired(attempt.lock, attempt.use, mode, pp_now(), is_counting());
+        return wait_for_lock(call, attempt, is_timed);
+    long result = is_robust ? pp_pass_on(call) : try_for(call->api, call->mode)((long)address);
+    if (pp_unlikely(!took_lock(result, call->api)))
+        return is_robust ? result : wait_for_lock(call, attempt, is_timed);
+    pp_note_acquired(attempt.lock, attempt.use, call->mode, pp_now(), is_counting());
     return result;
 }
 
-/* Where the usual case leaves the rest, so that it need keep hardly any registers. */
+/* The hot paths hand over in registers, so that they need not keep a pp_call in memory. */
 __attribute__((noinline)) static long lock_in_full(pp_real_function *real, long address,
-                                                   uintptr_t caller, enum api api,
-                                                   enum pp_lock_mode mode) {
-    struct pp_call call = {real, {address}, caller};
-    return acquire(&call, api, mode, false);
+                                                   uintptr_t caller, int api, int mode) {
+    return acquire(&(struct pp_call){real, {address}, caller, {api}, {mode}}, false);
 }
 
-PP_INLINE long locks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    if (mode == PP_EXCLUSIVE &&
-        pp_try_usual_lock(subject_of(call), family_of(api), try_for(api, mode), call->caller))
+PP_INLINE long locks(const struct pp_call *call) {
+    if (call->mode == PP_EXCLUSIVE &&
+        pp_try_usual_lock(subject_of(call), family_of(call), try_for(call->api, PP_EXCLUSIVE),
+                          call->caller))
         return 0;
-    return lock_in_full(call->real, call->arguments[0], call->caller, api, mode);
+    return lock_in_full(call->real, call->arguments[0], call->caller, call->api, call->mode);
 }
 
 /* glibc refuses some bad deadlines even when the lock is free, which a try would hide. */
-PP_INLINE long lock_by(const struct pp_call *call, enum api api, enum pp_lock_mode mode,
-                       clockid_t clock, long deadline) {
+static long lock_by(const struct pp_call *call, clockid_t clock, long deadline) {
     const struct timespec *time = (const struct timespec *)deadline;
     bool is_refused = (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) ||
-                      (api == RWLOCK && time && (unsigned long)time->tv_nsec >= 1000000000);
-    return is_refused ? pp_pass_on(call) : acquire(call, api, mode, true);
+                      (call->api == RWLOCK && time && (unsigned long)time->tv_nsec >= 1000000000);
+    return is_refused ? pp_pass_on(call) : acquire(call, true);
 }
 
-PP_INLINE long locks_until(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    return lock_by(call, api, mode, CLOCK_REALTIME, call->arguments[1]);
+static long locks_until(const struct pp_call *call) {
+    return lock_by(call, CLOCK_REALTIME, call->arguments[1]);
 }
 
-PP_INLINE long locks_until_on_clock(const struct pp_call *call, enum api api,
-                                    enum pp_lock_mode mode) {
-    return lock_by(call, api, mode, (clockid_t)call->arguments[1], call->arguments[2]);
+static long locks_until_on_clock(const struct pp_call *call) {
+    return lock_by(call, (clockid_t)call->arguments[1], call->arguments[2]);
 }
 
-PP_INLINE long tries(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    struct attempt attempt = prepare(subject_of(call), family_of(api), mode, call->caller);
+static long tries(const struct pp_call *call) {
+    struct attempt attempt = prepare(subject_of(call), family_of(call), call->mode, call->caller);
     long result = call->real(call->arguments[0]);
-    if (attempt.use && took_lock(result, api)) {
-        pp_note_acquired(attempt.lock, attempt.use, mode, pp_now(), is_counting());
+    if (attempt.use && took_lock(result, call->api)) {
+        pp_note_acquired(attempt.lock, attempt.use, call->mode, pp_now(), is_counting());
     } else if (attempt.use && is_counting() &&
-               (int)result == (api == C11_MUTEX ? thrd_busy : EBUSY)) {
+               (int)result == (call->api == C11_MUTEX ? thrd_busy : EBUSY)) {
         attempt.use->try_failed++;
         pp_shared_add(&attempt.lock->totals.try_failed, 1);
     }
@@ -162,46 +156,41 @@ static void note_release(void *address, enum pp_lock_family family, uintptr_t ca
 }
 
 __attribute__((noinline)) static long unlock_in_full(pp_real_function *real, long address,
-                                                     uintptr_t caller, enum api api) {
-    note_release((void *)address, family_of(api), caller);
+                                                     uintptr_t caller, enum pp_lock_family family) {
+    note_release((void *)address, family, caller);
     return real(address);
 }
 
-PP_INLINE long unlocks(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)mode;
-    struct pp_lock *lock = pp_usual_unlock_of(subject_of(call), family_of(api));
+PP_INLINE long unlocks(const struct pp_call *call) {
+    struct pp_lock *lock = pp_usual_unlock_of(subject_of(call), family_of(call));
     if (pp_likely(lock))
         return pp_usual_unlock(lock, call->real, subject_of(call));
-    return unlock_in_full(call->real, call->arguments[0], call->caller, api);
+    return unlock_in_full(call->real, call->arguments[0], call->caller, family_of(call));
 }
 
 /* Unless this call names the lock, its first use may know better. */
-static long initializes(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)mode;
+static long initializes(const struct pp_call *call) {
     long result = pp_pass_on(call);
     if ((int)result != 0)
         return result;
     pp_end_lock_at(subject_of(call));
     struct pp_place place = pp_place_of(call->caller);
     if (pp_place_names_lock(place))
-        pp_add_lock(subject_of(call), family_of(api), place);
+        pp_add_lock(subject_of(call), family_of(call), place);
     return result;
 }
 
-static long destroys(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)mode;
-    bool is_reported = pp_check_destroy(subject_of(call), family_of(api), call->caller);
+static long destroys(const struct pp_call *call) {
+    bool is_reported = pp_check_destroy(subject_of(call), family_of(call), call->caller);
     long result = pp_pass_on(call);
-    if (api == C11_MUTEX || (int)result == 0) /* mtx_destroy has no result */
+    if (call->api == C11_MUTEX || (int)result == 0) /* mtx_destroy has no result */
         pp_end_lock_at(subject_of(call));
     else if ((int)result == EBUSY && !is_reported)
-        pp_report_misuse(PP_DESTROY_LOCKED, subject_of(call), family_of(api), call->caller);
+        pp_report_misuse(PP_DESTROY_LOCKED, subject_of(call), family_of(call), call->caller);
     return result;
 }
 
-static long destroys_condition(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)api;
-    (void)mode;
+static long destroys_condition(const struct pp_call *call) {
     pp_end_lock_at(subject_of(call));
     return pp_pass_on(call);
 }
@@ -223,7 +212,7 @@ static void finish_condition_wait(void *data) {
                          is_counting() && !has_failed);
 }
 
-static long wait_on_condition(const struct pp_call *call, enum api api, bool is_timed) {
+static long wait_on_condition(const struct pp_call *call, bool is_timed) {
     void *mutex = (void *)call->arguments[1];
     struct pp_place place = pp_place_of(call->caller);
     struct attempt condition =
@@ -242,24 +231,20 @@ static long wait_on_condition(const struct pp_call *call, enum api api, bool is_
     volatile long result = 0;
     pthread_cleanup_push(finish_condition_wait, &state);
     result = pp_pass_on(call);
-    state.result = result_of_wait(result, api);
+    state.result = result_of_wait(result, call->api);
     pthread_cleanup_pop(true);
     return result;
 }
 
-static long waits(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)mode;
-    return wait_on_condition(call, api, false);
+static long waits(const struct pp_call *call) {
+    return wait_on_condition(call, false);
 }
 
-static long waits_until(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)mode;
-    return wait_on_condition(call, api, true);
+static long waits_until(const struct pp_call *call) {
+    return wait_on_condition(call, true);
 }
 
-PP_INLINE long signals(const struct pp_call *call, enum api api, enum pp_lock_mode mode) {
-    (void)api;
-    (void)mode;
+PP_INLINE long signals(const struct pp_call *call) {
     if ((pp.counting & PP_WORD_TRACE) && is_counting()) {
         struct pp_place place = pp_place_of(call->caller);
         const struct pp_lock *condition = pp_lock_at(subject_of(call), PP_FAMILY_CONDITION, place);
@@ -272,11 +257,12 @@ PP_INLINE long signals(const struct pp_call *call, enum api api, enum pp_lock_mo
 #define PP_LOCK_CALL(name, handle, api, mode)                                                      \
     __attribute__((noinline, cold)) static long first_##name(long a, long b, long c, long d,       \
                                                              uintptr_t caller) {                   \
-        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d}, caller};                     \
+        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d}, caller, {api}, {PP_##mode}}; \
         bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(0);                           \
-        return records ? handle(&call, api, PP_##mode) : pp_pass_on(&call);                        \
+        return records ? handle(&call) : pp_pass_on(&call);                                        \
     }                                                                                              \
-    PP_DEFINE_WRAPPER(name, pp_likely((pp.tracked & PP_WORD_LOCK) && pp_local.seat)                \
-                                ? handle(&call, api, PP_##mode)                                    \
-                                : first_##name(a, b, c, d, call.caller))
+    PP_DEFINE_ROW_WRAPPER(name, api, PP_##mode,                                                    \
+                          pp_likely((pp.tracked & PP_WORD_LOCK) && pp_local.seat)                  \
+                              ? handle(&call)                                                      \
+                              : first_##name(a, b, c, d, call.caller))
 #include "profplug/wrapped_calls.def"

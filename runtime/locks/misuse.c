@@ -2,7 +2,6 @@
 
 #include "locks/held.h"
 #include "paths/problems.h"
-#include "process/fork.h"
 
 #include <linux/futex.h>
 
@@ -26,7 +25,7 @@ void pp_report_misuse(enum pp_problem_kind kind, void *address, enum pp_lock_fam
 }
 
 static bool is_own_tid(int tid) {
-    return tid == pp_local.tid || (tid && tid == pp_tid_before_fork());
+    return tid == pp_local.tid || (tid && tid == pp_local.tid_before_fork);
 }
 
 static bool is_held_unseen(void *address, enum pp_lock_family family, const struct pp_lock *lock) {

@@ -2,7 +2,6 @@
 #ifndef PROFPLUG_RUNTIME_SHORTCUTS_H
 #define PROFPLUG_RUNTIME_SHORTCUTS_H
 
-#include "paths/layout.h"
 #include "paths/shadow.h"
 
 /* A frame's function, flags and node, as one word. */
@@ -29,8 +28,11 @@ PP_INLINE struct pp_shortcut *pp_shortcut_at(uint32_t offset) {
 
 /* ---- Calls ---- */
 
+/* Spreads the shortcuts of different callers; an odd number of entries. */
+enum { PP_CALLER_STRIDE = 0x9e3770 };
+
 PP_INLINE struct pp_shortcut *pp_call_shortcut(pp_head caller, uint32_t function) {
-    return pp_shortcut_at((uint32_t)(caller >> 32) * PP_SHORTCUT_STRIDE +
+    return pp_shortcut_at((uint32_t)(caller >> 32) * PP_CALLER_STRIDE +
                           function * (uint32_t)sizeof(struct pp_shortcut));
 }
 

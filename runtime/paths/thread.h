@@ -2,8 +2,19 @@
 #ifndef PROFPLUG_RUNTIME_THREAD_H
 #define PROFPLUG_RUNTIME_THREAD_H
 
-#include "cpu/sampler.h"
 #include "paths/tree.h"
+
+/* The sampler's part of a seat. */
+struct pp_samples {
+    struct pp_tree tree;  /* a second one for the thread, which never writes it while it runs */
+    struct pp_node *last; /* where the thread was last found running */
+    int32_t tid;          /* 0 once it has ended */
+    uint64_t charged_ns, seen_ns;   /* readings of its CPU clock */
+    uint64_t seen_at_ns, ran_at_ns; /* of the last visit, and the last that found it had run */
+    uint64_t preemptions;
+    bool is_listed_busy;
+    struct pp_seat *next_busy;
+};
 
 /* The private side of a pp_thread. */
 struct pp_seat {
@@ -33,7 +44,8 @@ struct pp_local {
     struct pp_seat *seat; /* null while the thread is not recording */
     struct pp_thread *thread;
     struct pp_held_locks *held;
-    uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
+    uint32_t held_edits;     /* under way: a signal handler may find the held locks half changed */
+    int32_t tid_before_fork; /* which the mutexes that it held then still show; or 0 */
     uint32_t suspensions;
     bool was_refused;
 };
@@ -43,10 +55,9 @@ extern __thread struct pp_local pp_local;
 /* Every seat, newest first. */
 extern struct pp_seat *pp_seats;
 
-void pp_start_threads(void);
-
 /* Gives the calling thread a seat, unless it is suspended or there is no room. FUNCTION is the one
-   being entered, if a probe asks. */
+   being entered, if a probe asks. This is the one call upwards: it is in process/threads.c, since
+   every part of the runtime has a share in a seat. */
 bool pp_seat_thread(uint32_t function);
 
 PP_INLINE bool pp_thread_records(void) {
@@ -62,8 +73,5 @@ void pp_resume_thread(void);
 
 /* In a forked child: ends the suspension, with the thread as one that has never recorded. */
 void pp_unseat_thread(void);
-
-/* Stores the calling thread's present name. */
-void pp_note_thread_name(void);
 
 #endif

@@ -2,9 +2,11 @@
 #include "base/clock.h"
 #include "base/options.h"
 #include "code/wrappers.h"
+#include "cpu/sampler.h"
 #include "descriptors/audit.h"
-#include "paths/shadow.h"
+#include "probes/frames.h"
 #include "process/summary.h"
+#include "process/threads.h"
 
 #include <stdlib.h>
 

@@ -3,10 +3,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "code/wrappers.h"
-#include "descriptors/calls.h"
 #include "locks/held.h"
+#include "probes/frames.h"
 #include "process/start.h"
-#include "service/calls.h"
 #include "service/thread.h"
 
 #include <linux/sched.h>
@@ -29,11 +28,6 @@ struct legacy {
 
 static __thread struct legacy *legacy;
 static __thread unsigned forks_under_way;
-static __thread int tid_before_fork;
-
-int pp_tid_before_fork(void) {
-    return tid_before_fork;
-}
 
 static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *entry) {
     const struct pp_lock *lock = pp_at(entry->lock);
@@ -77,7 +71,7 @@ static void hold_again(const struct inherited_lock *copy) {
 
 /* Fork handlers that were registered before these run inside them. The thread is suspended, so
    they are not recorded, and above all do not write to the parent's recording from the child. */
-static void before_fork(void) {
+void pp_before_fork(void) {
     if (!forks_under_way++ && pp.tracked && pp_local.seat)
         legacy = copy_thread_state();
     pp_suspend_thread();
@@ -102,7 +96,6 @@ static void in_child(bool libc_is_usable) {
         return;
     }
     uint64_t mask = pp_block_signals();
-    tid_before_fork = pp_local.tid;
     pp_forget_recording();
     pp_unseat_thread();
     if (pp_begin_recording() && pp_thread_records() && legacy) {
@@ -120,10 +113,10 @@ static void in_child_of_libc(void) {
 }
 
 void pp_watch_forks(void) {
-    pthread_atfork(before_fork, in_parent, in_child_of_libc);
+    pthread_atfork(pp_before_fork, in_parent, in_child_of_libc);
 }
 
-static long after_bare_fork(long child) {
+long pp_after_bare_fork(long child) {
     if (child == 0)
         in_child(false);
     else
@@ -132,8 +125,8 @@ static long after_bare_fork(long child) {
 }
 
 PP_WRAPPER int __wrap__Fork(void) {
-    before_fork();
-    return (int)after_bare_fork((int)pp_real[PP_CALL__Fork](0));
+    pp_before_fork();
+    return (int)pp_after_bare_fork((int)pp_real[PP_CALL__Fork](0));
 }
 
 struct clone_start {
@@ -156,35 +149,11 @@ PP_WRAPPER int __wrap_clone(int (*function)(void *), void *stack, int flags, voi
     pp_real_function *real = pp_real[PP_CALL_clone];
     bool is_fork = function && !(flags & (CLONE_VM | CLONE_SETTLS));
     struct clone_start start = {function, argument};
-    before_fork();
+    pp_before_fork();
     long result = real((long)(is_fork ? start_clone : function), stack, flags,
                        is_fork ? &start : argument, parent_tid, tls, child_tid);
     in_parent();
     return (int)result;
-}
-
-static bool is_bare_fork(long number, long first, long second) {
-#ifdef SYS_fork
-    if (number == SYS_fork)
-        return true;
-#endif
-    if (number == SYS_clone)
-        return !(first & CLONE_VM) && !second;
-    const struct clone_args *arguments = (const struct clone_args *)first;
-    return number == SYS_clone3 && arguments && second >= CLONE_ARGS_SIZE_VER0 &&
-           !(arguments->flags & CLONE_VM) && !arguments->stack;
-}
-
-PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
-    pp_real_function *real = pp_real[PP_CALL_syscall];
-    struct pp_call call = {NULL, {a, b, c, d, e, f}, PP_CALLER};
-    long result = 0;
-    if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
-        return result;
-    if (!is_bare_fork(number, a, b))
-        return pp_syscall_beside_service(real, number, call.arguments);
-    before_fork();
-    return after_bare_fork(real(number, a, b, c, d, e, f));
 }
 
 /* The two halves of __wrap_vfork, which is in assembly. A child may call vfork in its turn. */

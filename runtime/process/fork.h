@@ -4,8 +4,8 @@
 
 void pp_watch_forks(void);
 
-/* The id that the calling thread had in the parent, which the mutexes that it held still show; or
- * 0. */
-int pp_tid_before_fork(void);
+/* Around a fork that libc does not prepare for. The second returns CHILD, the fork's result. */
+void pp_before_fork(void);
+long pp_after_bare_fork(long child);
 
 #endif

@@ -5,13 +5,16 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "base/output_file.h"
-#include "code/patch.h"
+#include "base/own_thread.h"
 #include "code/wrappers.h"
+#include "cpu/sampler.h"
 #include "descriptors/audit.h"
-#include "paths/hooks.h"
 #include "paths/sites.h"
+#include "probes/hooks.h"
+#include "probes/patch.h"
 #include "process/fork.h"
 #include "process/identity.h"
+#include "process/threads.h"
 #include "service/thread.h"
 
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "base/totals.h"
 #include "paths/problems.h"
-#include "process/totals.h"
 
 #include <dlfcn.h>
 #include <errno.h>

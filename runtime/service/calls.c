@@ -1,5 +1,6 @@
 #include "service/calls.h"
 
+#include "base/own_thread.h"
 #include "service/thread.h"
 
 #include <linux/sched.h>
@@ -51,6 +52,6 @@ long pp_syscall_beside_service(pp_real_function *real, long number, const long a
     const long *a = arguments;
     if (!needs_parking(number, a[0]))
         return real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
-    struct pp_call call = {real, {number, a[0], a[1], a[2]}, 0};
+    struct pp_call call = {.real = real, .arguments = {number, a[0], a[1], a[2]}};
     return pass_on_parked(&call, true);
 }

@@ -5,19 +5,18 @@
 
 #include "base/clock.h"
 #include "base/message.h"
+#include "base/own_thread.h"
 #include "control/dumps.h"
 #include "control/mailbox.h"
 #include "cpu/sampler.h"
 #include "paths/thread.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 
 enum {
     STACK_SIZE = 128 << 10,
@@ -33,29 +32,12 @@ extern unsigned libc_thread_count __asm__("__nptl_nthreads") __attribute__((weak
 static PP_PER_RECORDING struct {
     uint32_t lock; /* held to start or end the thread */
     uint32_t parkings, must_end;
-    uint32_t tid;
     bool has_begun, is_libc_thread, has_failed;
-    uint64_t earlier_cpu_ns;
 } service;
 
 /* A bare thread's stack and thread-local variables. A forked child inherits them. */
 static char *own_memory;
 static size_t own_memory_size;
-
-int32_t pp_service_tid(void) {
-    return (int32_t)pp_load(&service.tid);
-}
-
-uint64_t pp_service_cpu_ns(void) {
-    int32_t tid = pp_service_tid();
-    return service.earlier_cpu_ns + (tid ? pp_thread_cpu_ns(tid) : 0);
-}
-
-bool pp_is_only_thread(void) {
-    struct stat tasks = {0};
-    return pp_syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&
-           tasks.st_nlink == (pp_service_tid() ? 4 : 3);
-}
 
 /* Otherwise the kernel would wake it together with the program's timers, or only once the running
    thread had blocked, and samples would miss short bursts of work. */
@@ -83,8 +65,8 @@ static void serve(void) {
     bool has_own_descriptors = pp_syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
     pp_syscall(SYS_prctl, PR_SET_NAME, "profplug");
     ask_for_prompt_wakeups();
-    pp_publish(&service.tid, (uint32_t)pp_syscall(SYS_gettid));
-    pp_syscall(SYS_futex, &service.tid, FUTEX_WAKE_PRIVATE, 1);
+    pp_publish(&pp_own_thread.tid, (int32_t)pp_syscall(SYS_gettid));
+    pp_syscall(SYS_futex, &pp_own_thread.tid, FUTEX_WAKE_PRIVATE, 1);
 
     while (!pp_load(&service.must_end)) {
         uint32_t mailbox_state = pp_answer_mailbox();
@@ -95,7 +77,7 @@ static void serve(void) {
         else
             pp_syscall(SYS_futex, &service.must_end, FUTEX_WAIT_PRIVATE, false, &sleep);
     }
-    service.earlier_cpu_ns += pp_thread_cpu_ns(0);
+    pp_own_thread.earlier_cpu_ns += pp_thread_cpu_ns(0);
 }
 
 static void wake(void) {
@@ -161,7 +143,7 @@ static void start_thread(void) {
     long result = service.is_libc_thread ? start_libc_thread() : start_bare_thread();
     errno = saved_errno;
     while (result >= 0 && !pp_service_tid())
-        pp_syscall(SYS_futex, &service.tid, FUTEX_WAIT_PRIVATE, 0, NULL);
+        pp_syscall(SYS_futex, &pp_own_thread.tid, FUTEX_WAIT_PRIVATE, 0, NULL);
     if (result < 0 && !service.has_failed)
         pp_say("cannot start a thread: ", pp_error_text(result),
                "; CPU time gets no call paths, and there is no control and no automatic dump");
@@ -176,7 +158,7 @@ static void end_thread(void) {
         wake();
         pp_syscall(SYS_nanosleep, &moment, NULL);
     }
-    pp_publish(&service.tid, 0);
+    pp_publish(&pp_own_thread.tid, 0);
 }
 
 /* libc's own two signals stay open: another thread's setuid waits until all have handled one. */

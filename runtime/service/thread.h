@@ -4,7 +4,6 @@
 #define PROFPLUG_RUNTIME_SERVICE_THREAD_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 /* Starts it if there is work for it, or has it look at its settings again. In the child of a fork
    that libc did not prepare for, libc cannot start a thread, so there is no `profplug ctl`. */
@@ -16,14 +15,5 @@ void pp_unpark_service(void);
 
 /* Whether libc knows of it, and so changes its credentials along with the program's. */
 bool pp_service_follows_libc(void);
-
-/* Its id, or 0 while there is none. */
-int32_t pp_service_tid(void);
-
-/* The CPU time that it has used in this process. */
-uint64_t pp_service_cpu_ns(void);
-
-/* Whether the program has no thread but the caller. */
-bool pp_is_only_thread(void);
 
 #endif

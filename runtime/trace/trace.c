@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "paths/shadow.h"
 
-#include <sys/mman.h>
-
 #define RUN_STEP (1ULL << 32)
 
 enum { MOST_STACK_FUNCTIONS = PP_BLOCK_WORDS }; /* they take half of a block */
@@ -90,25 +88,12 @@ static struct pp_trace_ring *ring_of(struct pp_seat *seat) {
     return seat->ring;
 }
 
-/* A stream's older pages need not stay resident: they are in the file, and come back if touched. */
-static void release_pages_before(const struct pp_trace_block *block) {
-    enum { STRETCH = 4 << 20 };
-    static PP_PER_RECORDING size_t released;
-    if ((size_t)pp_ref_of(block) * PP_UNIT < released + 2 * (size_t)STRETCH ||
-        !pp_recording_path()[0])
-        return;
-    pp_syscall(SYS_madvise, (char *)pp.header + released, STRETCH, MADV_DONTNEED);
-    released += STRETCH;
-}
-
 /* An empty block to follow SEQUENCE earlier ones, or null. */
 static struct pp_trace_block *take_block(struct pp_trace_ring *ring, uint64_t sequence) {
     enum pp_trace_mode mode = pp_options.trace_mode;
     struct pp_trace_block *block = NULL;
     if (mode == PP_TRACE_STREAM || sequence < ring->capacity)
         block = pp_begin_record(sizeof *block);
-    if (mode == PP_TRACE_STREAM)
-        release_pages_before(block);
     if (mode != PP_TRACE_RING)
         return block;
     if (block) {

@@ -3,7 +3,7 @@
 #define PROFPLUG_RUNTIME_PATCH_H
 
 #include "code/modules.h"
-#include "paths/hooks.h"
+#include "probes/hooks.h"
 
 /* Gives MODULE the probes that WORDS need. If IS_IDLE, no thread can be running its code. */
 void pp_patch_module(struct pp_loaded_module *module, uint32_t words, bool is_idle);

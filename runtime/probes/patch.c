@@ -1,4 +1,4 @@
-#include "code/patch.h"
+#include "probes/patch.h"
 
 #include "base/message.h"
 #include "base/recording.h"

@@ -1,4 +1,4 @@
-#include "process/totals.h"
+#include "base/totals.h"
 
 #include "base/clock.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
-/* The offsets and constants that assembly code uses. hooks.c checks them against the structs. */
-#ifndef PROFPLUG_RUNTIME_LAYOUT_H
-#define PROFPLUG_RUNTIME_LAYOUT_H
+/* The offsets and constants that hooks_x86_64.S uses. hooks_x86_64.c checks them. */
+#ifndef PROFPLUG_RUNTIME_LAYOUT_X86_64_H
+#define PROFPLUG_RUNTIME_LAYOUT_X86_64_H
 
 #define PP_LOCAL_SHADOW 0
 #define PP_LOCAL_SHORTCUTS 8
@@ -16,8 +16,6 @@
 #define PP_UNIT_SHIFT 6
 #define PP_RUNTIME_COUNTING 12
 #define PP_CLOCKED_WORDS 0x110
-
-/* Spreads the shortcuts of different callers; an odd number of 16-byte entries. */
 #define PP_SHORTCUT_STRIDE 0x9e3770
 
 #endif

@@ -1,6 +1,6 @@
 /* The probes' machine code. Those that only keep the shadow stack are written out in place, since
    even a jump to a stub costs more than the work. The others call a hook. */
-#include "code/patch.h"
+#include "probes/patch.h"
 
 #include "base/text.h"
 #include "paths/thread.h"

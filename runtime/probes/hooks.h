@@ -18,4 +18,17 @@ enum pp_hook {
    hook is safe under any words, so this may be done again while the program runs. */
 void pp_choose_hooks(struct pp_bootstrap *bootstrap);
 
+/* ---- Between hooks.c and each processor's hooks_* ---- */
+
+typedef void pp_any_hook(void);
+
+/* The exit hook of words that time few calls or none. */
+void pp_leave_untimed(void);
+
+extern const struct pp_own_hooks {
+    pp_any_hook *tail, *tail_to_probed;
+    /* For probes that are written in place; null on a processor that has none. */
+    pp_any_hook *enter_counted, *enter_throttled, *count_brief;
+} pp_own_hooks;
+
 #endif

@@ -1,5 +1,5 @@
 /* The probes' machine code: each nop becomes a branch to a stub, which calls a hook. */
-#include "code/patch.h"
+#include "probes/patch.h"
 
 const size_t pp_largest_stub = 48;
 const size_t pp_stub_reach = 128 << 20;

@@ -1,7 +1,7 @@
 /* The hooks that C cannot express, or not without saving a dozen registers at every call. Each
    handles the common case and jumps to a hook in hooks.c for the rest. They keep registers below
    the stack pointer, where signal handlers do not write. */
-#include "paths/layout.h"
+#include "probes/layout_x86_64.h"
 
 #define FUNCTION(name) .globl name; .hidden name; .type name, @function; .p2align 5; name:
 

@@ -1,0 +1,21 @@
+#include "base/own_thread.h"
+
+#include "base/clock.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+PP_PER_RECORDING struct pp_own_thread pp_own_thread;
+
+uint64_t pp_program_cpu_ns(void) {
+    uint64_t process_ns = pp_process_cpu_ns();
+    int32_t tid = pp_service_tid();
+    uint64_t own_ns = pp_own_thread.earlier_cpu_ns + (tid ? pp_thread_cpu_ns(tid) : 0);
+    return process_ns > own_ns ? process_ns - own_ns : 0;
+}
+
+bool pp_is_only_thread(void) {
+    struct stat tasks = {0};
+    return pp_syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0) == 0 &&
+           tasks.st_nlink == (pp_service_tid() ? 4 : 3);
+}

@@ -1,0 +1,22 @@
+/* Telling the runtime's own thread, which service/ runs, from the program's. */
+#ifndef PROFPLUG_RUNTIME_OWN_THREAD_H
+#define PROFPLUG_RUNTIME_OWN_THREAD_H
+
+#include "base/system.h"
+
+extern struct pp_own_thread {
+    int32_t tid;             /* 0 while there is none */
+    uint64_t earlier_cpu_ns; /* of those that have ended */
+} pp_own_thread;
+
+PP_INLINE int32_t pp_service_tid(void) {
+    return pp_load(&pp_own_thread.tid);
+}
+
+/* The CPU time that the process has used in all other threads. */
+uint64_t pp_program_cpu_ns(void);
+
+/* Whether the program has no thread but the caller. */
+bool pp_is_only_thread(void);
+
+#endif

@@ -1,0 +1,31 @@
+/* The wrapper of syscall(2), which can stand for calls of several other families. */
+#include "code/wrappers.h"
+#include "descriptors/calls.h"
+#include "process/fork.h"
+#include "service/calls.h"
+
+#include <linux/sched.h>
+
+static bool is_bare_fork(long number, long first, long second) {
+#ifdef SYS_fork
+    if (number == SYS_fork)
+        return true;
+#endif
+    if (number == SYS_clone)
+        return !(first & CLONE_VM) && !second;
+    const struct clone_args *arguments = (const struct clone_args *)first;
+    return number == SYS_clone3 && arguments && second >= CLONE_ARGS_SIZE_VER0 &&
+           !(arguments->flags & CLONE_VM) && !arguments->stack;
+}
+
+PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
+    pp_real_function *real = pp_real[PP_CALL_syscall];
+    struct pp_call call = {.arguments = {a, b, c, d, e, f}, .caller = PP_CALLER};
+    long result = 0;
+    if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
+        return result;
+    if (!is_bare_fork(number, a, b))
+        return pp_syscall_beside_service(real, number, call.arguments);
+    pp_before_fork();
+    return pp_after_bare_fork(real(number, a, b, c, d, e, f));
+}

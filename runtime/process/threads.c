@@ -1,0 +1,163 @@
+#include "process/threads.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "code/wrappers.h"
+#include "cpu/sampler.h"
+#include "locks/held.h"
+#include "paths/shortcuts.h"
+#include "probes/frames.h"
+#include "trace/trace.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/prctl.h>
+#include <threads.h>
+
+enum {
+    /* So many finished threads keep their own figures; twice as many if no start routine matches.
+     */
+    VACANT_SEATS_KEPT = 64,
+    /* For later keys, pthread_setspecific allocates. */
+    KEYS_STORED_IN_PLACE = 32,
+};
+
+static PP_PER_RECORDING struct pp_seat *oldest_vacant, *newest_vacant;
+static PP_PER_RECORDING size_t vacant_count;
+
+static pthread_key_t ending_key;
+static bool has_ending_key;
+
+void pp_note_thread_name(void) {
+    if (pp_local.thread)
+        pp_syscall(SYS_prctl, PR_GET_NAME, pp_local.thread->name);
+}
+
+static void vacate(struct pp_seat *seat) {
+    pp_enter_critical();
+    seat->thread->ended = pp_now();
+    pp_publish(&seat->thread->state, PP_THREAD_FINISHED);
+    seat->next_vacant = NULL;
+    *(oldest_vacant ? &newest_vacant->next_vacant : &oldest_vacant) = seat;
+    newest_vacant = seat;
+    vacant_count++;
+    pp_leave_critical();
+}
+
+/* Asks to be called again for as many rounds as there are, so as to follow the program's own key
+   destructors. Should one come later still, the seat is not reused while its thread exists. */
+static void on_thread_end(void *value) {
+    uintptr_t round = (uintptr_t)value;
+    if (!pp_local.seat)
+        return;
+    pp_leave_frames(0); /* those that pthread_exit or a cancellation left */
+    if (round < TSS_DTOR_ITERATIONS) {
+        pthread_setspecific(ending_key, (void *)(round + 1));
+        return;
+    }
+    pp_report_locks_still_held();
+    pp_note_thread_name();
+    pp_trace_keep_name();
+    pp_end_sampling_thread(pp_local.seat);
+    vacate(pp_local.seat);
+}
+
+void pp_start_threads(void) {
+    has_ending_key = pthread_key_create(&ending_key, on_thread_end) == 0;
+}
+
+/* Under a probe that would clobber the program's registers, so such a thread is never seen to end.
+ */
+PP_ALIGNS_STACK static void watch_for_end(bool under_probe) {
+    if (has_ending_key && (ending_key < KEYS_STORED_IN_PLACE || !under_probe))
+        pthread_setspecific(ending_key, (void *)1);
+}
+
+static struct pp_seat *take_vacant_seat(uint32_t function) {
+    struct pp_seat *before = NULL;
+    struct pp_seat *seat =
+        vacant_count > VACANT_SEATS_KEPT || pp_recording_is_full() ? oldest_vacant : NULL;
+    for (; seat; before = seat, seat = seat->next_vacant) {
+        bool suits =
+            seat->start_function == function || vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
+        int32_t tid = seat->thread->tid;
+        if (suits &&
+            (tid == pp_local.tid || pp_syscall(SYS_tgkill, pp.header->pid, tid, 0) == -ESRCH))
+            break;
+    }
+    if (seat) {
+        *(before ? &before->next_vacant : &oldest_vacant) = seat->next_vacant;
+        newest_vacant = seat == newest_vacant ? before : newest_vacant;
+        vacant_count--;
+    }
+    return seat;
+}
+
+static struct pp_seat *make_seat(void) {
+    struct pp_seat *seat = pp_recording_is_full() ? NULL : pp_allocate(sizeof *seat);
+    if (!seat || !(seat->thread = pp_begin_record(sizeof *seat->thread)))
+        return NULL;
+    seat->thread->state = PP_THREAD_FINISHED;
+    pp_finish(seat->thread, PP_THREAD);
+    if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_stack(seat) || !pp_grow_held(seat) ||
+        !pp_make_shortcuts(seat))
+        return NULL;
+    seat->next = pp_seats;
+    pp_publish(&pp_seats, seat);
+    return seat;
+}
+
+static void occupy(struct pp_seat *seat, uint32_t function) {
+    struct pp_thread *thread = seat->thread;
+    seat->start_function = function;
+    seat->thread_pointer = pp_thread_pointer();
+    seat->stack->shadow.top = PP_EMPTY_STACK;
+    seat->stack->shadow.leaf = 0;
+    seat->held->count = 0;
+    thread->tid = pp_local.tid;
+    thread->thread_count++;
+    thread->started = thread->timed_until = pp_now();
+    thread->ended = 0;
+    thread->awaited = 0;
+    pp_use_seat(seat);
+    pp_note_thread_name();
+    pp_trace_new_thread();
+    pp_begin_sampling_thread(seat);
+    pp_publish(&thread->state, PP_THREAD_LIVE);
+}
+
+bool pp_seat_thread(uint32_t function) {
+    if (pp_local.suspensions || pp_local.was_refused || !pp.tracked)
+        return false;
+    bool is_new = false;
+    pp_enter_critical();
+    if (!pp_local.seat) {
+        pp_local.tid = (int32_t)pp_syscall(SYS_gettid);
+        struct pp_seat *seat = take_vacant_seat(function);
+        is_new = seat || (seat = make_seat());
+        if (is_new)
+            occupy(seat, function);
+        pp_local.was_refused = !is_new;
+        pp_lose(PP_LOSS_THREADS, !is_new);
+    }
+    pp_leave_critical();
+    if (is_new)
+        watch_for_end(function != 0);
+    return pp_local.seat;
+}
+
+PP_WRAPPER int __wrap_pthread_setname_np(pthread_t target, const char *name) {
+    int result = (int)pp_real[PP_CALL_pthread_setname_np]((long)target, name);
+    if (result != 0 || !pp.tracked || pp_local.suspensions)
+        return result;
+    /* A pthread_t lies at the same distance from its thread pointer in every thread. */
+    uintptr_t thread_pointer = pp_thread_pointer() + (target - pthread_self());
+    for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next) {
+        if (seat->thread_pointer == thread_pointer && seat->thread->state == PP_THREAD_LIVE) {
+            struct pp_text text = pp_text_in(seat->thread->name, sizeof seat->thread->name);
+            pp_append(&text, name);
+            break;
+        }
+    }
+    return result;
+}

@@ -1,0 +1,10 @@
+/* Threads as they come and go: each takes a seat at its first event, and vacates it as it ends. */
+#ifndef PROFPLUG_RUNTIME_THREADS_H
+#define PROFPLUG_RUNTIME_THREADS_H
+
+void pp_start_threads(void);
+
+/* Stores the calling thread's present name. */
+void pp_note_thread_name(void);
+
+#endif
