@@ -124,6 +124,30 @@ static void release_passed_pages(const struct recording *recording, size_t offse
         madvise((void *)(recording->bytes + start), STRETCH, MADV_DONTNEED);
 }
 
+/* Whether `first` and the `count` blocks' worth of bytes after it are all one thread's blocks. They
+   are if the last is `count` later in sequence, since those between then fill the gap exactly. */
+static bool starts_run(const struct recording *recording, const struct pp_trace_block *first,
+                       uint64_t count) {
+    uint64_t ref = recording_ref(recording, first) + count * first->record.units;
+    const struct pp_trace_block *last =
+        ref <= UINT32_MAX ? recording_get(recording, (pp_ref)ref, PP_TRACE_BLOCK) : NULL;
+    return last && last->thread == first->thread && last->sequence == first->sequence + count;
+}
+
+/* Lists blocks that follow `first` in a stream without reading them, so that a report need not
+   bring a long trace in from the disk. Returns their size. */
+static size_t list_run(struct recording *recording, const struct pp_trace_block *first) {
+    if (recording->header.trace_mode != PP_TRACE_STREAM ||
+        record_size(&first->record) != sizeof *first)
+        return 0;
+    size_t count = 0;
+    while (starts_run(recording, first, 2 * count + 1))
+        count = 2 * count + 1;
+    for (size_t i = 1; i <= count; i++)
+        list_add(&recording->records[PP_TRACE_BLOCK], first + i);
+    return count * sizeof *first;
+}
+
 static const char *list_records(struct recording *recording) {
     for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
         const struct pp_record *record = (const void *)(recording->bytes + offset);
@@ -134,6 +158,8 @@ static const char *list_records(struct recording *recording) {
             return text_format("damaged: the record at byte %zu has a wrong size", offset);
         if (is_known && type != PP_STRING)
             list_add(&recording->records[type], record);
+        if (type == PP_TRACE_BLOCK)
+            size += list_run(recording, (const void *)record);
         release_passed_pages(recording, offset, size);
         offset += size;
     }
