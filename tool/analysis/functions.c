@@ -80,7 +80,7 @@ struct list function_profiles(const struct model *model, const struct counter *c
                               enum function_order order) {
     const struct list *paths = &model->paths.entries;
     struct profiling profiling = {counter, subtree_totals(paths, counter),
-                                  .trail = NEW_ARRAY(struct visit, paths->count)};
+                                  .trail = NEW_ARRAY(struct visit, model->deepest + 1)};
     for (const struct path *path = model->root; (path = path_next(path));) {
         leave_down_to(&profiling, path->depth - 1);
         if (is_charged(profiling.totals[path->id]))

@@ -3,7 +3,7 @@
 #ifndef BASE_POOL_H
 #define BASE_POOL_H
 
-#include <stddef.h>
+#include <string.h>
 
 struct objalloc;
 
@@ -14,6 +14,12 @@ void pool_destroy(struct objalloc *pool);
 void *pool_alloc(struct objalloc *pool, size_t size);
 #define NEW(type) ((type *)pool_alloc(NULL, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)pool_alloc(NULL, sizeof(type) * (count)))
+/* A pointer to a copy of a variable, in the shared pool. */
+#define POOL_COPY(variable) ((__typeof__(variable) *)pool_copy(&(variable), sizeof(variable)))
+
+static inline void *pool_copy(const void *bytes, size_t size) {
+    return memcpy(pool_alloc(NULL, size), bytes, size);
+}
 
 /* For loops that would grow without end: rewinding frees all that the shared pool gave out since
    the mark, the growth of older lists and maps included. A mark serves once. */

@@ -143,7 +143,7 @@ static void write_samples(struct writer *writer) {
     struct step *steps = NEW_ARRAY(struct step, paths->count);
     Pprof__Sample sample = PPROF__SAMPLE__INIT;
     sample.values = NEW_ARRAY(int64_t, writer->counters.count + 1);
-    sample.location_ids = NEW_ARRAY(uint64_t, paths->count);
+    sample.location_ids = NEW_ARRAY(uint64_t, writer->model->deepest);
     LIST_EACH (const struct path, path, paths) {
         if (!path->frame)
             continue;

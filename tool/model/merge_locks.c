@@ -1,6 +1,8 @@
 /* Locks, their uses and their times. */
 #include "model/merge.h"
 
+#include "base/pool.h"
+
 #include <sys/param.h>
 
 struct class_size {
@@ -28,10 +30,11 @@ static struct lock_totals totals_of(const struct merge *merge, struct pp_lock_to
 
 static void add_lock(struct merge *merge, struct lock_class *lock_class, struct lock wanted,
                      struct pp_lock_totals recorded) {
-    struct map *locks = &merge->model->locks;
-    size_t before = locks->entries.count;
-    struct lock *lock = MAP_INTERN(locks, &wanted, kind);
-    if (locks->entries.count > before)
+    struct map *merged = &merge->model->merged_locks;
+    size_t before = merged->entries.count;
+    /* One that keeps its address has no like, and there may be millions. */
+    struct lock *lock = wanted.address ? POOL_COPY(wanted) : MAP_INTERN(merged, &wanted, kind);
+    if (wanted.address || merged->entries.count > before)
         list_add(&lock_class->locks, lock);
     struct lock_totals totals = totals_of(merge, recorded);
     lock_totals_add(&lock->totals, &totals);

@@ -53,10 +53,12 @@ struct model {
     struct list counters; /* struct counter, recorded or not */
     int64_t sample_ns;    /* the CPU time that one PERF_TICKS stands for, or 0 */
     struct path *root;
+    uint32_t deepest; /* of the paths */
 
     /* Each map's `entries` lists the structs that it is named for. */
     struct map texts, functions, frames, paths;
-    struct map lock_classes, locks, lock_uses;
+    struct map lock_classes, lock_uses;
+    struct map merged_locks; /* those with no address; a class lists all of its own */
     struct map closings, problems, stopwatches, own_counters;
     struct list descriptors;
 };

@@ -6,12 +6,19 @@
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* What a number or a reference has resolved to. */
 struct memo {
     uint64_t key;
     void *result;
+};
+
+struct node_memo {
+    struct path *path;
+    struct node_memo *child; /* on the way back down */
 };
 
 static struct memo *memo_for(struct map *map, uint64_t key) {
@@ -21,7 +28,9 @@ static struct memo *memo_for(struct map *map, uint64_t key) {
 
 struct resolver resolver_for(struct model *model, const struct recording *recording) {
     struct map empty = {.entries.pool = recording->pool};
-    return (struct resolver){model, recording, empty, empty, empty};
+    size_t nodes_size = recording->records[PP_NODE].count * sizeof(struct node_memo);
+    return (struct resolver){model, recording, pool_alloc(recording->pool, nodes_size), empty,
+                             empty};
 }
 
 const char *resolve_text(struct resolver *resolver, const char *text) {
@@ -120,6 +129,7 @@ static struct path *child_of(struct resolver *resolver, struct path *parent,
     struct path *path = MAP_INTERN(paths, &wanted, id);
     if (path->id == new_id)
         parent->first_child = path;
+    resolver->model->deepest = MAX(resolver->model->deepest, path->depth);
     return path;
 }
 
@@ -177,31 +187,36 @@ static struct path *step_down(struct resolver *resolver, struct path *path,
     return path;
 }
 
-struct node_memo {
-    uint64_t ref;
-    struct path *path;
-    struct node_memo *child; /* on the way back down */
-};
+static int by_address(const void *record, const void *slot) {
+    return LARGER_FIRST(*(const void *const *)slot, record);
+}
+
+/* NULL if the reference is not to a node. */
+static struct node_memo *memo_of_node(struct resolver *resolver, pp_ref node) {
+    const struct list *nodes = &resolver->recording->records[PP_NODE];
+    const struct pp_node *record = recording_get(resolver->recording, node, PP_NODE);
+    void **slot = record && nodes->count
+                      ? bsearch(record, nodes->items, nodes->count, sizeof(void *), by_address)
+                      : NULL;
+    return slot ? &resolver->nodes[slot - nodes->items] : NULL;
+}
+
+static const struct pp_node *node_of_memo(const struct resolver *resolver,
+                                          const struct node_memo *memo) {
+    return resolver->recording->records[PP_NODE].items[memo - resolver->nodes];
+}
 
 struct path *resolve_path(struct resolver *resolver, pp_ref node) {
-    struct path *path = resolver->model->root;
-    struct node_memo *unresolved = NULL;
-    for (const struct pp_node *record; (record = recording_get(resolver->recording, node, PP_NODE));
-         node = record->parent) {
-        struct node_memo wanted = {.ref = node, .child = unresolved};
-        struct node_memo *memo = MAP_INTERN(&resolver->nodes, &wanted, path);
-        if (memo->path) {
-            path = memo->path;
-            break;
-        }
+    struct node_memo *memo = memo_of_node(resolver, node), *unresolved = NULL;
+    for (; memo && !memo->path;
+         memo = memo_of_node(resolver, node_of_memo(resolver, memo)->parent)) {
         memo->path = resolver->model->root; /* ends a loop of parents in a damaged file */
+        memo->child = unresolved;
         unresolved = memo;
     }
-    for (; unresolved; unresolved = unresolved->child) {
-        const struct pp_node *record =
-            recording_get(resolver->recording, (pp_ref)unresolved->ref, PP_NODE);
-        unresolved->path = path = record ? step_down(resolver, path, record) : path;
-    }
+    struct path *path = memo ? memo->path : resolver->model->root;
+    for (; unresolved; unresolved = unresolved->child)
+        unresolved->path = path = step_down(resolver, path, node_of_memo(resolver, unresolved));
     return with_a_frame(resolver, path);
 }
 

@@ -8,7 +8,9 @@
 struct resolver {
     struct model *model;
     const struct recording *recording;
-    struct map nodes, functions, lock_classes; /* in the recording's pool */
+    /* In the recording's pool. */
+    struct node_memo *nodes; /* in the order of its nodes */
+    struct map functions, lock_classes;
 };
 
 struct resolver resolver_for(struct model *model, const struct recording *recording);
