@@ -10,6 +10,7 @@ set_source_files_properties(export/html/page.S PROPERTIES OBJECT_DEPENDS "${html
 
 # All but main(), so that tests and fuzzers can link it.
 add_library(profplug_tool_parts STATIC
+  base/child.c
   base/json.c
   base/list.c
   base/map.c
@@ -22,6 +23,7 @@ add_library(profplug_tool_parts STATIC
   reader/kernel_descriptors.c
   reader/locate.c
   reader/mailbox.c
+  reader/mappings.c
   reader/recording.c
   reader/trace.c
 
@@ -33,7 +35,9 @@ add_library(profplug_tool_parts STATIC
   model/merge_threads.c
   model/model.c
   model/paths.c
+  model/process.c
   model/resolver.c
+  model/selection.c
 
   analysis/contention.c
   analysis/counters.c
@@ -45,12 +49,14 @@ add_library(profplug_tool_parts STATIC
   analysis/gaps.c
   analysis/growth.c
   analysis/leaks.c
+  analysis/naming.c
   analysis/places.c
   analysis/suppressions.c
   analysis/trend.c
 
   timeline/breakdown.c
   timeline/decode.c
+  timeline/event.c
   timeline/nesting.c
   timeline/play.c
   timeline/slowest.c
@@ -61,11 +67,13 @@ add_library(profplug_tool_parts STATIC
   view/diff.c
   view/event_summary.c
   view/events.c
+  view/json_diff.c
   view/json_events.c
   view/json_locks.c
-  view/json_places.c
+  view/json_parts.c
   view/json_report.c
   view/json_slowest.c
+  view/json_stacks.c
   view/locks.c
   view/overview.c
   view/processes.c
@@ -74,7 +82,9 @@ add_library(profplug_tool_parts STATIC
   view/slowest.c
   view/stacks.c
   view/table.c
+  view/terminal.c
   view/top.c
+  view/top_sections.c
 
   export/chrome.c
   export/chrome_descriptors.c
@@ -88,17 +98,19 @@ add_library(profplug_tool_parts STATIC
   pprof.pb-c.c
 
   command/check.c
-  command/command.c
   command/ctl.c
   command/diff.c
   command/events.c
   command/export.c
   command/flags.c
+  command/inputs.c
+  command/installation.c
   command/report.c
   command/run.c
   command/slowest.c
   command/stacks.c
   command/top.c
+  command/values.c
 )
 set_target_properties(profplug_tool_parts PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

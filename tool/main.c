@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "command/command.h"
 
+#include <argp.h>
 #include <errno.h>
 #include <locale.h>
 #include <signal.h>

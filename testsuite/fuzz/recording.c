@@ -42,7 +42,6 @@ static size_t input_size;
 static jmp_buf end_of_command;
 static bool is_in_command;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 const char *__wrap_recording_open(struct recording *recording, const struct recording_file *file) {
     (void)file;
     return recording_open_buffer(recording, input, input_size);
@@ -55,7 +54,6 @@ _Noreturn void __wrap_exit(int status) {
         longjmp(end_of_command, 1);
     __real_exit(status);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static void run(const struct use *use) {
     char *arguments[16] = {0};

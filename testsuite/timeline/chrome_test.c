@@ -54,6 +54,20 @@ Test(chrome, from_and_to_cut_through_open_calls) {
     expect_contains(run("profplug export --format chrome --from 1h rec").err, "past the end");
 }
 
+Test(chrome, bad_input_leaves_an_earlier_export_alone) {
+    build_and_record("calls.c", "fd", "1 1");
+    write_file("trace.json", "earlier");
+    expect_number(run("profplug export --format chrome -o trace.json rec").status, 2);
+    expect_text(read_file("trace.json"), "earlier");
+}
+
+Test(chrome, takes_one_process_of_several) {
+    build_and_record("processes.c", "trace", "");
+    const char *pid = text_at(summary_of("rec"), "processes[1].pid");
+    yajl_val trace = checked_chrome(formatted("--process %s rec", pid));
+    expect_text(text_at(trace, "traceEvents[name=process_name].pid"), pid);
+}
+
 Test(chrome, regions_that_do_not_nest_get_tracks_of_their_own) {
     build_and_record("api.c", "trace", "regions");
     yajl_val trace = checked_chrome("rec");

@@ -2,7 +2,7 @@
 #include "timeline/traces.h"
 
 #include "base/pool.h"
-#include "export/chrome.h"
+#include "export/exporter.h"
 #include "timeline/slowest.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ static void damage(const struct image *image, unsigned *seed) {
 Test(decoder, damaged_traces_still_play_in_order_and_nest) {
     struct image image = recorded_image("server.c", "trace:size=64K,lock,fd", "");
     unsigned char *whole = memcpy(pool_alloc(NULL, image.size), image.bytes, image.size);
-    struct export_request request = {.out = fopen("/dev/null", "we"), .to_ns = INT64_MAX};
+    struct export_request request = {.out = fopen("/dev/null", "we"), .window.to_ns = INT64_MAX};
     for (unsigned round = 1; round <= 200; round++) {
         unsigned seed = round;
         memcpy(image.bytes, whole, image.size);
@@ -70,7 +70,8 @@ Test(decoder, damaged_traces_still_play_in_order_and_nest) {
         struct balance balance = {0};
         timeline_play(timeline, INT64_MAX, weigh, &balance);
         cr_assert(!balance.faults && !balance.open, "round %u", round);
-        chrome_write(&request, timeline);
+        request.timeline = timeline;
+        export_chrome(&request);
         slowest_find(timeline, "serve", 3);
         recording_close(&recording);
     }

@@ -69,7 +69,8 @@ Test(slowest, says_what_the_recording_lacks) {
     struct outcome missing = run("profplug slowest absent rec");
     expect_number(missing.status, 2);
     expect_contains(missing.err, "no function or region 'absent'");
-    expect_contains(run("profplug slowest --top 0 serve rec").err, "--top takes");
+    expect_contains(run("profplug slowest --top 1001 serve rec").err, "--top takes");
+    expect_contains(run("profplug slowest rec/* serve").err, "name the function first");
 }
 
 Test(slowest, counts_a_recursion_once) {

@@ -160,5 +160,7 @@ Test(tracing, bad_requests_say_why) {
     record_ok("trace", "./app 1 1");
     expect_contains(run("profplug events --thread nobody rec").err, "no traced thread matches");
     expect_contains(run("profplug events --from 2s --to 1s rec").err, "later than");
+    expect_contains(run("profplug events --from 1h rec").err, "past the end");
+    expect_contains(run("profplug events --from 2 --to 3 rec").err, "--to is 3 ns, before the");
     expect_contains(run("profplug events rec >/dev/full").err, "No space left");
 }

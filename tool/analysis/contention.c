@@ -135,10 +135,3 @@ const struct place *most_blamed(const struct contention *contention) {
     }
     return most;
 }
-
-const char *lock_class_title(const struct lock_class *lock_class) {
-    const char *name = short_name(lock_class->name, 44);
-    return lock_class->lock_count > 1
-               ? text_format("%s (%s)", name, format_count(lock_class->lock_count))
-               : name;
-}

@@ -37,7 +37,4 @@ struct contention contention_of(const struct lock_class *lock_class);
 /* The line that caused most waiting, or NULL. */
 const struct place *most_blamed(const struct contention *contention);
 
-/* "lru_locks[] (256)" */
-const char *lock_class_title(const struct lock_class *lock_class);
-
 #endif

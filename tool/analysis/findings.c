@@ -2,6 +2,7 @@
 
 #include "analysis/contention.h"
 #include "analysis/deadlocks.h"
+#include "analysis/naming.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -17,11 +18,6 @@ const char *finding_kind_name(enum finding_kind kind) {
     static const char *const names[] = {FINDING_KINDS(KIND)};
 #undef KIND
     return names[kind];
-}
-
-const char *thread_title(const struct thread *thread) {
-    return *thread->name ? text_format("thread %d (%s)", thread->tid, thread->name)
-                         : text_format("thread %d", thread->tid);
 }
 
 static struct finding *new_finding(enum finding_kind kind, const struct process *process,
@@ -125,12 +121,6 @@ static struct finding *misuse_finding(const struct problem *problem) {
 
 /* ---- Deadlocks ---- */
 
-const char *lock_claim_text(const struct lock_claim *claim) {
-    if (claim->kind != PP_LOCK_RWLOCK)
-        return claim->name;
-    return text_format("%s (%s)", claim->name, claim->mode == PP_SHARED ? "read" : "write");
-}
-
 static struct finding *deadlock_finding(const struct process *process, const struct list *cycle) {
     struct finding *finding = new_finding(FINDING_DEADLOCK, process, 1);
     struct list names = {0};
@@ -157,7 +147,7 @@ static struct finding *deadlock_finding(const struct process *process, const str
     return finding;
 }
 
-struct list find_deadlock_findings(const struct process *process) {
+struct list deadlock_findings(const struct process *process) {
     struct list findings = {0}, cycles = find_deadlocks(process);
     LIST_EACH (const struct list, cycle, &cycles)
         list_add(&findings, deadlock_finding(process, cycle));
@@ -166,11 +156,8 @@ struct list find_deadlock_findings(const struct process *process) {
 
 struct list find_problems(const struct model *model) {
     struct list findings = {0};
-    LIST_EACH (const struct process, process, &model->processes) {
-        struct list deadlocks = find_deadlock_findings(process);
-        LIST_EACH (const struct finding, deadlock, &deadlocks)
-            list_add(&findings, deadlock);
-    }
+    LIST_EACH (const struct process, process, &model->processes)
+        list_add_all(&findings, deadlock_findings(process));
     LIST_EACH (const struct problem, problem, &model->problems.entries)
         list_add(&findings, misuse_finding(problem));
     return findings;
@@ -195,11 +182,17 @@ static struct finding *exhaustion_finding(const struct process *process) {
     return finding;
 }
 
-struct list find_failures(const struct model *model) {
-    struct list findings = find_problems(model);
+struct list find_exhaustions(const struct model *model) {
+    struct list findings = {0};
     LIST_EACH (const struct process, process, &model->processes)
         if (process->exhaustion)
             list_add(&findings, exhaustion_finding(process));
+    return findings;
+}
+
+struct list find_failures(const struct model *model) {
+    struct list findings = find_problems(model);
+    list_add_all(&findings, find_exhaustions(model));
     return findings;
 }
 

@@ -41,21 +41,17 @@ struct finding {
 const char *finding_kind_name(enum finding_kind kind);
 
 /* Each gives a list of struct finding, gravest first. */
-/* Deadlocks alone. */
-struct list find_deadlock_findings(const struct process *process);
+struct list deadlock_findings(const struct process *process);
 /* Deadlocks and misuse. */
 struct list find_problems(const struct model *model);
-/* Those, and then each time that a process ran out of descriptors. */
+/* Each time that a process ran out of descriptors. */
+struct list find_exhaustions(const struct model *model);
+/* Problems, then exhaustions. */
 struct list find_failures(const struct model *model);
 /* Those, and then the likely leaks and the locks that were waited for most. */
 struct list find_all(const struct model *model);
 
 /* For some or all of a group's descriptors. */
 struct finding *leak_finding(const struct descriptor_group *group, const struct list *descriptors);
-
-/* "thread 4243 (worker)" */
-const char *thread_title(const struct thread *thread);
-/* "table_lock (read)" */
-const char *lock_claim_text(const struct lock_claim *claim);
 
 #endif

@@ -8,8 +8,7 @@ static bool *find_charged_branches(const struct list *paths, const struct counte
     bool *is_charged = NEW_ARRAY(bool, paths->count);
     for (size_t id = paths->count; --id > 0;) {
         const struct path *path = paths->items[id];
-        struct amount own = path_amount(path, counter);
-        if (is_charged[id] || own.count || own.value || own.peak)
+        if (is_charged[id] || !amount_is_zero(path_amount(path, counter)))
             is_charged[id] = is_charged[path->parent->id] = true;
     }
     return is_charged;

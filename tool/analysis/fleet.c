@@ -27,7 +27,7 @@ static struct list gather_members(const struct model *model, enum grouping group
         const char *name = member_name(process, grouping);
         /* Two hosts, or a process and its snapshot, may show the same pid. */
         if (grouping != BY_PROCESS)
-            name = map_intern(&names, name, strlen(name) + 1, strlen(name) + 1);
+            name = map_intern_text(&names, name);
         struct fleet_member wanted = {.name = name};
         struct fleet_member *member = MAP_INTERN(&members, &wanted, processes);
         list_add(&member->processes, process);
@@ -78,7 +78,7 @@ static void add_outliers(struct fleet *fleet, const struct counter *counter) {
             fabs((double)candidate.value - (double)median) < noise_of(counter))
             continue;
         member->has_outlier = member->is_outlier[counter->id] = true;
-        list_add(&fleet->outliers, memcpy(NEW(struct outlier), &candidate, sizeof candidate));
+        list_add(&fleet->outliers, POOL_COPY(candidate));
     }
 }
 

@@ -72,10 +72,6 @@ static int largest_own_first(const void *left, const void *right) {
     return LARGER_FIRST(a->own.value, b->own.value);
 }
 
-static bool is_charged(struct amount amount) {
-    return amount.value || amount.count || amount.peak;
-}
-
 struct list function_profiles(const struct model *model, const struct counter *counter,
                               enum function_order order) {
     const struct list *paths = &model->paths.entries;
@@ -83,7 +79,7 @@ struct list function_profiles(const struct model *model, const struct counter *c
                                   .trail = NEW_ARRAY(struct visit, model->deepest + 1)};
     for (const struct path *path = model->root; (path = path_next(path));) {
         leave_down_to(&profiling, path->depth - 1);
-        if (is_charged(profiling.totals[path->id]))
+        if (!amount_is_zero(profiling.totals[path->id]))
             enter(&profiling, path);
     }
     list_sort(&profiling.calls.entries, largest_call_first);
@@ -93,7 +89,7 @@ struct list function_profiles(const struct model *model, const struct counter *c
     }
     struct list functions = {0};
     LIST_EACH (const struct function_profile, function, &profiling.functions.entries)
-        if (order == BY_TOTAL || is_charged(function->own))
+        if (order == BY_TOTAL || !amount_is_zero(function->own))
             list_add(&functions, function);
     list_sort(&functions, order == BY_TOTAL ? largest_total_first : largest_own_first);
     return functions;

@@ -55,8 +55,7 @@ static const char *when_started_late(const struct process *process) {
 }
 
 static const char *when_paused(const struct process *process) {
-    if (process->counting & ~(uint32_t)(PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE) ||
-        !(process->words & PP_WORD_CONTROL))
+    if (!process_is_paused(process))
         return NULL;
     return process->state == PROCESS_RUNNING
                ? "counting is paused; `profplug ctl PID start` starts it"

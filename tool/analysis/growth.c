@@ -3,11 +3,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 
+#include <math.h>
 #include <string.h>
-
-static const char *shared_name(struct comparison *comparison, const char *name) {
-    return map_intern(&comparison->names, name, strlen(name) + 1, strlen(name) + 1);
-}
 
 static void match_paths(struct comparison *comparison, enum side side) {
     const struct list *paths = &comparison->models[side]->paths.entries;
@@ -16,8 +13,9 @@ static void match_paths(struct comparison *comparison, enum side side) {
     LIST_EACH (const struct path, path, paths) {
         if (!path->frame)
             continue;
-        struct change wanted = {change_of[path->parent->id],
-                                .name = shared_name(comparison, path->frame->function->name)};
+        struct change wanted = {
+            change_of[path->parent->id],
+            .name = map_intern_text(&comparison->names, path->frame->function->name)};
         change_of[path->id] = MAP_INTERN(&comparison->paths, &wanted, values);
     }
 }
@@ -29,9 +27,48 @@ struct comparison compare_models(const struct model *before, const struct model 
     return comparison;
 }
 
-int64_t comparable_value(const struct model *model, const struct counter *counter, int64_t value) {
-    return counter->unit == UNIT_SAMPLES ? whole_number((double)value * (double)model->sample_ns)
-                                         : value;
+static const struct counter *namesake(const struct model *model, const struct counter *counter) {
+    const struct counter *found = model_find_counter(model, counter->name);
+    return found && strcmp(found->name, counter->name) == 0 ? found : NULL;
+}
+
+static void add_pair(struct list *pairs, const struct comparison *comparison,
+                     const struct counter *counter) {
+    struct counter_pair pair = {.name = counter->name,
+                                .unit = shown_unit(counter),
+                                .is_level = counter->kind == COUNTER_LEVEL};
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        const struct model *model = comparison->models[side];
+        const struct counter *own = pair.counters[side] = namesake(model, counter);
+        if (own && !own->is_recorded)
+            return;
+        pair.totals[side] = own ? model_shown_value(model, own, own->total.value) : 0;
+    }
+    list_add(pairs, POOL_COPY(pair));
+}
+
+static double relative_growth(const struct counter_pair *pair) {
+    double before = (double)pair->totals[BEFORE], after = (double)pair->totals[AFTER];
+    return (after - before) / fmax(1, fmax(fabs(before), fabs(after)));
+}
+
+/* What piles up matters more than what a longer run has more of anyway. */
+static int most_grown_first(const void *left, const void *right) {
+    const struct counter_pair *a = left, *b = right;
+    double a_growth = relative_growth(a), b_growth = relative_growth(b);
+    return LARGER_FIRST(a_growth + (a->is_level && a_growth > 0),
+                        b_growth + (b->is_level && b_growth > 0));
+}
+
+struct list counter_pairs(const struct comparison *comparison, const char *name) {
+    struct list pairs = {0};
+    for (enum side side = BEFORE; side < SIDES; side++)
+        LIST_EACH (const struct counter, counter, &comparison->models[side]->counters)
+            if ((!name || strcasecmp(name, counter->name) == 0) &&
+                (side == BEFORE || !namesake(comparison->models[BEFORE], counter)))
+                add_pair(&pairs, comparison, counter);
+    list_sort(&pairs, most_grown_first);
+    return pairs;
 }
 
 static int greatest_growth_first(const void *left, const void *right) {
@@ -51,7 +88,7 @@ static struct list ranked_changes(const struct map *candidates) {
 static void add_side(struct comparison *comparison, enum side side, const struct counter *counter) {
     const struct model *model = comparison->models[side];
     LIST_EACH (const struct path, path, &model->paths.entries) {
-        int64_t value = comparable_value(model, counter, path_amount(path, counter).value);
+        int64_t value = model_shown_value(model, counter, path_amount(path, counter).value);
         if (!value)
             continue;
         struct change *change = comparison->change_of[side][path->id];
@@ -67,12 +104,12 @@ static void add_side(struct comparison *comparison, enum side side, const struct
     }
 }
 
-struct list path_changes(struct comparison *comparison, const struct counter *counters[SIDES]) {
+struct list path_changes(struct comparison *comparison, const struct counter_pair *pair) {
     LIST_EACH (struct change, change, &comparison->paths.entries)
         change->values[BEFORE] = change->values[AFTER] = 0;
     for (enum side side = BEFORE; side < SIDES; side++)
-        if (counters[side])
-            add_side(comparison, side, counters[side]);
+        if (pair->counters[side])
+            add_side(comparison, side, pair->counters[side]);
     return ranked_changes(&comparison->paths);
 }
 
@@ -81,7 +118,7 @@ struct list lock_wait_changes(struct comparison *comparison) {
     for (enum side side = BEFORE; side < SIDES; side++)
         LIST_EACH (const struct lock_class, lock_class,
                    &comparison->models[side]->lock_classes.entries) {
-            struct change wanted = {.name = shared_name(comparison, lock_class->name)};
+            struct change wanted = {.name = map_intern_text(&comparison->names, lock_class->name)};
             struct change *change = MAP_INTERN(&locks, &wanted, values);
             change->values[side] += lock_class->is_condition ? 0 : lock_class->totals.wait_ns;
         }
@@ -89,8 +126,9 @@ struct list lock_wait_changes(struct comparison *comparison) {
 }
 
 static const char *signature_of(struct comparison *comparison, const struct finding *finding) {
-    return shared_name(comparison, text_format("%s %s", finding_kind_name(finding->kind),
-                                               finding->culprit->function->name));
+    return map_intern_text(
+        &comparison->names,
+        text_format("%s %s", finding_kind_name(finding->kind), finding->culprit->function->name));
 }
 
 struct list new_failures(struct comparison *comparison) {

@@ -23,16 +23,25 @@ struct comparison {
 
 struct comparison compare_models(const struct model *before, const struct model *after);
 
+/* One counter on both sides. The program's own may be NULL on either. */
+struct counter_pair {
+    const struct counter *counters[SIDES];
+    const char *name;
+    enum unit unit;
+    bool is_level;
+    int64_t totals[SIDES];
+};
+
+/* A list of struct counter_pair, most grown first, of the counters that both sides recorded. `name`
+   is that of the only one wanted, or NULL. */
+struct list counter_pairs(const struct comparison *comparison, const char *name);
+
 /* These give lists of struct change, from the greatest growth to the greatest fall. The first is
-   good until it is asked for again. A side's counter may be NULL. PERF_TICKS is given as CPU time,
-   since the rates may differ. */
-struct list path_changes(struct comparison *comparison, const struct counter *counters[SIDES]);
+   good until it is asked for again. */
+struct list path_changes(struct comparison *comparison, const struct counter_pair *pair);
 struct list lock_wait_changes(struct comparison *comparison);
 
 /* The struct findings that only the later model has. */
 struct list new_failures(struct comparison *comparison);
-
-/* A counter's value in the unit that changes are given in. */
-int64_t comparable_value(const struct model *model, const struct counter *counter, int64_t value);
 
 #endif

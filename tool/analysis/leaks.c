@@ -29,10 +29,6 @@ bool has_telling_target(const struct descriptor *descriptor) {
            !text_matches(target, "anon_inode:*");
 }
 
-int64_t descriptor_age_ns(const struct descriptor *descriptor) {
-    return MAX(0, descriptor->process->duration_ns - descriptor->opened_ns);
-}
-
 /* One process's live descriptors of a group, oldest first. */
 struct run {
     struct descriptor_group *group;

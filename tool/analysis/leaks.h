@@ -31,7 +31,6 @@ const char *verdict_name(enum verdict verdict);
 const char *descriptor_kinds_text(uint32_t kinds);
 /* False for the likes of "pipe:[4242]", which say no more than the kind does. */
 bool has_telling_target(const struct descriptor *descriptor);
-int64_t descriptor_age_ns(const struct descriptor *descriptor);
 
 /* The distinct real stacks of a list of descriptors, as struct place; value is how many. */
 struct list descriptor_stacks(const struct list *descriptors);

@@ -24,16 +24,4 @@ struct place *places_add(struct map *places, struct place place, int64_t value, 
 /* Largest value first. */
 struct list places_ranked(struct map *places);
 
-/* "function  file.c:12  via library", with a long C++ name shortened. */
-const char *place_text(const struct place *place);
-/* The same followed by as many of its callers as fit in about `columns`. */
-const char *place_text_with_callers(const struct place *place, size_t columns);
-/* The callers alone, innermost first. */
-const char *callers_text(const struct path *path, size_t columns);
-
-/* "file.c:12", without the folder. Empty if the file is unknown. */
-const char *location_text(const char *file, uint64_t line);
-/* At most `columns` wide. Template arguments are the first to go. */
-const char *short_name(const char *name, size_t columns);
-
 #endif

@@ -2,23 +2,19 @@
 
 #include "base/pool.h"
 
-#include <string.h>
-#include <zlib.h>
-
 struct figure {
-    uint64_t checksums[2]; /* of the name */
+    const char *name;
     int64_t first, last;
     int64_t last_look;
 };
 
 void trend_look(struct trend *trend) {
     if (!trend->looks++)
-        trend->figures.entries.pool = pool_create();
+        trend->names.entries.pool = trend->figures.entries.pool = pool_create();
 }
 
 struct movement trend_of(struct trend *trend, const char *name, int64_t value) {
-    const unsigned char *bytes = (const unsigned char *)name;
-    struct figure wanted = {{crc32_z(0, bytes, strlen(name)), adler32_z(1, bytes, strlen(name))},
+    struct figure wanted = {map_intern_text(&trend->names, name),
                             .first = trend->looks == 1 ? value : 0};
     struct figure *figure = MAP_INTERN(&trend->figures, &wanted, first);
     int64_t last = figure->last_look == trend->looks - 1 ? figure->last : 0;

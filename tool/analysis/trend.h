@@ -9,7 +9,7 @@
 
 /* All zeros is one that has seen nothing. */
 struct trend {
-    struct map figures;
+    struct map names, figures;
     int64_t looks;
 };
 
@@ -17,8 +17,7 @@ struct movement {
     int64_t since_first, since_last; /* both 0 at the first look */
 };
 
-/* Each look starts with this, and gives each figure once. A figure first given later rose from 0.
- */
+/* Starts a look, which gives each figure once. One first given in a later look rose from 0. */
 void trend_look(struct trend *trend);
 struct movement trend_of(struct trend *trend, const char *name, int64_t value);
 

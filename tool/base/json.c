@@ -10,11 +10,16 @@ static void write_out(void *out, const char *bytes, size_t length) {
     fwrite_unlocked(bytes, 1, length, out);
 }
 
-yajl_gen json_open(FILE *out, bool indented) {
+yajl_gen json_open_through(yajl_print_t write, void *context) {
     yajl_gen json = yajl_gen_alloc(NULL);
     if (!json)
         fail("out of memory");
-    yajl_gen_config(json, yajl_gen_print_callback, write_out, out);
+    yajl_gen_config(json, yajl_gen_print_callback, write, context);
+    return json;
+}
+
+yajl_gen json_open(FILE *out, bool indented) {
+    yajl_gen json = json_open_through(write_out, out);
     yajl_gen_config(json, yajl_gen_indent_string, " ");
     yajl_gen_config(json, yajl_gen_beautify, (int)indented);
     return json;

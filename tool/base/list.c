@@ -5,24 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void move_to_room_for(struct list *list, size_t capacity) {
-    void **items = pool_alloc(list->pool, capacity * sizeof *items);
+static void grow(struct list *list) {
+    list->capacity = list->count ? 2 * list->count : 2;
+    void **items = pool_alloc(list->pool, list->capacity * sizeof *items);
     if (list->count)
         memcpy(items, list->items, list->count * sizeof *items);
     list->items = items;
-    list->capacity = capacity;
 }
 
 void list_add(struct list *list, const void *item) {
     if (list->count == list->capacity)
-        move_to_room_for(list, list->count ? 2 * list->count : 2);
+        grow(list);
     list->items[list->count++] = (void *)item;
 }
 
-struct list list_copy(const struct list *list) {
-    struct list copy = {.items = list->items, .count = list->count};
-    move_to_room_for(&copy, copy.count);
-    return copy;
+void list_add_all(struct list *list, struct list more) {
+    LIST_EACH (const void, item, &more)
+        list_add(list, item);
 }
 
 struct ordering {

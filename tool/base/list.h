@@ -11,7 +11,7 @@ struct list {
 };
 
 void list_add(struct list *list, const void *item);
-struct list list_copy(const struct list *list);
+void list_add_all(struct list *list, struct list more);
 /* `compare` is given two items, not pointers to them. */
 void list_sort(struct list *list, int (*compare)(const void *, const void *));
 

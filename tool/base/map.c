@@ -63,3 +63,8 @@ void *map_intern(struct map *map, const void *entry, size_t key_size, size_t ent
     }
     return stored->entry;
 }
+
+const char *map_intern_text(struct map *map, const char *text) {
+    size_t size = strlen(text) + 1;
+    return map_intern(map, text, size, size);
+}

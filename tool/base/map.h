@@ -14,6 +14,8 @@ struct map {
 void *map_find(const struct map *map, const void *key, size_t key_size);
 /* The same, but adds a copy of `entry` if there is none. */
 void *map_intern(struct map *map, const void *entry, size_t key_size, size_t entry_size);
+/* The copy of `text` in a map that holds only texts: equal texts give equal pointers. */
+const char *map_intern_text(struct map *map, const char *text);
 
 /* `entry` points to a struct whose members before `first_value` are the key, with no padding
    among or after them. */

@@ -45,6 +45,8 @@ static const char *format_scaled(int64_t value, const struct scale *scale) {
 }
 
 const char *format_duration(int64_t ns) {
+    if (ns < 0 && ns > INT64_MIN)
+        return text_format("-%s", format_duration(-ns));
     int64_t seconds = ns / NS_PER_SECOND, minutes = seconds / 60, hours = minutes / 60;
     if (hours >= 48)
         return text_format("%" PRId64 "d %02" PRId64 "h", hours / 24, hours % 24);
@@ -63,6 +65,10 @@ const char *format_value(int64_t value, enum unit unit) {
     if (unit == UNIT_NANOSECONDS)
         return format_duration(value);
     return unit == UNIT_BYTES ? format_size(value) : format_count(value);
+}
+
+const char *format_change(int64_t change, enum unit unit) {
+    return text_format("%s%s", change > 0 ? "+" : "", format_value(change, unit));
 }
 
 const char *format_share(int64_t part, int64_t whole) {

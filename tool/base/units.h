@@ -14,6 +14,7 @@ const char *format_count(int64_t count); /* 1,234,567 */
 const char *format_duration(int64_t ns); /* 41 µs, 4.1 ms, 2h 05m */
 const char *format_size(int64_t bytes);  /* 377 B, 1.5 MiB */
 const char *format_value(int64_t value, enum unit unit);
+const char *format_change(int64_t change, enum unit unit);  /* +3, -1.5 MiB, 0 */
 const char *format_share(int64_t part, int64_t whole);      /* 12.5% */
 const char *format_plural(int64_t count, const char *noun); /* 1 lock, 2 locks */
 

@@ -3,9 +3,12 @@
 #include "analysis/counters.h"
 #include "analysis/functions.h"
 #include "analysis/gaps.h"
+#include "analysis/naming.h"
 #include "analysis/suppressions.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "command/inputs.h"
+#include "command/values.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +17,6 @@
 enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT };
 
 struct check {
-    struct inputs inputs;
     struct list limits; /* as typed */
     struct list suppressions;
     bool allows_startup, is_strict;
@@ -26,9 +28,6 @@ struct check {
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct check *check = state->input;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &check->inputs;
-        return 0;
     case 'l':
         list_add(&check->limits, argument);
         return 0;
@@ -171,16 +170,16 @@ int command_check(int argc, char **argv) {
         {0}};
     static const struct argp argp = {
         known, parse_option, "REC...",
-        "Exit with 1 if recordings show misuse, a deadlock, leaked descriptors or a counter past "
-        "its limit; with 0 if they do not; and with 2 if they cannot be checked.\v"
-        "Examples:\n"
-        "  profplug check recordings/\n"
-        "  profplug check --suppressions known.supp app.prof\n"
-        "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof",
-        .children = selected_recording_arguments};
+        .doc = "Exit with 1 if recordings show misuse, a deadlock, leaked descriptors or a counter "
+               "past "
+               "its limit; with 0 if they do not; and with 2 if they cannot be checked.\v"
+               "Examples:\n"
+               "  profplug check recordings/\n"
+               "  profplug check --suppressions known.supp app.prof\n"
+               "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof"};
     struct check check = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &check);
-    check.model = inputs_load(&check.inputs);
+    struct inputs inputs = inputs_parse(&argp, &check, 0, argc, argv);
+    check.model = inputs_load_model(&inputs);
 
     check_failures(&check);
     check_leaks(&check);

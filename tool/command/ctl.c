@@ -3,8 +3,10 @@
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "command/values.h"
 #include "reader/mailbox.h"
 
+#include <argp.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

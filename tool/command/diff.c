@@ -2,67 +2,51 @@
 
 #include "analysis/counters.h"
 #include "base/message.h"
+#include "command/inputs.h"
 #include "view/diff.h"
 
-struct options {
-    struct inputs inputs;
-    struct display display;
-    const char *counter;
-};
-
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    struct options *options = state->input;
-    switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->inputs;
-        state->child_inputs[1] = &options->display;
-        return 0;
-    case 'c':
-        options->counter = argument;
-        return 0;
-    case ARGP_KEY_END:
-        if (options->inputs.names.count != SIDES)
-            argp_error(state, "name two recordings, folders or pids: before and after");
-        return 0;
-    default:
+    if (key != 'c')
         return ARGP_ERR_UNKNOWN;
-    }
+    *(const char **)state->input = argument;
+    return 0;
 }
 
-static const struct model *load_side(const struct options *options, enum side side) {
-    struct inputs inputs = {.selection = options->inputs.selection};
-    list_add(&inputs.names, options->inputs.names.items[side]);
-    return inputs_load(&inputs);
+static struct report load_side(struct inputs inputs, enum side side) {
+    inputs.names = (struct list){.items = inputs.names.items + side, .count = 1};
+    return inputs_load_report(&inputs);
 }
 
-static void insist_on_counter(const struct options *options, const struct model *models[SIDES]) {
-    if (!model_find_counter(models[BEFORE], options->counter))
-        counter_named(models[AFTER], options->counter);
-    for (enum side side = BEFORE; side < SIDES; side++) {
-        const struct counter *counter = model_find_counter(models[side], options->counter);
+static void insist_on_counter(const char *name, const struct list *sides,
+                              const struct report reports[SIDES]) {
+    if (!model_find_counter(reports[BEFORE].model, name))
+        counter_named(reports[AFTER].model, name);
+    LIST_EACH (const char, side, sides) {
+        const struct counter *counter = model_find_counter(reports[side_at].model, name);
         if (counter && !counter->is_recorded)
-            fail("%s: %s", (const char *)options->inputs.names.items[side],
-                 explain_unrecorded(counter));
+            fail("%s: %s", side, explain_unrecorded(counter));
     }
 }
 
 int command_diff(int argc, char **argv) {
     static const struct argp_option known[] = {
         {"counter", 'c', "NAME", 0, "Compare only this counter", 0}, {0}};
-    static const struct argp argp = {
-        known, parse_option, "BEFORE AFTER",
-        "Rank what grew between two runs, or between two snapshots of one. Each is a recording, a "
-        "folder of them, or a running process's pid.\v"
-        "Examples:\n"
-        "  profplug diff old.prof new.prof\n"
-        "  profplug diff --counter MEM_LIVE morning.prof 4242",
-        .children = displayed_recording_arguments};
-    struct options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
-    const struct model *models[SIDES] = {load_side(&options, BEFORE), load_side(&options, AFTER)};
-    if (options.counter)
-        insist_on_counter(&options, models);
-    struct report report = {models[AFTER], options.display.all, .rows = options.display.rows};
-    (options.display.json ? show_diff_json : show_diff)(&report, models[BEFORE], options.counter);
+    static const struct argp argp = {known, parse_option, "BEFORE AFTER",
+                                     .doc = "Rank what grew between two runs, or between two "
+                                            "snapshots of one. Each is a recording, a "
+                                            "folder of them, or a running process's pid.\v"
+                                            "Examples:\n"
+                                            "  profplug diff old.prof new.prof\n"
+                                            "  profplug diff --counter MEM_LIVE morning.prof 4242"};
+    const char *counter = NULL;
+    struct inputs inputs = inputs_parse(&argp, &counter, TAKES_DISPLAY, argc, argv);
+    if (inputs.names.count != SIDES)
+        fail("name two recordings, folders or pids: before and after");
+    struct report reports[SIDES];
+    for (enum side side = BEFORE; side < SIDES; side++)
+        reports[side] = load_side(inputs, side);
+    if (counter)
+        insist_on_counter(counter, &inputs.names, reports);
+    (inputs.json ? show_diff_json : show_diff)(&reports[AFTER], reports[BEFORE].model, counter);
     return STATUS_FINE;
 }

@@ -1,8 +1,11 @@
 #include "command/command.h"
 
 #include "analysis/counters.h"
+#include "analysis/gaps.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "command/inputs.h"
+#include "command/values.h"
 #include "export/exporter.h"
 #include "reader/locate.h"
 
@@ -20,14 +23,12 @@ static const struct exporter {
 #include "export/exporters.def"
     {0}};
 
-enum { OPTION_FROM = 0x100, OPTION_TO, OPTION_MIN_DURATION, OPTION_THREAD };
+enum { OPTION_MIN_DURATION = 0x100 };
 
 struct options {
-    struct inputs inputs;
     const struct exporter *exporter;
     const char *counter, *output;
-    bool cuts_timeline;
-    struct export_request request;
+    int64_t min_duration_ns;
 };
 
 static const char *format_names(void) {
@@ -46,12 +47,7 @@ static const struct exporter *exporter_named(const char *name) {
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct options *options = state->input;
-    struct export_request *request = &options->request;
-    options->cuts_timeline |= key >= OPTION_FROM && key <= OPTION_MIN_DURATION;
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->inputs;
-        return 0;
     case 'f':
         options->exporter = exporter_named(argument);
         return 0;
@@ -61,17 +57,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case 'o':
         options->output = strcmp(argument, "-") ? argument : NULL;
         return 0;
-    case OPTION_THREAD:
-        options->inputs.selection.thread = argument;
-        return 0;
-    case OPTION_FROM:
-        request->from_ns = option_value("--from", argument, UNIT_NANOSECONDS);
-        return 0;
-    case OPTION_TO:
-        request->to_ns = option_value("--to", argument, UNIT_NANOSECONDS);
-        return 0;
     case OPTION_MIN_DURATION:
-        request->min_duration_ns = option_value("--min-duration", argument, UNIT_NANOSECONDS);
+        options->min_duration_ns = option_value("--min-duration", argument, UNIT_NANOSECONDS);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -90,18 +77,15 @@ static const char *help_text(void) {
                        formats);
 }
 
-static void refuse_what_cannot_work(const struct options *options) {
+static void refuse_what_cannot_work(const struct options *options, const struct inputs *inputs) {
     const struct exporter *exporter = options->exporter;
     if (!exporter)
         fail("choose a format with --format: %s", format_names());
     bool is_timeline = exporter->flags & EXPORTER_TIMELINE;
-    const struct selection *selection = &options->inputs.selection;
-    if (options->cuts_timeline && !is_timeline)
+    if ((inputs_have_window(inputs) || options->min_duration_ns) && !is_timeline)
         fail("%s has no timeline for --from, --to or --min-duration to cut", exporter->name);
-    if (is_timeline && (options->counter || selection->process || selection->thread))
-        fail("%s is a timeline, and takes no --counter, --process or --thread", exporter->name);
-    if (options->request.from_ns > options->request.to_ns)
-        fail("--from is later than --to");
+    if (is_timeline && (options->counter || inputs->selection.thread))
+        fail("%s is a timeline, and takes no --counter or --thread", exporter->name);
     if ((exporter->flags & EXPORTER_BINARY) && !options->output && isatty(STDOUT_FILENO))
         fail("%s is a binary format; name a file with -o", exporter->name);
     if (options->output && is_recording(options->output))
@@ -109,14 +93,28 @@ static void refuse_what_cannot_work(const struct options *options) {
              options->output);
 }
 
-static void load_model(struct options *options) {
-    struct export_request *request = &options->request;
-    request->model = model_load(&request->files, &options->inputs.selection);
-    if (!options->counter)
-        return;
-    request->counter = counter_named(request->model, options->counter);
-    if (!request->counter->is_recorded)
-        notice("%s", explain_unrecorded(request->counter));
+static struct export_request load_request(const struct options *options,
+                                          const struct inputs *inputs) {
+    struct export_request request = {
+        .out = stdout, .window = inputs->window, .min_duration_ns = options->min_duration_ns};
+    if (options->exporter->flags & EXPORTER_TIMELINE) {
+        request.timeline = inputs_load_timeline(inputs);
+        request.model = request.timeline->model;
+    } else {
+        request.model = inputs_load_model(inputs);
+    }
+    if (options->counter)
+        request.counter = counter_named(request.model, options->counter);
+    if (request.counter && !request.counter->is_recorded)
+        notice("%s", explain_unrecorded(request.counter));
+    return request;
+}
+
+static void mention_gaps(const struct model *model) {
+    struct list gaps = find_gaps(model);
+    LIST_EACH (const struct gap, gap, &gaps)
+        if (gap->hides_faults)
+            notice("%s", gap->text);
 }
 
 int command_export(int argc, char **argv) {
@@ -124,26 +122,22 @@ int command_export(int argc, char **argv) {
         {"format", 'f', "FORMAT", 0, "One of the formats below", 0},
         {"counter", 'c', "NAME", 0, "The counter to write, such as FD_LIVE or LOCK_WAIT", 0},
         {"output", 'o', "FILE", 0, "Write here, not to standard output", 0},
-        {"thread", OPTION_THREAD, "GLOB", 0, "Take only the threads with this id or name", 0},
-        {NULL, 0, NULL, 0, "For a timeline:", 1},
-        {"from", OPTION_FROM, "TIME", 0, "Start this long into the run, as in 1.5s", 0},
-        {"to", OPTION_TO, "TIME", 0, "End this long into the run", 0},
-        {"min-duration", OPTION_MIN_DURATION, "TIME", 0, "Leave out what was shorter", 0},
+        {"min-duration", OPTION_MIN_DURATION, "TIME", 0,
+         "Leave out of the timeline what was shorter", 0},
         {0}};
-    struct argp argp = {known, parse_option, "REC...", help_text(),
-                        .children = selected_recording_arguments};
-    struct options options = {.request = {.out = stdout, .to_ns = INT64_MAX}};
-    struct export_request *request = &options.request;
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
-    refuse_what_cannot_work(&options);
+    struct argp argp = {known, parse_option, "REC...", .doc = help_text()};
+    struct options options = {0};
+    struct inputs inputs = inputs_parse(&argp, &options, TAKES_THREAD | TAKES_WINDOW, argc, argv);
+    refuse_what_cannot_work(&options, &inputs);
 
-    request->files = locate_recordings(&options.inputs.names);
-    if (!(options.exporter->flags & EXPORTER_TIMELINE))
-        load_model(&options);
-    if (options.output && !(request->out = fopen(options.output, "we")))
+    /* First, so that bad input leaves an earlier output as it was. */
+    struct export_request request = load_request(&options, &inputs);
+    if (options.output && !(request.out = fopen(options.output, "we")))
         fail("cannot write %s: %s", options.output, strerror(errno));
-    options.exporter->write(request);
-    if (options.output && (ferror(request->out) || fclose(request->out) != 0))
+    options.exporter->write(&request);
+    if (options.output && (ferror(request.out) || fclose(request.out) != 0))
         fail("cannot write %s: %s", options.output, strerror(errno));
+    if (options.exporter->flags & EXPORTER_NO_GAPS)
+        mention_gaps(request.model);
     return STATUS_FINE;
 }

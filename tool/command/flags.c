@@ -3,7 +3,9 @@
 
 #include "base/message.h"
 #include "base/text.h"
+#include "command/installation.h"
 
+#include <argp.h>
 #include <libgen.h>
 #include <limits.h>
 
@@ -24,7 +26,6 @@ int command_cflags(int argc, char **argv) {
     return STATUS_FINE;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the signature */
 static error_t parse_libs_option(int key, char *argument, struct argp_state *state) {
     (void)argument;
     if (key != 's')

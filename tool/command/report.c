@@ -2,11 +2,12 @@
 
 #include "analysis/counters.h"
 #include "base/message.h"
+#include "command/inputs.h"
+#include "command/values.h"
 #include "view/report.h"
 
 enum {
-    OPTION_THREAD = 0x100,
-    OPTION_THREADS,
+    OPTION_THREADS = 0x100,
     OPTION_DESCRIPTORS,
     OPTION_BY,
     OPTION_CUMULATIVE,
@@ -21,8 +22,6 @@ enum {
 };
 
 static const struct argp_option known_options[] = {
-    {"thread", OPTION_THREAD, "GLOB", 0, "Take only the threads with this id or name", 0},
-
     {NULL, 0, NULL, 0, "Parts, in place of the whole report:", 1},
     {"descriptors", OPTION_DESCRIPTORS, NULL, 0, "Each open descriptor", 0},
     {"locks", OPTION_LOCKS, NULL, 0, "Locks and conditions", 0},
@@ -46,9 +45,8 @@ static const struct argp_option known_options[] = {
     {0}};
 
 struct options {
-    struct inputs inputs;
-    struct display display;
-    struct report report;
+    struct lock_filter lock_filter;
+    enum grouping grouping;
     const char *counter, *function;
     bool descriptors, locks, threads, fleet;
     bool views[VIEW_CALLERS + 1];
@@ -82,7 +80,6 @@ static error_t parse_lock_option(int key, const char *argument, struct lock_filt
 
 static bool *switch_for(int key, struct options *options) {
     switch (key) {
-
     case OPTION_DESCRIPTORS:
         return &options->descriptors;
     case OPTION_LOCKS:
@@ -107,26 +104,18 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         return 0;
     }
     switch (key) {
-    case ARGP_KEY_INIT:
-        state->child_inputs[0] = &options->inputs;
-        state->child_inputs[1] = &options->display;
-        return 0;
     case 'c':
         options->counter = argument;
         return 0;
     case 'f':
         options->function = argument;
         return 0;
-
-    case OPTION_THREAD:
-        options->inputs.selection.thread = argument;
-        return 0;
     case OPTION_BY:
-        options->report.grouping = option_choice("--by", argument, groupings);
+        options->grouping = option_choice("--by", argument, groupings);
         options->fleet = true;
         return 0;
     default:
-        return parse_lock_option(key, argument, &options->report.locks);
+        return parse_lock_option(key, argument, &options->lock_filter);
     }
 }
 
@@ -136,22 +125,20 @@ static void insist_on(const struct counter *counter) {
 }
 
 /* A counter or a function alone, or a thread, whose locks cannot be told from others', implies a
-   view. */
-static bool settle_views(struct options *options) {
+   view. Returns whether there is any. */
+static bool settle_views(struct options *options, const struct selection *selection) {
     bool *views = options->views;
     if (views[VIEW_CUMULATIVE] || views[VIEW_SELF] || views[VIEW_CALLERS])
         return true;
+    bool is_thread_alone = selection->thread && !options->descriptors && !options->threads;
     views[VIEW_CALLERS] = options->function;
-    views[VIEW_CUMULATIVE] =
-        !options->function && (options->counter || (options->inputs.selection.thread &&
-                                                    !options->descriptors && !options->threads));
+    views[VIEW_CUMULATIVE] = !options->function && (options->counter || is_thread_alone);
     return views[VIEW_CALLERS] || views[VIEW_CUMULATIVE];
 }
 
 /* NULL unless a counter is to be shown by function. */
-static const struct counter *counter_to_show(struct options *options) {
-    const struct model *model = options->report.model;
-    if (!settle_views(options))
+static const struct counter *counter_to_show(struct options *options, const struct model *model) {
+    if (!settle_views(options, &model->selection))
         return NULL;
     const struct counter *counter =
         options->counter ? counter_named(model, options->counter) : default_counter(model);
@@ -159,8 +146,8 @@ static const struct counter *counter_to_show(struct options *options) {
     return counter;
 }
 
-static void show_parts(const struct options *options, const struct counter *counter) {
-    const struct report *report = &options->report;
+static void show_parts(const struct options *options, const struct report *report,
+                       const struct counter *counter) {
     show_title(report->model);
     if (options->fleet)
         show_fleet(report);
@@ -187,37 +174,37 @@ static void show_parts(const struct options *options, const struct counter *coun
 int command_report(int argc, char **argv) {
     static const struct argp argp = {
         known_options, parse_option, "REC...",
-        "Show what is wrong in recordings, merged: misuse, likely leaks, and who keeps whom "
-        "waiting. Then come the other counters.\v"
-        "Examples:\n"
-        "  profplug report profplug.app.4242.prof\n"
-        "  profplug report 4242                        a running process\n"
-        "  profplug report --lock 'lru_locks*' app.prof\n"
-        "  profplug report --counter CALL_TIME --function parse app.prof\n"
-        "  profplug report --by rank recordings/",
-        .children = displayed_recording_arguments};
+        .doc = "Show what is wrong in recordings, merged: misuse, likely leaks, and who keeps whom "
+               "waiting. Then come the other counters.\v"
+               "Examples:\n"
+               "  profplug report profplug.app.4242.prof\n"
+               "  profplug report 4242                        a running process\n"
+               "  profplug report --lock 'lru_locks*' app.prof\n"
+               "  profplug report --counter CALL_TIME --function parse app.prof\n"
+               "  profplug report --by rank recordings/"};
     struct options options = {0};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
-    bool wants_locks = options.locks || options.report.locks.name;
-    if (wants_locks && options.inputs.selection.thread)
+    struct inputs inputs = inputs_parse(&argp, &options, TAKES_DISPLAY | TAKES_THREAD, argc, argv);
+    bool wants_locks = options.locks || options.lock_filter.name;
+    if (wants_locks && inputs.selection.thread)
         fail("a lock's figures are those of all threads; for one, try --thread with --counter "
              "LOCK_WAIT");
 
-    const struct model *model = options.report.model = inputs_load(&options.inputs);
-    options.report.all = options.display.all;
-    options.report.rows = options.display.rows;
-    if (options.display.json) {
-        show_json(&options.report);
+    struct report report = inputs_load_report(&inputs);
+    const struct model *model = report.model;
+    report.locks = options.lock_filter;
+    report.grouping = options.grouping;
+    if (inputs.json) {
+        show_json(&report);
         return STATUS_FINE;
     }
     if (wants_locks)
         insist_on(model_counter(model, COUNTER_LOCK_COUNT));
     if (options.descriptors)
         insist_on(model_counter(model, COUNTER_FD_LIVE));
-    const struct counter *counter = counter_to_show(&options);
+    const struct counter *counter = counter_to_show(&options, model);
     if (counter || wants_locks || options.descriptors || options.threads || options.fleet)
-        show_parts(&options, counter);
+        show_parts(&options, &report, counter);
     else
-        show_overview(&options.report);
+        show_overview(&report);
     return STATUS_FINE;
 }

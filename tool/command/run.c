@@ -1,17 +1,20 @@
 #include "command/command.h"
 
+#include "base/child.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "command/installation.h"
+#include "reader/recording.h"
 
+#include <argp.h>
 #include <dirent.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <profplug/abi.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -24,7 +27,6 @@ struct options {
     char **command;
 };
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the signature */
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct options *options = state->input;
     switch (key) {
@@ -87,62 +89,7 @@ static const char *compose_words(struct options *options) {
     return text_join(words, ",");
 }
 
-/* ---- The program ---- */
-
-static pid_t start_program(char **command, const sigset_t *mask, sighandler_t on_child) {
-    pid_t pid = fork();
-    if (pid < 0)
-        fail("cannot start a process: %s", strerror(errno));
-    if (pid > 0)
-        return pid;
-    signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(*command, command);
-    int error = errno;
-    bool is_here = error == ENOENT && !strchr(*command, '/') && access(*command, X_OK) == 0;
-    fail("cannot run %s: %s", *command,
-         is_here ? text_format("not in PATH; try ./%s", *command) : strerror(error));
-}
-
-/* Signals from the terminal reach the program by themselves; those sent to this process alone are
-   passed on. */
-static int wait_for_program(pid_t pid, const sigset_t *signals) {
-    int status;
-    while (waitpid(pid, &status, WNOHANG) != pid) {
-        siginfo_t info;
-        int number = sigwaitinfo(signals, &info);
-        if (number > 0 && number != SIGCHLD && info.si_code <= 0 && info.si_pid != pid)
-            kill(pid, number);
-    }
-    return status;
-}
-
-static int run_program(char **command, pid_t *pid) {
-    static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT,  SIGUSR1,
-                                    SIGUSR2, SIGALRM, SIGTERM, SIGWINCH, SIGCHLD};
-    sigset_t signals, original;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
-        sigaddset(&signals, passed_on[i]);
-    sigprocmask(SIG_BLOCK, &signals, &original);
-    *pid = start_program(command, &original, signal(SIGCHLD, SIG_DFL));
-    return wait_for_program(*pid, &signals);
-}
-
-static int end_as_the_program_did(int status) {
-    if (WIFEXITED(status))
-        return WEXITSTATUS(status);
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, WTERMSIG(status));
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    signal(WTERMSIG(status), SIG_DFL);
-    raise(WTERMSIG(status));
-    sigprocmask(SIG_UNBLOCK, &signals, NULL);
-    return 128 + WTERMSIG(status);
-}
-
-/* ---- What it left ---- */
+/* ---- What the program left ---- */
 
 /* The folder that recordings go to, or NULL if only the runtime can tell. */
 static const char *output_folder(const char *words) {
@@ -231,7 +178,7 @@ int command_run(int argc, char **argv) {
 
     struct outcome outcome = {0};
     clock_gettime(CLOCK_REALTIME, &outcome.started);
-    int status = run_program(options.command, &outcome.pid);
+    int status = child_run(options.command, &outcome.pid);
     comment_on_outcome(&options, &outcome, output_folder(words), status);
-    return end_as_the_program_did(status);
+    return child_pass_on_status(status);
 }

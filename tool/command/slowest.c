@@ -1,28 +1,21 @@
 #include "command/command.h"
 
 #include "base/message.h"
+#include "base/text.h"
+#include "command/inputs.h"
 #include "reader/locate.h"
 #include "view/slowest.h"
 
 enum { DEFAULT_CALLS = 3, MOST_CALLS = 1000 };
 
-struct options {
-    struct inputs inputs;
-    struct display display;
-    const char *pattern;
-};
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): argp sets the signature */
-static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    struct options *options = state->input;
-    if (key == ARGP_KEY_INIT) {
-        state->child_inputs[0] = &options->inputs;
-        state->child_inputs[1] = &options->display;
-    } else if (key == ARGP_KEY_ARG && !options->pattern) {
-        options->pattern = argument;
-    } else {
+static error_t parse_pattern(int key, char *argument, struct argp_state *state) {
+    const char **pattern = state->input;
+    if (key != ARGP_KEY_ARG || *pattern)
         return ARGP_ERR_UNKNOWN;
-    }
+    if (is_recording(argument))
+        fail("name the function first, as in `profplug slowest handle_request %s`",
+             text_for_shell(argument));
+    *pattern = argument;
     return 0;
 }
 
@@ -41,29 +34,30 @@ static const char *why_none(const struct timeline *timeline) {
 }
 
 int command_slowest(int argc, char **argv) {
-    static const struct argp argp = {
-        NULL, parse_option, "FUNCTION REC...",
-        "Explain a function's slowest calls against its median call: which callees took the time, "
-        "what it waited for, who held or signalled that, and what that thread was doing. Record "
-        "with PROFPLUG=trace,lock.\v"
-        "FUNCTION is a name or a glob, with or without its namespaces, or the name of a region.\n\n"
-        "Examples:\n"
-        "  profplug slowest handle_request app.prof\n"
-        "  profplug slowest --top 1 DBImpl::Write app.prof",
-        .children = displayed_recording_arguments};
-    struct options options = {.display.rows = DEFAULT_CALLS};
-    argp_parse(&argp, argc, argv, 0, NULL, &options);
-    if (!options.display.rows || options.display.rows > MOST_CALLS)
-        fail("--top takes a number from 1 to %d", MOST_CALLS);
+    static const struct argp argp = {NULL, parse_pattern, "FUNCTION REC...",
+                                     .doc = "Explain a function's slowest calls against its median "
+                                            "call: which callees took the time, "
+                                            "what it waited for, who held or signalled that, and "
+                                            "what that thread was doing. Record "
+                                            "with PROFPLUG=trace,lock.\v"
+                                            "FUNCTION is a name or a glob, with or without its "
+                                            "namespaces, or the name of a region.\n\n"
+                                            "Examples:\n"
+                                            "  profplug slowest handle_request app.prof\n"
+                                            "  profplug slowest --top 1 DBImpl::Write app.prof"};
+    const char *pattern = NULL;
+    struct inputs inputs = inputs_parse(&argp, &pattern, TAKES_DISPLAY, argc, argv);
+    if (inputs.rows > MOST_CALLS)
+        fail("--top takes a number up to %d", MOST_CALLS);
 
-    struct list files = locate_recordings(&options.inputs.names);
-    struct timeline *timeline = timeline_load(&files, &options.inputs.selection);
-    struct slowest slowest = slowest_find(timeline, options.pattern, options.display.rows);
+    struct timeline *timeline = inputs_load_timeline(&inputs);
+    struct slowest slowest =
+        slowest_find(timeline, pattern, inputs.rows ? inputs.rows : DEFAULT_CALLS);
     if (!slowest.calls.count)
-        fail("the trace has no function or region '%s'; %s", options.pattern, why_none(timeline));
-    if (options.display.json)
+        fail("the trace has no function or region '%s'; %s", pattern, why_none(timeline));
+    if (inputs.json)
         show_slowest_json(&slowest);
     else
-        show_slowest(&slowest, options.display.all);
+        show_slowest(&slowest, inputs.all);
     return STATUS_FINE;
 }

@@ -44,7 +44,7 @@ void chrome_start(struct chrome *chrome, const struct chrome_head *head, const c
         json_string(json, "cat", head->category);
     json_integer(json, "pid", chrome->processes[head->process->id].pid);
     json_integer(json, "tid", head->tid);
-    write_microseconds(json, "ts", MAX(ns, chrome->request->from_ns));
+    write_microseconds(json, "ts", MAX(ns, chrome->request->window.from_ns));
 }
 
 static void check_output(const struct chrome *chrome) {
@@ -72,7 +72,8 @@ void chrome_end_span(struct chrome *chrome, const struct chrome_head *head, int6
 }
 
 bool chrome_wants(const struct chrome *chrome, int64_t since_ns, int64_t ns) {
-    return ns >= chrome->request->from_ns && ns - since_ns >= chrome->request->min_duration_ns;
+    return ns >= chrome->request->window.from_ns &&
+           ns - since_ns >= chrome->request->min_duration_ns;
 }
 
 static struct chrome_head head_for(const struct traced_thread *thread, const char *category,
@@ -105,14 +106,14 @@ static void write_call_edge(struct chrome *chrome, const struct traced_thread *t
                             struct traced_function *function, char phase, int64_t ns) {
     FILE *out = chrome->request->out;
     char start[] = ",\n{\"ph\":\"?\",\"name\":", number[NUMBER_ROOM + 2] = {[NUMBER_ROOM] = '}'};
-    if (!function->quoted)
-        function->quoted = quoted(thread->process, function->function->name);
+    if (!function->json_name)
+        function->json_name = quoted(thread->process, function->function->name);
     *strchr(start, '?') = phase;
     fputs_unlocked(start, out);
-    fputs_unlocked(function->quoted, out);
+    fputs_unlocked(function->json_name, out);
     fputs_unlocked(chrome->threads[thread->id].members, out);
-    fputs_unlocked(microseconds_before(number + NUMBER_ROOM, MAX(ns, chrome->request->from_ns)),
-                   out);
+    fputs_unlocked(
+        microseconds_before(number + NUMBER_ROOM, MAX(ns, chrome->request->window.from_ns)), out);
     check_output(chrome);
 }
 
@@ -164,7 +165,7 @@ static bool region_nests(const struct event *event) {
 }
 
 static void write_region(struct chrome *chrome, const struct event *event) {
-    if (!region_nests(event) || event->since_ns <= chrome->request->from_ns) {
+    if (!region_nests(event) || event->since_ns <= chrome->request->window.from_ns) {
         write_span(chrome, event, "region", event_name(event));
         return;
     }
@@ -212,7 +213,7 @@ static void write_event(void *context, const struct event *event) {
     struct chrome *chrome = context;
     if (event->kind == EVENT_OPEN || event->kind == EVENT_CLOSE) {
         chrome_note_descriptor(chrome, event);
-    } else if (event->kind != EVENT_ENTER && event->ns >= chrome->request->from_ns) {
+    } else if (event->kind != EVENT_ENTER && event->ns >= chrome->request->window.from_ns) {
         void *mark = pool_mark();
         write_timed_event(chrome, event);
         pool_rewind(mark);
@@ -241,7 +242,7 @@ static int64_t unique_pid(struct map *taken, int64_t pid) {
 
 static void name_tracks(struct chrome *chrome) {
     struct map taken = {0};
-    LIST_EACH (const struct traced_process, traced, &chrome->timeline->processes) {
+    LIST_EACH (const struct traced_process, traced, &chrome->request->timeline->processes) {
         const struct process *process = traced->process;
         chrome->processes[traced->id].pid = unique_pid(&taken, process->pid);
         struct chrome_head head = {traced, process->pid, NULL, "process_name"};
@@ -251,7 +252,7 @@ static void name_tracks(struct chrome *chrome) {
                        text_format("%s on %s; %s; %s; profplug %s", process->command, process->host,
                                    process->kernel, process->processor, process->writer_version));
     }
-    LIST_EACH (const struct traced_thread, thread, &chrome->timeline->threads) {
+    LIST_EACH (const struct traced_thread, thread, &chrome->request->timeline->threads) {
         write_metadata(chrome, head_for(thread, NULL, "thread_name"), "name", thread->name);
         chrome->threads[thread->id].members = text_format(
             ",\"pid\":%" PRId64 ",\"tid\":%d,\"ts\":", chrome->processes[thread->process->id].pid,
@@ -259,27 +260,18 @@ static void name_tracks(struct chrome *chrome) {
     }
 }
 
-void chrome_write(const struct export_request *request, struct timeline *timeline) {
+void export_chrome(const struct export_request *request) {
+    struct timeline *timeline = request->timeline;
+    timeline->shows_progress = isatty(STDERR_FILENO) && !isatty(fileno(request->out));
     struct chrome chrome = {
-        request, timeline, json_open(request->out, false),
+        request, json_open(request->out, false),
         .processes = NEW_ARRAY(struct chrome_process, timeline->processes.count + 1),
         .threads = NEW_ARRAY(struct chrome_thread, timeline->threads.count + 1)};
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", request->out);
     name_tracks(&chrome);
-    timeline_play(timeline, request->to_ns, write_event, &chrome);
+    timeline_play(timeline, request->window.to_ns, write_event, &chrome);
     LIST_EACH (const struct traced_process, process, &timeline->processes)
         chrome_finish_descriptors(&chrome, process);
     fputs("\n]}\n", request->out);
     json_close(chrome.json);
-}
-
-void export_chrome(const struct export_request *request) {
-    struct timeline *timeline = timeline_load(&request->files, NULL);
-    int64_t end_ns = 0;
-    LIST_EACH (const struct traced_process, process, &timeline->processes)
-        end_ns = MAX(end_ns, process->end_ns);
-    if (request->from_ns > end_ns)
-        notice("--from is past the end of the run, which lasted %s", format_duration(end_ns));
-    timeline->shows_progress = isatty(STDERR_FILENO) && !isatty(fileno(request->out));
-    chrome_write(request, timeline);
 }

@@ -8,7 +8,6 @@
 
 struct chrome {
     const struct export_request *request;
-    struct timeline *timeline;
     yajl_gen json;
     bool has_events;
     int64_t last_id;
@@ -43,8 +42,5 @@ bool chrome_wants(const struct chrome *chrome, int64_t since_ns, int64_t ns);
 
 void chrome_note_descriptor(struct chrome *chrome, const struct event *event);
 void chrome_finish_descriptors(struct chrome *chrome, const struct traced_process *process);
-
-/* The same as export_chrome, for a timeline that is already open. */
-void chrome_write(const struct export_request *request, struct timeline *timeline);
 
 #endif

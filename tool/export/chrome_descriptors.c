@@ -1,6 +1,7 @@
 /* Descriptors' lifetimes and the FD_LIVE graph in a Chrome trace. */
 #include "export/chrome.h"
 
+#include "analysis/naming.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -65,13 +66,13 @@ static void write_level(struct chrome *chrome, const struct traced_process *proc
 static void carry_level_in(struct chrome *chrome, const struct traced_process *process) {
     const struct chrome_process *state = &chrome->processes[process->id];
     if (!state->has_graph && state->descriptors.entries.count)
-        write_level(chrome, process, chrome->request->from_ns);
+        write_level(chrome, process, chrome->request->window.from_ns);
 }
 
 void chrome_note_descriptor(struct chrome *chrome, const struct event *event) {
     const struct traced_process *process = event->thread->process;
     struct chrome_process *state = &chrome->processes[process->id];
-    bool is_shown = event->ns >= chrome->request->from_ns;
+    bool is_shown = event->ns >= chrome->request->window.from_ns;
     if (is_shown)
         carry_level_in(chrome, process);
     state->live = event->descriptor.live;
@@ -94,18 +95,19 @@ void chrome_note_descriptor(struct chrome *chrome, const struct event *event) {
 /* The recording's table knows of those still open, even if a ring has lost their opening. */
 void chrome_finish_descriptors(struct chrome *chrome, const struct traced_process *process) {
     struct chrome_process *state = &chrome->processes[process->id];
-    int64_t end_ns = MIN(process->end_ns, chrome->request->to_ns);
-    if (end_ns < chrome->request->from_ns)
+    int64_t end_ns = MIN(process->end_ns, chrome->request->window.to_ns);
+    if (end_ns < chrome->request->window.from_ns)
         return;
     carry_level_in(chrome, process);
     if (end_ns == process->end_ns && (process->process->words & PP_WORD_FD_LIVE)) {
         state->live = process->process->totals[COUNTER_FD_LIVE].value;
         write_level(chrome, process, end_ns);
     }
-    LIST_EACH (const struct descriptor, descriptor, &chrome->timeline->model->descriptors) {
+    LIST_EACH (const struct descriptor, descriptor,
+               &chrome->request->timeline->model->descriptors) {
         int64_t since_ns = process->start_ns + MAX(0, descriptor->opened_ns);
         if (descriptor->process != process->process || descriptor->state != PP_FD_OPEN ||
-            since_ns > chrome->request->to_ns)
+            since_ns > chrome->request->window.to_ns)
             continue;
         struct lifetime *life = lifetime_of(state, descriptor->number);
         begin_lifetime(life, MIN(since_ns, end_ns), descriptor->opened,

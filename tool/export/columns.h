@@ -1,4 +1,4 @@
-/* The counters of a format that holds several at once. */
+/* Which counters an export writes. */
 #ifndef EXPORT_COLUMNS_H
 #define EXPORT_COLUMNS_H
 

@@ -1,13 +1,14 @@
 #ifndef EXPORT_EXPORTER_H
 #define EXPORT_EXPORTER_H
 
-#include "model/model.h"
+#include "timeline/timeline.h"
 
 #include <stdio.h>
 
 enum exporter_flag {
     EXPORTER_BINARY = 1,   /* is not written to a terminal */
-    EXPORTER_TIMELINE = 2, /* reads the files itself, and is given no model */
+    EXPORTER_TIMELINE = 2, /* needs a trace */
+    EXPORTER_NO_GAPS = 4,  /* has no place for what the figures lack, which goes to stderr */
 };
 
 struct export_request {
@@ -15,8 +16,10 @@ struct export_request {
     const struct model *model;
     const struct counter *counter; /* from --counter, or NULL; it may not have been recorded */
 
-    struct list files;                       /* struct recording_file */
-    int64_t from_ns, to_ns, min_duration_ns; /* by default 0, INT64_MAX and 0 */
+    /* For EXPORTER_TIMELINE. */
+    struct timeline *timeline;
+    struct time_window window;
+    int64_t min_duration_ns;
 };
 
 #define EXPORTER(name, flags, summary) void export_##name(const struct export_request *request);

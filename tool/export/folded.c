@@ -1,16 +1,13 @@
 /* Folded stacks: "main;outer;inner 3", with each path's own value. */
-#include "export/exporter.h"
+#include "export/columns.h"
 
-#include "analysis/counters.h"
 #include "analysis/flame.h"
 #include "base/text.h"
 
 #include <inttypes.h>
 
 void export_folded(const struct export_request *request) {
-    const struct counter *counter =
-        request->counter ? request->counter : default_counter(request->model);
-    const struct flame *node = flame_build(request->model, counter);
+    const struct flame *node = flame_build(request->model, leading_counter(request));
     struct list names = {0};
     while ((node = flame_next(node))) {
         names.count = node->depth - 1;

@@ -4,8 +4,8 @@
 
 #include "analysis/flame.h"
 #include "analysis/gaps.h"
+#include "analysis/naming.h"
 #include "base/json.h"
-#include "base/message.h"
 #include "base/text.h"
 #include "view/report.h"
 
@@ -26,18 +26,6 @@ static void write_inside_script(void *out, const char *json, size_t length) {
 static void write_text(yajl_gen json, const char *key, const char *text) {
     json_string(json, key, text ? text_for_terminal(text) : NULL);
 }
-
-/* Writes a member that has an object for each item, whose members `write` writes. */
-#define WRITE_EACH(json, key, list, write)                                                         \
-    do {                                                                                           \
-        json_begin_array(json, key);                                                               \
-        LIST_EACH (const void, item, list) {                                                       \
-            json_begin_object(json, NULL);                                                         \
-            write(json, item);                                                                     \
-            json_end_object(json);                                                                 \
-        }                                                                                          \
-        json_end_array(json);                                                                      \
-    } while (0)
 
 /* ---- Findings ---- */
 
@@ -61,7 +49,7 @@ static void write_step(yajl_gen json, const struct finding_step *step) {
 }
 
 static void write_steps(yajl_gen json, const struct finding *finding) {
-    WRITE_EACH(json, "steps", &finding->steps, write_step);
+    JSON_OBJECTS(json, "steps", &finding->steps, write_step);
 }
 
 static void write_titled_finding(yajl_gen json, const struct finding *finding) {
@@ -116,7 +104,7 @@ static void write_counter(yajl_gen json, const struct model *model, const struct
 static void write_counters(yajl_gen json, const struct export_request *request) {
     struct list counters = recorded_counters(request->model);
     json_integer(json, "sampleNs", request->model->sample_ns);
-    WRITE_EACH(json, "functions", &request->model->functions.entries, write_function);
+    JSON_OBJECTS(json, "functions", &request->model->functions.entries, write_function);
     json_begin_array(json, "counters");
     LIST_EACH (const struct counter, counter, &counters) {
         json_begin_object(json, NULL);
@@ -158,8 +146,8 @@ static void write_descriptors(yajl_gen json, const struct model *model) {
     LIST_EACH (const struct descriptor, descriptor, &model->descriptors)
         if (descriptor->state == PP_FD_OPEN || descriptor->state == PP_FD_UNSEEN)
             list_add(&descriptors, descriptor);
-    WRITE_EACH(json, "sites", &groups, write_group);
-    WRITE_EACH(json, "descriptors", &descriptors, write_descriptor);
+    JSON_OBJECTS(json, "sites", &groups, write_group);
+    JSON_OBJECTS(json, "descriptors", &descriptors, write_descriptor);
 }
 
 /* ---- Locks ---- */
@@ -171,12 +159,11 @@ static int largest_first(const void *a, const void *b) {
 static void write_top_places(yajl_gen json, const char *key, const struct list *by_mode) {
     struct list places = {0};
     for (size_t mode = 0; mode < LOCK_MODES; mode++)
-        LIST_EACH (const struct place, place, &by_mode[mode])
-            list_add(&places, place);
+        list_add_all(&places, by_mode[mode]);
     list_sort(&places, largest_first);
     json_integer(json, text_format("%sCount", key), (int64_t)places.count);
     places.count = places.count < MOST_PLACES ? places.count : MOST_PLACES;
-    WRITE_EACH(json, key, &places, write_called_place);
+    JSON_OBJECTS(json, key, &places, write_called_place);
 }
 
 static void write_lock_class(yajl_gen json, const struct lock_class *lock_class) {
@@ -240,25 +227,22 @@ static void write_report(yajl_gen json, const struct export_request *request) {
     struct list conditions = ranked_conditions(model, &(struct lock_filter){0});
     write_text(json, "version", PROFPLUG_VERSION);
     write_text(json, "title", title_text(model));
-    WRITE_EACH(json, "findings", &findings, write_titled_finding);
-    WRITE_EACH(json, "gaps", &gaps, write_gap);
+    JSON_OBJECTS(json, "findings", &findings, write_titled_finding);
+    JSON_OBJECTS(json, "gaps", &gaps, write_gap);
     write_counters(json, request);
     write_descriptors(json, model);
-    WRITE_EACH(json, "locks", &locks, write_lock_class);
-    WRITE_EACH(json, "conditions", &conditions, write_lock_class);
-    WRITE_EACH(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);
-    WRITE_EACH(json, "processes", &model->processes, write_process);
+    JSON_OBJECTS(json, "locks", &locks, write_lock_class);
+    JSON_OBJECTS(json, "conditions", &conditions, write_lock_class);
+    JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);
+    JSON_OBJECTS(json, "processes", &model->processes, write_process);
 }
 
 void export_html(const struct export_request *request) {
     fprintf(request->out, "%s<script id=\"data\" type=\"application/json\">", html_page);
-    yajl_gen json = yajl_gen_alloc(NULL);
-    if (!json)
-        fail("out of memory");
-    yajl_gen_config(json, yajl_gen_print_callback, write_inside_script, request->out);
+    yajl_gen json = json_open_through(write_inside_script, request->out);
     json_begin_object(json, NULL);
     write_report(json, request);
     json_end_object(json);
-    yajl_gen_free(json);
+    json_close(json);
     fputs("</script>\n", request->out);
 }

@@ -7,8 +7,6 @@
    Functions, files and counters are numbered as they appear, and defined at their first use. */
 #include "export/columns.h"
 
-#include "analysis/gaps.h"
-#include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -100,7 +98,7 @@ static void write_amount(struct dump *dump, const struct counter *counter, struc
 static void write_path(struct dump *dump, const struct path *path) {
     LIST_EACH (const struct counter, counter, &dump->counters) {
         struct amount amount = path_amount(path, counter);
-        if (!amount.count && !amount.value && !amount.peak)
+        if (amount_is_zero(amount))
             continue;
         if (!dump->is_written[path->id]) {
             write_callers(dump, path);
@@ -138,10 +136,4 @@ void export_igprof(const struct export_request *request) {
         write_path(&dump, path);
     if (!dump.counter_ids.entries.count)
         write_zeros(&dump);
-
-    /* The format has no place for these. */
-    struct list gaps = find_gaps(model);
-    LIST_EACH (const struct gap, gap, &gaps)
-        if (gap->hides_faults)
-            notice("%s", gap->text);
 }

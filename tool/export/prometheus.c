@@ -38,8 +38,7 @@ static const char *label(const char *name, const char *value) {
 }
 
 static void add_series(struct metrics *metrics, const char *labels, int64_t value) {
-    size_t size = strlen(labels) + 1;
-    struct series wanted = {map_intern(&metrics->texts, labels, size, size), 0};
+    struct series wanted = {map_intern_text(&metrics->texts, labels), 0};
     struct series *series = MAP_INTERN(&metrics->series, &wanted, value);
     series->value += value;
 }

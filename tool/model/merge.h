@@ -25,7 +25,4 @@ bool merge_selects_node(struct merge *merge, pp_ref node);
 /* Adds to the node's path and to the process's total, unless its thread is not selected. */
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount);
 
-/* Whether a selection's glob lets a thing through, by its name or by its number. */
-bool glob_selects(const char *glob, const char *name, int32_t number);
-
 #endif

@@ -8,8 +8,7 @@
 
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
     const struct counter *counter = merge->model->counters.items[counter_id];
-    if (!(amount.count || amount.value || amount.peak) || !counter->is_recorded ||
-        !merge_selects_node(merge, node))
+    if (amount_is_zero(amount) || !counter->is_recorded || !merge_selects_node(merge, node))
         return;
     struct charge **link = &resolve_path(&merge->resolver, node)->charges;
     while (*link && (*link)->counter != counter)
@@ -92,12 +91,6 @@ static void merge_gauge(struct merge *merge, const struct pp_gauge *gauge) {
     else if (gauge->resource == PP_HEAP)
         merge_charge(merge, gauge->node, COUNTER_MEM_LIVE,
                      (struct amount){level.count, level.value, level.peak});
-}
-
-const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {
-    static const char *const names[] = {
-        [PROFPLUG_WALL] = "wall", [PROFPLUG_TICKS] = "ticks", [PROFPLUG_CPU] = "cpu"};
-    return stopwatch->clock < sizeof names / sizeof *names ? names[stopwatch->clock] : "unknown";
 }
 
 static int64_t stopwatch_ns(const struct merge *merge, uint32_t clock, uint64_t reading) {

@@ -10,14 +10,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-const char *descriptor_kind_name(enum pp_descriptor_kind kind) {
-    static const char *const names[] = {
-#define PP_DESCRIPTOR_KIND(name, text, link) text,
-#include <profplug/descriptor_kinds.def>
-    };
-    return names[kind < PP_DESCRIPTOR_KINDS ? kind : PP_KIND_OTHER];
-}
-
 /* A record as it stood before the kernel was asked. */
 struct reading {
     int64_t number;

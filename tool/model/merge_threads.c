@@ -113,7 +113,7 @@ static void add_thread(struct merge *merge, const struct pp_thread *record) {
         .thread_count = (int64_t)reading->thread_count,
         .events_dropped = (int64_t)reading->events_dropped,
     };
-    if (!glob_selects(merge->model->selection.thread, entry.thread->name, reading->tid))
+    if (!selects_thread(&merge->model->selection, entry.thread->name, reading->tid))
         return;
     MAP_INTERN(&merge->threads, &entry, thread);
     list_add(&merge->process->threads, entry.thread);

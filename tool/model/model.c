@@ -2,9 +2,9 @@
 
 #include "base/message.h"
 #include "base/pool.h"
-#include "base/text.h"
+#include "reader/locate.h"
 
-#include <fnmatch.h>
+#include <profplug.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -46,12 +46,19 @@ const struct counter *model_find_counter(const struct model *model, const char *
     return similar;
 }
 
-const char *process_state_name(enum process_state state) {
-    static const char *const names[] = {[PROCESS_RUNNING] = "running",
-                                        [PROCESS_EXITED] = "exited",
-                                        [PROCESS_KILLED] = "killed",
-                                        [PROCESS_SNAPSHOT] = "snapshot"};
-    return names[state];
+int64_t model_shown_value(const struct model *model, const struct counter *counter, int64_t value) {
+    return counter->unit == UNIT_SAMPLES ? whole_number((double)value * (double)model->sample_ns)
+                                         : value;
+}
+
+enum unit shown_unit(const struct counter *counter) {
+    return counter->unit == UNIT_SAMPLES ? UNIT_NANOSECONDS : counter->unit;
+}
+
+const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {
+    static const char *const names[] = {
+        [PROFPLUG_WALL] = "wall", [PROFPLUG_TICKS] = "ticks", [PROFPLUG_CPU] = "cpu"};
+    return stopwatch->clock < sizeof names / sizeof *names ? names[stopwatch->clock] : "unknown";
 }
 
 static struct process *describe_process(struct resolver *resolver) {
@@ -88,21 +95,11 @@ static struct process *describe_process(struct resolver *resolver) {
     return process;
 }
 
-bool glob_selects(const char *glob, const char *name, int32_t number) {
-    return !glob || fnmatch(glob, name, 0) == 0 || fnmatch(glob, text_format("%d", number), 0) == 0;
-}
-
-static bool is_selected(const struct process *process, const char *glob) {
-    return glob_selects(glob, process->program, process->pid) ||
-           fnmatch(glob, process->host, 0) == 0 ||
-           (process->rank >= 0 && fnmatch(glob, text_format("rank%d", process->rank), 0) == 0);
-}
-
 void model_merge(struct model *model, const struct recording *recording) {
     struct merge merge = {resolver_for(model, recording), model, recording,
                           .threads.entries.pool = recording->pool};
     merge.process = describe_process(&merge.resolver);
-    if (!is_selected(merge.process, model->selection.process))
+    if (!selects_process(&model->selection, merge.process))
         return;
     list_add(&model->processes, merge.process);
     for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
@@ -158,16 +155,10 @@ struct model *model_load(const struct list *files, const struct selection *selec
     struct model *model = model_create(selection);
     LIST_EACH (const struct recording_file, file, files) {
         struct recording recording;
-        const char *fault = recording_open(&recording, file);
-        if (!fault) {
-            model_merge(model, &recording);
-            recording_close(&recording);
-        } else if (file->in_folder && model->unread.count + 1 < files->count) {
-            list_add(&model->unread, text_format("%s was left out: %s", file->path, fault));
-            notice("%s: %s; going on without it", file->path, fault);
-        } else {
-            fail("%s: %s", file->path, fault);
-        }
+        if (!open_or_leave_out(&recording, file, files, &model->unread))
+            continue;
+        model_merge(model, &recording);
+        recording_close(&recording);
     }
     if (!model->processes.count)
         fail("no process matches '%s'; `profplug report --by process` lists them",

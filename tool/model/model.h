@@ -5,7 +5,7 @@
 #define MODEL_MODEL_H
 
 #include "base/map.h"
-#include "model/process.h"
+#include "model/selection.h"
 
 /* How many of the descriptors opened at one path were closed at another. */
 struct closing {
@@ -38,13 +38,6 @@ struct stopwatch {
     int64_t laps, total_ns, longest_ns;
 };
 
-/* Which parts of the recordings to take. All zeros takes everything. */
-struct selection {
-    /* Globs, or NULL. */
-    const char *process; /* for the pid, the program, the host or "rankN" */
-    const char *thread;  /* for the tid or the name */
-};
-
 struct model {
     struct selection selection;
     struct list processes; /* struct process */
@@ -63,19 +56,21 @@ struct model {
     struct list descriptors;
 };
 
-/* Merges a list of struct recording_file. Ends the command if it cannot. `selection` may be NULL.
- */
+/* Merges a list of struct recording_file. Ends the command if it cannot. */
 struct model *model_load(const struct list *files, const struct selection *selection);
 
-/* The same in steps. Counters are right only after model_finish, which comes once. */
+/* The same in steps. `selection` may be NULL. Counters are right only after the one finish. */
 struct model *model_create(const struct selection *selection);
 void model_merge(struct model *model, const struct recording *recording);
 void model_finish(struct model *model);
 
-const char *stopwatch_clock_name(const struct stopwatch *stopwatch);
-
 const struct counter *model_counter(const struct model *model, enum counter_id id);
 /* By name, exactly or else in any case. NULL if there is none. */
 const struct counter *model_find_counter(const struct model *model, const char *name);
+/* People are shown samples as CPU time, which also compares across rates. */
+int64_t model_shown_value(const struct model *model, const struct counter *counter, int64_t value);
+enum unit shown_unit(const struct counter *counter);
+
+const char *stopwatch_clock_name(const struct stopwatch *stopwatch);
 
 #endif

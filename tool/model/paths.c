@@ -13,6 +13,10 @@ struct amount path_amount(const struct path *path, const struct counter *counter
     return (struct amount){0};
 }
 
+bool amount_is_zero(struct amount amount) {
+    return !amount.count && !amount.value && !amount.peak;
+}
+
 void amount_add(struct amount *sum, struct amount more, enum counter_kind kind) {
     sum->count += more.count;
     sum->value = kind == COUNTER_MAXIMUM ? MAX(sum->value, more.value) : sum->value + more.value;

@@ -78,6 +78,7 @@ struct path {
 
 /* Zeros if the path has no such charge. */
 struct amount path_amount(const struct path *path, const struct counter *counter);
+bool amount_is_zero(struct amount amount);
 void amount_add(struct amount *sum, struct amount more, enum counter_kind kind);
 
 /* The next path in depth-first pre-order, or NULL. Start from the root. */

@@ -34,9 +34,7 @@ struct resolver resolver_for(struct model *model, const struct recording *record
 }
 
 const char *resolve_text(struct resolver *resolver, const char *text) {
-    text = text ? text : "";
-    size_t size = strlen(text) + 1;
-    return map_intern(&resolver->model->texts, text, size, size);
+    return map_intern_text(&resolver->model->texts, text ? text : "");
 }
 
 const char *resolve_string(struct resolver *resolver, pp_ref string) {

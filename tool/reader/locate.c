@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "reader/mappings.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -13,41 +14,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-
-struct mapping {
-    const char *path;
-    ino_t inode;
-};
-
-/* Lists the files that a process has mapped shared and writable. Returns an errno. */
-static int read_mappings(pid_t pid, struct list *mappings) {
-    FILE *maps = fopen(text_format("/proc/%d/maps", pid), "re");
-    if (!maps)
-        return errno;
-    char *line = NULL;
-    for (size_t size = 0; getline(&line, &size, maps) > 0;) {
-        int inode_at = 0, path_at = 0;
-        sscanf(line, "%*s rw-s %*s %*s %n%*s %n", &inode_at, &path_at);
-        if (!path_at)
-            continue;
-        struct mapping *mapping = NEW(struct mapping);
-        mapping->inode = strtoull(line + inode_at, NULL, 10);
-        mapping->path = text_copy(line + path_at, strcspn(line + path_at, "\n"));
-        list_add(mappings, mapping);
-    }
-    free(line);
-    fclose(maps);
-    return 0;
-}
-
-bool process_maps_inode(pid_t pid, ino_t inode) {
-    struct list mappings = {0};
-    read_mappings(pid, &mappings);
-    LIST_EACH (const struct mapping, mapping, &mappings)
-        if (mapping->inode == inode)
-            return true;
-    return false;
-}
 
 bool is_recording(const char *path) {
     struct stat status;
@@ -205,4 +171,16 @@ struct list locate_recordings(const struct list *names) {
         add_name(&files, name);
     files = without_repeats(&files);
     return without_old_snapshots(&files);
+}
+
+bool open_or_leave_out(struct recording *recording, const struct recording_file *file,
+                       const struct list *files, struct list *left_out) {
+    const char *fault = recording_open(recording, file);
+    if (!fault)
+        return true;
+    if (!file->in_folder || left_out->count + 1 == files->count)
+        fail("%s: %s", file->path, fault);
+    list_add(left_out, text_format("%s was left out: %s", file->path, fault));
+    notice("going on without %s: %s", file->path, fault);
+    return false;
 }

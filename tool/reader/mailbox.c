@@ -4,12 +4,12 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reader/locate.h"
+#include "reader/mappings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <profplug/mailbox.h>
-
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "reader/clock.h"
-#include "reader/locate.h"
+#include "reader/mappings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -43,8 +43,7 @@ struct trace_cursor {
     uint32_t subject;      /* a function, or for PP_TAG_OTHER an enum pp_event */
     const uint64_t *words; /* that follow */
     uint32_t word_count;
-    /* Of a pause, or of events overwritten, just before it. Both stay until the caller clears them.
-     */
+    /* A pause or overwritten events came just before it. The caller clears these. */
     bool follows_gap;
     uint64_t overwritten;
 };

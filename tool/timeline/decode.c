@@ -1,6 +1,7 @@
 /* From an event's words to what they stand for. */
 #include "timeline/player.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
 
 #include <string.h>

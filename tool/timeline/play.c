@@ -1,18 +1,10 @@
-/* Merges the threads by time, with a heap. */
+/* Merges the threads by time. The heap is a plain array, since its top changes at every event. */
 #include "timeline/player.h"
 
 #include "base/pool.h"
 
 #include <stdio.h>
 #include <sys/param.h>
-
-const char *event_word(enum event_kind kind) {
-    static const char *const words[] = {
-#define EVENT(name, word) word,
-#include "timeline/events.def"
-    };
-    return words[kind];
-}
 
 struct turn {
     int64_t ns;

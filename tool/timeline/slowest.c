@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum { STEP_BITS = 7, BUCKETS = 64 << STEP_BITS };
-enum { UNJUDGED, WANTED, UNWANTED };
 
 /* Each bucket keeps one of its calls, so that the median is a real call that can be looked into. */
 struct population {
@@ -68,12 +67,12 @@ static bool name_matches(const char *name, const char *pattern) {
 
 static bool is_wanted(const struct survey *survey, struct traced_function *traced) {
     const struct function *function = traced->function;
-    if (traced->verdict == UNJUDGED)
-        traced->verdict = name_matches(function->name, survey->pattern) ||
-                                  strcmp(function->symbol, survey->pattern) == 0
-                              ? WANTED
-                              : UNWANTED;
-    return traced->verdict == WANTED;
+    if (traced->pattern_match == NOT_COMPARED)
+        traced->pattern_match = name_matches(function->name, survey->pattern) ||
+                                        strcmp(function->symbol, survey->pattern) == 0
+                                    ? MATCHES
+                                    : DIFFERS;
+    return traced->pattern_match == MATCHES;
 }
 
 static size_t frames_around(const struct event *event) {
@@ -115,7 +114,7 @@ struct slowest slowest_find(struct timeline *timeline, const char *pattern, size
                             .functions.buckets = NEW_ARRAY(struct bucket, BUCKETS),
                             .regions.buckets = NEW_ARRAY(struct bucket, BUCKETS)};
     LIST_EACH (struct traced_function, function, &timeline->functions.entries)
-        function->verdict = UNJUDGED;
+        function->pattern_match = NOT_COMPARED;
     timeline_play(timeline, INT64_MAX, survey_event, &survey);
     bool is_region = !survey.functions.slowest.count;
     const struct population *found = is_region ? &survey.regions : &survey.functions;

@@ -3,7 +3,7 @@
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "model/merge.h"
+#include "reader/locate.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static void add_threads(struct timeline *timeline, struct traced_process *proces
     LIST_EACH (const struct trace_stream, stream, streams) {
         struct recording *recording = process->recording;
         recording->end = MAX(recording->end, stream->last);
-        if (!glob_selects(timeline->model->selection.thread, stream->name, stream->tid))
+        if (!selects_thread(&timeline->model->selection, stream->name, stream->tid))
             continue;
         struct traced_thread *thread = NEW(struct traced_thread);
         *thread =
@@ -123,30 +123,27 @@ void timeline_finish(struct timeline *timeline) {
 
 struct timeline *timeline_load(const struct list *files, const struct selection *selection) {
     struct timeline *timeline = timeline_create(selection);
-    size_t traced = 0, unread = 0;
+    size_t traced = 0;
     LIST_EACH (const struct recording_file, file, files) {
         struct recording *recording = NEW(struct recording);
-        const char *fault = recording_open(recording, file);
-        if (fault && !(file->in_folder && ++unread < files->count))
-            fail("%s: %s", file->path, fault);
-        if (fault) {
-            notice("%s: %s; going on without it", file->path, fault);
+        if (!open_or_leave_out(recording, file, files, &timeline->model->unread))
             continue;
-        }
         traced += (recording->header.words & PP_WORD_TRACE) != 0;
         if (!timeline_add(timeline, recording))
             recording_close(recording);
     }
     if (!traced)
-        fail("%s has no trace; record one with PROFPLUG=trace,lock,fd",
-             files->count == 1 ? ((struct recording_file *)files->items[0])->path
-                               : "what was named");
-    if (traced + unread < files->count)
-        notice("left out %s with no trace",
-               format_plural((int64_t)(files->count - traced - unread), "recording"));
+        fail("%s; record one with PROFPLUG=trace,lock,fd",
+             files->count == 1
+                 ? text_format("%s has no trace", ((struct recording_file *)files->items[0])->path)
+                 : "none of the recordings has a trace");
+    size_t untraced = files->count - traced - timeline->model->unread.count;
+    if (untraced)
+        notice("left out %s with no trace", format_plural((int64_t)untraced, "recording"));
     if (!timeline->processes.count)
-        fail("no traced process matches '%s'", selection->process);
-    if (selection && selection->thread && !timeline->threads.count)
+        fail("no traced process matches '%s'; `profplug events --summary` lists them",
+             selection->process);
+    if (selection->thread && !timeline->threads.count)
         fail("no traced thread matches '%s'; `profplug events --summary` lists them",
              selection->thread);
     timeline_finish(timeline);

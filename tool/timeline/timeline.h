@@ -12,8 +12,8 @@ struct traced_function {
     const char *shown; /* its name, safe for a terminal */
     size_t shown_length;
     /* For visitors to keep what they have worked out. Each starts as 0. */
-    int verdict;
-    const char *quoted;
+    enum { NOT_COMPARED, MATCHES, DIFFERS } pattern_match;
+    const char *json_name;
 };
 
 struct traced_process {
@@ -82,6 +82,10 @@ struct traced_thread {
     uint64_t serial;
     size_t unlisted_at, unlisted; /* frames too deep for a PP_EVENT_STACK to name */
     struct list holds;
+};
+
+struct time_window {
+    int64_t from_ns, to_ns;
 };
 
 struct timeline {

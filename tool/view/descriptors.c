@@ -1,5 +1,6 @@
 #include "view/report.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -186,6 +187,6 @@ void show_each_descriptor(const struct report *report) {
                       text_format("%s%s%s", descriptor->target, *descriptor->target ? "  " : "",
                                   origin_of(descriptor)));
     if (table.rows.count)
-        screen_heading("Each open descriptor", "%s", "");
+        screen_title("Each open descriptor");
     table_print(&table);
 }

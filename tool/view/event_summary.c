@@ -1,7 +1,7 @@
 #include "view/events.h"
 
-#include "base/json.h"
 #include "base/text.h"
+#include "view/json_parts.h"
 #include "view/table.h"
 
 static const char *clock_name(enum pp_clock clock) {
@@ -27,7 +27,8 @@ void show_traced_process(const struct traced_process *traced) {
                    format_plural(process->losses[PP_LOSS_THREADS], "more thread"));
 }
 
-static void show_threads(const struct timeline *timeline, const struct traced_process *process) {
+static void show_traced_threads(const struct timeline *timeline,
+                                const struct traced_process *process) {
     struct table table = {{">tid", ">events", ">overwritten", ">dropped", ">from", ">to", "thread"},
                           .indent = 2};
     LIST_EACH (const struct traced_thread, thread, &timeline->threads)
@@ -42,24 +43,13 @@ static void show_threads(const struct timeline *timeline, const struct traced_pr
 
 static void write_process(yajl_gen json, const struct traced_process *traced) {
     const struct process *process = traced->process;
-    json_begin_object(json, NULL);
-    json_integer(json, "pid", process->pid);
-    json_string(json, "program", process->program);
-    json_string(json, "state", process_state_name(process->state));
-    json_string(json, "command", process->command);
-    json_string(json, "host", process->host);
-    json_string(json, "kernel", process->kernel);
-    json_string(json, "processor", process->processor);
-    json_string(json, "version", process->writer_version);
+    write_process_facts(json, process);
     json_string(json, "clock", clock_name(process->clock));
-    json_string(json, "reason", process->reason);
     json_integer(json, "start_ns", traced->start_ns);
     json_integer(json, "end_ns", traced->end_ns);
-    json_end_object(json);
 }
 
 static void write_thread(yajl_gen json, const struct traced_thread *thread) {
-    json_begin_object(json, NULL);
     json_integer(json, "pid", thread->process->process->pid);
     json_integer(json, "tid", thread->tid);
     json_string(json, "name", thread->name);
@@ -68,21 +58,14 @@ static void write_thread(yajl_gen json, const struct traced_thread *thread) {
     json_integer(json, "dropped", (int64_t)thread->dropped);
     json_integer(json, "start_ns", thread->start_ns);
     json_integer(json, "end_ns", thread->end_ns);
-    json_end_object(json);
 }
 
 static void write_summary(const struct timeline *timeline) {
     yajl_gen json = json_open(stdout, true);
     json_begin_object(json, NULL);
     json_integer(json, "start_realtime_ns", timeline->start_realtime_ns);
-    json_begin_array(json, "processes");
-    LIST_EACH (const struct traced_process, process, &timeline->processes)
-        write_process(json, process);
-    json_end_array(json);
-    json_begin_array(json, "threads");
-    LIST_EACH (const struct traced_thread, thread, &timeline->threads)
-        write_thread(json, thread);
-    json_end_array(json);
+    JSON_OBJECTS(json, "processes", &timeline->processes, write_process);
+    JSON_OBJECTS(json, "threads", &timeline->threads, write_thread);
     json_end_object(json);
     json_close(json);
 }
@@ -100,6 +83,6 @@ void show_event_summary(struct timeline *timeline, bool as_json) {
     }
     LIST_EACH (const struct traced_process, process, &timeline->processes) {
         show_traced_process(process);
-        show_threads(timeline, process);
+        show_traced_threads(timeline, process);
     }
 }

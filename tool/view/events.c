@@ -1,6 +1,7 @@
 /* Events as lines of text. There may be billions, so the common ones bypass printf. */
 #include "view/events.h"
 
+#include "analysis/naming.h"
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -138,7 +139,7 @@ static void put_other_event(struct printer *out, const struct event *event) {
     }
     void *mark = pool_mark();
     put(out, text_for_terminal(subject_of(event)));
-    if (event->kind >= EVENT_VALUES && event->kind <= EVENT_TEXT)
+    if (has_own_data(event->kind))
         put_own_data(out, event);
     pool_rewind(mark);
 }
@@ -156,7 +157,7 @@ static void print_event(void *context, const struct event *event) {
     } else {
         put_other_event(out, event);
     }
-    if (kind == EVENT_EXIT || kind == EVENT_WAKE || kind == EVENT_RELEASE || kind == EVENT_END)
+    if (ends_span(kind))
         put_duration(out, event);
     if (kind == EVENT_WAKE && event->has_failed)
         put(out, "  (timed out or failed)");

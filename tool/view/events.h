@@ -6,10 +6,6 @@
 
 #include <yajl/yajl_gen.h>
 
-struct time_window {
-    int64_t from_ns, to_ns;
-};
-
 void show_events(struct timeline *timeline, struct time_window window);
 /* One object on each line. */
 void show_events_json(struct timeline *timeline, struct time_window window);
@@ -20,10 +16,5 @@ void show_traced_process(const struct traced_process *process);
 
 /* What is particular to the event's kind, as members of the open object. */
 void write_event_details(yajl_gen json, const struct event *event);
-
-/* These two may take memory from the shared pool. */
-const char *event_name(const struct event *event);
-/* What one of the program's own EVENT_BYTES holds, in hexadecimal. */
-const char *event_bytes_text(const struct event *event);
 
 #endif

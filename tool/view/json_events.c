@@ -1,29 +1,7 @@
 #include "view/events.h"
 
 #include "base/pool.h"
-#include "base/text.h"
 #include "view/json_parts.h"
-
-#include <inttypes.h>
-
-const char *event_name(const struct event *event) {
-    if (event->use)
-        return event->use->name;
-    if (event->activity)
-        return event->activity->function ? event->activity->function->function->name
-                                         : event->activity->region;
-    if (event->kind < EVENT_VALUES || event->kind > EVENT_TEXT)
-        return NULL;
-    return event->own.name ? event->own.name : text_format("code %" PRIu32, event->own.code);
-}
-
-const char *event_bytes_text(const struct event *event) {
-    const unsigned char *bytes = event->own.data;
-    char *text = pool_alloc(NULL, 2 * (size_t)event->own.count + 1);
-    for (size_t i = 0; i < event->own.count; i++)
-        snprintf(text + 2 * i, sizeof "ff", "%02x", bytes[i]);
-    return text;
-}
 
 static void write_own_data(yajl_gen json, const struct event *event) {
     if (!event->own.name)
@@ -63,7 +41,7 @@ void write_event_details(yajl_gen json, const struct event *event) {
         json_bool(json, "failed", true);
     if (kind == EVENT_OPEN || kind == EVENT_CLOSE)
         write_descriptor(json, event);
-    if (kind >= EVENT_VALUES && kind <= EVENT_TEXT)
+    if (has_own_data(kind))
         write_own_data(json, event);
     if (kind == EVENT_OVERWRITTEN || kind == EVENT_DROPPED)
         json_integer(json, "lost", (int64_t)event->lost);
@@ -91,7 +69,7 @@ static void write_event(void *context, const struct event *event) {
     json_integer(json, "tid", event->thread->tid);
     json_string(json, "kind", event_word(kind));
     json_string(json, "name", event_name(event));
-    if (kind == EVENT_EXIT || kind == EVENT_WAKE || kind == EVENT_RELEASE || kind == EVENT_END)
+    if (ends_span(kind))
         json_integer(json, "duration_ns", event->ns - event->since_ns);
     write_event_details(json, event);
     json_end_object(json);

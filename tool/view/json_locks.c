@@ -35,7 +35,6 @@ static void write_class_name(yajl_gen json, const struct lock_class *lock_class)
 
 static void write_class(yajl_gen json, const struct lock_class *lock_class) {
     struct contention contention = contention_of(lock_class);
-    json_begin_object(json, NULL);
     write_class_name(json, lock_class);
     json_string(json, "type", lock_kind_name(lock_class->kind));
     write_lock_totals(json, &lock_class->totals);
@@ -50,18 +49,15 @@ static void write_class(yajl_gen json, const struct lock_class *lock_class) {
     write_by_mode(json, "blame", contention.blamed, "wait_ns");
     write_by_mode(json, "holders", contention.holders, "hold_ns");
     write_by_mode(json, "waiters", contention.waiters, "wait_ns");
-    json_end_object(json);
 }
 
 static void write_condition(yajl_gen json, const struct lock_class *condition) {
-    json_begin_object(json, NULL);
     write_class_name(json, condition);
     json_integer(json, "waits", condition->totals.locked);
     json_integer(json, "timed_out", condition->totals.timed_out);
     json_integer(json, "wait_ns", condition->totals.wait_ns);
     json_integer(json, "longest_wait_ns", condition->totals.longest_wait_ns);
     write_by_mode(json, "waiters", contention_of(condition).waiters, "wait_ns");
-    json_end_object(json);
 }
 
 static void write_lock(yajl_gen json, const struct lock *lock,
@@ -104,12 +100,6 @@ void write_locks(yajl_gen json, const struct report *report) {
     struct list classes = ranked_lock_classes(report->model, &report->locks);
     struct list conditions = ranked_conditions(report->model, &report->locks);
     write_named_locks(json, report);
-    json_begin_array(json, "lock_classes");
-    LIST_EACH (const struct lock_class, lock_class, &classes)
-        write_class(json, lock_class);
-    json_end_array(json);
-    json_begin_array(json, "conditions");
-    LIST_EACH (const struct lock_class, condition, &conditions)
-        write_condition(json, condition);
-    json_end_array(json);
+    JSON_OBJECTS(json, "lock_classes", &classes, write_class);
+    JSON_OBJECTS(json, "conditions", &conditions, write_condition);
 }

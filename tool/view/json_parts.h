@@ -11,9 +11,8 @@ void write_place(yajl_gen json, const struct place *place);
 void write_places(yajl_gen json, const struct list *places, const char *value_key,
                   const char *mode);
 
-/* Writes an object into the open array. */
 void write_finding(yajl_gen json, const struct finding *finding);
-
+void write_process_facts(yajl_gen json, const struct process *process);
 void write_locks(yajl_gen json, const struct report *report);
 
 #endif

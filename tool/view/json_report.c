@@ -32,7 +32,6 @@ static void write_built_in(yajl_gen json, const struct model *model, const struc
 }
 
 static void write_thread(yajl_gen json, const struct thread *thread) {
-    json_begin_object(json, NULL);
     json_integer(json, "tid", thread->tid);
     json_string(json, "name", thread->name);
     json_string(json, "start", thread->start ? thread->start->name : NULL);
@@ -42,33 +41,28 @@ static void write_thread(yajl_gen json, const struct thread *thread) {
     json_integer(json, "time_ns", thread->time_ns);
     json_integer(json, "cpu_ns", thread->cpu_ns);
     json_integer(json, "wait_ns", thread->wait_ns);
-    json_end_object(json);
 }
 
 static void write_process(yajl_gen json, const struct model *model, const struct process *process) {
     json_begin_object(json, NULL);
-    json_integer(json, "pid", process->pid);
-    json_string(json, "program", process->program);
+    write_process_facts(json, process);
     json_bool(json, "running", process->state == PROCESS_RUNNING);
-    json_string(json, "state", process_state_name(process->state));
     json_integer(json, "parent_pid", process->parent_pid);
     json_integer(json, "rank", process->rank);
-    json_string(json, "command", process->command);
-    json_string(json, "host", process->host);
-    json_string(json, "kernel", process->kernel);
-    json_string(json, "processor", process->processor);
-    json_string(json, "version", process->writer_version);
     json_string(json, "options", process->options);
-    json_string(json, "reason", process->reason);
     json_string(json, "recording", process->file);
     json_integer(json, "started_ns", process->started_realtime_ns);
     json_integer(json, "duration_ns", process->duration_ns);
     write_built_in(json, model, process->totals);
-    json_begin_array(json, "threads");
-    LIST_EACH (const struct thread, thread, &process->threads)
-        write_thread(json, thread);
-    json_end_array(json);
+    JSON_OBJECTS(json, "threads", &process->threads, write_thread);
     json_end_object(json);
+}
+
+static void write_outlier(yajl_gen json, const struct outlier *outlier) {
+    json_string(json, "name", outlier->member->name);
+    json_string(json, "counter", outlier->counter->name);
+    json_integer(json, "value", outlier->value);
+    json_integer(json, "median", outlier->median);
 }
 
 static void write_fleet(yajl_gen json, const struct report *report) {
@@ -84,30 +78,15 @@ static void write_fleet(yajl_gen json, const struct report *report) {
         json_end_object(json);
     }
     json_end_array(json);
-    json_begin_array(json, "outliers");
-    LIST_EACH (const struct outlier, outlier, &fleet.outliers) {
-        json_begin_object(json, NULL);
-        json_string(json, "name", outlier->member->name);
-        json_string(json, "counter", outlier->counter->name);
-        json_integer(json, "value", outlier->value);
-        json_integer(json, "median", outlier->median);
-        json_end_object(json);
-    }
-    json_end_array(json);
+    JSON_OBJECTS(json, "outliers", &fleet.outliers, write_outlier);
 }
 
-static void write_stopwatches(yajl_gen json, const struct model *model) {
-    json_begin_array(json, "stopwatches");
-    LIST_EACH (const struct stopwatch, stopwatch, &model->stopwatches.entries) {
-        json_begin_object(json, NULL);
-        json_string(json, "name", stopwatch->name);
-        json_string(json, "clock", stopwatch_clock_name(stopwatch));
-        json_integer(json, "laps", stopwatch->laps);
-        json_integer(json, "total_ns", stopwatch->total_ns);
-        json_integer(json, "longest_ns", stopwatch->longest_ns);
-        json_end_object(json);
-    }
-    json_end_array(json);
+static void write_stopwatch(yajl_gen json, const struct stopwatch *stopwatch) {
+    json_string(json, "name", stopwatch->name);
+    json_string(json, "clock", stopwatch_clock_name(stopwatch));
+    json_integer(json, "laps", stopwatch->laps);
+    json_integer(json, "total_ns", stopwatch->total_ns);
+    json_integer(json, "longest_ns", stopwatch->longest_ns);
 }
 
 /* ---- Descriptors ---- */
@@ -135,52 +114,30 @@ static void write_descriptors(yajl_gen json, const char *key, const struct model
     json_end_array(json);
 }
 
-static void write_descriptor_groups(yajl_gen json, const struct model *model) {
-    struct list groups = descriptor_groups(model);
-    json_begin_array(json, "descriptor_sites");
-    LIST_EACH (const struct descriptor_group, group, &groups) {
-        json_begin_object(json, NULL);
-        write_place(json, &group->place);
-        json_string(json, "verdict", verdict_name(group->verdict));
-        json_integer(json, "live", (int64_t)group->descriptors.count);
-        json_integer(json, "opened", group->opened);
-        json_integer(json, "closed", group->closed);
-        json_integer(json, "oldest_ns", group->oldest_age_ns);
-        json_begin_array(json, "closed_in");
-        write_places(json, &group->closers, "count", NULL);
-        json_end_array(json);
-        json_end_object(json);
-    }
+static void write_site(yajl_gen json, const struct descriptor_group *group) {
+    write_place(json, &group->place);
+    json_string(json, "verdict", verdict_name(group->verdict));
+    json_integer(json, "live", (int64_t)group->descriptors.count);
+    json_integer(json, "opened", group->opened);
+    json_integer(json, "closed", group->closed);
+    json_integer(json, "oldest_ns", group->oldest_age_ns);
+    json_begin_array(json, "closed_in");
+    write_places(json, &group->closers, "count", NULL);
     json_end_array(json);
 }
 
-/* ---- Problems and gaps ---- */
+/* ---- The whole ---- */
 
-static void write_findings(yajl_gen json, const char *key, const struct list *findings,
-                           bool exhaustions) {
-    json_begin_array(json, key);
-    LIST_EACH (const struct finding, finding, findings)
-        if ((finding->kind == FINDING_EXHAUSTION) == exhaustions)
-            write_finding(json, finding);
-    json_end_array(json);
-}
-
-static void write_gaps(yajl_gen json, const struct model *model) {
-    struct list gaps = find_gaps(model);
-    json_begin_array(json, "missing");
-    LIST_EACH (const struct gap, gap, &gaps) {
-        json_begin_object(json, NULL);
-        json_string(json, "kind", gap->kind);
-        json_integer(json, "count", gap->count);
-        json_string(json, "message", gap->text);
-        json_end_object(json);
-    }
-    json_end_array(json);
+static void write_gap(yajl_gen json, const struct gap *gap) {
+    json_string(json, "kind", gap->kind);
+    json_integer(json, "count", gap->count);
+    json_string(json, "message", gap->text);
 }
 
 void show_json(const struct report *report) {
     const struct model *model = report->model;
-    struct list failures = find_failures(model);
+    struct list problems = find_problems(model), exhaustions = find_exhaustions(model);
+    struct list sites = descriptor_groups(model), gaps = find_gaps(model);
     yajl_gen json = json_open(stdout, true);
     json_begin_object(json, NULL);
     json_begin_array(json, "processes");
@@ -188,15 +145,15 @@ void show_json(const struct report *report) {
         write_process(json, model, process);
     json_end_array(json);
     write_counters(json, model);
-    write_findings(json, "problems", &failures, false);
-    write_findings(json, "exhaustions", &failures, true);
+    JSON_OBJECTS(json, "problems", &problems, write_finding);
+    JSON_OBJECTS(json, "exhaustions", &exhaustions, write_finding);
     write_descriptors(json, "descriptors", model, PP_FD_OPEN);
     write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);
-    write_descriptor_groups(json, model);
+    JSON_OBJECTS(json, "descriptor_sites", &sites, write_site);
     write_locks(json, report);
-    write_stopwatches(json, model);
+    JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);
     write_fleet(json, report);
-    write_gaps(json, model);
+    JSON_OBJECTS(json, "missing", &gaps, write_gap);
     json_end_object(json);
     json_close(json);
 }

@@ -36,7 +36,6 @@ static void write_culprit(yajl_gen json, const struct stall *stall) {
     write_place(json, &stall->blamed->place);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */
 static void write_breakdown(yajl_gen json, const struct breakdown *breakdown) {
     write_stretch(json, breakdown->stretch);
     json_string(json, "region", breakdown->region);

@@ -1,7 +1,7 @@
 #include "view/report.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
-#include "view/stacks.h"
 #include "view/table.h"
 
 #include <inttypes.h>
@@ -255,9 +255,7 @@ static void show_class(const struct report *report, const struct lock_class *loc
 
 bool show_lock_details(const struct report *report) {
     struct list classes = ranked_lock_classes(report->model, &report->locks);
-    struct list conditions = ranked_conditions(report->model, &report->locks);
-    LIST_EACH (const struct lock_class, condition, &conditions)
-        list_add(&classes, condition);
+    list_add_all(&classes, ranked_conditions(report->model, &report->locks));
     LIST_EACH (const struct lock_class, lock_class, &classes)
         show_class(report, lock_class);
     return classes.count > 0;

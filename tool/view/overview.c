@@ -2,6 +2,7 @@
 #include "view/report.h"
 
 #include "analysis/gaps.h"
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -14,9 +15,7 @@ size_t report_rows(const struct report *report, size_t usual) {
 }
 
 const char *counter_text(const struct model *model, const struct counter *counter, int64_t value) {
-    if (counter->unit == UNIT_SAMPLES)
-        return format_duration(whole_number((double)value * (double)model->sample_ns));
-    return format_value(value, counter->unit);
+    return format_value(model_shown_value(model, counter, value), shown_unit(counter));
 }
 
 const char *peak_text(const struct model *model, const struct counter *counter) {
@@ -123,7 +122,7 @@ static void show_problems(const struct report *report) {
 void show_gaps(const struct model *model) {
     struct list gaps = find_gaps(model);
     if (gaps.count)
-        screen_heading("What these figures lack", "%s", "");
+        screen_title("What these figures lack");
     LIST_EACH (const struct gap, gap, &gaps)
         screen_say(gap->hides_faults ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s", gap->text);
 }

@@ -1,6 +1,7 @@
 /* Threads, processes, hosts and ranks, side by side. */
 #include "view/report.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -34,8 +35,7 @@ static void add_thread(struct table *table, const struct model *model,
 void show_threads(const struct report *report) {
     struct list threads = {0};
     LIST_EACH (const struct process, process, &report->model->processes)
-        LIST_EACH (const struct thread, thread, &process->threads)
-            list_add(&threads, thread);
+        list_add_all(&threads, process->threads);
     list_sort(&threads, busiest_first);
     struct table table = {{">TID", ">CALLS", ">TIME", ">CPU", ">LOCK WAIT", "NAME", "STARTED IN"},
                           .indent = 2};
@@ -111,7 +111,7 @@ void show_fleet(const struct report *report) {
         if (member_at < shown)
             add_member(&table, report, &counters, member);
     print_outliers(report, &fleet);
-    screen_heading(text_format("By %s", noun), "%s", "");
+    screen_title(text_format("By %s", noun));
     table_print(&table);
     screen_more(shown, fleet.members.count, noun);
 }

@@ -2,6 +2,7 @@
 #include "view/report.h"
 
 #include "analysis/functions.h"
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -14,7 +15,7 @@ static const char *function_text(const struct function_profile *function) {
 
 static const char *summary_of(const struct model *model, const struct counter *counter) {
     const char *summary = counter_text(model, counter, counter->total.value);
-    if (!counter->total.count && !counter->total.value && !counter->total.peak)
+    if (amount_is_zero(counter->total))
         return "none";
     if (counter->id == COUNTER_CALL_TIME)
         return text_format("%s in %s", summary, format_plural(counter->total.count, "call"));
@@ -151,7 +152,7 @@ static void show_stopwatches(const struct model *model) {
                   format_duration(watch->laps > 0 ? watch->total_ns / watch->laps : 0),
                   format_duration(watch->longest_ns), stopwatch_clock_name(watch), watch->name);
     if (table.rows.count)
-        screen_heading("Stopwatches", "%s", "");
+        screen_title("Stopwatches");
     table_print(&table);
 }
 

@@ -86,6 +86,10 @@ void screen_heading(const char *title, const char *format, ...) {
     print_paragraph(STYLE_PLAIN, text_width(title), 2, summary);
 }
 
+void screen_title(const char *title) {
+    screen_heading(title, "%s", "");
+}
+
 void screen_more(size_t shown, size_t count, const char *noun) {
     if (count > shown)
         screen_say(STYLE_FAINT, 2, "%s (--all lists them)",

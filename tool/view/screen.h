@@ -23,6 +23,8 @@ __attribute__((format(printf, 3, 4))) void screen_say(enum style style, size_t i
 /* Starts a section: a blank line, the title, and a summary beside it. */
 __attribute__((format(printf, 2, 3))) void screen_heading(const char *title, const char *format,
                                                           ...);
+/* The same with no summary. */
+void screen_title(const char *title);
 /* Says that a list was cut short, if it was. */
 void screen_more(size_t shown, size_t count, const char *noun);
 

@@ -1,5 +1,6 @@
 #include "view/slowest.h"
 
+#include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -47,7 +48,7 @@ static void add_row(struct tree *tree, const struct part *part, const char *text
     row->style = part->awaited ? STYLE_SUSPECT : STYLE_PLAIN;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): a breakdown is shallow */
+/* A breakdown is shallow, so this may recurse. */
 static void add_children(struct tree *tree, const struct part *parent, size_t depth) {
     LIST_EACH (const struct part, part, &parent->children) {
         if (part->ns < tree->least_ns)
@@ -133,7 +134,6 @@ static void show_causes(const struct layout *layout, const struct stall *stall, 
                                                       : "It was probably waiting for a processor.");
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): stalls are followed for only a few steps */
 static void show_stalls(const struct layout *layout, const struct breakdown *breakdown,
                         size_t indent) {
     LIST_EACH (const struct stall, stall, &breakdown->stalls) {

@@ -1,24 +1,11 @@
 #include "view/stacks.h"
 
 #include "analysis/deadlocks.h"
+#include "analysis/naming.h"
 #include "base/text.h"
-#include "view/json_parts.h"
 #include "view/table.h"
 
 #include <sys/param.h>
-
-int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim) {
-    return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
-}
-
-/* Of a process that was killed, the last moments left no mark. */
-const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim) {
-    int64_t age_ns = claim_age_ns(thread, claim);
-    bool was_killed = thread->process->state == PROCESS_KILLED;
-    if (age_ns < (was_killed ? 10 * NS_PER_MS : 0))
-        return "";
-    return text_format(" (%s%s)", was_killed ? "at least " : "", format_duration(age_ns));
-}
 
 static const char *holders_text(const struct map *by_lock, const struct lock_claim *awaited) {
     struct list holdings = holdings_of(by_lock, awaited), threads = {0};
@@ -117,11 +104,11 @@ static void head_crowd(const struct crowd *crowd) {
                        text_join(&others, ", "),
                        crowd->threads.count - 1 > others.count ? ", …" : "");
     else
-        screen_heading(title, "%s", "");
+        screen_title(title);
 }
 
 static void show_process(const struct report *report, const struct process *process) {
-    struct list deadlocks = find_deadlock_findings(process);
+    struct list deadlocks = deadlock_findings(process);
     struct list crowds = crowds_of(process, report->all);
     struct map by_lock = holdings_by_lock(process);
     screen_say(STYLE_HEADING, 0, "%s", process_text(process));
@@ -146,53 +133,4 @@ void show_stacks(const struct report *report) {
             putchar('\n');
         show_process(report, process);
     }
-}
-
-static void write_claim(yajl_gen json, const struct thread *thread,
-                        const struct lock_claim *claim) {
-    struct place place = place_of_lock_use(claim->path);
-    json_begin_object(json, NULL);
-    json_string(json, "lock", claim->name);
-    json_string(json, "mode", lock_mode_name(claim->mode));
-    json_integer(json, "age_ns", claim_age_ns(thread, claim));
-    write_place(json, &place);
-    json_end_object(json);
-}
-
-static void write_thread_state(yajl_gen json, const struct model *model,
-                               const struct thread *thread) {
-    json_begin_object(json, NULL);
-    json_integer(json, "pid", thread->process->pid);
-    json_integer(json, "tid", thread->tid);
-    json_string(json, "name", thread->name);
-    write_stack(json, thread->stack ? thread->stack : model->root);
-    json_begin_array(json, "holds");
-    LIST_EACH (const struct lock_claim, held, &thread->held)
-        write_claim(json, thread, held);
-    json_end_array(json);
-    json_begin_array(json, "waits");
-    if (thread->awaited)
-        write_claim(json, thread, thread->awaited);
-    json_end_array(json);
-    json_end_object(json);
-}
-
-void show_stacks_json(const struct report *report) {
-    const struct model *model = report->model;
-    struct list problems = find_problems(model);
-    yajl_gen json = json_open(stdout, true);
-    json_begin_object(json, NULL);
-    json_begin_array(json, "threads");
-    LIST_EACH (const struct process, process, &model->processes)
-        LIST_EACH (const struct thread, thread, &process->threads)
-            if (!thread->is_finished)
-                write_thread_state(json, model, thread);
-    json_end_array(json);
-    json_begin_array(json, "deadlocks");
-    LIST_EACH (const struct finding, finding, &problems)
-        if (finding->kind == FINDING_DEADLOCK)
-            write_finding(json, finding);
-    json_end_array(json);
-    json_end_object(json);
-    json_close(json);
 }

@@ -5,13 +5,7 @@
 #include "analysis/trend.h"
 #include "model/model.h"
 
-struct top {
-    size_t columns, rows;
-    const char *line_start;
-    struct trend trend;
-};
-
-/* Prints fewer than top->rows lines, of a model of one process. */
-void show_top(struct top *top, const struct model *model);
+/* Of a model of one process. The trend carries its figures to the next screen. */
+void show_top(struct trend *trend, const struct model *model);
 
 #endif

@@ -40,7 +40,6 @@ KEEP static void run_rounds(void) {
     NO_TAIL_CALL();
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is what is tested */
 KEEP static void descend(int depth) {
     if (depth > 1)
         descend(depth - 1);

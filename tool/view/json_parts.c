@@ -29,22 +29,30 @@ void write_places(yajl_gen json, const struct list *places, const char *value_ke
     }
 }
 
+static void write_step(yajl_gen json, const struct finding_step *step) {
+    json_string(json, "what", step->label + strspn(step->label, " "));
+    json_string(json, "lock", step->lock_name);
+    write_place(json, &step->place);
+    write_stack(json, step->place.path);
+}
+
 void write_finding(yajl_gen json, const struct finding *finding) {
-    json_begin_object(json, NULL);
     json_string(json, "kind", finding_kind_name(finding->kind));
     json_string(json, "message", finding->title);
     json_integer(json, "count", finding->count);
     json_integer(json, "pid", finding->process->pid);
     write_place(json, finding->culprit);
-    json_begin_array(json, "steps");
-    LIST_EACH (const struct finding_step, step, &finding->steps) {
-        json_begin_object(json, NULL);
-        json_string(json, "what", step->label + strspn(step->label, " "));
-        json_string(json, "lock", step->lock_name);
-        write_place(json, &step->place);
-        write_stack(json, step->place.path);
-        json_end_object(json);
-    }
-    json_end_array(json);
-    json_end_object(json);
+    JSON_OBJECTS(json, "steps", &finding->steps, write_step);
+}
+
+void write_process_facts(yajl_gen json, const struct process *process) {
+    json_integer(json, "pid", process->pid);
+    json_string(json, "program", process->program);
+    json_string(json, "state", process_state_name(process->state));
+    json_string(json, "command", process->command);
+    json_string(json, "host", process->host);
+    json_string(json, "kernel", process->kernel);
+    json_string(json, "processor", process->processor);
+    json_string(json, "version", process->writer_version);
+    json_string(json, "reason", process->reason);
 }

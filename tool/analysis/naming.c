@@ -1,0 +1,116 @@
+#include "analysis/naming.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { NAME_COLUMNS = 48 };
+
+const char *location_text(const char *file, uint64_t line) {
+    const char *name = basename(file);
+    return *name && line ? text_format("%s:%" PRIu64, name, line) : name;
+}
+
+static const char *without_template_arguments(const char *name) {
+    static const char anonymous[] = "(anonymous namespace)::";
+    char *kept = text_copy(name, SIZE_MAX), *end = kept;
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (strncmp(at, anonymous, sizeof anonymous - 1) == 0) {
+            at += sizeof anonymous - 2;
+            continue;
+        }
+        depth -= *at == '>' && depth;
+        if (!depth)
+            *end++ = *at;
+        depth += *at == '<';
+    }
+    *end = '\0';
+    return depth ? name : kept; /* the < was an operator's */
+}
+
+const char *short_name(const char *name, size_t columns) {
+    return text_fit(strlen(name) > columns ? without_template_arguments(name) : name, columns);
+}
+
+/* Without its folder and version. */
+static const char *library_text(const char *library) {
+    const char *name = basename(library), *version = strstr(name, ".so.");
+    return version ? text_copy(name, (size_t)(version - name) + strlen(".so")) : name;
+}
+
+const char *place_text(const struct place *place) {
+    const char *text = short_name(place->function->name, NAME_COLUMNS);
+    if (*place->file)
+        text = text_format("%s  %s", text, location_text(place->file, place->line));
+    return place->library ? text_format("%s  via %s", text, library_text(place->library)) : text;
+}
+
+static const char *caller_text(const struct path *path) {
+    const struct frame *frame = path->frame;
+    const char *text = short_name(frame->function->name, NAME_COLUMNS);
+    if (frame->flags & FRAME_CALL_SITE)
+        text = text_format("%s %s", text, location_text(frame->file, frame->line));
+    return text_for_terminal(path->flags & PP_NODE_RECURSIVE ? text_format("%s (recursive)", text)
+                                                             : text);
+}
+
+/* Adds to `parts` the callers that fit in `columns` with them, then a mark if there are more. */
+static const char *join_callers(struct list *parts, const struct path *path, size_t columns) {
+    enum { MOST_CALLERS = 200 };
+    size_t arrow = text_width(" ← "), width = parts->count ? text_width(parts->items[0]) : 0;
+    for (path = path->parent; path->frame; path = path->parent) {
+        if (path->frame->flags & FRAME_SYSTEM)
+            continue;
+        const char *caller = caller_text(path);
+        size_t wider = width + (parts->count ? arrow : 0) + text_width(caller);
+        size_t mark = path->depth > 1 ? arrow + 1 : 0;
+        if (parts->count && (wider + mark > columns || parts->count > MOST_CALLERS)) {
+            if (width + arrow + 1 <= columns)
+                list_add(parts, "…");
+            break;
+        }
+        list_add(parts, caller);
+        width = wider;
+    }
+    return text_join(parts, " ← ");
+}
+
+const char *callers_text(const struct path *path, size_t columns) {
+    const char *text = join_callers(&(struct list){0}, path, columns);
+    return *text ? text : "no caller";
+}
+
+const char *place_text_with_callers(const struct place *place, size_t columns) {
+    struct list parts = {0};
+    list_add(&parts, text_for_terminal(place_text(place)));
+    return join_callers(&parts, place->path, columns);
+}
+
+const char *thread_title(const struct thread *thread) {
+    return *thread->name ? text_format("thread %d (%s)", thread->tid, thread->name)
+                         : text_format("thread %d", thread->tid);
+}
+
+const char *lock_class_title(const struct lock_class *lock_class) {
+    const char *name = short_name(lock_class->name, 44);
+    return lock_class->lock_count > 1
+               ? text_format("%s (%s)", name, format_count(lock_class->lock_count))
+               : name;
+}
+
+const char *lock_claim_text(const struct lock_claim *claim) {
+    if (claim->kind != PP_LOCK_RWLOCK)
+        return claim->name;
+    return text_format("%s (%s)", claim->name, claim->mode == PP_SHARED ? "read" : "write");
+}
+
+/* Of a process that was killed, the last moments left no mark. */
+const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim) {
+    int64_t age_ns = claim_age_ns(thread, claim);
+    bool was_killed = thread->process->state == PROCESS_KILLED;
+    if (age_ns < (was_killed ? 10 * NS_PER_MS : 0))
+        return "";
+    return text_format(" (%s%s)", was_killed ? "at least " : "", format_duration(age_ns));
+}

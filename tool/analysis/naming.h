@@ -1,0 +1,28 @@
+/* What places, functions, threads and locks are called in text for people. */
+#ifndef ANALYSIS_NAMING_H
+#define ANALYSIS_NAMING_H
+
+#include "analysis/places.h"
+
+/* "function  file.c:12  via library", with a long C++ name shortened. */
+const char *place_text(const struct place *place);
+/* The same followed by as many of its callers as fit in about `columns`. */
+const char *place_text_with_callers(const struct place *place, size_t columns);
+/* The callers alone, innermost first. */
+const char *callers_text(const struct path *path, size_t columns);
+
+/* "file.c:12", without the folder. Empty if the file is unknown. */
+const char *location_text(const char *file, uint64_t line);
+/* At most `columns` wide. Template arguments are the first to go. */
+const char *short_name(const char *name, size_t columns);
+
+/* "thread 4243 (worker)" */
+const char *thread_title(const struct thread *thread);
+/* "table_lock (read)" */
+const char *lock_claim_text(const struct lock_claim *claim);
+/* "lru_locks[] (256)" */
+const char *lock_class_title(const struct lock_class *lock_class);
+/* " (41 ms)", or nothing if it is unknown. */
+const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim);
+
+#endif

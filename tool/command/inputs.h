@@ -1,0 +1,37 @@
+/* What the commands that read recordings have in common on their command lines. */
+#ifndef COMMAND_INPUTS_H
+#define COMMAND_INPUTS_H
+
+#include "timeline/timeline.h"
+#include "view/report.h"
+
+#include <argp.h>
+
+struct inputs {
+    struct list names; /* at least one */
+    struct selection selection;
+    struct time_window window;
+    bool all, json;
+    size_t rows; /* from --top, or 0 for the command's own choice */
+};
+
+/* Beside --process, which every such command takes. */
+enum shared_options {
+    TAKES_DISPLAY = 1, /* --all, --top, --json and --color */
+    TAKES_THREAD = 2,
+    TAKES_WINDOW = 4, /* --from and --to */
+};
+
+/* Reads a command line. The command's own parser, if any, is given `own_input`, and each argument
+   before it is taken for a recording. */
+struct inputs inputs_parse(const struct argp *own, void *own_input, unsigned shared_options,
+                           int argc, char **argv);
+
+bool inputs_have_window(const struct inputs *inputs);
+
+/* Each ends the command if it cannot. */
+const struct model *inputs_load_model(const struct inputs *inputs);
+struct report inputs_load_report(const struct inputs *inputs);
+struct timeline *inputs_load_timeline(const struct inputs *inputs);
+
+#endif

@@ -1,0 +1,32 @@
+#include "model/process.h"
+
+#include <sys/param.h>
+
+const char *process_state_name(enum process_state state) {
+    static const char *const names[] = {[PROCESS_RUNNING] = "running",
+                                        [PROCESS_EXITED] = "exited",
+                                        [PROCESS_KILLED] = "killed",
+                                        [PROCESS_SNAPSHOT] = "snapshot"};
+    return names[state];
+}
+
+bool process_is_paused(const struct process *process) {
+    uint32_t count_nothing = PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE;
+    return (process->words & PP_WORD_CONTROL) && !(process->counting & ~count_nothing);
+}
+
+int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim) {
+    return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
+}
+
+const char *descriptor_kind_name(enum pp_descriptor_kind kind) {
+    static const char *const names[] = {
+#define PP_DESCRIPTOR_KIND(name, text, link) text,
+#include <profplug/descriptor_kinds.def>
+    };
+    return names[kind < PP_DESCRIPTOR_KINDS ? kind : PP_KIND_OTHER];
+}
+
+int64_t descriptor_age_ns(const struct descriptor *descriptor) {
+    return MAX(0, descriptor->process->duration_ns - descriptor->opened_ns);
+}

@@ -1,0 +1,50 @@
+#include "view/stacks.h"
+
+#include "view/json_parts.h"
+
+static void write_claim(yajl_gen json, const struct thread *thread,
+                        const struct lock_claim *claim) {
+    struct place place = place_of_lock_use(claim->path);
+    json_begin_object(json, NULL);
+    json_string(json, "lock", claim->name);
+    json_string(json, "mode", lock_mode_name(claim->mode));
+    json_integer(json, "age_ns", claim_age_ns(thread, claim));
+    write_place(json, &place);
+    json_end_object(json);
+}
+
+static void write_thread_state(yajl_gen json, const struct model *model,
+                               const struct thread *thread) {
+    json_begin_object(json, NULL);
+    json_integer(json, "pid", thread->process->pid);
+    json_integer(json, "tid", thread->tid);
+    json_string(json, "name", thread->name);
+    write_stack(json, thread->stack ? thread->stack : model->root);
+    json_begin_array(json, "holds");
+    LIST_EACH (const struct lock_claim, held, &thread->held)
+        write_claim(json, thread, held);
+    json_end_array(json);
+    json_begin_array(json, "waits");
+    if (thread->awaited)
+        write_claim(json, thread, thread->awaited);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void show_stacks_json(const struct report *report) {
+    const struct model *model = report->model;
+    struct list deadlocks = {0};
+    LIST_EACH (const struct process, process, &model->processes)
+        list_add_all(&deadlocks, deadlock_findings(process));
+    yajl_gen json = json_open(stdout, true);
+    json_begin_object(json, NULL);
+    json_begin_array(json, "threads");
+    LIST_EACH (const struct process, process, &model->processes)
+        LIST_EACH (const struct thread, thread, &process->threads)
+            if (!thread->is_finished)
+                write_thread_state(json, model, thread);
+    json_end_array(json);
+    JSON_OBJECTS(json, "deadlocks", &deadlocks, write_finding);
+    json_end_object(json);
+    json_close(json);
+}

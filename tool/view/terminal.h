@@ -1,0 +1,25 @@
+/* The terminal as a screen that is drawn again and again. Other output gets one after another. */
+#ifndef VIEW_TERMINAL_H
+#define VIEW_TERMINAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct terminal_size {
+    size_t columns, rows;
+};
+
+void terminal_take(void);
+/* What is printed afterwards stays when the command ends. */
+void terminal_give_back(void);
+
+struct terminal_size terminal_size(void);
+void terminal_begin_screen(void);
+void terminal_begin_line(void);
+void terminal_end_screen(void);
+
+/* False if the user quits. Any other key, like a change of size, ends the pause at once. */
+bool terminal_pause(int64_t ns);
+
+#endif

@@ -1,0 +1,191 @@
+#include "view/top_sections.h"
+
+#include "analysis/functions.h"
+#include "analysis/naming.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "view/report.h"
+
+#include <sys/param.h>
+
+struct look {
+    struct trend *trend;
+    const struct model *model;
+    int64_t interval_ns; /* since the last, or 0 */
+    struct list sections;
+};
+
+static int by_growth(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    int order = LARGER_FIRST(a->movement.since_first, b->movement.since_first);
+    return order ? order : LARGER_FIRST(a->value, b->value);
+}
+
+static int by_recent(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    int order = LARGER_FIRST(a->movement.since_last, b->movement.since_last);
+    return order ? order : LARGER_FIRST(a->value, b->value);
+}
+
+static struct section *add_section(struct look *look, struct section section) {
+    struct section *kept = POOL_COPY(section);
+    list_add(&look->sections, kept);
+    return kept;
+}
+
+static void add_row(struct look *look, struct section *section, const char *key, struct row row) {
+    row.movement = trend_of(look->trend, key, row.value);
+    section->recent_total += MAX(0, row.movement.since_last);
+    list_add(&section->rows, POOL_COPY(row));
+}
+
+static void add_places(struct look *look, struct section *section, const struct counter *counter) {
+    struct list places = counter_places(look->model, counter);
+    LIST_EACH (const struct place, place, &places) {
+        const char *key =
+            text_format("%s %s %s %s:%d", counter->name, place->function->symbol,
+                        place->library ? place->library : "", place->file, (int)place->line);
+        if (place->value)
+            add_row(look, section, key, (struct row){place, NULL, place->value, place->count, {0}});
+    }
+}
+
+static const char *per_second(const struct look *look, int64_t change, enum unit unit) {
+    if (!look->interval_ns)
+        return "";
+    double rate = (double)change * (double)NS_PER_SECOND / (double)look->interval_ns;
+    return text_format(", %s a second", format_change(whole_number(rate), unit));
+}
+
+static void describe_descriptors(const struct section *section, const struct row *row,
+                                 const char *figures[FIGURES]) {
+    (void)section;
+    figures[0] = format_count(row->value);
+    figures[1] = format_change(row->movement.since_first, UNIT_COUNT);
+    figures[2] = format_change(row->movement.since_last, UNIT_COUNT);
+}
+
+static void describe_heap(const struct section *section, const struct row *row,
+                          const char *figures[FIGURES]) {
+    (void)section;
+    figures[0] = format_size(row->value);
+    figures[1] = format_change(row->movement.since_first, UNIT_BYTES);
+    figures[2] = format_count(row->count);
+}
+
+static void add_level(struct look *look, enum counter_id id, struct section blank) {
+    const struct counter *counter = model_counter(look->model, id);
+    if (!counter->is_recorded)
+        return;
+    struct movement movement = trend_of(look->trend, counter->name, counter->total.value);
+    struct section *section = add_section(look, blank);
+    section->heading = text_format("%s: %s now, at most %s%s", section->heading,
+                                   format_value(counter->total.value, counter->unit),
+                                   format_value(counter->total.peak, counter->unit),
+                                   per_second(look, movement.since_last, counter->unit));
+    add_places(look, section, counter);
+    list_sort(&section->rows, by_growth);
+}
+
+static void describe_lock(const struct section *section, const struct row *row,
+                          const char *figures[FIGURES]) {
+    (void)section;
+    figures[0] = format_duration(MAX(0, row->movement.since_last));
+    figures[1] = format_duration(row->value);
+    figures[2] = format_count(row->count);
+}
+
+/* A wait reaches the counters only when it ends, and the worst ones never do. */
+static int64_t waiting_now_ns(const struct process *process, const struct lock_class *lock_class) {
+    int64_t ns = 0;
+    LIST_EACH (const struct thread, thread, &process->threads) {
+        const struct lock_claim *wait = thread->awaited;
+        if (wait && wait->lock_class == lock_class)
+            ns += MAX(0, claim_age_ns(thread, wait));
+    }
+    return ns;
+}
+
+static void add_locks(struct look *look) {
+    const struct model *model = look->model;
+    const struct counter *taken = model_counter(model, COUNTER_LOCK_COUNT);
+    if (!taken->is_recorded)
+        return;
+    struct movement movement = trend_of(look->trend, taken->name, taken->total.value);
+    struct section *section = add_section(
+        look,
+        (struct section){
+            text_format("Locks: %s taken%s; %s after a wait", format_count(taken->total.value),
+                        per_second(look, MAX(0, movement.since_last), UNIT_COUNT),
+                        format_count(model_counter(model, COUNTER_LOCK_CONTENDED)->total.value)),
+            {"WAIT NOW", "IN ALL", "WAITS", "LOCK, AND WHO KEPT OTHERS WAITING"},
+            .describe = describe_lock});
+    struct list classes = ranked_lock_classes(model, &(struct lock_filter){0});
+    LIST_EACH (const struct lock_class, lock_class, &classes) {
+        int64_t wait_ns =
+            lock_class->totals.wait_ns + waiting_now_ns(model->processes.items[0], lock_class);
+        if (!wait_ns)
+            continue;
+        struct contention contention = contention_of(lock_class);
+        add_row(look, section,
+                text_format("lock %s %s:%u", lock_class->name, lock_class->file, lock_class->line),
+                (struct row){most_blamed(&contention),
+                             lock_class_title(lock_class),
+                             wait_ns,
+                             lock_class->totals.contended,
+                             {0}});
+    }
+    list_sort(&section->rows, by_recent);
+}
+
+static void describe_hot_path(const struct section *section, const struct row *row,
+                              const char *figures[FIGURES]) {
+    int64_t recent = MAX(0, row->movement.since_last);
+    figures[0] = section->recent_total ? format_share(recent, section->recent_total) : "";
+    figures[1] = section->ns_per_value ? format_duration(recent * section->ns_per_value)
+                                       : format_count(recent);
+    figures[2] = section->ns_per_value ? format_duration(row->value * section->ns_per_value)
+                                       : format_count(row->value);
+}
+
+static void add_hot_paths(struct look *look) {
+    const struct model *model = look->model;
+    const struct counter *counter = model_counter(model, COUNTER_PERF_TICKS);
+    if (!counter->is_recorded)
+        counter = model_counter(model, COUNTER_CALL_TIME);
+    if (!counter->is_recorded)
+        counter = model_counter(model, COUNTER_CALL_COUNT);
+    if (!counter->is_recorded)
+        return;
+    bool is_cpu = counter->unit == UNIT_SAMPLES;
+    struct section *section = add_section(
+        look, (struct section){.titles = {"SHARE NOW", "NOW", "IN ALL", "PATH"},
+                               .describe = describe_hot_path,
+                               .ns_per_value =
+                                   is_cpu ? model->sample_ns : counter->unit == UNIT_NANOSECONDS});
+    add_places(look, section, counter);
+    list_sort(&section->rows, by_recent);
+    section->heading = text_format("%s: %s", is_cpu ? "CPU" : counter->description,
+                                   counter_text(model, counter, counter->total.value));
+    if (is_cpu && look->interval_ns)
+        section->heading = text_format(
+            "%s; now %s of one core", section->heading,
+            format_share(section->recent_total * section->ns_per_value, look->interval_ns));
+}
+
+struct list top_sections(struct trend *trend, const struct model *model) {
+    const struct process *process = model->processes.items[0];
+    trend_look(trend);
+    struct look look = {
+        trend, model, trend_of(trend, "time", process->duration_ns).since_last, {0}};
+    add_level(&look, COUNTER_FD_LIVE,
+              (struct section){"Descriptors",
+                               {"OPEN", "GROWTH", "NOW", "OPENED BY"},
+                               .describe = describe_descriptors});
+    add_locks(&look);
+    add_hot_paths(&look);
+    add_level(&look, COUNTER_MEM_LIVE,
+              (struct section){
+                  "Heap", {"LIVE", "GROWTH", "BLOCKS", "ALLOCATED BY"}, .describe = describe_heap});
+    return look.sections;
+}
