@@ -1,6 +1,7 @@
 #include "exports/browser.h"
 
-#include <stdarg.h>
+#include "support/formatting.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -31,18 +32,10 @@ static yajl_val receive(void) {
     return message;
 }
 
-static char *vformatted(const char *format, va_list arguments) {
-    char *text;
-    cr_assert(vasprintf(&text, format, arguments) >= 0);
-    return text;
-}
-
 yajl_val browser_call(const char *method, const char *parameters, ...) {
-    va_list arguments;
-    va_start(arguments, parameters);
+    FORMAT_ARGUMENTS(parameters);
     dprintf(browser.socket, "{%s\"id\":%d,\"method\":\"%s\",\"params\":{%s}}%c", browser.session,
-            ++browser.last_id, method, vformatted(parameters, arguments), '\0');
-    va_end(arguments);
+            ++browser.last_id, method, text, '\0');
     yajl_val message;
     while (!value_at(message = receive(), "id"))
         ;
@@ -95,16 +88,13 @@ void browser_close(void) {
 }
 
 char *evaluate(const char *expression, ...) {
-    va_list arguments;
-    va_start(arguments, expression);
-    char *script = vformatted(expression, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(expression);
     yajl_val reply =
         browser_call("Runtime.evaluate",
                      "\"expression\":\"new Promise(requestAnimationFrame).then(() => String(%s))\","
                      "\"awaitPromise\":true",
-                     script);
-    cr_assert(!value_at(reply, "exceptionDetails"), "%s: %s\n%s", script,
+                     text);
+    cr_assert(!value_at(reply, "exceptionDetails"), "%s: %s\n%s", text,
               text_at(reply, "result.description"), browser.errors);
     return text_at(reply, "result.value");
 }

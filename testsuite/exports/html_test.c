@@ -129,6 +129,13 @@ static void check_tables(void) {
     expect_text(texts_of("#descriptors > .panel td:nth-child(5)"), "3|9");
 }
 
+static void check_stopwatch(yajl_val report) {
+    expect_text(texts_of("#stopwatches td"),
+                formatted("trading|wall|2|%s|%s",
+                          format_duration(number_at(report, "stopwatches[0].total_ns")),
+                          format_duration(number_at(report, "stopwatches[0].longest_ns"))));
+}
+
 static void check_names_stay_text(void) {
     expect_text(texts_of("h1"), HOSTILE_TEXT ".exe");
     expect_contains(texts_of("#each-descriptor td"), HOSTILE_TEXT "|" HOSTILE_TEXT " ");
@@ -160,6 +167,7 @@ Test(html, the_page_works_offline_by_mouse_and_keyboard) {
     check_searching();
     check_keyboard();
     check_tables();
+    check_stopwatch(report);
     check_names_stay_text();
     check_themes();
     browser_close();

@@ -32,6 +32,8 @@ Test(pprof, reads_the_reports_totals_with_units_lines_and_inline_frames) {
             expect_number(total_of(name, unit), number_at(counters, "%s.total", name));
     }
     expect_contains(pprof("-traces -sample_index=MEM_MAX -unit=B shop.pb.gz"), "4096B   stock\n");
+    expect_contains(pprof("-top -sample_index=MEM_MAX shop.pb.gz"),
+                    "MEM_MAX is 4.0 KiB; pprof's totals");
     expect_number(total_of("cpu", "ns"),
                   number_at(counters, "PERF_TICKS.total") * number_at(report, "sample_ns"));
     expect_number(total_of("sold", "count"), 7);

@@ -65,6 +65,10 @@ Test(prometheus, metrics_pass_promtool_and_have_the_reports_totals) {
     expect_number(sum_of(metrics, "class_locked_total", "lock=\"" QUOTED "_lock\""), 3);
     expect_number(sum_of(metrics, "own_value", "name=\"" QUOTED "\""), -2);
     expect_number(sum_of(metrics, "own_value", "name=\"sold\""), 7);
+    const char *watch = "name=\"trading\",clock=\"wall\"";
+    expect_number(sum_of(metrics, "stopwatch_laps_total", watch), 2);
+    expect_number(sum_of(metrics, "stopwatch_seconds_total", watch),
+                  number_at(report, "stopwatches[0].total_ns"));
     expect_number(sum_of(metrics, "problems", ""), 0);
     expect_lacks(checked_metrics("--counter FD_LIVE shop.prof"), "profplug_lock");
 

@@ -90,3 +90,37 @@ Test(check, limits_and_leniency) {
     expect_number(status_of("-l CALL_TIME=soon"), 2);
     expect_number(status_of("-l NOTHING=1"), 2);
 }
+
+Test(check, a_bad_limit_is_refused_before_any_finding) {
+    record_leaks();
+    struct outcome check = run("profplug check --limit FD_LIVE=few rec");
+    expect_number(check.status, 2);
+    expect_text(check.out, "");
+}
+
+Test(check, a_peak_points_at_the_line_that_made_it) {
+    static const char *const names[] = {"keeps_one", "bursts"};
+    struct made made = made_start(SECOND);
+    made_functions(&made, names, COUNT_OF(names));
+    made_open(&made, made_call(&made, NULL, 1), 0);
+    struct pp_gauge *gauge = MADE_RECORD(&made, PP_GAUGE, pp_gauge);
+    gauge->node = made_ref(&made, made_call(&made, NULL, 2));
+    gauge->resource = PP_DESCRIPTORS;
+    gauge->level.peak = 499;
+    made.header->descriptors.peak = 500;
+    made_save(&made, "made.prof");
+    expect_contains(run("profplug check -l FD_LIVE.peak=100 made.prof").out,
+                    "app.c:20: note: 499 at its own peak: bursts");
+}
+
+Test(check, the_largest_block_is_not_a_sum_of_smaller_ones) {
+    static const char *const names[] = {"left", "right", "helper", "big"};
+    struct made made = made_start(SECOND);
+    made.header->words |= PP_WORD_MEM;
+    made_functions(&made, names, COUNT_OF(names));
+    for (uint32_t caller = 1; caller <= 2; caller++)
+        made_tally(&made, made_call(&made, made_call(&made, NULL, caller), 3), PP_HEAP, 600);
+    made_tally(&made, made_call(&made, NULL, 4), PP_HEAP, 900);
+    made_save(&made, "made.prof");
+    expect_contains(run("profplug check -l MEM_MAX=800 made.prof").out, "note: 900 B of it: big");
+}

@@ -95,20 +95,3 @@ Test(descriptors, any_file_name_stays_text) {
     expect_lacks(run("profplug check rec").out, "\033");
     expect_contains(run_ok("profplug report --color always rec"), "\033[1m");
 }
-
-Test(descriptors, diff_ranks_what_grew_between_two_moments) {
-    build("server", "tool/server.c", "");
-    record_ok("fd", "echo | ./server");
-    run_ok("mv rec before");
-    record_ok("fd,calls", "printf '\\n\\n\\n\\n\\nl\\n' | ./server");
-    yajl_val diff = parse_json(run_ok("profplug diff --json before rec"));
-    expect_text(text_at(diff, "counters.FD_LIVE.paths[0].stack[*]"), "main;load_page;open_file");
-    expect_text(text_at(diff, "counters.FD_LIVE.paths[*].before"), "1;0");
-    expect_text(text_at(diff, "counters.FD_LIVE.paths[*].after"), "5;1");
-    expect_number(count_at(diff, "counters.CALL_COUNT"), 0);
-    expect_contains(screen_of("diff before rec"), "FD_LIVE: +5\n");
-    expect_contains(screen_of("diff rec before"), " -4 5 1 open_file");
-    expect_contains(run("profplug diff --counter CALL_COUNT before rec").err,
-                    "before: CALL_COUNT was not recorded");
-    expect_number(run("profplug diff rec").status, 2);
-}

@@ -80,6 +80,7 @@ Test(locks, thresholds_and_order) {
     make_locks();
     expect_text(lock_names(""), "shards[4].lock;shards[2].lock;busy;shards[0].lock");
     expect_text(lock_names("--min-locked 31"), "busy");
+    expect_contains(screen_of("report --min-locked 501 made.prof"), "none passes the filter");
     expect_text(lock_names("--min-contended 2"), "shards[4].lock");
     expect_text(lock_names("--min-wait 1us --min-changed 4"), "shards[4].lock;shards[2].lock");
     expect_text(text_at(report_of("--sort locked made.prof"), "locks[0].name"), "busy");

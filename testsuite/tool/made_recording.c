@@ -131,12 +131,18 @@ void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock
     thread->waiting_since = since;
 }
 
-static void count_opened(struct made *made, const struct pp_node *node, uint64_t count) {
+struct pp_tally *made_tally(struct made *made, const struct pp_node *node, uint32_t resource,
+                            int64_t value) {
     struct pp_tally *tally = MADE_RECORD(made, PP_TALLY, pp_tally);
     tally->node = made_ref(made, node);
-    tally->resource = PP_DESCRIPTORS;
-    tally->count = count;
-    tally->value = (int64_t)count;
+    tally->resource = resource;
+    tally->count = 1;
+    tally->value = tally->largest = value;
+    return tally;
+}
+
+static void count_opened(struct made *made, const struct pp_node *node, uint64_t count) {
+    made_tally(made, node, PP_DESCRIPTORS, (int64_t)count)->count = count;
 }
 
 void made_closed(struct made *made, const struct pp_node *node, uint64_t closed) {

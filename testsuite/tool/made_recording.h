@@ -35,6 +35,9 @@ void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock
 void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock *lock,
                enum pp_lock_mode mode, pp_ticks since);
 
+/* One event of an enum pp_resource, or of the counter that a string names. */
+struct pp_tally *made_tally(struct made *made, const struct pp_node *node, uint32_t resource,
+                            int64_t value);
 /* Counts `closed` descriptors as opened and closed at the node. */
 void made_closed(struct made *made, const struct pp_node *node, uint64_t closed);
 struct pp_descriptor *made_open(struct made *made, const struct pp_node *node, pp_ticks when);

@@ -96,6 +96,12 @@ Test(problems, a_stalled_process_shows_who_waits_for_whom) {
     expect_contains(screen_of("report %d", job.pid), "1 thread still waiting, for first.mutex");
 }
 
+Test(problems, top_counts_a_deadlock) {
+    build("misuse", "tool/misuse.c", "");
+    struct job job = start_scenario("take_twice", "mutex", 1);
+    expect_contains(screen_of("top -n 1 %d", job.pid), ", 1 problem\n");
+}
+
 Test(problems, correct_cxx_locking_raises_none) {
     static const char *const levels[] = {"-O0", "-O2"};
     for (size_t i = 0; i < COUNT_OF(levels); i++) {

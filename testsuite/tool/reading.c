@@ -21,6 +21,12 @@ char *screen_of(const char *format, ...) {
     return screen;
 }
 
+void expect_refusal(const char *command, const char *cause) {
+    struct outcome outcome = run("%s", command);
+    expect_number(outcome.status, 2);
+    expect_contains(outcome.err, cause);
+}
+
 char *source_line(const char *file, const char *function, const char *text) {
     const char *source = read_file(formatted("%s/tool/%s", getenv("PROGRAMS"), file));
     const char *start = strstr(source, formatted("%s(", function));

@@ -8,6 +8,9 @@
    run of spaces as one. */
 PRINTF(1) char *screen_of(const char *format, ...);
 
+/* The command must exit with 2, and name the cause. */
+void expect_refusal(const char *command, const char *cause);
+
 /* "file.c:12" for the first line of $PROGRAMS/tool/FILE that has `text`, from `function` on. */
 char *source_line(const char *file, const char *function, const char *text);
 

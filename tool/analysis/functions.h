@@ -30,5 +30,7 @@ struct list function_profiles(const struct model *model, const struct counter *c
 
 /* The lines that the counter charges directly: a ranked list of struct place. */
 struct list counter_places(const struct model *model, const struct counter *counter);
+/* The same, by the highest peak of any path that ends there. */
+struct list peak_places(const struct model *model, const struct counter *counter);
 
 #endif

@@ -103,6 +103,15 @@ static void add_process_gaps(struct list *gaps, const struct model *model) {
     }
 }
 
+static void add_partial_counters(struct list *gaps, const struct model *model) {
+    struct list names = {0};
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (counter->is_recorded && counter->is_partial)
+            list_add(&names, counter->name);
+    add_gap(gaps, "partial", false, (int64_t)names.count,
+            text_format("only some of the processes recorded %s", text_join(&names, ", ")));
+}
+
 static void add_descriptor_gap(struct list *gaps, const struct model *model, const char *kind,
                                enum pp_descriptor_state state, const char *description) {
     int64_t count = 0;
@@ -134,6 +143,7 @@ struct list find_gaps(const struct model *model) {
         add_gap(&gaps, "unread", true, 1, sentence);
     add_process_gaps(&gaps, model);
     add_losses(&gaps, model);
+    add_partial_counters(&gaps, model);
     add_descriptor_gap(&gaps, model, "unseen", PP_FD_UNSEEN,
                        "opened unseen, as by a raw system call: not in FD_LIVE");
     add_descriptor_gap(&gaps, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,

@@ -6,6 +6,7 @@
 #include "analysis/naming.h"
 #include "analysis/suppressions.h"
 #include "base/message.h"
+#include "base/pool.h"
 #include "base/text.h"
 #include "command/inputs.h"
 #include "command/values.h"
@@ -16,8 +17,17 @@
 
 enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT };
 
+enum { CALLER_COLUMNS = 160 };
+
+struct limit {
+    const char *name, *most_text; /* as typed */
+    const struct counter *counter;
+    bool is_peak;
+    int64_t most;
+};
+
 struct check {
-    struct list limits; /* as typed */
+    struct list limits; /* struct limit */
     struct list suppressions;
     bool allows_startup, is_strict;
 
@@ -25,11 +35,19 @@ struct check {
     int64_t errors, suppressed;
 };
 
+static struct limit *split_limit(const char *text) {
+    const char *equals = strrchr(text, '=');
+    if (!equals)
+        fail("--limit takes COUNTER=VALUE, as in LOCK_WAIT=50ms, not '%s'", text);
+    struct limit limit = {text_copy(text, (size_t)(equals - text)), .most_text = equals + 1};
+    return POOL_COPY(limit);
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct check *check = state->input;
     switch (key) {
     case 'l':
-        list_add(&check->limits, argument);
+        list_add(&check->limits, split_limit(argument));
         return 0;
     case 's':
         suppressions_read(&check->suppressions, argument);
@@ -62,7 +80,7 @@ static void print_finding(struct check *check, const struct finding *finding) {
     LIST_EACH (const struct finding_step, step, &finding->steps)
         print_message(&step->place, "note",
                       text_format("%s: %s", step->label + strspn(step->label, " "),
-                                  place_text_with_callers(&step->place, 160)));
+                                  place_text_with_callers(&step->place, CALLER_COLUMNS)));
     check->errors++;
 }
 
@@ -104,32 +122,33 @@ static void check_leaks(struct check *check) {
     }
 }
 
-static void check_limit(struct check *check, const char *limit) {
-    const char *equals = strrchr(limit, '=');
-    if (!equals)
-        fail("--limit takes COUNTER=VALUE, as in LOCK_WAIT=50ms, not '%s'", limit);
-    char *name = text_copy(limit, (size_t)(equals - limit)), *dot = strrchr(name, '.');
-    bool is_peak = dot && strcasecmp(dot, ".peak") == 0;
-    const struct counter *counter =
-        counter_named(check->model, is_peak ? text_copy(name, (size_t)(dot - name)) : name);
+static void resolve_limit(struct limit *limit, const struct model *model) {
+    const char *name = limit->name, *dot = strrchr(name, '.');
+    limit->is_peak = dot && strcasecmp(dot, ".peak") == 0;
+    const struct counter *counter = limit->counter =
+        counter_named(model, limit->is_peak ? text_copy(name, (size_t)(dot - name)) : name);
     if (!counter->is_recorded)
         fail("%s", explain_unrecorded(counter));
-    if (is_peak && counter->kind != COUNTER_LEVEL)
+    if (limit->is_peak && counter->kind != COUNTER_LEVEL)
         fail("%s has no peak; FD_LIVE and MEM_LIVE do", counter->name);
+    limit->most = option_value(text_format("--limit %s", name), limit->most_text, counter->unit);
+}
 
-    int64_t most = option_value(text_format("--limit %s", name), equals + 1, counter->unit);
-    int64_t value = is_peak ? counter->total.peak : counter->total.value;
-    if (value <= most)
+static void check_limit(struct check *check, const struct limit *limit) {
+    const struct counter *counter = limit->counter;
+    int64_t value = limit->is_peak ? counter->total.peak : counter->total.value;
+    if (value <= limit->most)
         return;
-    struct list places = counter_places(check->model, counter);
+    struct list places = (limit->is_peak ? peak_places : counter_places)(check->model, counter);
     const struct place *largest = places.count ? places.items[0] : NULL;
     print_message(largest, "error",
-                  text_format("%s is %s, past its limit of %s [limit]", name,
-                              format_value(value, counter->unit), equals + 1));
+                  text_format("%s is %s, past its limit of %s [limit]", limit->name,
+                              format_value(value, counter->unit), limit->most_text));
     if (largest)
         print_message(largest, "note",
-                      text_format("%s of it: %s", format_value(largest->value, counter->unit),
-                                  place_text_with_callers(largest, 160)));
+                      text_format("%s %s: %s", format_value(largest->value, counter->unit),
+                                  limit->is_peak ? "at its own peak" : "of it",
+                                  place_text_with_callers(largest, CALLER_COLUMNS)));
     check->errors++;
 }
 
@@ -180,10 +199,12 @@ int command_check(int argc, char **argv) {
     struct check check = {0};
     struct inputs inputs = inputs_parse(&argp, &check, 0, argc, argv);
     check.model = inputs_load_model(&inputs);
+    LIST_EACH (struct limit, limit, &check.limits)
+        resolve_limit(limit, check.model);
 
     check_failures(&check);
     check_leaks(&check);
-    LIST_EACH (const char, limit, &check.limits)
+    LIST_EACH (const struct limit, limit, &check.limits)
         check_limit(&check, limit);
     const char *checked = what_was_checked(&check);
     if (!*checked && !check.errors)

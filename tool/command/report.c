@@ -167,7 +167,9 @@ static void show_parts(const struct options *options, const struct report *repor
     for (enum profile_view view = 0; counter && view <= VIEW_CALLERS; view++)
         if (options->views[view] && !show_profile(report, counter, view, options->function) &&
             options->function)
-            fail("%s charges no function that matches '%s'", counter->name, options->function);
+            fail("%s charges no function that matches '%s'; `--cumulative --all` lists those that "
+                 "it does",
+                 counter->name, options->function);
     show_gaps(report->model);
 }
 

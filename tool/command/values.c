@@ -19,7 +19,9 @@ int64_t option_value(const char *option, const char *text, enum unit unit) {
 pid_t option_pid(const char *text) {
     long pid = text[strspn(text, "0123456789")] ? 0 : strtol(text, NULL, 10);
     if (pid <= 0 || pid > INT32_MAX)
-        fail("'%s' is not a process id", text);
+        fail("'%s' is not a process id; name a running process, or read a recording with `profplug "
+             "report`",
+             text);
     return (pid_t)pid;
 }
 

@@ -1,7 +1,6 @@
 #include "export/columns.h"
 
 #include "analysis/counters.h"
-#include "base/text.h"
 
 struct list recorded_counters(const struct model *model) {
     struct list counters = {0};
@@ -23,9 +22,4 @@ struct list requested_counters(const struct export_request *request) {
 
 const struct counter *leading_counter(const struct export_request *request) {
     return request->counter ? request->counter : default_counter(request->model);
-}
-
-const char *distinct_counter_name(const struct model *model, const struct counter *counter) {
-    bool is_distinct = model_find_counter(model, counter->name) == counter;
-    return is_distinct ? counter->name : text_format("own.%s", counter->name);
 }

@@ -11,7 +11,4 @@ struct list requested_counters(const struct export_request *request);
 /* The one from --counter, or else the one that says most. */
 const struct counter *leading_counter(const struct export_request *request);
 
-/* Its name, with a prefix if the program named one of its own counters after a built-in one. */
-const char *distinct_counter_name(const struct model *model, const struct counter *counter);
-
 #endif

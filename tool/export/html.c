@@ -91,7 +91,7 @@ static void write_counter(yajl_gen json, const struct model *model, const struct
                                         [UNIT_NANOSECONDS] = "time",
                                         [UNIT_BYTES] = "size",
                                         [UNIT_SAMPLES] = "samples"};
-    write_text(json, "name", distinct_counter_name(model, counter));
+    write_text(json, "name", counter->name);
     write_text(json, "description", counter->description);
     write_text(json, "unit", units[counter->unit]);
     json_bool(json, "isMaximum", counter->kind == COUNTER_MAXIMUM);

@@ -81,16 +81,15 @@ static void write_callers(struct dump *dump, const struct path *path) {
 }
 
 /* IgProf takes the maximum of NAME_MAX and scales NRG_NAME, but a program's own counters add up. */
-static const char *counter_name(const struct model *model, const struct counter *counter) {
+static const char *counter_name(const struct counter *counter) {
     bool is_misleading = counter->id >= BUILT_IN_COUNTERS &&
                          fnmatch("@(*_MAX|NRG_*|)", counter->name, FNM_EXTMATCH) == 0;
-    return is_misleading ? text_format("own.%s.sum", counter->name)
-                         : distinct_counter_name(model, counter);
+    return is_misleading ? text_format("own.%s.sum", counter->name) : counter->name;
 }
 
 static void write_amount(struct dump *dump, const struct counter *counter, struct amount amount) {
     if (write_id(dump->out, " V", &dump->counter_ids, counter))
-        fprintf(dump->out, "=%s", bracketed(counter_name(dump->model, counter)));
+        fprintf(dump->out, "=%s", bracketed(counter_name(counter)));
     fprintf(dump->out, ":(%" PRId64 ",%" PRId64 ",%" PRId64 ")", amount.count, amount.value,
             counter->kind == COUNTER_SUM ? amount.value : amount.peak);
 }

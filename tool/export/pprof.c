@@ -169,8 +169,7 @@ static Pprof__ValueType *write_sample_type(struct writer *writer, const char *na
 
 static void write_sample_types(struct writer *writer, const struct counter *leading) {
     LIST_EACH (const struct counter, counter, &writer->counters) {
-        const Pprof__ValueType *type =
-            write_sample_type(writer, distinct_counter_name(writer->model, counter), counter->unit);
+        const Pprof__ValueType *type = write_sample_type(writer, counter->name, counter->unit);
         writer->has_cpu_time |= counter->id == COUNTER_PERF_TICKS;
         if (counter == leading)
             WRITE(writer, .default_sample_type = type->type);
@@ -198,12 +197,21 @@ static void write_program(struct writer *writer) {
           .duration_ns = end_ns - start_ns);
 }
 
-static void write_gaps(struct writer *writer) {
+static void write_comment(struct writer *writer, const char *text) {
+    int64_t comment = string_index(writer, text);
+    WRITE(writer, .n_comments = 1, .comments = &comment);
+}
+
+static void write_caveats(struct writer *writer) {
     struct list gaps = find_gaps(writer->model);
-    LIST_EACH (const struct gap, gap, &gaps) {
-        int64_t comment = string_index(writer, gap->text);
-        WRITE(writer, .n_comments = 1, .comments = &comment);
-    }
+    LIST_EACH (const struct gap, gap, &gaps)
+        write_comment(writer, gap->text);
+    LIST_EACH (const struct counter, counter, &writer->counters)
+        if (counter->kind == COUNTER_MAXIMUM)
+            write_comment(writer,
+                          text_format("%s is %s; pprof's totals of it add up each path's largest",
+                                      counter->name,
+                                      format_value(counter->total.value, counter->unit)));
 }
 
 void export_pprof(const struct export_request *request) {
@@ -216,7 +224,7 @@ void export_pprof(const struct export_request *request) {
     string_index(&writer, "");
     write_sample_types(&writer, leading_counter(request));
     write_program(&writer);
-    write_gaps(&writer);
+    write_caveats(&writer);
     write_samples(&writer);
     if (gzclose(writer.file) != Z_OK)
         fail("cannot write the profile: %s", strerror(errno));

@@ -2,8 +2,10 @@
 #include "model/merge.h"
 
 #include "base/pool.h"
+#include "base/text.h"
 
 #include <profplug.h>
+#include <string.h>
 #include <sys/param.h>
 
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
@@ -57,8 +59,12 @@ static void merge_last_call(struct merge *merge, const struct pp_stack *stack) {
         thread->calls++;
 }
 
+/* One that the program named after a built-in counter gets a prefix. */
 static size_t own_counter_id(struct merge *merge, const char *name) {
     struct model *model = merge->model;
+    for (enum counter_id id = 0; id < BUILT_IN_COUNTERS; id++)
+        if (strcmp(name, model_counter(model, id)->name) == 0)
+            name = text_format("own.%s", name);
     struct counter wanted = {resolve_text(&merge->resolver, name), "The program's own counter",
                              "on", .id = model->counters.count, .is_recorded = true};
     const struct counter *counter = MAP_INTERN(&model->own_counters, &wanted, description);

@@ -13,7 +13,7 @@ static const struct {
     uint32_t words;
 } built_in[] = {
 #define COUNTER(name, words, word, unit, kind, description)                                        \
-    {{#name, description, word, COUNTER_##name, unit, kind, false, {0}}, words},
+    {{#name, description, word, COUNTER_##name, unit, kind, false, false, {0}}, words},
 #include "model/counters.def"
 };
 
@@ -104,7 +104,9 @@ void model_merge(struct model *model, const struct recording *recording) {
     list_add(&model->processes, merge.process);
     for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
         struct counter *counter = model->counters.items[id];
-        counter->is_recorded |= (merge.process->words & built_in[id].words) != 0;
+        bool is_on = merge.process->words & built_in[id].words;
+        counter->is_recorded |= is_on;
+        counter->is_partial |= !is_on;
     }
     if ((merge.process->words & PP_WORD_CPU) && !model->sample_ns)
         model->sample_ns = MAX(1, (int64_t)recording->header.sample_ns);

@@ -30,7 +30,8 @@ struct counter {
     size_t id;        /* its place in model.counters; the program's own follow the built-in ones */
     enum unit unit;
     enum counter_kind kind;
-    bool is_recorded;
+    bool is_recorded;    /* by some process */
+    bool is_partial;     /* some process did not record it */
     struct amount total; /* its peak is the processes', not the paths' */
 };
 

@@ -40,7 +40,8 @@ struct recording_file *locate_process(pid_t pid) {
     if (error == ENOENT)
         fail("%d: no such file or running process; if it has ended, name its recording", pid);
     if (error)
-        fail("cannot look into process %d: %s", pid, strerror(error));
+        fail("cannot look into process %d: %s; try as its user, or name its recording", pid,
+             strerror(error));
     LIST_EACH (const struct mapping, mapping, &mappings) {
         /* The process may be in a container, with files of its own. */
         const char *paths[] = {mapping->path, text_format("/proc/%d/root%s", pid, mapping->path)};
@@ -99,7 +100,10 @@ static void add_name(struct list *files, const char *name) {
     int error = errno;
     long pid = name[strspn(name, "0123456789")] ? 0 : strtol(name, NULL, 10);
     if (pid <= 0 || pid > INT_MAX)
-        fail("%s: %s", name, strerror(error));
+        fail("%s: %s%s", name, strerror(error),
+             error == ENOENT
+                 ? "; a run with PROFPLUG set writes profplug.PROGRAM.PID.prof where it starts"
+                 : "");
     list_add(files, locate_process((pid_t)pid));
 }
 

@@ -95,23 +95,23 @@ struct recorded_function recording_function(const struct recording *recording, u
 /* `size` is that of the whole file; `header` holds as much of its start as there is. */
 static const char *header_fault(const struct pp_header *header, uint64_t size) {
     if (size == 0)
-        return "the file is empty";
+        return "the file is empty; copy it again, or record again";
     if (memcmp(header->magic, PP_MAGIC, MIN(size, sizeof header->magic)) != 0)
-        return "not a profplug recording";
+        return "not a profplug recording; name the .prof file that a run with PROFPLUG set wrote";
     if (size < PP_HEADER_SIZE)
-        return "truncated: the recording ends inside its header";
+        return "truncated: the recording ends inside its header; copy it again";
     if (header->version == __builtin_bswap32(PP_FORMAT_VERSION))
-        return "recorded on a machine of the other byte order";
+        return "recorded on a machine of the other byte order; read it there";
     if (header->version > PP_FORMAT_VERSION)
         return text_format("recorded in format version %" PRIu32 ", which is newer than this "
                            "profplug's %d; read it with a newer profplug",
                            header->version, PP_FORMAT_VERSION);
     if (!header->version || header->state > PP_SNAPSHOT || header->used < PP_HEADER_SIZE ||
         header->used / PP_UNIT > UINT32_MAX)
-        return "damaged: the recording's header makes no sense";
+        return "damaged: the recording's header makes no sense; copy it again, or record again";
     if (header->used > size)
         return text_format("truncated: the file has %" PRIu64 " of the recording's %" PRIu64
-                           " bytes",
+                           " bytes; copy it again, to a disk with room",
                            size, header->used);
     return NULL;
 }
@@ -155,7 +155,9 @@ static const char *list_records(struct recording *recording) {
         size_t size = record_size(record);
         bool is_known = type != PP_UNFINISHED && type < RECORD_TYPES;
         if (!size || size > recording->size - offset || (is_known && size < least_size[type]))
-            return text_format("damaged: the record at byte %zu has a wrong size", offset);
+            return text_format(
+                "damaged: the record at byte %zu has a wrong size; copy it again, or record again",
+                offset);
         if (is_known && type != PP_STRING)
             list_add(&recording->records[type], record);
         if (type == PP_TRACE_BLOCK)

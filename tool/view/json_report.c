@@ -17,7 +17,7 @@ static void write_totals(yajl_gen json, const struct counter *counter, struct am
 static void write_counters(yajl_gen json, const struct model *model) {
     json_begin_object(json, "counters");
     LIST_EACH (const struct counter, counter, &model->counters)
-        if (counter->is_recorded && model_find_counter(model, counter->name) == counter)
+        if (counter->is_recorded)
             write_totals(json, counter, counter->total);
     json_end_object(json);
     json_integer(json, "sample_ns", model->sample_ns);

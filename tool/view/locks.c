@@ -176,6 +176,8 @@ static void show_class_table(const struct report *report) {
     }
     if (classes.count)
         screen_heading("Each lock", "with its mean and longest hold (--lock NAME opens one up)");
+    else if (ranked_lock_classes(report->model, &(struct lock_filter){0}).count)
+        screen_heading("Each lock", "none passes the filter; lower or drop the --min options");
     table_print(&table);
     screen_more(shown, classes.count, "lock");
 }

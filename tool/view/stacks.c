@@ -112,6 +112,9 @@ static void show_process(const struct report *report, const struct process *proc
     struct list crowds = crowds_of(process, report->all);
     struct map by_lock = holdings_by_lock(process);
     screen_say(STYLE_HEADING, 0, "%s", process_text(process));
+    if (process->state == PROCESS_EXITED)
+        screen_say(STYLE_FAINT, 0,
+                   "This is its last moment. Name a running process's pid to see it at work.");
     if (!(process->words & PP_WORD_LOCK))
         screen_say(STYLE_FAINT, 0, "Record with `lock` to see what threads hold and wait for.");
     LIST_EACH (const struct finding, deadlock, &deadlocks) {

@@ -61,12 +61,12 @@ static void print_title(size_t columns, const struct model *model) {
     int64_t threads = 0;
     LIST_EACH (const struct thread, thread, &process->threads)
         threads += !thread->is_finished;
-    const char *problems = format_plural((int64_t)model->problems.entries.count, "problem");
-    print_line(columns, model->problems.entries.count ? STYLE_BAD : STYLE_HEADING,
+    int64_t problems = (int64_t)find_failures(model).count;
+    print_line(columns, problems ? STYLE_BAD : STYLE_HEADING,
                text_format("%s (%d): %s for %s, %s, %s", process->program, process->pid,
                            process->state == PROCESS_RUNNING ? "running" : "ran",
                            format_duration(process->duration_ns), format_plural(threads, "thread"),
-                           problems));
+                           format_plural(problems, "problem")));
     if (process_is_paused(process))
         print_line(columns, STYLE_SUSPECT,
                    text_format("Not counting; `profplug ctl %d start` begins.", process->pid));

@@ -50,8 +50,14 @@ static KEEP void sell(void) {
 static void HOSTILE_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx(void);
 
 int main(void) {
+    struct profplug_stopwatch watch;
+    profplug_stopwatch_init(&watch, PROFPLUG_WALL, "trading");
+    profplug_stopwatch_start(&watch);
     stock();
+    profplug_stopwatch_stop(&watch);
+    profplug_stopwatch_start(&watch);
     sell();
+    profplug_stopwatch_stop(&watch);
     HOSTILE_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx();
     return 0;
 }
