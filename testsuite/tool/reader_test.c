@@ -4,7 +4,6 @@
 
 #include "reader/recording.h"
 
-#include <profplug/trace_format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
