@@ -72,18 +72,14 @@ static int largest_own_first(const void *left, const void *right) {
     return LARGER_FIRST(a->own.value, b->own.value);
 }
 
-static bool is_charged(struct amount amount) {
-    return amount.value || amount.count || amount.peak;
-}
-
 struct list function_profiles(const struct model *model, const struct counter *counter,
                               enum function_order order) {
     const struct list *paths = &model->paths.entries;
     struct profiling profiling = {counter, subtree_totals(paths, counter),
-                                  .trail = NEW_ARRAY(struct visit, paths->count)};
+                                  .trail = NEW_ARRAY(struct visit, model->deepest + 1)};
     for (const struct path *path = model->root; (path = path_next(path));) {
         leave_down_to(&profiling, path->depth - 1);
-        if (is_charged(profiling.totals[path->id]))
+        if (!amount_is_zero(profiling.totals[path->id]))
             enter(&profiling, path);
     }
     list_sort(&profiling.calls.entries, largest_call_first);
@@ -93,18 +89,38 @@ struct list function_profiles(const struct model *model, const struct counter *c
     }
     struct list functions = {0};
     LIST_EACH (const struct function_profile, function, &profiling.functions.entries)
-        if (order == BY_TOTAL || is_charged(function->own))
+        if (order == BY_TOTAL || !amount_is_zero(function->own))
             list_add(&functions, function);
     list_sort(&functions, order == BY_TOTAL ? largest_total_first : largest_own_first);
     return functions;
+}
+
+static void keep_largest(struct map *places, struct place place, struct amount amount) {
+    struct place *largest = places_add(places, place, 0, amount.count);
+    if (amount.value > largest->value) {
+        largest->value = amount.value;
+        largest->path = place.path;
+    }
 }
 
 struct list counter_places(const struct model *model, const struct counter *counter) {
     struct map places = {0};
     LIST_EACH (const struct path, path, &model->paths.entries) {
         struct amount own = path_amount(path, counter);
-        if (own.value)
+        if (own.value && counter->kind == COUNTER_MAXIMUM)
+            keep_largest(&places, place_of(path), own);
+        else if (own.value)
             places_add(&places, place_of(path), own.value, own.count);
+    }
+    return places_ranked(&places);
+}
+
+struct list peak_places(const struct model *model, const struct counter *counter) {
+    struct map places = {0};
+    LIST_EACH (const struct path, path, &model->paths.entries) {
+        int64_t peak = path_amount(path, counter).peak;
+        if (peak)
+            keep_largest(&places, place_of(path), (struct amount){.value = peak});
     }
     return places_ranked(&places);
 }

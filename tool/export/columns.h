@@ -1,4 +1,4 @@
-/* The counters of a format that holds several at once. */
+/* Which counters an export writes. */
 #ifndef EXPORT_COLUMNS_H
 #define EXPORT_COLUMNS_H
 
@@ -10,8 +10,5 @@ struct list requested_counters(const struct export_request *request);
 
 /* The one from --counter, or else the one that says most. */
 const struct counter *leading_counter(const struct export_request *request);
-
-/* Its name, with a prefix if the program named one of its own counters after a built-in one. */
-const char *distinct_counter_name(const struct model *model, const struct counter *counter);
 
 #endif

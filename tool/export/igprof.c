@@ -7,8 +7,6 @@
    Functions, files and counters are numbered as they appear, and defined at their first use. */
 #include "export/columns.h"
 
-#include "analysis/gaps.h"
-#include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -83,16 +81,15 @@ static void write_callers(struct dump *dump, const struct path *path) {
 }
 
 /* IgProf takes the maximum of NAME_MAX and scales NRG_NAME, but a program's own counters add up. */
-static const char *counter_name(const struct model *model, const struct counter *counter) {
+static const char *counter_name(const struct counter *counter) {
     bool is_misleading = counter->id >= BUILT_IN_COUNTERS &&
                          fnmatch("@(*_MAX|NRG_*|)", counter->name, FNM_EXTMATCH) == 0;
-    return is_misleading ? text_format("own.%s.sum", counter->name)
-                         : distinct_counter_name(model, counter);
+    return is_misleading ? text_format("own.%s.sum", counter->name) : counter->name;
 }
 
 static void write_amount(struct dump *dump, const struct counter *counter, struct amount amount) {
     if (write_id(dump->out, " V", &dump->counter_ids, counter))
-        fprintf(dump->out, "=%s", bracketed(counter_name(dump->model, counter)));
+        fprintf(dump->out, "=%s", bracketed(counter_name(counter)));
     fprintf(dump->out, ":(%" PRId64 ",%" PRId64 ",%" PRId64 ")", amount.count, amount.value,
             counter->kind == COUNTER_SUM ? amount.value : amount.peak);
 }
@@ -100,7 +97,7 @@ static void write_amount(struct dump *dump, const struct counter *counter, struc
 static void write_path(struct dump *dump, const struct path *path) {
     LIST_EACH (const struct counter, counter, &dump->counters) {
         struct amount amount = path_amount(path, counter);
-        if (!amount.count && !amount.value && !amount.peak)
+        if (amount_is_zero(amount))
             continue;
         if (!dump->is_written[path->id]) {
             write_callers(dump, path);
@@ -138,10 +135,4 @@ void export_igprof(const struct export_request *request) {
         write_path(&dump, path);
     if (!dump.counter_ids.entries.count)
         write_zeros(&dump);
-
-    /* The format has no place for these. */
-    struct list gaps = find_gaps(model);
-    LIST_EACH (const struct gap, gap, &gaps)
-        if (gap->hides_faults)
-            notice("%s", gap->text);
 }

@@ -2,14 +2,15 @@
 #include "model/merge.h"
 
 #include "base/pool.h"
+#include "base/text.h"
 
 #include <profplug.h>
+#include <string.h>
 #include <sys/param.h>
 
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
     const struct counter *counter = merge->model->counters.items[counter_id];
-    if (!(amount.count || amount.value || amount.peak) || !counter->is_recorded ||
-        !merge_selects_node(merge, node))
+    if (amount_is_zero(amount) || !counter->is_recorded || !merge_selects_node(merge, node))
         return;
     struct charge **link = &resolve_path(&merge->resolver, node)->charges;
     while (*link && (*link)->counter != counter)
@@ -46,8 +47,12 @@ static void merge_node(struct merge *merge, const struct pp_node *node) {
         thread->start = path->frame->function;
 }
 
+/* One that the program named after a built-in counter gets a prefix. */
 static size_t own_counter_id(struct merge *merge, const char *name) {
     struct model *model = merge->model;
+    for (enum counter_id id = 0; id < BUILT_IN_COUNTERS; id++)
+        if (strcmp(name, model_counter(model, id)->name) == 0)
+            name = text_format("own.%s", name);
     struct counter wanted = {resolve_text(&merge->resolver, name), "The program's own counter",
                              "on", .id = model->counters.count, .is_recorded = true};
     const struct counter *counter = MAP_INTERN(&model->own_counters, &wanted, description);
@@ -80,12 +85,6 @@ static void merge_gauge(struct merge *merge, const struct pp_gauge *gauge) {
     else if (gauge->resource == PP_HEAP)
         merge_charge(merge, gauge->node, COUNTER_MEM_LIVE,
                      (struct amount){gauge->count, level.value, level.peak});
-}
-
-const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {
-    static const char *const names[] = {
-        [PROFPLUG_WALL] = "wall", [PROFPLUG_TICKS] = "ticks", [PROFPLUG_CPU] = "cpu"};
-    return stopwatch->clock < sizeof names / sizeof *names ? names[stopwatch->clock] : "unknown";
 }
 
 static int64_t stopwatch_ns(const struct merge *merge, uint32_t clock, uint64_t reading) {

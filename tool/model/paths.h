@@ -30,7 +30,8 @@ struct counter {
     size_t id;        /* its place in model.counters; the program's own follow the built-in ones */
     enum unit unit;
     enum counter_kind kind;
-    bool is_recorded;
+    bool is_recorded;    /* by some process */
+    bool is_partial;     /* some process did not record it */
     struct amount total; /* its peak is the processes', not the paths' */
 };
 
@@ -78,6 +79,7 @@ struct path {
 
 /* Zeros if the path has no such charge. */
 struct amount path_amount(const struct path *path, const struct counter *counter);
+bool amount_is_zero(struct amount amount);
 void amount_add(struct amount *sum, struct amount more, enum counter_kind kind);
 
 /* The next path in depth-first pre-order, or NULL. Start from the root. */

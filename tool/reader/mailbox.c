@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reader/locate.h"
+#include "reader/mappings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
-
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>

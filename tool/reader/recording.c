@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "reader/clock.h"
-#include "reader/locate.h"
+#include "reader/mappings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,23 +93,23 @@ struct recorded_function recording_function(const struct recording *recording, u
 /* `size` is that of the whole file; `header` holds as much of its start as there is. */
 static const char *header_fault(const struct pp_header *header, uint64_t size) {
     if (size == 0)
-        return "the file is empty";
+        return "the file is empty; copy it again, or record again";
     if (memcmp(header->magic, PP_MAGIC, MIN(size, sizeof header->magic)) != 0)
-        return "not a profplug recording";
+        return "not a profplug recording; name the .prof file that a run with PROFPLUG set wrote";
     if (size < PP_HEADER_SIZE)
-        return "truncated: the recording ends inside its header";
+        return "truncated: the recording ends inside its header; copy it again";
     if (header->version == __builtin_bswap32(PP_FORMAT_VERSION))
-        return "recorded on a machine of the other byte order";
+        return "recorded on a machine of the other byte order; read it there";
     if (header->version > PP_FORMAT_VERSION)
         return text_format("recorded in format version %" PRIu32 ", which is newer than this "
                            "profplug's %d; read it with a newer profplug",
                            header->version, PP_FORMAT_VERSION);
     if (!header->version || header->state > PP_SNAPSHOT || header->used < PP_HEADER_SIZE ||
         header->used / PP_UNIT > UINT32_MAX)
-        return "damaged: the recording's header makes no sense";
+        return "damaged: the recording's header makes no sense; copy it again, or record again";
     if (header->used > size)
         return text_format("truncated: the file has %" PRIu64 " of the recording's %" PRIu64
-                           " bytes",
+                           " bytes; copy it again, to a disk with room",
                            size, header->used);
     return NULL;
 }
@@ -122,6 +122,30 @@ static void release_passed_pages(const struct recording *recording, size_t offse
         madvise((void *)(recording->bytes + start), STRETCH, MADV_DONTNEED);
 }
 
+/* Whether `first` and the `count` blocks' worth of bytes after it are all one thread's blocks. They
+   are if the last is `count` later in sequence, since those between then fill the gap exactly. */
+static bool starts_run(const struct recording *recording, const struct pp_trace_block *first,
+                       uint64_t count) {
+    uint64_t ref = recording_ref(recording, first) + count * first->record.units;
+    const struct pp_trace_block *last =
+        ref <= UINT32_MAX ? recording_get(recording, (pp_ref)ref, PP_TRACE_BLOCK) : NULL;
+    return last && last->thread == first->thread && last->sequence == first->sequence + count;
+}
+
+/* Lists blocks that follow `first` in a stream without reading them, so that a report need not
+   bring a long trace in from the disk. Returns their size. */
+static size_t list_run(struct recording *recording, const struct pp_trace_block *first) {
+    if (recording->header.trace_mode != PP_TRACE_STREAM ||
+        record_size(&first->record) != sizeof *first)
+        return 0;
+    size_t count = 0;
+    while (starts_run(recording, first, 2 * count + 1))
+        count = 2 * count + 1;
+    for (size_t i = 1; i <= count; i++)
+        list_add(&recording->records[PP_TRACE_BLOCK], first + i);
+    return count * sizeof *first;
+}
+
 static const char *list_records(struct recording *recording) {
     for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
         const struct pp_record *record = (const void *)(recording->bytes + offset);
@@ -129,9 +153,13 @@ static const char *list_records(struct recording *recording) {
         size_t size = record_size(record);
         bool is_known = type != PP_UNFINISHED && type < RECORD_TYPES;
         if (!size || size > recording->size - offset || (is_known && size < least_size[type]))
-            return text_format("damaged: the record at byte %zu has a wrong size", offset);
+            return text_format(
+                "damaged: the record at byte %zu has a wrong size; copy it again, or record again",
+                offset);
         if (is_known && type != PP_STRING)
             list_add(&recording->records[type], record);
+        if (type == PP_TRACE_BLOCK)
+            size += list_run(recording, (const void *)record);
         release_passed_pages(recording, offset, size);
         offset += size;
     }
