@@ -5,6 +5,7 @@
 #include "probe_pass.h"
 #include "survey_pass.h"
 
+#include <dlfcn.h>
 #include <plugin-version.h>
 
 int plugin_is_GPL_compatible;
@@ -47,6 +48,14 @@ void add_pass(const char *plugin, opt_pass *pass, pass_positioning_ops where, co
 void announce_plugin(void *, void *) {
     static const attribute_spec marker = describe_attribute("profplug");
     register_attribute(&marker);
+}
+
+// Clang also takes -fplugin. It loads this, calls nothing in it, and would build a plain program.
+[[gnu::constructor]] void complain_outside_gcc() {
+    if (!dlsym(RTLD_DEFAULT, "register_callback"))
+        fputs("profplug: this compiler is not GCC, so its code will not be recorded; "
+              "set CC=gcc and CXX=g++\n",
+              stderr);
 }
 
 void finish_unit(void *, void *) {

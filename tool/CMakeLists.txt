@@ -1,7 +1,12 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TOOL_LIBRARIES REQUIRED IMPORTED_TARGET smartcols yajl libprotobuf-c zlib)
-find_library(IBERTY_LIBRARY iberty REQUIRED)
-find_program(PROTOC_C protoc-c REQUIRED)
+pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET smartcols yajl libprotobuf-c zlib)
+find_library(IBERTY_LIBRARY iberty)
+find_program(PROTOC_C protoc-c)
+if(NOT (TOOL_LIBRARIES_FOUND AND IBERTY_LIBRARY AND PROTOC_C))
+  message(FATAL_ERROR "The profplug command needs libsmartcols, yajl, protobuf-c with protoc-c, zlib "
+                      "and libiberty. scripts/build-packages.txt lists Debian's packages, and "
+                      "scripts/demo installs them.")
+endif()
 
 add_custom_command(OUTPUT pprof.pb-c.c pprof.pb-c.h DEPENDS export/pprof.proto
                    COMMAND ${PROTOC_C} -I${CMAKE_CURRENT_SOURCE_DIR}/export --c_out=. pprof.proto)

@@ -49,9 +49,15 @@ static error_t run_command(int key, char *name, struct argp_state *state) {
         argp_state_help(state, stderr, ARGP_HELP_STD_HELP ^ ARGP_HELP_EXIT_OK ^ ARGP_HELP_EXIT_ERR);
     if (key != ARGP_KEY_ARG)
         return ARGP_ERR_UNKNOWN;
+    if (strcmp(name, "help") == 0)
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
     const struct command *command = commands;
     while (command->name && strcmp(command->name, name) != 0)
         command++;
+    if (!command->name && strchr(name, '/'))
+        fail("there is no command '%s'; use `profplug run` for a program, and `profplug report` "
+             "for a recording",
+             name);
     if (!command->name)
         fail("there is no command '%s'; `profplug --help` lists them", name);
     int first = state->next - 1;

@@ -14,7 +14,8 @@ enum {
 struct pp_options pp_options;
 
 struct parser {
-    const char *at;
+    const char *at, *word;
+    const char *after_bare_path; /* where the rest of it would be, if it has a space */
     struct pp_options *options;
     struct pp_text complaint;
 };
@@ -102,6 +103,7 @@ static const char *set_path(struct parser *parser, int offset) {
     parser->at += quote != '\0';
     if (!length || length >= PATH_MAX || !ends_word(*parser->at))
         return "needs a path of at most 4095 bytes, in quotes if it has a space or comma";
+    parser->after_bare_path = !quote && *parser->at == ' ' ? parser->at + 1 : NULL;
     struct pp_text path = pp_text_in((char *)parser->options + offset, PATH_MAX);
     pp_append_part(&path, start, length);
     return NULL;
@@ -200,21 +202,25 @@ static void read_name(struct parser *parser, struct pp_text *name) {
     }
 }
 
+static void complain_of_unknown(struct parser *parser, const char *name) {
+    pp_append_all(&parser->complaint, "unknown word \"", name, "\"; ");
+    if (parser->word == parser->after_bare_path)
+        pp_append(&parser->complaint, "if it is part of the path, write out=\"PATH\"; or ");
+    pp_append_all(&parser->complaint, "did you mean \"", nearest_name(name),
+                  "\"? The main ones are on, all, fd, lock, calls, time, cpu, mem and trace");
+}
+
 static bool apply(struct parser *parser, const char *name) {
     const struct row *row = row_named(name);
-    const char *fault = row && row->set ? row->set(parser, row->choice) : NULL;
-    if (row)
-        parser->options->words |= row->words;
-    if (row && !fault)
-        return true;
-    pp_append(&parser->complaint, row ? "\"" : "unknown word \"");
-    pp_append(&parser->complaint, name);
-    pp_append(&parser->complaint, row ? "\" " : "\"; did you mean \"");
-    pp_append(&parser->complaint, row ? fault : nearest_name(name));
-    pp_append(&parser->complaint, row ? ""
-                                      : "\"? The main ones are on, all, fd, lock, calls, time, "
-                                        "cpu, mem and trace; see profplug(7)");
-    return false;
+    if (!row) {
+        complain_of_unknown(parser, name);
+        return false;
+    }
+    const char *fault = row->set ? row->set(parser, row->choice) : NULL;
+    parser->options->words |= row->words;
+    if (fault)
+        pp_append_all(&parser->complaint, "\"", name, "\" ", fault);
+    return !fault;
 }
 
 static bool parse_word(struct parser *parser) {
@@ -256,6 +262,7 @@ static bool parse(const char *text, struct pp_options *options, pp_complaint *co
         }
         char complaint[256];
         parser.complaint = pp_text_in(complaint, sizeof complaint);
+        parser.word = parser.at;
         any_word = true;
         if (parse_word(&parser))
             continue;

@@ -82,6 +82,11 @@ void pp_append(struct pp_text *text, const char *more) {
     pp_append_part(text, more, SIZE_MAX);
 }
 
+void pp_append_parts(struct pp_text *text, const char *const parts[]) {
+    for (; *parts; parts++)
+        pp_append(text, *parts);
+}
+
 static void append_digits(struct pp_text *text, uint64_t number, unsigned base) {
     char digits[sizeof "18446744073709551615"];
     char *first = digits + sizeof digits - 1;

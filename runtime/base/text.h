@@ -27,6 +27,8 @@ struct pp_text {
 struct pp_text pp_text_in(char *buffer, size_t size);
 void pp_append(struct pp_text *text, const char *more);
 void pp_append_part(struct pp_text *text, const char *more, size_t longest);
+#define pp_append_all(text, ...) pp_append_parts(text, (const char *const[]){__VA_ARGS__, 0})
+void pp_append_parts(struct pp_text *text, const char *const parts[]);
 void pp_append_number(struct pp_text *text, uint64_t number);
 void pp_append_hex(struct pp_text *text, uint64_t number);
 

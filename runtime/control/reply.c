@@ -2,11 +2,6 @@
 
 enum { NAME_COLUMNS = 22 };
 
-void pp_append_parts(struct pp_text *text, const char *const parts[]) {
-    for (; *parts; parts++)
-        pp_append(text, *parts);
-}
-
 void pp_start_row(struct pp_text *reply, const char *name) {
     pp_append_all(reply, reply->length ? "\n" : "", name, " ");
     for (size_t column = pp_length(name); column < NAME_COLUMNS; column++)

@@ -4,9 +4,6 @@
 
 #include "base/text.h"
 
-#define pp_append_all(text, ...) pp_append_parts(text, (const char *const[]){__VA_ARGS__, 0})
-void pp_append_parts(struct pp_text *text, const char *const parts[]);
-
 /* Makes the texts the whole reply, and is false. */
 #define pp_refuse(reply, ...)                                                                      \
     (*(reply) = pp_text_in((reply)->buffer, (reply)->size), pp_append_all(reply, __VA_ARGS__),     \

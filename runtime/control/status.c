@@ -61,21 +61,22 @@ static void describe_totals(struct pp_text *reply) {
     pp_add_row(reply, "problems", pp_count_problems());
 }
 
-static void describe_loss(struct pp_text *reply, uint64_t count, const char *text) {
+static void describe_loss(struct pp_text *reply, uint64_t count, const char *one,
+                          const char *many) {
     if (count) {
         pp_add_row(reply, "losses", count);
-        pp_append_all(reply, " ", text);
+        pp_append_all(reply, " ", count == 1 ? one : many);
     }
 }
 
 static void describe_losses(struct pp_text *reply) {
     size_t length = reply->length;
-#define PP_LOSS(name, text) describe_loss(reply, pp.header->losses[PP_LOSS_##name], text);
+#define PP_LOSS(name, one, many) describe_loss(reply, pp.header->losses[PP_LOSS_##name], one, many);
 #include "profplug/losses.def"
     uint64_t dropped = 0;
     for (const struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next)
         dropped += seat->thread->events_dropped;
-    describe_loss(reply, dropped, "trace events were dropped");
+    describe_loss(reply, dropped, "trace event was dropped", "trace events were dropped");
     if (pp.header->full_errno) {
         pp_start_row(reply, "losses");
         pp_append_all(reply, "the file cannot grow: ", pp_error_text(pp.header->full_errno));

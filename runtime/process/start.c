@@ -64,7 +64,8 @@ static void start(void) {
     const char *words = secure_getenv("PROFPLUG");
     pp_page_size = getauxval(AT_PAGESZ);
     pp_remember_stderr();
-    pp_parse_options(words ? words : "", &pp_options, complain, NULL);
+    if (!pp_parse_options(words ? words : "", &pp_options, complain, NULL) && !pp_options.words)
+        pp_say("not recording: PROFPLUG has no word that records");
     if (!pp_options.words)
         return;
     pp_start_clock();

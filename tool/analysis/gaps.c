@@ -15,15 +15,16 @@ static void add_gap(struct list *gaps, const char *kind, bool hides_faults, int6
 }
 
 static void add_losses(struct list *gaps, const struct model *model) {
-    static const char *const texts[] = {
-#define PP_LOSS(name, text) text,
+    static const char *const texts[][2] = {
+#define PP_LOSS(name, one, many) {one, many},
 #include <profplug/losses.def>
     };
     for (size_t loss = 0; loss < PP_LOSS_KINDS; loss++) {
         int64_t count = 0;
         LIST_EACH (const struct process, process, &model->processes)
             count += process->losses[loss];
-        add_gap(gaps, "lost", true, count, text_format("%s %s", format_count(count), texts[loss]));
+        add_gap(gaps, "lost", true, count,
+                text_format("%s %s", format_count(count), texts[loss][count != 1]));
     }
     int64_t dropped = 0;
     LIST_EACH (const struct process, process, &model->processes)

@@ -4,22 +4,31 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The pipe closes at the exec, or else brings back why that failed. */
 static pid_t start_program(char **command, const sigset_t *mask, sighandler_t on_child) {
-    pid_t pid = fork();
+    int errors[2];
+    pid_t pid = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid < 0)
         fail("cannot start a process: %s", strerror(errno));
-    if (pid > 0)
+    if (pid == 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        execvp(*command, command);
+        _exit(write(errors[1], &errno, sizeof errno) < 0);
+    }
+    int error = 0;
+    close(errors[1]);
+    bool has_failed = read(errors[0], &error, sizeof error) > 0;
+    close(errors[0]);
+    if (!has_failed)
         return pid;
-    signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(*command, command);
-    int error = errno;
     bool is_here = error == ENOENT && !strchr(*command, '/') && access(*command, X_OK) == 0;
     fail("cannot run %s: %s", *command,
          is_here ? text_format("not in PATH; try ./%s", *command) : strerror(error));

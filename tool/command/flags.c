@@ -8,20 +8,31 @@
 #include <argp.h>
 #include <libgen.h>
 #include <limits.h>
+#include <string.h>
 
 static void print_flag(const char *start, const char *path, const char *end) {
     fputs(text_for_shell(text_format("%s%s%s", start, path, end)), stdout);
 }
 
+/* A shell leaves the quotes in what $(...) gives it, and GCC's complaint does not say why. */
+static void warn_of_quotes(const char *path) {
+    if (strcmp(text_for_shell(path), path) != 0)
+        notice("this path needs its quotes: make reads them, but in a shell write "
+               "eval \"gcc $(profplug cflags) ...\"");
+}
+
 int command_cflags(int argc, char **argv) {
     static const struct argp argp = {
         .doc = "Print the flag that makes GCC build a program that can record. The link command "
-               "needs no flag.\v"
+               "needs no flag. A program that includes profplug.h may also need -I for the "
+               "include/ beside profplug's bin/.\v"
                "Examples:\n"
                "  gcc -O2 $(profplug cflags) app.c -o app\n"
                "  make CFLAGS=\"-O2 $(profplug cflags)\""};
     argp_parse(&argp, argc, argv, 0, NULL, NULL);
-    print_flag("-fplugin=", installed_library("profplug.so"), "");
+    const char *plugin = installed_library("profplug.so");
+    warn_of_quotes(plugin);
+    print_flag("-fplugin=", plugin, "");
     putchar('\n');
     return STATUS_FINE;
 }

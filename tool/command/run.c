@@ -142,8 +142,8 @@ static void comment_on_outcome(const struct options *options, struct outcome *ou
         consider_file(outcome, text_format("%s/%s", folder, entry->d_name));
     closedir(entries);
     if (!outcome->has_recording)
-        notice("%s wrote no recording. Unless a message above says why, compile it with $(profplug "
-               "cflags), and if it is static, link it with $(profplug libs --static)",
+        notice("%s wrote no recording. Unless a message above says why, compile it with GCC and "
+               "$(profplug cflags), and if it is static, link it with $(profplug libs --static)",
                *options->command);
     else if (outcome->cut_short && WIFSIGNALED(status) && !options->is_quiet)
         notice("%s ended by signal %d (%s); its recording is whole: profplug report %s",

@@ -33,7 +33,7 @@ enum pp_clock { PP_CLOCK_TSC, PP_CLOCK_MONOTONIC, PP_CLOCK_ARM_COUNTER };
 enum pp_trace_mode { PP_TRACE_RING, PP_TRACE_STREAM, PP_TRACE_STOP };
 
 enum pp_loss {
-#define PP_LOSS(name, text) PP_LOSS_##name,
+#define PP_LOSS(name, one, many) PP_LOSS_##name,
 #include "profplug/losses.def"
     PP_LOSS_KINDS,
     PP_LOSS_ROOM = 16,
