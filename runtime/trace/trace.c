@@ -112,6 +112,15 @@ static struct pp_trace_block *take_block(struct pp_trace_ring *ring, uint64_t se
     return block;
 }
 
+/* A block that a ring has come round to again is no follower, and must not end the run. */
+static void count_follower(struct pp_trace_block *block) {
+    static PP_PER_RECORDING struct pp_trace_block *first;
+    if (!first || block > first + first->followers + 1)
+        first = block;
+    else if (block == first + first->followers + 1)
+        pp_publish(&first->followers, first->followers + 1);
+}
+
 static bool start_block(pp_ticks now, bool was_paused) {
     struct pp_trace_ring *ring = ring_of(pp_local.seat);
     const struct pp_trace_block *last = ring ? ring->newest : NULL;
@@ -127,7 +136,7 @@ static bool start_block(pp_ticks now, bool was_paused) {
     pp_trace_keep_name();
     add_bearings(now, was_paused, true);
     pp_publish(&block->sequence, sequence + 1);
-    pp_finish(block, PP_TRACE_BLOCK);
+    count_follower(pp_finish(block, PP_TRACE_BLOCK));
     pp_refine_clock(false);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "timeline/traces.h"
 
+#include "reader/recording.h"
+
 #include <signal.h>
 
 /* calls.c: six a round, and worker, run_rounds and last_words. */
@@ -32,6 +34,21 @@ Test(tracing, a_stream_keeps_everything_in_eight_bytes_an_event) {
     int64_t events = 4 * events_in(200000);
     expect_between(strtol(run_ok("cat rec/* | wc -c"), NULL, 10), 8 * events,
                    8 * events * 102 / 100 + (2 << 20));
+}
+
+Test(tracing, the_blocks_of_all_threads_form_runs_that_a_reader_can_pass_over) {
+    build_and_record("calls.c", "trace:stream", "4 200000");
+    struct recording recording;
+    struct recording_file file = {.path = run_ok("printf %%s rec/*")};
+    cr_assert_null(recording_open(&recording, &file));
+    const struct list *blocks = &recording.records[PP_TRACE_BLOCK];
+    int64_t followers = 0;
+    LIST_EACH (const struct pp_trace_block, block, blocks) {
+        cr_assert(block->record.type == PP_TRACE_BLOCK);
+        followers += (int64_t)block->followers;
+    }
+    /* Only the threads' own first records come between blocks. */
+    expect_between((int64_t)blocks->count - followers, 1, 5);
 }
 
 Test(tracing, a_ring_keeps_the_newest_and_says_what_it_lost) {

@@ -122,25 +122,14 @@ static void release_passed_pages(const struct recording *recording, size_t offse
         madvise((void *)(recording->bytes + start), STRETCH, MADV_DONTNEED);
 }
 
-/* Whether `first` and the `count` blocks' worth of bytes after it are all one thread's blocks. They
-   are if the last is `count` later in sequence, since those between then fill the gap exactly. */
-static bool starts_run(const struct recording *recording, const struct pp_trace_block *first,
-                       uint64_t count) {
-    uint64_t ref = recording_ref(recording, first) + count * first->record.units;
-    const struct pp_trace_block *last =
-        ref <= UINT32_MAX ? recording_get(recording, (pp_ref)ref, PP_TRACE_BLOCK) : NULL;
-    return last && last->thread == first->thread && last->sequence == first->sequence + count;
-}
-
-/* Lists blocks that follow `first` in a stream without reading them, so that a report need not
-   bring a long trace in from the disk. Returns their size. */
-static size_t list_run(struct recording *recording, const struct pp_trace_block *first) {
-    if (recording->header.trace_mode != PP_TRACE_STREAM ||
-        record_size(&first->record) != sizeof *first)
+/* Lists the blocks that `first` says follow it, reading only the last. Returns their size. */
+static size_t list_followers(struct recording *recording, const struct pp_trace_block *first) {
+    size_t room = recording->size - (size_t)((const unsigned char *)first - recording->bytes);
+    size_t count = __atomic_load_n(&first->followers, __ATOMIC_ACQUIRE);
+    count = MIN(count, room / sizeof *first - 1);
+    if (record_size(&first->record) != sizeof *first ||
+        !recording_get(recording, recording_ref(recording, first + count), PP_TRACE_BLOCK))
         return 0;
-    size_t count = 0;
-    while (starts_run(recording, first, 2 * count + 1))
-        count = 2 * count + 1;
     for (size_t i = 1; i <= count; i++)
         list_add(&recording->records[PP_TRACE_BLOCK], first + i);
     return count * sizeof *first;
@@ -159,7 +148,7 @@ static const char *list_records(struct recording *recording) {
         if (is_known && type != PP_STRING)
             list_add(&recording->records[type], record);
         if (type == PP_TRACE_BLOCK)
-            size += list_run(recording, (const void *)record);
+            size += list_followers(recording, (const void *)record);
         release_passed_pages(recording, offset, size);
         offset += size;
     }

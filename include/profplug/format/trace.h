@@ -21,7 +21,9 @@ struct pp_trace_block {
     char thread_name[16];
     uint32_t reserved_words;  /* may run past the end; words never written are 0, and are skipped */
     uint32_t uncounted_words; /* the runtime's own */
-    uint64_t unused;
+    /* In the first of several blocks that lie end to end, of any threads: at least so many follow.
+       A reader can then pass over a long trace without bringing it in from the disk. */
+    uint64_t followers;
     uint64_t words[PP_BLOCK_WORDS];
 };
 
