@@ -16,12 +16,23 @@ static bool is_marked(const struct pp_lock *lock) {
     return pp_has_place_for_mark(pp_family_of(lock->kind)) && !lock->flags;
 }
 
+/* Whether MARK, found at LOCK's address, was made in this recording for a lock at another. */
+static bool is_copied_mark(uint64_t mark, const struct pp_lock *lock) {
+    const struct pp_lock *original = pp_at((pp_ref)mark);
+    bool is_readable = (size_t)(pp_ref)mark * PP_UNIT + sizeof *lock <= pp_load(&pp.header->used);
+    return is_readable && original != lock && original->record.type == PP_LOCK &&
+           mark >> 32 == pp_seal_for((const void *)original->name.address);
+}
+
 struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
     struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
     if (!lock || !pp_load(&lock->live_class) || pp_family_of(lock->kind) != family)
         return NULL;
-    /* Any mark will do: a process that shares the memory may have left its own. */
-    return !is_marked(lock) || pp_load(pp_mark_of(address, family)) ? lock : NULL;
+    if (!is_marked(lock))
+        return lock;
+    /* The seal need not fit: a process that shares the memory may have left its own mark. */
+    uint64_t mark = pp_load(pp_mark_of(address, family));
+    return mark && !is_copied_mark(mark, lock) ? lock : NULL;
 }
 
 static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family family) {

@@ -43,7 +43,7 @@ PP_INLINE uint32_t pp_seal_for(const void *address) {
     return ((uint32_t)(uintptr_t)address + pp.identity) | 1U << 31;
 }
 
-/* The record that the mark at ADDRESS leads to, which may have been destroyed; or null. */
+/* The record that the mark at ADDRESS leads to, perhaps destroyed or reused since; or null. */
 PP_INLINE struct pp_lock *pp_marked_lock(void *address, enum pp_lock_family family) {
     uint64_t mark = pp_load(pp_mark_of(address, family));
     return pp_likely(mark >> 32 == pp_seal_for(address)) ? pp_at((pp_ref)mark) : NULL;
@@ -54,7 +54,8 @@ struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family);
 /* The record of the lock that is at ADDRESS now, or null. */
 PP_INLINE struct pp_lock *pp_find_lock(void *address, enum pp_lock_family family) {
     struct pp_lock *lock = pp_has_place_for_mark(family) ? pp_marked_lock(address, family) : NULL;
-    return pp_likely(lock && pp_load(&lock->live_class)) ? lock : pp_search_locks(address, family);
+    bool is_current = lock && pp_load(&lock->live_class) && pp_family_of(lock->kind) == family;
+    return pp_likely(is_current) ? lock : pp_search_locks(address, family);
 }
 
 /* Starts the record of a lock first met at PLACE. Null if there is no room. */
