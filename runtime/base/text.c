@@ -62,6 +62,13 @@ uint64_t pp_hash_text(uint64_t hash, const char *text) {
     return pp_hash_number(hash, word);
 }
 
+uint64_t pp_hash_words(uint64_t hash, const void *bytes, size_t size) {
+    typedef uint32_t any_word __attribute__((may_alias));
+    for (const any_word *word = bytes; size; size -= sizeof *word)
+        hash = pp_hash_number(hash, *word++);
+    return hash;
+}
+
 struct pp_text pp_text_in(char *buffer, size_t size) {
     buffer[0] = '\0';
     return (struct pp_text){.buffer = buffer, .size = size};

@@ -16,6 +16,8 @@ const char *pp_base_name(const char *path);
 /* Hashes that stand for what was hashed. They are never 0. */
 uint64_t pp_hash_number(uint64_t hash, uint64_t number);
 uint64_t pp_hash_text(uint64_t hash, const char *text);
+/* SIZE is a multiple of 4. */
+uint64_t pp_hash_words(uint64_t hash, const void *bytes, size_t size);
 
 /* Text being built in a buffer. It is always terminated, and is cut short when the buffer fills. */
 struct pp_text {

@@ -70,14 +70,16 @@ static void refuse(const struct survey *survey) {
            "; compile it again with profplug ", PROFPLUG_VERSION);
 }
 
+/* A module that comes back with the same fingerprint gets its old function numbers, and with them
+   the threads' shortcuts to its lines. So the fingerprint covers every call's place and line. */
 static void count_functions(struct survey *survey) {
     survey->fingerprint = pp_hash_text(0, path_of(&survey->object));
     for (const struct pp_code *code = survey->first; code; code = pp_next_code(code, survey->end)) {
         if (!is_own_function(code))
             continue;
         survey->function_count++;
-        survey->fingerprint =
-            pp_hash_text(survey->fingerprint + code->line, pp_follow(&code->name));
+        survey->fingerprint = pp_hash_words(
+            pp_hash_text(survey->fingerprint, pp_follow(&code->name)), code, code->size);
     }
 }
 

@@ -11,13 +11,6 @@ enum { MOST_LOCATIONS = 24, LARGEST_STACK = 64 << 20 };
 static PP_PER_RECORDING struct pp_map calls_by_address, calls_by_content, sites_by_content,
     library_sites;
 
-static uint64_t hash_of(const void *bytes, size_t size) {
-    uint64_t hash = 0;
-    for (const uint32_t *word = bytes; size; size -= sizeof *word)
-        hash = pp_hash_number(hash, *word++);
-    return hash;
-}
-
 /* These drafts are too large for a small stack; the critical section guards them. */
 static union {
     struct pp_site site;
@@ -31,7 +24,8 @@ static size_t size_of(const struct pp_site *site) {
 static struct pp_site *intern_draft(void) {
     draft.site.record = (struct pp_record){.type = PP_SITE};
     size_t size = size_of(&draft.site);
-    return pp_add_record(&sites_by_content, hash_of(&draft, size), &draft.site.record, size, size);
+    return pp_add_record(&sites_by_content, pp_hash_words(0, &draft, size), &draft.site.record,
+                         size, size);
 }
 
 static bool describe_listed_call(uint32_t function, uintptr_t address, struct pp_call_site *call) {
@@ -78,7 +72,7 @@ static struct pp_call_site *describe_call(uintptr_t address, uint32_t likely_fun
     if (!(call.site = pp_ref_of(intern_draft())))
         return NULL;
 
-    uint64_t key = hash_of(&call, sizeof call);
+    uint64_t key = pp_hash_words(0, &call, sizeof call);
     struct pp_call_site *kept = pp_map_get(&calls_by_content, key);
     if (!kept && (kept = pp_allocate(sizeof *kept))) {
         *kept = call;
