@@ -112,7 +112,7 @@ Test(scenario, a_socket_is_shown_with_its_address) {
 Test(scenario, a_hundred_thousand_can_be_open) {
     int64_t most = strtol(run_ok("ulimit -Hn"), NULL, 10) - 4;
     int64_t count = 100000;
-    if (record("fd", "./program open_many 100000").status == 77) {
+    if (record("fd", "./program open_many 100000").status == STATUS_DENIED) {
         count = most / 2 * 2;
         cr_log_info("the hard limit allows only %ld descriptors", (long)count);
         record("fd", formatted("./program open_many %ld", (long)count));

@@ -73,7 +73,7 @@ Test(resources, a_limit_on_address_space) {
             "fd,lock,time,mem", formatted("prlimit --as=%d ./load branch_out 19", megabytes << 20));
         expect_one_message(outcome, "profplug: ");
     }
-    expect_number(count_at(report_of("rec"), "missing[kind=lost]") > 0, true);
+    expect_between(count_at(report_of("rec"), "missing[kind=lost]"), 1, INT64_MAX);
 }
 
 Test(resources, the_last_free_descriptor_is_the_programs) {
@@ -82,7 +82,7 @@ Test(resources, the_last_free_descriptor_is_the_programs) {
 }
 
 Test(resources, locking_all_memory_does_not_pin_the_unused_recording) {
-    if (run("./load lock_memory").status == 77)
+    if (run("./load lock_memory").status == STATUS_DENIED)
         cr_skip_test("may not lock memory here");
     struct outcome outcome = record("fd,lock,time,mem,trace", "./load lock_memory");
     expect_number(outcome.status, 0);

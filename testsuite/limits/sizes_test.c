@@ -25,7 +25,7 @@ Test(sizes, a_million_live_locks) {
 }
 
 Test(sizes, ten_thousand_live_threads) {
-    if (run("./load keep_threads 10000").status == 77)
+    if (run("./load keep_threads 10000").status == STATUS_DENIED)
         cr_skip_test("the system allows fewer threads");
     yajl_val report = record_whole("all", "keep_threads 10000");
     expect_number(number_at(report, "locks[name=common_lock].locked"), 10000);

@@ -17,6 +17,9 @@
 /* After a call, keeps that call out of tail position. */
 #define NO_TAIL_CALL() __asm__ volatile("")
 
+/* Tells the test that this system does not allow what the program needs. */
+enum { STATUS_DENIED = 77 };
+
 static inline void check_at(int holds, const char *condition, int line) {
     if (holds)
         return;

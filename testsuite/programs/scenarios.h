@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <time.h>
 
 #define SCENARIO(name) KEEP void name(__attribute__((unused)) long number)
 
@@ -18,6 +19,13 @@ static inline pthread_t start_thread(void *(*routine)(void *), void *argument) {
 
 static inline void run_thread(void *(*routine)(void *), void *argument) {
     CHECK(pthread_join(start_thread(routine, argument), NULL) == 0);
+}
+
+static inline struct timespec deadline_in_ms(clockid_t clock, long ms) {
+    struct timespec time;
+    clock_gettime(clock, &time);
+    long ns = time.tv_nsec + ms * 1000000;
+    return (struct timespec){time.tv_sec + ns / 1000000000, ns % 1000000000};
 }
 
 /* NOLINTNEXTLINE(misc-definitions-in-headers): each program includes this once */

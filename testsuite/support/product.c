@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void run_silently(const char *command, struct outcome outcome) {
+static void require_no_complaint(const char *command, struct outcome outcome) {
     cr_assert(outcome.status == 0 && !*outcome.err, "%s\nexited with %d:\n%.3000s%.3000s", command,
               outcome.status, outcome.out, outcome.err);
 }
@@ -19,7 +19,7 @@ static void build_with(const char *plugin, const char *output, const char *sourc
                   "%s %s.o %s -o %s",
                   compiler, plugin, flags, *source == '/' || *source == '$' ? "" : "$PROGRAMS/",
                   source, output, compiler, output, flags, output);
-    run_silently(command, run("%s", command));
+    require_no_complaint(command, run("%s", command));
 }
 
 void build(const char *output, const char *source, const char *flags) {
@@ -36,7 +36,7 @@ struct outcome record(const char *words, const char *command) {
 }
 
 yajl_val record_ok(const char *words, const char *command) {
-    run_silently(formatted("PROFPLUG=%s %s", words, command), record(words, command));
+    require_no_complaint(formatted("PROFPLUG=%s %s", words, command), record(words, command));
     return report_of("rec");
 }
 

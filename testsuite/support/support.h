@@ -26,6 +26,8 @@ PRINTF(1) char *formatted(const char *format, ...);
 char *read_file(const char *path);
 void write_file(const char *path, const char *text);
 int64_t occurrences(const char *text, const char *part);
+/* The number of the first line that has `text`, in a `source` relative to $PROGRAMS. */
+int64_t line_in_program(const char *source, const char *text);
 
 /* ---- Commands ---- */
 
@@ -34,6 +36,11 @@ struct outcome {
     char *out;
     char *err;
 };
+
+/* A program's status when this system does not allow what it needs; see programs/program.h. */
+enum { STATUS_DENIED = 77 };
+
+#define SILENT_SUCCESS ((struct outcome){0, "", ""})
 
 /* A command that takes longer than this fails its test. */
 extern int command_timeout_seconds;

@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 char *formatted_list(const char *format, va_list arguments) {
@@ -41,4 +42,12 @@ int64_t occurrences(const char *text, const char *part) {
     for (; (text = strstr(text, part)); text += strlen(part))
         count++;
     return count;
+}
+
+int64_t line_in_program(const char *source, const char *text) {
+    char *program = read_file(formatted("%s/%s", getenv("PROGRAMS"), source));
+    char *found = strstr(program, text);
+    cr_assert(found, "%s lacks %s", source, text);
+    *found = '\0';
+    return occurrences(program, "\n") + 1;
 }

@@ -1,11 +1,12 @@
 /* Short coroutines on a switch of the program's own, which nothing can see. Each ends without
    returning, and that must not make the process grow. */
+#include "peak_memory.h"
 #include "program.h"
 
-#include <sys/resource.h>
 #include <ucontext.h>
 
-enum { COROUTINES = 100000, MOST_GROWTH_KIB = 2048 };
+/* The first half is enough to fill a trace's ring. */
+enum { COROUTINES = 400000, MOST_GROWTH_KILOBYTES = 2048 };
 
 static _Alignas(16) char stack[1 << 16];
 
@@ -49,18 +50,12 @@ KEEP void spawn(void) {
     NO_TAIL_CALL();
 }
 
-static long resident_kib(void) {
-    struct rusage usage;
-    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
-    return usage.ru_maxrss;
-}
-
 int main(void) {
     long before = 0;
     for (int i = 0; i < COROUTINES; i++) {
-        before = i == COROUTINES / 2 ? resident_kib() : before;
+        before = i == COROUTINES / 2 ? peak_kilobytes() : before;
         spawn();
     }
-    CHECK(resident_kib() - before < MOST_GROWTH_KIB);
+    CHECK(peak_kilobytes() - before < MOST_GROWTH_KILOBYTES);
     return 0;
 }

@@ -112,7 +112,7 @@ SCENARIO(talk_on_loopback) {
 SCENARIO(open_many) {
     struct rlimit limit = {number + 3, number + 3};
     if (setrlimit(RLIMIT_NOFILE, &limit) != 0)
-        exit(77);
+        exit(STATUS_DENIED);
     for (long i = 0; i < number; i++)
         open_null();
     for (long fd = 3; fd < number + 3; fd += 2)

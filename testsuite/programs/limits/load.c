@@ -1,10 +1,10 @@
 /* Programs of a size that is given by their number. */
+#include "peak_memory.h"
 #include "scenarios.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -85,7 +85,7 @@ static pthread_t start_with_stack(size_t size, void *(*routine)(void *), void *a
     pthread_attr_t attributes;
     CHECK(pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, size) == 0);
     if (pthread_create(&thread, &attributes, routine, argument) != 0)
-        _exit(77);
+        _exit(STATUS_DENIED);
     return thread;
 }
 
@@ -150,23 +150,17 @@ KEEP static void *serve(void *request) {
     return NULL;
 }
 
-static void print_peak_kilobytes(void) {
-    struct rusage usage;
-    CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
-    printf("%ld", usage.ru_maxrss);
-}
-
 SCENARIO(serve_requests) {
     for (long i = 0; i < number; i++)
         run_thread(serve, (void *)i);
-    print_peak_kilobytes();
+    printf("%ld", peak_kilobytes());
 }
 
 SCENARIO(lock_memory) {
     if (mlockall(MCL_CURRENT | MCL_FUTURE) != 0)
-        _exit(77);
+        _exit(STATUS_DENIED);
     left_a(10);
-    print_peak_kilobytes();
+    printf("%ld", peak_kilobytes());
 }
 
 /* ---- Being killed ---- */

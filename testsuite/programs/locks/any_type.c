@@ -3,7 +3,6 @@
 #include "scenarios.h"
 
 #include <stdatomic.h>
-#include <time.h>
 
 static lock_type first, second, third;
 static atomic_int is_about_to_wait;
@@ -12,28 +11,19 @@ __attribute__((constructor)) static void prepare(void) {
     CHECK(INIT(&first) == 0 && INIT(&second) == 0 && INIT(&third) == 0);
 }
 
-static struct timespec in_ms(clockid_t clock, long ms) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    long ns = time.tv_nsec + ms * 1000000;
-    return (struct timespec){time.tv_sec + ns / 1000000000, ns % 1000000000};
-}
-
 /* Tries each form that can give up, releasing what it gets. Prints how many there are. */
 static void *attempt(void *should_succeed) {
     int forms = 1;
     int successes = TRY(&first) == 0 && UNLOCK(&first) == 0;
 #ifdef TIMED
-    struct timespec soon = in_ms(CLOCK_REALTIME, 1);
+    struct timespec soon = deadline_in_ms(CLOCK_REALTIME, 1);
     successes += TIMED(&first, &soon) == 0 && UNLOCK(&first) == 0;
     forms++;
 #endif
 #ifdef CLOCKED
-    soon = in_ms(CLOCK_MONOTONIC, 1);
+    soon = deadline_in_ms(CLOCK_MONOTONIC, 1);
     successes += CLOCKED(&first, CLOCK_MONOTONIC, &soon) == 0 && UNLOCK(&first) == 0;
     forms++;
-#else
-    (void)in_ms;
 #endif
     CHECK(successes == (should_succeed ? forms : 0));
     if (should_succeed)

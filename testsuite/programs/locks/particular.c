@@ -1,8 +1,8 @@
 /* Scenarios of one type of lock each. */
+#include "peak_memory.h"
 #include "scenarios.h"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <threads.h>
 
@@ -13,6 +13,12 @@ static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
 static void *pass_through(void *lock) {
     CHECK(pthread_mutex_lock(lock) == 0 && pthread_mutex_unlock(lock) == 0);
     return NULL;
+}
+
+static void nest(pthread_mutex_t *outer, pthread_mutex_t *inner) {
+    CHECK(pthread_mutex_lock(outer) == 0);
+    pass_through(inner);
+    CHECK(pthread_mutex_unlock(outer) == 0);
 }
 
 SCENARIO(change_owner) {
@@ -38,18 +44,11 @@ SCENARIO(share) {
     CHECK(pthread_rwlock_unlock(&rwlock) == 0);
 }
 
-static struct timespec in_a_tenth(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    long ns = time.tv_nsec + 100000000;
-    return (struct timespec){time.tv_sec + ns / 1000000000, ns % 1000000000};
-}
-
 SCENARIO(wait_in_vain) {
     CHECK(pthread_mutex_lock(&mutex) == 0);
-    struct timespec deadline = in_a_tenth(CLOCK_REALTIME);
+    struct timespec deadline = deadline_in_ms(CLOCK_REALTIME, 100);
     CHECK(pthread_cond_timedwait(&condition, &mutex, &deadline) == ETIMEDOUT);
-    deadline = in_a_tenth(CLOCK_MONOTONIC);
+    deadline = deadline_in_ms(CLOCK_MONOTONIC, 100);
     CHECK(pthread_cond_clockwait(&condition, &mutex, CLOCK_MONOTONIC, &deadline) == ETIMEDOUT);
     CHECK(pthread_mutex_unlock(&mutex) == 0);
 }
@@ -58,8 +57,9 @@ static mtx_t c11_mutex;
 static cnd_t c11_condition;
 
 static int wake(void *unused) {
+    (void)unused;
     CHECK(mtx_lock(&c11_mutex) == thrd_success && cnd_signal(&c11_condition) == thrd_success);
-    return mtx_unlock(&c11_mutex) + (unused != NULL);
+    return mtx_unlock(&c11_mutex);
 }
 
 SCENARIO(wait_in_c11) {
@@ -123,11 +123,8 @@ SCENARIO(hold_many) {
 
 SCENARIO(lock_in_a_ring) {
     pthread_mutex_t *locks = calloc(number, sizeof *locks);
-    for (long i = 0; i < number; i++) {
-        CHECK(pthread_mutex_lock(&locks[i]) == 0);
-        pass_through(&locks[(i + 1) % number]);
-        CHECK(pthread_mutex_unlock(&locks[i]) == 0);
-    }
+    for (long i = 0; i < number; i++)
+        nest(&locks[i], &locks[(i + 1) % number]);
 }
 
 /* Takes random pairs, and prints whether their order has a cycle. */
@@ -139,9 +136,7 @@ SCENARIO(nest_at_random) {
     for (int step = 0; step < 12; step++) {
         int outer = rand() % LOCKS;
         int inner = (outer + 1 + rand() % (LOCKS - 1)) % LOCKS;
-        CHECK(pthread_mutex_lock(&locks[outer]) == 0);
-        pass_through(&locks[inner]);
-        CHECK(pthread_mutex_unlock(&locks[outer]) == 0);
+        nest(&locks[outer], &locks[inner]);
         leads_to[outer][inner] = 1;
     }
     int has_cycle = 0;
@@ -152,12 +147,6 @@ SCENARIO(nest_at_random) {
     for (int lock = 0; lock < LOCKS; lock++)
         has_cycle |= leads_to[lock][lock];
     printf("%d", has_cycle);
-}
-
-static void nest(pthread_mutex_t *outer, pthread_mutex_t *inner) {
-    CHECK(pthread_mutex_lock(outer) == 0);
-    pass_through(inner);
-    CHECK(pthread_mutex_unlock(outer) == 0);
 }
 
 /* A bank locks any two of its accounts, the lower first; but its last transfer does not. */
@@ -173,16 +162,13 @@ SCENARIO(transfer) {
 /* Prints how many KiB it grew by, over pairs of short-lived locks that never meet twice. */
 SCENARIO(nest_briefly) {
     pthread_mutex_t *locks = calloc(2 * number, sizeof *locks);
-    struct rusage before;
-    struct rusage after;
     nest(&mutex, &locks[2 * number - 1]);
-    CHECK(getrusage(RUSAGE_SELF, &before) == 0);
+    long before = peak_kilobytes();
     for (long outer = 0; outer < number; outer++) {
         for (long inner = number; inner < 2 * number; inner++)
             nest(&locks[outer], &locks[inner]);
         CHECK(pthread_mutex_destroy(&locks[outer]) == 0);
     }
-    CHECK(getrusage(RUSAGE_SELF, &after) == 0);
-    printf("%ld", after.ru_maxrss - before.ru_maxrss);
+    printf("%ld", peak_kilobytes() - before);
     nest(&locks[2 * number - 1], &mutex);
 }
