@@ -1,9 +1,8 @@
 /* The same small program under many compiler and linker flags. */
+#include "linkers.h"
 #include "support/support.h"
 
 #define STATIC_LIBS "$(profplug libs --static)"
-
-static const struct outcome silent_success = {0, "", ""};
 
 static void check_build(const char *compile_flags, const char *link_flags) {
     struct expectation where = {__FILE__, __LINE__,
@@ -11,7 +10,7 @@ static void check_build(const char *compile_flags, const char *link_flags) {
     struct outcome built = run("$CC -O2 -fchecking -Wall -Wextra -Werror $PLUGIN %s "
                                "-c $PROGRAMS/small.c && $CC -O2 small.o %s %s -o small",
                                compile_flags, compile_flags, link_flags);
-    check_outcome(where, built, silent_success);
+    check_outcome(where, built, SILENT_SUCCESS);
     struct outcome right = {0, "ready: descriptor 3, tally 3\n", ""};
     check_outcome(where, run("./small"), right);
     check_outcome(where, record("all,trace", "./small"), right);
@@ -54,7 +53,6 @@ Test(flags, code_generation) {
 }
 
 Test(flags, every_linker) {
-    static const char *const linkers[] = {"bfd", "gold", "lld", "mold"};
     for (size_t i = 0; i < COUNT_OF(linkers); i++) {
         const char *linker = formatted("-fuse-ld=%s -Wl,--fatal-warnings", linkers[i]);
         check_build("", formatted("%s -s -Wl,-z,relro,-z,now", linker));
@@ -69,7 +67,7 @@ Test(flags, static_programs) {
     check_build("-fPIE", "-static-pie -Wl,--gc-sections " STATIC_LIBS);
     check_build("", STATIC_LIBS);
 
-    expect_outcome(run("$CC -static $PLUGIN $PROGRAMS/small.c -o small"), silent_success);
+    expect_outcome(run("$CC -static $PLUGIN $PROGRAMS/small.c -o small"), SILENT_SUCCESS);
     struct outcome unlinked = record("fd", "./small");
     expect_number(unlinked.status, 0);
     expect_contains(unlinked.err, "profplug libs --static");
@@ -104,7 +102,7 @@ Test(flags, the_same_input_compiles_to_the_same_bytes_with_no_build_path) {
         "$CXX -O2 -g -I$PROGRAMS -ffile-prefix-map=$PWD=. "
         "$PLUGIN -c $PWD/$folder/names.cpp -ffile-prefix-map=$PWD/$folder=. -o $folder/names.o "
         "|| exit; done");
-    expect_outcome(run("cmp one/names.o another/names.o"), silent_success);
+    expect_outcome(run("cmp one/names.o another/names.o"), SILENT_SUCCESS);
 }
 
 Test(flags, steps_that_make_no_code_are_unchanged) {
@@ -115,7 +113,7 @@ Test(flags, steps_that_make_no_code_are_unchanged) {
     run_ok(
         "echo 'int data;' >data.c && echo '.data' >code.S && $CC $PLUGIN -Werror -c data.c code.S");
     write_file("bare.c", "void _start(void) { for (;;); }");
-    expect_outcome(run("$CC $PLUGIN -nostdlib -static bare.c"), silent_success);
+    expect_outcome(run("$CC $PLUGIN -nostdlib -static bare.c"), SILENT_SUCCESS);
 }
 
 Test(flags, nested_functions_with_trampolines_and_nonlocal_gotos) {

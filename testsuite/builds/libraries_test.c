@@ -1,4 +1,5 @@
 /* Programs made of several modules, not all of them built with the plugin. */
+#include "linkers.h"
 #include "support/support.h"
 
 #define LIBRARY "$PROGRAMS/builds/library.c"
@@ -36,7 +37,6 @@ Test(libraries, a_preloaded_interposer_keeps_its_place_and_nothing_counts_twice)
 }
 
 Test(libraries, a_strictly_linked_library_records_in_a_plain_host) {
-    static const char *const linkers[] = {"bfd", "gold", "lld", "mold"};
     build_plain("host", "builds/host.c", "");
     write_file("exports", "V1 { global: library_work; local: *; };");
     run_ok("$CC -O2 $PLUGIN -fPIC -ffunction-sections -fdata-sections -c " LIBRARY);
@@ -44,7 +44,7 @@ Test(libraries, a_strictly_linked_library_records_in_a_plain_host) {
         expect_outcome(run("$CC -fuse-ld=%s -shared library.o -o libwork.so -Wl,--no-undefined,"
                            "--gc-sections,--version-script=exports,-z,text,--fatal-warnings",
                            linkers[i]),
-                       ((struct outcome){0, "", ""}));
+                       SILENT_SUCCESS);
         yajl_val report = record_ok("fd,lock", "./host ./libwork.so");
         expect_text(text_at(report, "descriptors[target=/dev/zero].stack[*]"), "library_work");
         expect_number(number_at(report, "locks[name=library_lock].locked"), 1);
@@ -59,7 +59,6 @@ Test(libraries, the_plugin_exports_nothing_and_needs_no_library) {
 }
 
 Test(libraries, inline_functions_count_once_across_objects_and_libraries) {
-    static const char *const linkers[] = {"bfd", "gold", "lld", "mold"};
     const char *compile = "$CXX -O2 -fchecking -std=c++17 -fPIC -ffunction-sections $PLUGIN "
                           "-I$PROGRAMS -c $PROGRAMS/builds/shared_inline.cpp";
     run_ok("for unit in first second third; do %s -DUNIT=$unit -o $unit.o || exit; done; %s",

@@ -136,7 +136,7 @@ static void build_case(const char *folder, const char *name, const char *flags,
                        const char *plugin) {
     expect_outcome(run("mkdir %s && cd %s && sh $SOURCE/testsuite/cases/build.sh %s '%s' '%s'",
                        folder, folder, name, flags, plugin),
-                   ((struct outcome){0, "", ""}));
+                   SILENT_SUCCESS);
 }
 
 static void expect_behaviour(const char *label, struct outcome got, struct outcome plain) {

@@ -8,8 +8,7 @@ Test(main_job, one_flag_finds_a_leak_a_lock_and_the_calls) {
     expect_text(text_at(report, "descriptors[*].target"), "/dev/null");
     expect_text(text_at(report, "descriptors[fd=3].stack[*]"), "main;leak");
     expect_contains(text_at(report, "descriptors[0].file"), "small.c");
-    expect_number(number_at(report, "descriptors[0].line"),
-                  strtol(run_ok("grep -n 'open(' $PROGRAMS/small.c"), NULL, 10));
+    expect_number(number_at(report, "descriptors[0].line"), line_in_program("small.c", "open("));
     expect_number(number_at(report, "locks[name=tally_lock].locked"), 3);
     expect_number(count_at(report, "problems[*]"), 0);
     expect_number(folded_total(folded("rec", "CALL_COUNT"), "main;count"), 3);

@@ -9,7 +9,7 @@ static struct outcome compile(const char *options) {
 
 /* The functions that have probes, in order of name. */
 static const char *probed_with(const char *options) {
-    expect_outcome(compile(options), ((struct outcome){0, "", ""}));
+    expect_outcome(compile(options), SILENT_SUCCESS);
     yajl_val report = record_ok("fd,calls", "./program");
     expect_number(number_at(report, "counters.FD_LIVE.total"), 1);
     return run_ok("profplug export --format folded --counter CALL_COUNT rec | "
@@ -38,8 +38,7 @@ Test(options, without_probes_a_leak_still_has_its_function_and_line) {
     expect_number(compile(OPTION "no-probes").status, 0);
     yajl_val leak = value_at(record_ok("fd", "./program"), "descriptors[0]");
     expect_text(text_at(leak, "function"), "load");
-    expect_number(number_at(leak, "line"),
-                  strtol(run_ok("grep -n 'open(' $PROGRAMS/plugin/choices.c"), NULL, 10));
+    expect_number(number_at(leak, "line"), line_in_program("plugin/choices.c", "open("));
 }
 
 Test(options, explain_says_what_was_left_out_and_why) {

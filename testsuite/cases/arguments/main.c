@@ -1,8 +1,9 @@
 /* Floating-point, complex, 128-bit, struct and variadic arguments and results pass through
    probes unchanged, in registers and on the stack. */
+#include "program.h"
+
 #include <complex.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 struct mixed {
     double weight;
@@ -12,32 +13,32 @@ struct big {
     long cell[9];
 };
 
-__attribute__((noipa)) double ten(double a, float b, double c, float d, double e, double f,
-                                  double g, double h, double i, float j) {
+KEEP double ten(double a, float b, double c, float d, double e, double f, double g, double h,
+                double i, float j) {
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i + 10 * j;
 }
 
-__attribute__((noipa)) long double third(long double x) {
+KEEP long double third(long double x) {
     return x / 3;
 }
-__attribute__((noipa)) long double complex mirror(long double complex z) {
+KEEP long double complex mirror(long double complex z) {
     return CMPLXL(cimagl(z), creall(z));
 }
-__attribute__((noipa)) __int128 widen(long a, __int128 b) {
+KEEP __int128 widen(long a, __int128 b) {
     return b * a + 1;
 }
-__attribute__((noipa)) struct mixed grow(struct mixed m) {
+KEEP struct mixed grow(struct mixed m) {
     return (struct mixed){m.weight * 1.5, m.count + 1};
 }
 
-__attribute__((noipa)) struct big reverse(struct big in) {
+KEEP struct big reverse(struct big in) {
     struct big out;
     for (int i = 0; i < 9; i++)
         out.cell[i] = in.cell[8 - i];
     return out;
 }
 
-__attribute__((noipa)) double weigh(int pairs, ...) {
+KEEP double weigh(int pairs, ...) {
     va_list list;
     double sum = 0;
     va_start(list, pairs);

@@ -1,24 +1,17 @@
 /* close_range closes the middle of a run of descriptors, holes included;
    with CLOSE_RANGE_CLOEXEC it closes nothing. */
-#define _GNU_SOURCE
+#include "program.h"
+
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static int fds[12];
 
-__attribute__((noipa)) void open_low(void) {
+KEEP void open_low(void) {
     for (int i = 0; i < 6; i++)
         CHECK((fds[i] = open("/dev/null", O_RDONLY)) >= 0);
 }
 
-__attribute__((noipa)) void open_high(void) {
+KEEP void open_high(void) {
     for (int i = 6; i < 12; i++)
         CHECK((fds[i] = dup(fds[0])) >= 0);
 }

@@ -1,20 +1,14 @@
 /* Exactly five acquisitions wait: main lets go only after glibc's lock word shows a waiter.
    A second mutex is used by the same threads but never waited for. */
+#include "program.h"
+
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t hot_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_mutex_t calm_lock = PTHREAD_MUTEX_INITIALIZER;
 static int visits;
 
-__attribute__((noipa)) void *waiter(void *arg) {
+KEEP void *waiter(void *arg) {
     CHECK(pthread_mutex_lock(&hot_lock) == 0);
     visits++;
     CHECK(pthread_mutex_unlock(&hot_lock) == 0);

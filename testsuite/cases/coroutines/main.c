@@ -1,39 +1,34 @@
 /* A generator on a heap stack yields from two frames deep and finally returns through uc_link.
    Calls on the main stack keep their own paths. */
-#include <stdio.h>
-#include <stdlib.h>
+#include "program.h"
+
 #include <ucontext.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 enum { STACK = 256 * 1024 };
 static ucontext_t consumer, producer;
 static int value, finished, total;
 
-__attribute__((noipa)) void yield_value(int n) {
+KEEP void yield_value(int n) {
     value = n;
     CHECK(swapcontext(&producer, &consumer) == 0);
 }
 
-__attribute__((noipa)) void generate(void) {
+KEEP void generate(void) {
     for (int i = 1; i <= 100; i++)
         yield_value(i * i);
     finished = 1;
 }
 
-__attribute__((noipa)) int next_value(void) {
+KEEP int next_value(void) {
     CHECK(swapcontext(&consumer, &producer) == 0);
     return !finished;
 }
 
-__attribute__((noipa)) void consume(void) {
+KEEP void consume(void) {
     total += value;
 }
 
-__attribute__((noipa)) int main(void) {
+KEEP int main(void) {
     CHECK(getcontext(&producer) == 0);
     CHECK((producer.uc_stack.ss_sp = malloc(STACK)) != NULL);
     producer.uc_stack.ss_size = STACK;

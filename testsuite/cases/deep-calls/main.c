@@ -1,28 +1,28 @@
 /* Five million mutual tail calls fit in the stack only while they stay jumps.
    A real recursion 40000 deep follows, then an ordinary call. */
-#include <stdio.h>
+#include "program.h"
 
 int is_odd(unsigned n);
 
-__attribute__((noipa)) int is_even(unsigned n) {
+KEEP int is_even(unsigned n) {
     return n == 0 ? 1 : is_odd(n - 1);
 }
-__attribute__((noipa)) int is_odd(unsigned n) {
+KEEP int is_odd(unsigned n) {
     return n == 0 ? 0 : is_even(n - 1);
 }
 
-__attribute__((noipa)) unsigned sink(unsigned depth) {
+KEEP unsigned sink(unsigned depth) {
     if (depth == 0)
         return 1;
     unsigned below = sink(depth - 1);
     return (below << 3) ^ (below >> 2) ^ depth;
 }
 
-__attribute__((noipa)) int afterwards(void) {
+KEEP int afterwards(void) {
     return 42;
 }
 
-__attribute__((noipa)) int main(void) {
+KEEP int main(void) {
     printf("even %d\n", is_even(5000000));
     printf("hash %u\n", sink(40000));
     printf("then %d\n", afterwards());

@@ -1,22 +1,15 @@
 /* An error path closes a descriptor that the caller then closes again. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
+#include "program.h"
 
-__attribute__((noipa)) int open_input(void) {
+#include <fcntl.h>
+
+KEEP int open_input(void) {
     int fd = open("/dev/null", O_RDONLY);
     CHECK(fd >= 0);
     return fd;
 }
 
-__attribute__((noipa)) int read_header(int fd) {
+KEEP int read_header(int fd) {
     char header[4];
     if (read(fd, header, sizeof header) == sizeof header)
         return 0;

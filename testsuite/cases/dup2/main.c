@@ -1,27 +1,21 @@
 /* dup2 onto an open descriptor closes it and makes a new one with the same number;
    dup2 onto itself changes nothing. */
+#include "program.h"
+
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static int source, target;
 
-__attribute__((noipa)) void open_source(void) {
+KEEP void open_source(void) {
     CHECK((source = open("/dev/zero", O_RDONLY)) >= 0);
 }
-__attribute__((noipa)) void open_target(void) {
+KEEP void open_target(void) {
     CHECK((target = open("/dev/null", O_RDONLY)) >= 0);
 }
-__attribute__((noipa)) void replace(void) {
+KEEP void replace(void) {
     CHECK(dup2(source, target) == target);
 }
-__attribute__((noipa)) void onto_itself(void) {
+KEEP void onto_itself(void) {
     CHECK(dup2(source, source) == source);
 }
 

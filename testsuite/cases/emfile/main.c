@@ -1,17 +1,11 @@
 /* Opens files until EMFILE under a limit of 32 and exits with the table still full.
    Failed opens do not count, and the program gets all 29 free numbers. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
+#include "program.h"
 
-__attribute__((noipa)) int grab(void) {
+#include <fcntl.h>
+#include <sys/resource.h>
+
+KEEP int grab(void) {
     int fd = open("/dev/null", O_RDONLY);
     CHECK(fd >= 0 || errno == EMFILE);
     return fd;

@@ -1,27 +1,20 @@
 /* errno from a failed call survives function exits, successful calls leave errno alone,
    and descriptors get the lowest free numbers. The opens are deliberately tail calls. */
-#include <errno.h>
+#include "program.h"
+
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t quiet_lock = PTHREAD_MUTEX_INITIALIZER;
 
-__attribute__((noipa)) int open_path(const char *path) {
+KEEP int open_path(const char *path) {
     return open(path, O_RDONLY);
 }
-__attribute__((noipa)) int read_errno(void) {
+KEEP int read_errno(void) {
     return errno;
 }
 
-__attribute__((noipa)) int lock_round(void) {
+KEEP int lock_round(void) {
     CHECK(pthread_mutex_lock(&quiet_lock) == 0);
     CHECK(pthread_mutex_unlock(&quiet_lock) == 0);
     return errno;

@@ -1,21 +1,14 @@
 /* Descriptors made by openat, creat, mkstemp, pipe2, dup3, fcntl, eventfd and epoll.
    fcntl commands that return a number but no descriptor must not count. */
-#define _GNU_SOURCE
+#include "program.h"
+
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static int files[3], ends[2], copies[3], events[2];
 
-__attribute__((noipa)) void make_files(void) {
+KEEP void make_files(void) {
     char name[] = "scratch-XXXXXX";
     CHECK((files[0] = creat("made.txt", 0600)) >= 0);
     CHECK((files[1] = openat(AT_FDCWD, "made.txt", O_RDONLY)) >= 0);
@@ -23,22 +16,22 @@ __attribute__((noipa)) void make_files(void) {
     CHECK(unlink(name) == 0 && unlink("made.txt") == 0);
 }
 
-__attribute__((noipa)) void make_pipe(void) {
+KEEP void make_pipe(void) {
     CHECK(pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0);
 }
 
-__attribute__((noipa)) void make_copies(void) {
+KEEP void make_copies(void) {
     CHECK((copies[0] = dup3(ends[0], 40, O_CLOEXEC)) == 40);
     CHECK((copies[1] = fcntl(ends[1], F_DUPFD, 50)) == 50);
     CHECK((copies[2] = fcntl(ends[1], F_DUPFD_CLOEXEC, 50)) == 51);
 }
 
-__attribute__((noipa)) void query_only(void) {
+KEEP void query_only(void) {
     printf("cloexec %d %d\n", fcntl(copies[1], F_GETFD), fcntl(copies[2], F_GETFD));
     printf("nonblocking %d\n", (fcntl(ends[0], F_GETFL) & O_NONBLOCK) != 0);
 }
 
-__attribute__((noipa)) void make_events(void) {
+KEEP void make_events(void) {
     struct epoll_event ev = {.events = EPOLLIN};
     CHECK((events[0] = eventfd(1, 0)) >= 0);
     CHECK((events[1] = epoll_create1(0)) >= 0);

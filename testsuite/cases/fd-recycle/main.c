@@ -1,29 +1,23 @@
 /* Four threads open and close as fast as they can, so a number freed by one is at once
    taken by another. Each keeps exactly one descriptor, halfway through. */
+#include "program.h"
+
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 enum { THREADS = 4, ROUNDS = 5000 };
 static pthread_barrier_t start;
 
-__attribute__((noipa)) void churn(void) {
+KEEP void churn(void) {
     int fd = open("/dev/null", O_RDONLY);
     CHECK(fd >= 0 && close(fd) == 0);
 }
 
-__attribute__((noipa)) void keep(void) {
+KEEP void keep(void) {
     CHECK(open("/dev/null", O_RDONLY) >= 0);
 }
 
-__attribute__((noipa)) void *worker(void *arg) {
+KEEP void *worker(void *arg) {
     pthread_barrier_wait(&start);
     for (int i = 0; i < ROUNDS; i++) {
         churn();

@@ -1,31 +1,25 @@
 /* A daemon forks twice, changes directory, blindly closes every descriptor and reopens 0, 1 and 2.
    It must still be recorded; the first process waits for both descendants. */
+#include "program.h"
+
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
-__attribute__((noipa)) int serve(int request) {
+KEEP int serve(int request) {
     return request % 3;
 }
 
-__attribute__((noipa)) void close_everything(void) {
+KEEP void close_everything(void) {
     for (int fd = 0; fd < 1024; fd++)
         close(fd);
 }
 
-__attribute__((noipa)) void reopen_standard(void) {
+KEEP void reopen_standard(void) {
     CHECK(open("/dev/null", O_RDWR) == 0 && dup(0) == 1 && dup(0) == 2);
 }
 
-__attribute__((noipa)) void daemonize(void) {
+KEEP void daemonize(void) {
     CHECK(setsid() >= 0);
     pid_t pid = fork();
     CHECK(pid >= 0);
@@ -36,7 +30,7 @@ __attribute__((noipa)) void daemonize(void) {
     CHECK(chdir("/") == 0);
 }
 
-__attribute__((noipa)) int main(void) {
+KEEP int main(void) {
     int status, sum = 0, children = 0;
     CHECK(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
     pid_t pid = fork();

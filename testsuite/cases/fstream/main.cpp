@@ -1,23 +1,19 @@
 // File streams open and close their descriptors inside the C++ library.
 // One stream is allocated and never deleted.
+#include "program.h"
+
 #include <cstdio>
-#include <cstdlib>
 #include <fstream>
 #include <string>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 std::ifstream *forgotten;
 
-extern "C" __attribute__((noipa)) void write_note(int n) {
+extern "C" KEEP void write_note(int n) {
     std::ofstream out("note.txt");
     CHECK(out << "value " << n << '\n');
 }
 
-extern "C" __attribute__((noipa)) int read_note() {
+extern "C" KEEP int read_note() {
     std::ifstream in("note.txt");
     std::string word;
     int n = 0;
@@ -25,7 +21,7 @@ extern "C" __attribute__((noipa)) int read_note() {
     return n;
 }
 
-extern "C" __attribute__((noipa)) void forget_stream() {
+extern "C" KEEP void forget_stream() {
     forgotten = new std::ifstream("note.txt");
     CHECK(forgotten->is_open());
 }

@@ -1,40 +1,34 @@
 /* Requested bytes through malloc, calloc, realloc, strdup and the aligned allocators.
    A failed request counts nothing, and one block is freed in an uninstrumented library. */
+#include "program.h"
+
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 void plain_free(void *block);
 void *blocks[4], *grown, *aligned[2];
 char *names[2];
 
-__attribute__((noipa)) void allocate(void) {
+KEEP void allocate(void) {
     for (int i = 0; i < 3; i++)
         CHECK((blocks[i] = malloc(100)) != NULL);
     CHECK((blocks[3] = calloc(7, 11)) != NULL);
 }
 
-__attribute__((noipa)) void begin(void) {
+KEEP void begin(void) {
     CHECK((grown = malloc(10)) != NULL);
 }
-__attribute__((noipa)) void grow(size_t size) {
+KEEP void grow(size_t size) {
     CHECK((grown = realloc(grown, size)) != NULL);
 }
-__attribute__((noipa)) void too_big(size_t size) {
+KEEP void too_big(size_t size) {
     CHECK(realloc(grown, size) == NULL);
 }
 
-__attribute__((noipa)) void copy_names(const char *text) {
+KEEP void copy_names(const char *text) {
     CHECK((names[0] = strdup(text)) && (names[1] = strndup(text, 4)));
 }
 
-__attribute__((noipa)) void align(void) {
+KEEP void align(void) {
     CHECK((aligned[0] = aligned_alloc(256, 512)) != NULL);
     CHECK(posix_memalign(&aligned[1], 4096, 1000) == 0);
 }

@@ -1,25 +1,20 @@
 /* Two threads take two mutexes in opposite orders. They never overlap,
    so the inversion is real but nothing hangs. */
+#include "program.h"
+
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_mutex_t disk_lock = PTHREAD_MUTEX_INITIALIZER;
 
-__attribute__((noipa)) void *flush_cache(void *arg) {
+KEEP void *flush_cache(void *arg) {
     CHECK(pthread_mutex_lock(&cache_lock) == 0 && pthread_mutex_lock(&disk_lock) == 0);
     puts("flushed");
     CHECK(pthread_mutex_unlock(&disk_lock) == 0 && pthread_mutex_unlock(&cache_lock) == 0);
     return arg;
 }
 
-__attribute__((noipa)) void *fill_cache(void *arg) {
+KEEP void *fill_cache(void *arg) {
     CHECK(pthread_mutex_lock(&disk_lock) == 0 && pthread_mutex_lock(&cache_lock) == 0);
     puts("filled");
     CHECK(pthread_mutex_unlock(&cache_lock) == 0 && pthread_mutex_unlock(&disk_lock) == 0);

@@ -1,19 +1,13 @@
 /* While main holds a mutex, another thread fails three trylocks and two timedlocks.
    Once it is free, both kinds of attempt succeed. */
-#include <errno.h>
+#include "program.h"
+
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t busy_lock = PTHREAD_MUTEX_INITIALIZER;
 
-__attribute__((noipa)) int timed_attempt(void) {
+KEEP int timed_attempt(void) {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += 10000000;

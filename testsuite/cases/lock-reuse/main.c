@@ -1,14 +1,8 @@
 /* One piece of memory is a mutex, then a rwlock, then a mutex set up by assignment, on changing
    sides of a lasting lock. The only mistake is one refused destroy of a held mutex. */
-#include <errno.h>
+#include "program.h"
+
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t lasting_lock = PTHREAD_MUTEX_INITIALIZER;
 union cell {
@@ -16,7 +10,7 @@ union cell {
     pthread_rwlock_t rwlock;
 };
 
-__attribute__((noipa)) void mutex_outside(union cell *cell, int hasty) {
+KEEP void mutex_outside(union cell *cell, int hasty) {
     cell->mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     CHECK(pthread_mutex_lock(&cell->mutex) == 0);
     CHECK(pthread_mutex_lock(&lasting_lock) == 0 && pthread_mutex_unlock(&lasting_lock) == 0);
@@ -25,7 +19,7 @@ __attribute__((noipa)) void mutex_outside(union cell *cell, int hasty) {
     CHECK(pthread_mutex_unlock(&cell->mutex) == 0 && pthread_mutex_destroy(&cell->mutex) == 0);
 }
 
-__attribute__((noipa)) void rwlock_inside(union cell *cell) {
+KEEP void rwlock_inside(union cell *cell) {
     CHECK(pthread_rwlock_init(&cell->rwlock, NULL) == 0);
     CHECK(pthread_mutex_lock(&lasting_lock) == 0);
     CHECK(pthread_rwlock_wrlock(&cell->rwlock) == 0 && pthread_rwlock_unlock(&cell->rwlock) == 0);

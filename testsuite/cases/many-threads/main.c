@@ -1,22 +1,17 @@
 /* Three thousand short threads, ten at a time: the counts of threads long gone are all kept. */
+#include "program.h"
+
 #include <pthread.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t total_lock = PTHREAD_MUTEX_INITIALIZER;
 static long total;
 
-__attribute__((noipa)) long square(long n) {
+KEEP long square(long n) {
     return n * n;
 }
 
-__attribute__((noipa)) void *brief(void *arg) {
+KEEP void *brief(void *arg) {
     long n = (intptr_t)arg, sum = square(n) + square(n + 1);
     CHECK(pthread_mutex_lock(&total_lock) == 0);
     total += sum;

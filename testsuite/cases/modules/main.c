@@ -1,20 +1,15 @@
 /* A module with 64 KiB of its own thread-local data is loaded twice, and used by main and by a
    thread that was there before the first load and outlives the last unload. */
+#include "program.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static pthread_barrier_t step;
 static long (*fill)(int);
 static long from_thread;
 
-__attribute__((noipa)) void *resident(void *arg) {
+KEEP void *resident(void *arg) {
     for (int load = 0; load < 2; load++) {
         pthread_barrier_wait(&step);
         for (int i = 0; i < 4; i++)
@@ -25,7 +20,7 @@ __attribute__((noipa)) void *resident(void *arg) {
     return arg;
 }
 
-__attribute__((noipa)) int main(void) {
+KEEP int main(void) {
     pthread_t thread;
     CHECK(pthread_barrier_init(&step, NULL, 2) == 0);
     CHECK(pthread_create(&thread, NULL, resident, NULL) == 0);

@@ -1,27 +1,20 @@
 /* Every level of a recursive mutex counts, and is no deadlock. An error-checking mutex
    refuses an unlock from a thread that does not hold it. */
-#define _GNU_SOURCE
-#include <errno.h>
+#include "program.h"
+
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_mutex_t nested_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 pthread_mutex_t checked_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 
-__attribute__((noipa)) void descend(int levels) {
+KEEP void descend(int levels) {
     CHECK(pthread_mutex_lock(&nested_lock) == 0);
     if (levels > 1)
         descend(levels - 1);
     CHECK(pthread_mutex_unlock(&nested_lock) == 0);
 }
 
-__attribute__((noipa)) void *stranger(void *arg) {
+KEEP void *stranger(void *arg) {
     printf("refused %d\n", pthread_mutex_unlock(&checked_lock) == EPERM);
     return arg;
 }

@@ -1,27 +1,21 @@
 /* Three readers hold a rwlock together without waiting, and a write attempt fails meanwhile.
    The same threads then share a spinlock. */
-#include <errno.h>
+#include "program.h"
+
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 pthread_rwlock_t table_rwlock = PTHREAD_RWLOCK_INITIALIZER;
 pthread_spinlock_t count_spin;
 static pthread_barrier_t step;
 static int count;
 
-__attribute__((noipa)) void bump(void) {
+KEEP void bump(void) {
     CHECK(pthread_spin_lock(&count_spin) == 0);
     count++;
     CHECK(pthread_spin_unlock(&count_spin) == 0);
 }
 
-__attribute__((noipa)) void *reader(void *arg) {
+KEEP void *reader(void *arg) {
     CHECK(pthread_rwlock_rdlock(&table_rwlock) == 0);
     pthread_barrier_wait(&step);
     pthread_barrier_wait(&step);

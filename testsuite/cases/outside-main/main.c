@@ -1,39 +1,33 @@
 /* Work done in an early constructor, a thread-key destructor, an atexit function and a late
    destructor is counted, including the descriptors they open and close. */
+#include "program.h"
+
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static int early_fds[2];
 static pthread_key_t key;
 
-__attribute__((noipa)) void note(const char *when) {
+KEEP void note(const char *when) {
     CHECK(puts(when) >= 0);
 }
 
-__attribute__((noipa)) __attribute__((constructor(101))) void before(void) {
+__attribute__((constructor(101))) KEEP void before(void) {
     note("constructor");
     CHECK(pipe(early_fds) == 0);
 }
 
-__attribute__((noipa)) void drop_value(void *value) {
+KEEP void drop_value(void *value) {
     note(value);
     CHECK(close(early_fds[0]) == 0);
 }
 
-__attribute__((noipa)) void leaving(void) {
+KEEP void leaving(void) {
     note("atexit");
     CHECK(open("/dev/null", O_RDONLY) >= 0);
 }
 
-__attribute__((noipa)) __attribute__((destructor(101))) void after(void) {
+__attribute__((destructor(101))) KEEP void after(void) {
     note("destructor");
     CHECK(close(early_fds[1]) == 0);
 }

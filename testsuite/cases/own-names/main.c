@@ -1,12 +1,7 @@
 /* The program's own static open, close and dup have nothing to do with descriptors
-   and must be left as they are. Only the fopen is real. */
+   and must be left as they are. Only the fopen is real. program.h would declare libc's. */
 #include <stdio.h>
 #include <stdlib.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 struct door {
     const char *name;
@@ -24,7 +19,8 @@ __attribute__((noipa)) static double dup(double x) {
 }
 
 __attribute__((noipa)) void real_file(void) {
-    CHECK(fopen("/dev/null", "r") != NULL);
+    if (!fopen("/dev/null", "r"))
+        abort();
 }
 
 __attribute__((noipa)) int main(void) {

@@ -1,12 +1,7 @@
 /* Opens descriptors and hands them to the caller. */
+#include "program.h"
+
 #include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 int plain_open(void) {
     int fd = open("/dev/zero", O_RDONLY);

@@ -1,14 +1,8 @@
 /* open, dup and close are reached only through pointers in a static table.
    The stored pointers still compare equal to the functions' addresses. */
+#include "program.h"
+
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 struct file_ops {
     int (*open)(const char *, int, ...);
@@ -18,19 +12,19 @@ struct file_ops {
 
 static const struct file_ops system_ops = {open, dup, close};
 
-__attribute__((noipa)) int open_via(const struct file_ops *ops) {
+KEEP int open_via(const struct file_ops *ops) {
     int fd = ops->open("/dev/null", O_RDONLY);
     CHECK(fd >= 0);
     return fd;
 }
 
-__attribute__((noipa)) void copy_via(const struct file_ops *ops, int fd) {
+KEEP void copy_via(const struct file_ops *ops, int fd) {
     CHECK(ops->copy(fd) >= 0);
 }
-__attribute__((noipa)) void close_via(const struct file_ops *ops, int fd) {
+KEEP void close_via(const struct file_ops *ops, int fd) {
     CHECK(ops->close(fd) == 0);
 }
-__attribute__((noipa)) int is_system(const struct file_ops *ops) {
+KEEP int is_system(const struct file_ops *ops) {
     return ops->open == open && ops->close == close;
 }
 

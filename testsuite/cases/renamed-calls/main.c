@@ -1,28 +1,22 @@
 /* With _FORTIFY_SOURCE, open and openat are inline functions that pick __open_2, __openat_2
    or an alias, depending on whether the flags are known when compiling. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
+#include "program.h"
 
-__attribute__((noipa)) int run_time_flags(int flags) {
+#include <fcntl.h>
+
+KEEP int run_time_flags(int flags) {
     int fd = open("/dev/null", flags);
     CHECK(fd >= 0);
     return fd;
 }
 
-__attribute__((noipa)) int run_time_flags_at(int flags) {
+KEEP int run_time_flags_at(int flags) {
     int fd = openat(AT_FDCWD, ".", flags);
     CHECK(fd >= 0);
     return fd;
 }
 
-__attribute__((noipa)) int fixed_flags(void) {
+KEEP int fixed_flags(void) {
     int fd = open("fortified.dat", O_WRONLY | O_CREAT, 0600);
     CHECK(fd >= 0 && unlink("fortified.dat") == 0);
     return fd;

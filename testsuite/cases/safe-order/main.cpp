@@ -1,5 +1,7 @@
 // std::scoped_lock names two mutexes in both orders. It blocks only on the first and tries
 // the other, so this is no inversion. The threads run one after the other.
+#include "program.h"
+
 #include <cstdio>
 #include <mutex>
 #include <thread>
@@ -7,13 +9,13 @@
 std::mutex savings_lock, current_lock;
 static int savings = 1000, current = 1000;
 
-extern "C" __attribute__((noipa)) void save() {
+extern "C" KEEP void save() {
     std::scoped_lock hold(savings_lock, current_lock);
     savings += 3;
     current -= 3;
 }
 
-extern "C" __attribute__((noipa)) void spend() {
+extern "C" KEEP void spend() {
     std::scoped_lock hold(current_lock, savings_lock);
     savings -= 2;
     current += 2;

@@ -1,39 +1,33 @@
 /* fopen, tmpfile and opendir each create a descriptor. fdopen creates none,
    but fclose on its stream closes the descriptor it was given. */
+#include "program.h"
+
 #include <dirent.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static FILE *streams[3], *temporary;
 static DIR *dirs[2];
 static int raw[2];
 
-__attribute__((noipa)) void open_streams(void) {
+KEEP void open_streams(void) {
     for (int i = 0; i < 3; i++)
         CHECK((streams[i] = fopen("/dev/null", i ? "r" : "w")) != NULL);
     CHECK(fopen("no-such-file", "r") == NULL);
 }
 
-__attribute__((noipa)) void open_temporary(void) {
+KEEP void open_temporary(void) {
     CHECK((temporary = tmpfile()) != NULL);
 }
-__attribute__((noipa)) void open_dirs(void) {
+KEEP void open_dirs(void) {
     CHECK((dirs[0] = opendir(".")) && (dirs[1] = opendir(".")));
 }
 
-__attribute__((noipa)) void open_raw(void) {
+KEEP void open_raw(void) {
     for (int i = 0; i < 2; i++)
         CHECK((raw[i] = open("/dev/zero", O_RDONLY)) >= 0);
 }
 
-__attribute__((noipa)) void wrap_raw(void) {
+KEEP void wrap_raw(void) {
     FILE *closed = fdopen(raw[0], "r"), *kept = fdopen(raw[1], "r");
     CHECK(closed && kept);
     printf("byte %d\n", fgetc(closed) + fgetc(kept));

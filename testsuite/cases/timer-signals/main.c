@@ -1,25 +1,20 @@
 /* A 100-microsecond timer interrupts a loop of tiny calls, and its handler calls the same leaf.
    The handler works for exactly 1000 ticks; no call may be lost on either side. */
+#include "program.h"
+
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/time.h>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static volatile sig_atomic_t ticks;
 
-__attribute__((noipa)) unsigned mix(unsigned x) {
+KEEP unsigned mix(unsigned x) {
     return x * 2654435761u + 1;
 }
-__attribute__((noipa)) unsigned step(unsigned x) {
+KEEP unsigned step(unsigned x) {
     return mix(x) ^ 5;
 }
-__attribute__((noipa)) void idle(void) {}
-__attribute__((noipa)) int tick(int n) {
+KEEP void idle(void) {}
+KEEP int tick(int n) {
     return mix(n) ? n + 1 : n;
 }
 
@@ -32,7 +27,7 @@ static void on_alarm(int number) {
         setitimer(ITIMER_REAL, &off, NULL);
 }
 
-__attribute__((noipa)) int main(void) {
+KEEP int main(void) {
     struct sigaction action = {.sa_handler = on_alarm, .sa_flags = SA_RESTART};
     struct itimerval fast = {{0, 100}, {0, 100}};
     unsigned x = 1;

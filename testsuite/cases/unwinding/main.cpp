@@ -1,21 +1,17 @@
 // Exceptions, a rethrow and pthread_exit leave frames without returning. Destructors run on
 // the way, and later calls must be on the right path.
+#include "program.h"
+
 #include <cstdio>
-#include <cstdlib>
 #include <pthread.h>
 #include <stdexcept>
-#define CHECK(x)                                                                                   \
-    do {                                                                                           \
-        if (!(x))                                                                                  \
-            exit(99);                                                                              \
-    } while (0)
 
 static int tidied, caught, resumed;
 
-extern "C" __attribute__((noipa)) void tidy() {
+extern "C" KEEP void tidy() {
     tidied++;
 }
-extern "C" __attribute__((noipa)) void carry_on() {
+extern "C" KEEP void carry_on() {
     resumed++;
 }
 struct Scope {
@@ -24,7 +20,7 @@ struct Scope {
     }
 };
 
-extern "C" __attribute__((noipa)) int fail(int n) {
+extern "C" KEEP int fail(int n) {
     if (n < 0)
         pthread_exit(nullptr);
     if (n % 2)
@@ -32,11 +28,11 @@ extern "C" __attribute__((noipa)) int fail(int n) {
     return n;
 }
 
-extern "C" __attribute__((noipa)) int no_cleanup(int n) {
+extern "C" KEEP int no_cleanup(int n) {
     return fail(n) + 1;
 }
 
-extern "C" __attribute__((noipa)) int with_cleanup(int n) {
+extern "C" KEEP int with_cleanup(int n) {
     Scope scope;
     try {
         return no_cleanup(n) + 1;
@@ -46,12 +42,12 @@ extern "C" __attribute__((noipa)) int with_cleanup(int n) {
     }
 }
 
-extern "C" __attribute__((noipa)) void *quitter(void *arg) {
+extern "C" KEEP void *quitter(void *arg) {
     with_cleanup(-1);
     return arg;
 }
 
-__attribute__((noipa)) int main() {
+KEEP int main() {
     for (int i = 0; i < 10; i++) {
         try {
             with_cleanup(i);
