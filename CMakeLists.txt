@@ -8,11 +8,15 @@ endif()
 option(PROFPLUG_WERROR "Make compiler warnings errors" OFF)
 option(PROFPLUG_TESTS "Build the tests, which need Criterion" OFF)
 set(PROFPLUG_GCC ${CMAKE_C_COMPILER} CACHE STRING "The GCC that the plugin is built for")
+
+# Clang answers the other questions as GCC does, and even finds its plugin headers.
+execute_process(COMMAND ${PROFPLUG_GCC} -dumpspecs RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
+execute_process(COMMAND ${PROFPLUG_GCC} -dumpversion OUTPUT_VARIABLE gcc_version)
 execute_process(COMMAND ${PROFPLUG_GCC} -dumpmachine OUTPUT_VARIABLE PROFPLUG_TARGET
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(NOT PROFPLUG_TARGET MATCHES "^(x86_64|aarch64)-.*linux")
-  message(FATAL_ERROR "PROFPLUG_GCC must be a GCC for x86-64 or AArch64 Linux; "
-                      "`${PROFPLUG_GCC} -dumpmachine` says \"${PROFPLUG_TARGET}\".")
+if(failure OR gcc_version VERSION_LESS 11 OR NOT PROFPLUG_TARGET MATCHES "^(x86_64|aarch64)-.*linux")
+  message(FATAL_ERROR "${PROFPLUG_GCC} is not GCC 11 or later for x86-64 or AArch64 Linux. "
+                      "Name one with -DPROFPLUG_GCC=PATH.")
 endif()
 
 if(NOT PROJECT_NAME STREQUAL CMAKE_PROJECT_NAME)
@@ -32,6 +36,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+configure_file(include/profplug.h include/profplug.h COPYONLY)
 
 add_library(profplug_common INTERFACE)
 target_include_directories(profplug_common INTERFACE include)

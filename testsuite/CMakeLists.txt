@@ -1,5 +1,9 @@
 # Each AREA/NAME_test.c (Criterion) or AREA/NAME_test.sh is the CTest test AREA/NAME, labelled
 # AREA. An area's other C files are helpers for its tests.
+if("${PROJECT_SOURCE_DIR}${PROJECT_BINARY_DIR}" MATCHES "[ '\"$%]")
+  message(FATAL_ERROR "The tests put the source and build folders into shell commands. Move both "
+                      "to a path with no space, quote, $ or %.")
+endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET criterion yajl)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,6 +1,6 @@
 # Gives a project that uses FetchContent or add_subdirectory what find_package would.
 set_property(GLOBAL PROPERTY PROFPLUG_LIBRARY_FOLDER "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
-set_property(GLOBAL PROPERTY PROFPLUG_INCLUDE_FOLDER "${PROJECT_SOURCE_DIR}/include")
+set_property(GLOBAL PROPERTY PROFPLUG_INCLUDE_FOLDER "${PROJECT_BINARY_DIR}/include")
 add_executable(profplug::profplug ALIAS profplug_tool)
 
 add_custom_target(profplug_parts)

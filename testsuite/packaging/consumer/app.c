@@ -1,12 +1,7 @@
+/* A user's program. It fails unless the header sees the plugin. */
 #include <fcntl.h>
-#include <pthread.h>
-
-/* Where the flags bring the header, it must see the plugin. */
-#if __has_include(<profplug.h>)
 #include <profplug.h>
-#else
-#define PROFPLUG_ENABLED 1
-#endif
+#include <pthread.h>
 
 static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
 
