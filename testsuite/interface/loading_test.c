@@ -47,6 +47,31 @@ Test(loading, an_installed_tree_works_with_the_bare_flag_and_after_a_move) {
     expect_number(number_at(report_of("*.prof"), "counters.FD_LIVE.total"), 1);
 }
 
+Test(loading, the_header_lies_in_include_of_the_build_and_of_a_prefix) {
+    run_ok("cmake --install $BUILD --prefix installed");
+    run_ok("for prefix in $BUILD installed; do $CC $($prefix/bin/profplug cflags) "
+           "-I$prefix/include $SOURCE/testsuite/packaging/consumer/app.c && ./a.out || exit; done");
+}
+
+Test(loading, where_code_cannot_be_written_there_are_lines_but_no_paths) {
+    build("small", "small.c", "-fno-optimize-sibling-calls"); /* only a probe holds a tail call */
+    build_plain("no_new_code", "interface/no_new_code.c", "");
+    struct outcome outcome = record("all,trace", "./no_new_code ./small");
+    if (outcome.status == STATUS_DENIED)
+        cr_skip_test("this kernel has no PR_SET_MDWE");
+    expect_number(outcome.status, 0);
+    expect_text(outcome.out, run_ok("./small"));
+    expect_number(occurrences(outcome.err, "\n"), 1);
+    expect_contains(outcome.err, "cannot write probes");
+
+    yajl_val report = report_of("rec");
+    expect_text(text_at(report, "descriptors[*].stack[*]"), "leak");
+    expect_number(number_at(report, "descriptors[0].line"), line_in_program("small.c", "open("));
+    expect_number(number_at(report, "locks[name=tally_lock].locked"), 3);
+    expect_number(number_at(report, "counters.CALL_COUNT.total"), 0);
+    expect_contains(text_at(report, "missing[kind=lost].message"), "without probes");
+}
+
 Test(loading, objects_of_another_plugin_version_are_refused_by_name) {
     write_file("old.c", "int old(void) { return 1; }\n"
                         "__attribute__((constructor)) void start(void) { old(); }\n");

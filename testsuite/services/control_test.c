@@ -64,7 +64,7 @@ Test(control, takes_no_descriptor_and_no_signal) {
     expect_number(signal_job(&server, SIGUSR1).status, 128 + SIGUSR1);
 }
 
-Test(control, dumps) {
+Test(control, a_dump_is_a_private_snapshot_and_replaces_only_another) {
     start_server("fd,control", "");
     order("leak 2");
     expect_contains(ctl("dump 'a b.prof' --reason 'p99 went \\ up'"), "/a b.prof\n");
@@ -111,7 +111,7 @@ Test(control, a_limit_sets_off_one_dump) {
     expect_contains(run_ok("profplug report server.auto1.prof"), "FD_LIVE passed 5");
 }
 
-Test(control, reset) {
+Test(control, reset_forgets_what_came_before) {
     start_server("all,control", "");
     order("leak 4");
     order("allocate 4");
@@ -176,5 +176,21 @@ Test(control, targets_that_cannot_answer) {
     run_ok("while grep -q 'State:.[RS]' /proc/%d/task/*/status; do sleep 0.01; done", server.pid);
     expect_contains(refusal("start"), "is stopped");
     kill(server.pid, SIGCONT);
+    expect_contains(ctl("status"), "nothing");
+}
+
+Test(control, another_user_can_neither_command_nor_read) {
+    const char *as_another = "setpriv --reuid=65534 --regid=65534 --clear-groups";
+    if (geteuid() != 0 || run("%s true", as_another).status != 0)
+        cr_skip_test("only root can become another user");
+    start_server("paused", "");
+    run_ok("cp $BUILD/bin/profplug ."); /* the build may be out of that user's reach */
+    const char *attempts[] = {formatted("ctl %d start", server.pid),
+                              formatted("report %d", server.pid), "report server.prof"};
+    for (size_t i = 0; i < COUNT_OF(attempts); i++) {
+        struct outcome outcome = run("%s ./profplug %s", as_another, attempts[i]);
+        expect_number(outcome.status, 2);
+        expect_contains(outcome.err, "Permission denied");
+    }
     expect_contains(ctl("status"), "nothing");
 }

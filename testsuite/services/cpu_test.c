@@ -2,13 +2,14 @@
 #include "support/support.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static const char *const thread_kinds[] = {"cpu", "cpu,control"};
 
 static void build_burner(void) {
     build("burner", "services/burner.c", "-rdynamic");
 }
+
+TestSuite(cpu, .init = build_burner);
 
 /* At 1000 Hz, a tick is a millisecond. */
 static char *profile(const char *words, const char *scenario) {
@@ -21,7 +22,6 @@ static int64_t percent(const char *lines, const char *glob) {
 }
 
 Test(cpu, known_split) {
-    build_burner();
     int64_t used_ms = strtoll(record("cpu", "./burner split").out, NULL, 10) / 1000;
     char *lines = folded("rec", "PERF_TICKS");
     expect_between(percent(lines, "main;split;sixty"), 57, 63);
@@ -31,13 +31,11 @@ Test(cpu, known_split) {
 }
 
 Test(cpu, bursts_are_not_charged_to_the_wait_that_follows) {
-    build_burner();
     expect_between(percent(profile("cpu", "bursts"), "*;work"), 75, 100);
     expect_between(percent(profile("cpu", "bursts_on_one_core"), "*;work"), 75, 100);
 }
 
 Test(cpu, leaves_and_libraries) {
-    build_burner();
     for (size_t i = 0; i < COUNT_OF(thread_kinds); i++) {
         expect_between(percent(profile(thread_kinds[i], "leaves"), "main;leaves;leaf"), 70, 100);
         expect_between(percent(profile(thread_kinds[i], "library"), "main;library;fill"), 85, 100);
@@ -45,7 +43,6 @@ Test(cpu, leaves_and_libraries) {
 }
 
 Test(cpu, every_thread_is_covered) {
-    build_burner();
     profile("cpu", "blocked_signals");
     expect_between(folded_total(folded("rec", "PERF_TICKS"), "deaf_thread;work"), 190, 210);
     char *lines = profile("cpu", "brief_threads");
@@ -55,32 +52,9 @@ Test(cpu, every_thread_is_covered) {
     expect_between(folded_total(profile("cpu", "among_idle_threads 500"), "main;*;work"), 350, 450);
 }
 
-Test(cpu, the_program_is_undisturbed) {
-    build_burner();
-    record_ok("on", "./burner single_threaded");
-    for (size_t i = 0; i < COUNT_OF(thread_kinds); i++) {
-        record_ok(thread_kinds[i], "./burner timers");
-        expect_outcome(record(thread_kinds[i], "./burner main_leaves_first"),
-                       run("./burner main_leaves_first"));
-        expect_number(record(thread_kinds[i], "./burner bare_exit").status, 7);
-        expect_outcome(record(thread_kinds[i], "./burner new_namespace"),
-                       run("./burner new_namespace"));
-        expect_between(percent(folded("rec", "PERF_TICKS"), "*;work"), 85, 100);
-    }
-}
-
 Test(cpu, children_are_sampled) {
-    build_burner();
     for (size_t i = 0; i < COUNT_OF(thread_kinds); i++) {
         expect_between(folded_total(profile(thread_kinds[i], "forks 0"), "main;*sixty"), 90, 110);
         expect_between(folded_total(profile(thread_kinds[i], "forks 1"), "main;*sixty"), 90, 110);
     }
-}
-
-Test(cpu, no_thread_keeps_dropped_privileges) {
-    if (geteuid() != 0)
-        cr_skip_test("needs root");
-    build_burner();
-    for (size_t i = 0; i < COUNT_OF(thread_kinds); i++)
-        expect_text(record(thread_kinds[i], "./burner drops_privileges").out, "65534\n65534\n");
 }

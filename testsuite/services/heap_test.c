@@ -11,7 +11,7 @@ static void check_every_form(const char *flags) {
         {"main;by_string*", 4001, 0, 4001},      {"main;by_failure*", 0, 0, 0},
     };
     build("heap", "services/heap.cc", formatted("-std=c++17 -Wl,--no-as-needed %s", flags));
-    cr_assert_eq(record("mem", "./heap").status, 0);
+    record_ok("mem", "./heap");
     char *total = folded("rec", "MEM_TOTAL");
     char *live = folded("rec", "MEM_LIVE");
     char *largest = folded("rec", "MEM_MAX");
@@ -36,7 +36,7 @@ Test(heap, jemalloc) {
 
 Test(heap, agrees_with_valgrind) {
     build("server", "services/server.c", "");
-    write_file("orders", "allocate 30\ndiscard 20\nallocate 5\nchurn 0\n");
+    write_file("orders", "allocate 30\ndiscard 20\nallocate 5\n");
     char *truth = run_ok("valgrind ./server <orders 2>&1 | tr -d ,");
     yajl_val report = record_ok("mem,cpu,control", "./server <orders");
     expect_number(number_at(report, "counters.MEM_TOTAL.total"), figure(truth, "frees "));

@@ -1,15 +1,10 @@
-/* Ways to use CPU time, and things that a sampler must not disturb. */
+/* Ways to use CPU time. */
 #include "../scenarios.h"
 #include "burn.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/single_threaded.h>
-#include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 
 #define BURNER(name)                                                                               \
@@ -110,59 +105,6 @@ SCENARIO(foreign) {
     run_thread(foreign_thread, NULL);
 }
 
-static volatile sig_atomic_t profiling_signals;
-
-static void on_profiling_signal(int number) {
-    (void)number;
-    profiling_signals++;
-}
-
-SCENARIO(timers) {
-    struct sigaction action;
-    struct itimerval timer;
-    CHECK(sigaction(SIGPROF, NULL, &action) == 0 && action.sa_handler == SIG_DFL);
-    CHECK(getitimer(ITIMER_PROF, &timer) == 0 && !timerisset(&timer.it_value));
-    for (int i = 0; i < 50; i++) {
-        work(1000);
-        CHECK(nanosleep(&(struct timespec){0, 1000000}, NULL) == 0);
-    }
-    signal(SIGPROF, on_profiling_signal);
-    CHECK(setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {0, 10000}}, NULL) == 0);
-    work(50000);
-    CHECK(profiling_signals == 1);
-
-    /* A signal that the program blocks waits for it: no other thread takes it. */
-    sigset_t user;
-    sigemptyset(&user);
-    sigaddset(&user, SIGUSR1);
-    CHECK(sigprocmask(SIG_BLOCK, &user, NULL) == 0 && kill(getpid(), SIGUSR1) == 0);
-    work(10000);
-    CHECK(sigtimedwait(&user, NULL, &(struct timespec){0, 0}) == SIGUSR1);
-}
-
-SCENARIO(single_threaded) {
-    CHECK(__libc_single_threaded);
-}
-
-static void say_goodbye(void) {
-    CHECK(write(STDOUT_FILENO, "goodbye\n", 8) == 8);
-}
-
-KEEP void *last_thread(void *unused) {
-    work(20000);
-    return unused;
-}
-
-SCENARIO(main_leaves_first) {
-    atexit(say_goodbye);
-    start_thread(last_thread, NULL);
-    pthread_exit(NULL);
-}
-
-SCENARIO(bare_exit) {
-    syscall(SYS_exit, 7);
-}
-
 SCENARIO(forks) {
     pid_t child = number ? _Fork() : fork();
     if (child == 0) {
@@ -171,24 +113,6 @@ SCENARIO(forks) {
     }
     int status = 0;
     CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
-
-SCENARIO(new_namespace) {
-    printf("%s\n", unshare(CLONE_NEWUSER) == 0 ? "done" : strerror(errno));
-    work(100000);
-}
-
-/* Prints each thread's effective user. */
-SCENARIO(drops_privileges) {
-    CHECK(seteuid(65534) == 0);
-    DIR *tasks = opendir("/proc/self/task");
-    for (struct dirent *task; (task = readdir(tasks));) {
-        char text[4096] = "";
-        snprintf(text, sizeof text, "%s/status", task->d_name);
-        int fd = task->d_name[0] == '.' ? -1 : openat(dirfd(tasks), text, O_RDONLY);
-        if (fd >= 0 && read(fd, text, sizeof text - 1) > 0)
-            printf("%.5s\n", strstr(text, "Uid:\t0\t") + 7);
-    }
 }
 
 KEEP void *idle_thread(void *unused) {

@@ -57,7 +57,7 @@ KEEP void by_failure(size_t size) {
 }
 }
 
-int main(int argc, char **) {
+int main() {
     by_malloc();
     by_calloc();
     by_realloc();
@@ -65,7 +65,6 @@ int main(int argc, char **) {
     by_new();
     by_libc("123456789");
     by_string();
-    if (argc == 1) /* valgrind counts it as an error */
-        by_failure(~size_t{0} - 4096);
+    by_failure(~size_t{0} - 4096);
     return 0;
 }
