@@ -4,8 +4,9 @@ install(FILES ${PROJECT_SOURCE_DIR}/include/profplug.h DESTINATION include)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME profplug)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/profplug RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/NEWS
-        DESTINATION share/doc/profplug OPTIONAL)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/profplug)
+        DESTINATION share/doc/profplug)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
+        DESTINATION share/doc/profplug)
 
 foreach(name profplug profplug-runtime profplug-static)
   configure_file(pkgconfig/${name}.pc.in ${name}.pc @ONLY)

@@ -20,6 +20,10 @@ install_missing() {
     done
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || as_root=(sudo)
+    if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+        echo "There is no sudo here. First run as root: apt-get install ${missing[*]}" >&2
+        exit 1
+    fi
     echo "Installing ${missing[*]}" >&2
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
@@ -31,7 +35,7 @@ install_packages() {
     local packages
     mapfile -t packages < <(grep -hv -e '^#' -e '^$' "$@")
     # The plugin headers' package is named after the compiler's version.
-    command -v gcc >/dev/null || install_missing gcc
+    command -v gcc >/dev/null || install_missing "${packages[@]}"
     install_missing "${packages[@]}" "gcc-$(gcc -dumpversion)-plugin-dev"
 }
 
@@ -41,5 +45,5 @@ configure() {
 }
 
 compile() {
-    cmake --build "$build" --parallel "$(nproc)"
+    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }

@@ -8,3 +8,10 @@ if(NOT owner MATCHES "^([^:]+):")
 endif()
 execute_process(COMMAND dpkg-query --show [[--showformat=${Package} (= ${Version})]] ${CMAKE_MATCH_1}
                 OUTPUT_VARIABLE CPACK_DEBIAN_PACKAGE_DEPENDS COMMAND_ERROR_IS_FATAL ANY)
+
+# Debian's gcc-N only recommends libc's headers, and the plain name `gcc` is another package's.
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libc6-dev")
+file(REAL_PATH /usr/bin/gcc default_compiler)
+if(compiler STREQUAL default_compiler)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", gcc")
+endif()

@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 # What every suite sources. A suite is a program in suites/ whose second line says what it checks.
 # It starts in a folder of its own, prints one PASS, FAIL or SKIP line for each check, and is given
-#   SOURCE  the checkout          PREFIX  the profplug under test
-#   WORK    the folder that lasts JOBS    how many jobs it may run at once
+#   SOURCE  the checkout
+#   PREFIX  the profplug under test
+#   WORK    a folder that lasts between runs
+#   JOBS    how many jobs it may run at once
 set -euo pipefail
 PATH=$PREFIX/bin:$PATH
 export PLUGIN=-fplugin=$PREFIX/lib/profplug.so
