@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completes profplug's commands, options and their values, which it learns from --help.
+# Completes profplug's commands, options and formats, which it learns from --help, and other values.
 
 # _profplug_listed HEADING COMMAND...: the first words of a list in COMMAND's help.
 _profplug_listed() {
@@ -38,6 +38,8 @@ _profplug() {
             [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace
         elif [[ $command == top || $command:$cword == ctl:2 ]]; then
             _pids
+        elif [[ $command:$cword == ctl:3 ]]; then
+            _profplug_offer "$(_profplug_listed Commands "$1" ctl)"
         else
             _filedir
         fi

@@ -56,7 +56,12 @@ formats=$(names tool/export/exporters.def 'EXPORTER(' ,)
 for format in $formats; do
     expect_completion "$format" export --format ""
 done
+counters=$(names tool/model/counters.def 'COUNTER(' ,)
+for counter in $counters; do
+    expect_completion "$counter" report --counter ""
+    grep -qw "$counter" settings.txt || missing "profplug(7)" "$counter"
+done
+expect_completion release ctl 1 re
 expect_completion --min-wait= report --min-w
 expect_completion fd,lock run --words fd,lo
-expect_completion LOCK_BLAME report --counter LOCK_B
 expect_completion commands.txt report comm
