@@ -9,24 +9,33 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
-install_missing() {
-    if ! command -v apt-get >/dev/null; then
-        echo "Not a Debian system; it needs its own equivalents of: $*" >&2
-        return
+has_apt() {
+    command -v apt-get >/dev/null && return
+    echo "Not a Debian system; it needs its own equivalents of: $*" >&2
+    return 1
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "There is no sudo here. Have root install those packages, then run $0 again." >&2
+        exit 1
     fi
-    local package missing=() as_root=()
+}
+
+install_missing() {
+    has_apt "$@" || return 0
+    local package missing=()
     for package; do
         is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
-    if ((EUID != 0)) && ! command -v sudo >/dev/null; then
-        echo "There is no sudo here. First run as root: apt-get install ${missing[*]}" >&2
-        exit 1
-    fi
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 

@@ -9,3 +9,6 @@ file(CREATE_LINK ${plugin} ${CPACK_TEMPORARY_DIRECTORY}${folder}/profplug.so SYM
 
 file(GLOB pages ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}/share/man/man?/*)
 execute_process(COMMAND gzip -9n ${pages} COMMAND_ERROR_IS_FATAL ANY)
+
+# CPack would warn that the plugin has no soname, which it needs no more than any other plugin.
+set(CMAKE_SUPPRESS_DEVELOPER_WARNINGS ON CACHE INTERNAL "")
