@@ -143,11 +143,17 @@ static void expect_behaviour(const char *label, struct outcome got, struct outco
     check_outcome((struct expectation){__FILE__, __LINE__, label}, got, plain);
 }
 
+static void skip_if_unfit(const char *name, const char *flags, yajl_val wanted) {
+    if (strstr(flags, "-O0") && value_at(wanted, "needs_tail_calls"))
+        cr_skip_test("%s overflows its stack without tail calls, plugin or not", name);
+    if (value_at(wanted, "needs_x86_64") && !strstr(run_ok("$CC -dumpmachine"), "x86_64"))
+        cr_skip_test("%s can be recorded only on x86-64; see docs/limits.md", name);
+}
+
 void check_case(const char *name, const char *flags, const char *values) {
     struct trial trial = {0};
     trial.wanted = parse_json(run_ok("cat $SOURCE/testsuite/cases/%s/expect.json", name));
-    if (strstr(flags, "-O0") && value_at(trial.wanted, "needs_tail_calls"))
-        cr_skip_test("%s overflows its stack without tail calls, plugin or not", name);
+    skip_if_unfit(name, flags, trial.wanted);
     for (int i = 0; value_at(trial.wanted, "flags[%d]", i); i++)
         flags = formatted("%s %s", text_at(trial.wanted, "flags[%d]", i), flags);
     build_case("plain", name, flags, "");
