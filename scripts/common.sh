@@ -9,20 +9,33 @@ is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
-install_missing() {
-    if ! command -v apt-get >/dev/null; then
-        echo "Not a Debian system; it needs its own equivalents of: $*" >&2
-        return
+has_apt() {
+    command -v apt-get >/dev/null && return
+    echo "Not a Debian system; it needs its own equivalents of: $*" >&2
+    return 1
+}
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "There is no sudo here. Have root install those packages, then run $0 again." >&2
+        exit 1
     fi
-    local package missing=() as_root=()
+}
+
+install_missing() {
+    has_apt "$@" || return 0
+    local package missing=()
     for package; do
         is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
     echo "Installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -31,7 +44,7 @@ install_packages() {
     local packages
     mapfile -t packages < <(grep -hv -e '^#' -e '^$' "$@")
     # The plugin headers' package is named after the compiler's version.
-    command -v gcc >/dev/null || install_missing gcc
+    command -v gcc >/dev/null || install_missing "${packages[@]}"
     install_missing "${packages[@]}" "gcc-$(gcc -dumpversion)-plugin-dev"
 }
 
@@ -41,5 +54,5 @@ configure() {
 }
 
 compile() {
-    cmake --build "$build" --parallel "$(nproc)"
+    cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
