@@ -146,8 +146,8 @@ static void expect_behaviour(const char *label, struct outcome got, struct outco
 static void skip_if_unfit(const char *name, const char *flags, yajl_val wanted) {
     if (strstr(flags, "-O0") && value_at(wanted, "needs_tail_calls"))
         cr_skip_test("%s overflows its stack without tail calls, plugin or not", name);
-    if (value_at(wanted, "needs_x86_64") && !strstr(run_ok("$CC -dumpmachine"), "x86_64"))
-        cr_skip_test("%s can be recorded only on x86-64; see docs/limits.md", name);
+    if (getenv("EMULATOR") && value_at(wanted, "forks_while_threads_open"))
+        cr_skip_test("%s can leave qemu-user's own lock on paths held in the child", name);
 }
 
 void check_case(const char *name, const char *flags, const char *values) {

@@ -81,6 +81,17 @@ Test(words, an_unknown_word_is_answered_with_the_nearest) {
     }
 }
 
+Test(words, slips_that_cost_the_recording_or_its_name_are_explained) {
+    expect_contains(run_with("heap").err, "mem and trace\nprofplug: not recording");
+    expect_contains(run_with("fd,quiet,out=my file.prof").err, "write out=\"PATH\"");
+    expect_lacks(run_with("fd,quiet,out=my.prof,lokc").err, "PATH");
+}
+
+Test(words, a_counter_that_was_not_recorded_names_its_word) {
+    run_with("fd,out=x.prof");
+    expect_contains(run("profplug report --counter MEM_LIVE x.prof").err, "`mem` in PROFPLUG");
+}
+
 Test(words, a_bad_value_is_named) {
     static const char *const words[] = {
         "cpu:hz=0",     "cpu:hz=x",      "cpu:hz=18446744073709551617",

@@ -75,6 +75,11 @@ Test(options, another_gcc_is_an_error_that_names_both) {
     expect_contains(outcome.err, formatted("this is GCC %s", version));
 }
 
+/* Clang does no more with it than the loader does here. */
+Test(options, a_compiler_that_is_not_gcc_is_told_so) {
+    expect_contains(run("LD_PRELOAD=$BUILD/lib/profplug.so env true").err, "not GCC");
+}
+
 Test(options, cxx_names_are_source_names_and_can_be_chosen) {
     build("program", "plugin/names.cpp", "");
     yajl_val report = record_ok("fd,lock,calls", "./program");

@@ -36,10 +36,23 @@ Test(run, says_what_to_do_when_nothing_was_recorded) {
     expect_contains(outcome.err, "profplug cflags");
 }
 
+Test(run, a_program_that_cannot_start_gets_one_message) {
+    struct outcome outcome = run("profplug run ./absent");
+    expect_number(outcome.status, 2);
+    expect_text(outcome.err, "profplug: cannot run ./absent: No such file or directory\n");
+}
+
+Test(run, a_program_given_as_the_command_is_pointed_to_run) {
+    expect_contains(run("profplug ./app").err, "`profplug run`");
+    expect_text(run_ok("profplug help"), run_ok("profplug --help"));
+}
+
 Test(run, flags_are_quoted_for_a_prefix_with_spaces) {
     run_ok("mkdir 'my tools' && cp -a \"$BUILD/bin\" \"$BUILD/lib\" 'my tools'");
     run_ok(
         "PATH=\"$PWD/my tools/bin:$PATH\"; profplug cflags | grep -q 'my tools' &&"
         "eval \"$CC $(profplug cflags) \\\"$PROGRAMS/tool/server.c\\\" $(profplug libs) -o app\"");
+    expect_contains(run("'my tools/bin/profplug' cflags").err, "eval");
+    expect_text(run("profplug cflags").err, "");
     expect_number(number_at(record_ok("fd", "./app </dev/null"), "counters.FD_LIVE.total"), 1);
 }
