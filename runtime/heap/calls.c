@@ -8,6 +8,11 @@
 /* An allocator's operator new may call its own malloc, which has then counted the block. */
 static __thread uintptr_t last_counted;
 
+/* None of these calls has more arguments, and keeping the others would cost every free. */
+PP_INLINE long pass_on(const struct pp_call *call) {
+    return call->real(call->arguments[0], call->arguments[1], call->arguments[2]);
+}
+
 __attribute__((noinline)) static struct pp_tally *find_tally(uintptr_t caller, uint64_t key) {
     struct pp_place place = pp_place_of(caller);
     struct pp_tally *tally = pp_tally_at(place.node, PP_HEAP);
@@ -29,7 +34,8 @@ static void count_block(uintptr_t address, uint64_t size, uintptr_t caller) {
         return;
     }
     last_counted = address;
-    pp_drop_block(freed_unseen);
+    if (pp_unlikely(freed_unseen.gauge))
+        pp_drop_block(freed_unseen);
     pp_charge(tally, (int64_t)size);
     pp_raise_gauge(tally->gauge, &pp.header->heap, (int64_t)size);
 }
@@ -41,14 +47,14 @@ PP_INLINE uint64_t size_of(const struct pp_call *call) {
 
 PP_INLINE long allocates(const struct pp_call *call) {
     last_counted = 0;
-    long block = pp_pass_on(call);
+    long block = pass_on(call);
     count_block((uintptr_t)block, size_of(call), call->caller);
     return block;
 }
 
 PP_INLINE long allocates_through_pointer(const struct pp_call *call) {
     last_counted = 0;
-    long error = pp_pass_on(call);
+    long error = pass_on(call);
     if ((int)error == 0)
         count_block(*(const uintptr_t *)call->arguments[0], size_of(call), call->caller);
     return error;
@@ -64,7 +70,7 @@ PP_INLINE struct pp_block take_argument(const struct pp_call *call) {
 PP_INLINE long reallocates(const struct pp_call *call) {
     struct pp_block old = take_argument(call);
     last_counted = 0;
-    long block = pp_pass_on(call);
+    long block = pass_on(call);
     struct pp_block none = {0};
     bool has_failed = !block && call->arguments[call->size];
     if (!has_failed || !old.gauge || !pp_add_block((uintptr_t)call->arguments[0], old, &none))
@@ -75,11 +81,11 @@ PP_INLINE long reallocates(const struct pp_call *call) {
 
 PP_INLINE long frees(const struct pp_call *call) {
     pp_drop_block(take_argument(call));
-    return pp_pass_on(call);
+    return pass_on(call);
 }
 
 #define PP_HEAP_CALL(name, handle, size, count)                                                    \
     PP_DEFINE_ROW_WRAPPER(name, size, count,                                                       \
                           (pp.tracked & PP_WORD_MEM) && !pp_local.suspensions ? handle(&call)      \
-                                                                              : pp_pass_on(&call))
+                                                                              : pass_on(&call))
 #include "profplug/wrapped_calls.def"

@@ -32,6 +32,12 @@ struct pp_seat {
     _Alignas(PP_UNIT) struct pp_samples samples;
 };
 
+struct pp_trace_writer {
+    /* That of the block's last PP_EVENT_TIME; 0 with no block to write. */
+    uint64_t epoch;
+    struct pp_trace_block *block;
+};
+
 /* What events need of the seat is repeated here, to save them a load and a cache line. */
 struct pp_local {
     /* Never null. A thread that is not recording has one with no room, which sends every probe
@@ -40,6 +46,7 @@ struct pp_local {
     struct pp_shortcut *shortcuts;
     uint32_t shortcut_mask;
     int32_t tid;
+    struct pp_trace_writer trace;
     uint32_t *leaf;       /* the shadow's, so that the probes of leaves can be shorter */
     struct pp_seat *seat; /* null while the thread is not recording */
     struct pp_thread *thread;

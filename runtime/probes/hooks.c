@@ -149,10 +149,12 @@ void pp_choose_hooks(struct pp_bootstrap *bootstrap) {
         choice++;
     pp_any_hook *in_place = words == CALLS      ? pp_own_hooks.enter_counted
                             : words == THROTTLE ? pp_own_hooks.enter_throttled
+                            : words == TRACE    ? pp_own_hooks.enter_traced
                                                 : NULL;
+    pp_any_hook *own_leave = (words & ~CALLS) == TRACE ? pp_own_hooks.leave_traced : NULL;
     pp_publish(&bootstrap->hooks[PP_HOOK_ENTER], choice->enter);
     pp_publish(&bootstrap->hooks[PP_HOOK_ENTER_IN_PLACE], in_place ? in_place : choice->enter);
-    pp_publish(&bootstrap->hooks[PP_HOOK_EXIT], choice->leave);
+    pp_publish(&bootstrap->hooks[PP_HOOK_EXIT], own_leave ? own_leave : choice->leave);
     bootstrap->hooks[PP_HOOK_COUNT] = pp_own_hooks.count_brief;
     bootstrap->hooks[PP_HOOK_RESYNC] = (pp_any_hook *)resync;
     bootstrap->hooks[PP_HOOK_TAIL] = pp_own_hooks.tail;

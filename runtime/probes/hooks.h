@@ -27,8 +27,8 @@ void pp_leave_untimed(void);
 
 extern const struct pp_own_hooks {
     pp_any_hook *tail, *tail_to_probed;
-    /* For probes that are written in place; null on a processor that has none. */
-    pp_any_hook *enter_counted, *enter_throttled, *count_brief;
+    /* Faster forms, which a processor may lack. All but the last serve only probes in place. */
+    pp_any_hook *enter_counted, *enter_throttled, *count_brief, *enter_traced, *leave_traced;
 } pp_own_hooks;
 
 #endif

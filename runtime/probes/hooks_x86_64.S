@@ -134,6 +134,82 @@ FUNCTION(pp_count_brief)
         restore_two
 .endm
 
+/* Adds an event for the function in r9 to the trace, as pp_try_trace_function does. It uses rax,
+   rdx and r8. At WHEN_FULL, the block at r8 has one more word reserved that is no event. */
+.macro trace_function tag, when_full, otherwise
+        rdtsc
+        shl $32, %rdx
+        or %rdx, %rax
+        shr $PP_EPOCH_SHIFT, %rdx
+        add pp_trace_run(%rip), %rdx
+        with_local cmp %fs:PP_LOCAL_EPOCH, %rdx
+        jne \otherwise
+        with_local mov %fs:PP_LOCAL_BLOCK, %r8
+        mov $1, %edx
+        xadd %edx, PP_BLOCK_RESERVED(%r8)
+        cmp $PP_BLOCK_CAPACITY, %edx
+        jae \when_full
+        shl $PP_WORD_TIME_SHIFT, %rax
+        lea \tag(%rax, %r9, 4), %rax
+        mov %rax, PP_BLOCK_FIRST_WORD(%r8, %rdx, 8)
+.endm
+
+FUNCTION(pp_enter_traced)
+        .cfi_startproc
+        with_local mov %fs:PP_LOCAL_SHADOW, %r11
+        mov %r8, -8(%rsp)
+        mov %r9, -16(%rsp)
+        mov %r10, -24(%rsp)
+        mov %rdx, -32(%rsp)
+        mov (%r11), %r10d
+        add $PP_FRAME_BYTES, %r10d
+        cmp PP_SHADOW_LIMIT(%r11), %r10d
+        jae 1f
+        testl $PP_HELD_BIT, -PP_FRAME_BYTES(%r11, %r10)
+        jnz 1f
+        mov %eax, %r9d
+        trace_function PP_ENTER_TAG, 8f, 1f
+        lea 8(%rsp), %rax
+        mov %r9, (%r11, %r10)
+        mov %r10d, (%r11)
+        mov %r9, (%r11, %r10)
+        mov %rax, PP_FRAME_SP(%r11, %r10)
+        mov -32(%rsp), %rdx
+        restore_three
+        ret
+8:      incl PP_BLOCK_UNCOUNTED(%r8)
+1:      mov -32(%rsp), %rdx
+        restore_three
+        jmp pp_enter_any
+        .cfi_endproc
+
+.macro restore_six
+        mov -24(%rsp), %rax
+        mov -32(%rsp), %rdx
+        mov -40(%rsp), %r8
+        mov -48(%rsp), %r9
+        restore_two
+.endm
+
+FUNCTION(pp_leave_traced)
+        .cfi_startproc
+        mov %rax, -24(%rsp)
+        mov %rdx, -32(%rsp)
+        mov %r8, -40(%rsp)
+        mov %r9, -48(%rsp)
+        find_top_frame 1f
+        mov (%r11), %r9d
+        cmp $PP_FUNCTION_BITS, %r9d
+        ja 1f
+        trace_function PP_EXIT_TAG, 8f, 1f
+        subl $PP_FRAME_BYTES, (%r10)
+        restore_six
+        ret
+8:      incl PP_BLOCK_UNCOUNTED(%r8)
+1:      restore_six
+        jmp pp_leave_any
+        .cfi_endproc
+
 FUNCTION(pp_leave_untimed)
         .cfi_startproc
         find_top_frame 1f

@@ -15,8 +15,6 @@ struct pp_trace_ring {
     pp_ref blocks[];
 };
 
-__thread struct pp_trace_writer pp_trace_writer;
-
 uint64_t pp_trace_run = RUN_STEP;
 
 void pp_trace_restart(void) {
@@ -24,11 +22,11 @@ void pp_trace_restart(void) {
 }
 
 void pp_trace_new_thread(void) {
-    pp_trace_writer = (struct pp_trace_writer){0};
+    pp_local.trace = (struct pp_trace_writer){0};
 }
 
 void pp_trace_keep_name(void) {
-    struct pp_trace_block *block = pp_trace_writer.block;
+    struct pp_trace_block *block = pp_local.trace.block;
     if (block)
         pp_copy(block->thread_name, pp_local.thread->name, sizeof block->thread_name);
 }
@@ -38,12 +36,12 @@ static uint64_t *add_bookkeeping(enum pp_event event, uint32_t count, pp_ticks n
     uint64_t *words = pp_try_reserve(1 + count, now);
     if (!words)
         return NULL;
-    pp_own_fetch_add(&pp_trace_writer.block->uncounted_words, 1);
+    pp_own_fetch_add(&pp_local.trace.block->uncounted_words, 1);
     return pp_begin_event(words, event, count, now);
 }
 
 static bool add_time(pp_ticks now) {
-    pp_trace_writer.epoch = pp_epoch_of(now);
+    pp_local.trace.epoch = pp_epoch_of(now);
     uint64_t *word = add_bookkeeping(PP_EVENT_TIME, 1, now);
     if (word)
         *word = now;
@@ -132,7 +130,7 @@ static bool start_block(pp_ticks now, bool was_paused) {
     block->thread = pp_ref_of(pp_local.thread);
     block->tid = pp_local.tid;
     block->events_before = events;
-    ring->newest = pp_trace_writer.block = block;
+    ring->newest = pp_local.trace.block = block;
     pp_trace_keep_name();
     add_bearings(now, was_paused, true);
     pp_publish(&block->sequence, sequence + 1);
@@ -146,21 +144,20 @@ static void own_up_to_delay(pp_ticks since) {
     enum { TINY_FUNCTIONS = 40 }; /* 20 us */
     pp_ticks now = pp_now();
     if (now - since > TINY_FUNCTIONS * pp.throttle_ticks &&
-        pp_epoch_of(now) == pp_trace_writer.epoch &&
-        add_bookkeeping(PP_EVENT_DELAY_BEGIN, 0, since))
+        pp_epoch_of(now) == pp_local.trace.epoch && add_bookkeeping(PP_EVENT_DELAY_BEGIN, 0, since))
         add_bookkeeping(PP_EVENT_DELAY_END, 0, now);
 }
 
 /* Leaves room for any event at time NOW, or else starts dropping them. */
 static void make_room(pp_ticks now) {
     pp_enter_critical();
-    const struct pp_trace_block *block = pp_trace_writer.block;
+    const struct pp_trace_block *block = pp_local.trace.block;
     bool has_room = block && block->reserved_words < PP_BLOCK_WORDS - PP_LONGEST_EVENT - 4;
-    bool was_paused = block && pp_trace_writer.epoch / RUN_STEP != pp_epoch_of(now) / RUN_STEP;
+    bool was_paused = block && pp_local.trace.epoch / RUN_STEP != pp_epoch_of(now) / RUN_STEP;
     if (!(has_room && add_bearings(now, was_paused, false)) && !start_block(now, was_paused)) {
-        pp_trace_writer = (struct pp_trace_writer){0};
+        pp_local.trace = (struct pp_trace_writer){0};
         pp_local.thread->dropping_since = now;
-    } else if (block && block != pp_trace_writer.block) {
+    } else if (block && block != pp_local.trace.block) {
         own_up_to_delay(now);
     }
     pp_leave_critical();

@@ -3,21 +3,16 @@
 #define PROFPLUG_RUNTIME_TRACE_H
 
 #include "base/clock.h"
-
-struct pp_trace_writer {
-    /* That of the block's last PP_EVENT_TIME; 0 with no block to write. */
-    uint64_t epoch;
-    struct pp_trace_block *block;
-};
-
-extern __thread struct pp_trace_writer pp_trace_writer;
+#include "paths/thread.h"
 
 /* Its high half counts the times that tracing has been switched on. */
-extern uint64_t pp_trace_run;
+extern uint64_t pp_trace_run __attribute__((visibility("hidden")));
 
 /* Epochs are short enough for a reader to tell a step forward from a step back. */
+enum { PP_EPOCH_BITS = PP_TIME_BITS - 2 };
+
 PP_INLINE uint64_t pp_epoch_of(pp_ticks now) {
-    return (now >> (PP_TIME_BITS - 2)) + __atomic_load_n(&pp_trace_run, __ATOMIC_RELAXED);
+    return (now >> PP_EPOCH_BITS) + __atomic_load_n(&pp_trace_run, __ATOMIC_RELAXED);
 }
 
 PP_INLINE uint64_t pp_event_word(enum pp_tag tag, uint32_t subject, pp_ticks now) {
@@ -27,9 +22,9 @@ PP_INLINE uint64_t pp_event_word(enum pp_tag tag, uint32_t subject, pp_ticks now
 /* Room for one event of COUNT words, or null if the block must change first. A signal handler that
    comes before they are filled in takes the words after them. */
 PP_INLINE uint64_t *pp_try_reserve(uint32_t count, pp_ticks now) {
-    if (pp_unlikely(pp_epoch_of(now) != pp_trace_writer.epoch))
+    if (pp_unlikely(pp_epoch_of(now) != pp_local.trace.epoch))
         return NULL;
-    struct pp_trace_block *block = pp_trace_writer.block;
+    struct pp_trace_block *block = pp_local.trace.block;
     uint32_t first = pp_own_fetch_add(&block->reserved_words, count);
     if (pp_unlikely(first > PP_BLOCK_WORDS - count)) {
         pp_own_fetch_add(&block->uncounted_words, count);
