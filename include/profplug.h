@@ -59,8 +59,7 @@
 
 #define PROFPLUG_INLINE_ __inline__ __attribute__((__always_inline__, __artificial__))
 
-/* The two arguments that label an event: a name, and whether it is a literal; or null and a code.
- */
+/* The two arguments that label an event: a name and whether it is literal, or null and a code. */
 #define PROFPLUG_LABEL_ const char *name, uint32_t code
 #define PROFPLUG_NAMED_(name) (name), PROFPLUG_AS_(uint32_t, __builtin_constant_p(name))
 #define PROFPLUG_CODED_(code) PROFPLUG_NULL_, PROFPLUG_AS_(uint32_t, code)

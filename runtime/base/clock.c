@@ -51,8 +51,7 @@ static struct pp_clock_pair read_pair(void) {
     return best;
 }
 
-/* A timing probe is one reading of the clock, with the rest of its work in that reading's shadow.
- */
+/* A timing probe is one reading of the clock, with its other work in that reading's shadow. */
 static pp_ticks measure_probe(void) {
     enum { BATCHES = 8, READINGS = 32 };
     pp_ticks cheapest = UINT64_MAX;

@@ -1,8 +1,7 @@
 /* The processor and the kernel, reached without libc.
 
    Probes run with the program's vector registers live and must leave errno alone. So the runtime is
-   built to use general registers only, and whatever a probe can reach makes its own system calls.
- */
+   built to use general registers only, and what a probe can reach makes its own system calls. */
 #ifndef PROFPLUG_RUNTIME_SYSTEM_H
 #define PROFPLUG_RUNTIME_SYSTEM_H
 

@@ -4,8 +4,7 @@
 
 #include "base/text.h"
 
-/* Writes one to PATH, or for null to the next numbered name. REPLY gets the name, or what failed.
- */
+/* Writes one to PATH, or for null to the next numbered name. REPLY gets the name or the fault. */
 bool pp_dump(const char *path, const char *reason, struct pp_text *reply);
 
 bool pp_has_automatic_dumps(void);

@@ -1,5 +1,4 @@
-/* The wrappers of descriptor calls. Each handler serves the rows of wrapped_calls.def that name it.
- */
+/* The wrappers of descriptor calls. A handler serves the rows of wrapped_calls.def that name it. */
 #include "descriptors/calls.h"
 
 #include "descriptors/closing.h"

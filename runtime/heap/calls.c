@@ -1,5 +1,4 @@
-/* The wrappers of allocation calls. Each handler serves the rows of wrapped_calls.def that name it.
- */
+/* The wrappers of allocation calls. A handler serves the rows of wrapped_calls.def that name it. */
 #include "code/wrappers.h"
 #include "heap/blocks.h"
 #include "paths/sites.h"
@@ -60,8 +59,7 @@ PP_INLINE long allocates_through_pointer(const struct pp_call *call) {
     return error;
 }
 
-/* Blocks leave the table before the real call, after which their address may be another thread's.
- */
+/* Blocks leave the table before the real call, after which the address may be another's. */
 PP_INLINE struct pp_block take_argument(const struct pp_call *call) {
     uintptr_t address = (uintptr_t)call->arguments[0];
     return address ? pp_take_block(address) : (struct pp_block){0};

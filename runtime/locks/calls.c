@@ -91,8 +91,7 @@ static long acquire(const struct pp_call *call, bool is_timed) {
     if (pp_local.held->count)
         pp_check_order(attempt.lock, attempt.use);
 
-    /* A try can leave a robust mutex that is beyond recovery locked, so those are only looked at.
-     */
+    /* A try can leave an unrecoverable robust mutex locked, so those are only looked at. */
     bool is_robust = call->api == MUTEX && pp_unlikely(attempt.lock->flags & PP_LOCK_ROBUST);
     if (is_robust && robust_mutex_would_wait(address, attempt.lock))
         return wait_for_lock(call, attempt, is_timed);

@@ -82,8 +82,7 @@ bool pp_place_names_lock(struct pp_place place) {
     return naming_call(place);
 }
 
-/* The site to class nameless locks by. In the standard library it would be the same for them all.
- */
+/* The site to class nameless locks by. In the standard library it would be the same for all. */
 static uint64_t nameless_key(struct pp_place place) {
     const struct pp_node *node = place.node;
     uint64_t key = node->site;

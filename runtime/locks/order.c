@@ -9,8 +9,7 @@ enum {
     /* With more held, the earlier ones still reach the new lock by way of these. */
     MOST_HELD_CONSIDERED = 16,
     FIRST_SWEEP = 4096,
-    /* Searches hold the program up, so they live on a budget of steps that each new edge adds to.
-     */
+    /* Searches hold the program up, so they have a budget of steps that each new edge adds to. */
     STEPS_PER_EDGE = 256,
     MOST_STEPS_OWED = 1 << 25,
 };

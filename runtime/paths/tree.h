@@ -44,8 +44,7 @@ bool pp_continues(uint32_t caller, uint32_t callee);
 uint64_t pp_path_hash(const struct pp_node *node);
 
 /* Adds to MAP, under KEY, a record of SIZE bytes that starts as a copy of the FIRST_SIZE bytes at
-   FIRST, whose type it takes. Returns that or the one already there, or null if there is no room.
- */
+   FIRST, whose type it takes. Returns that or the one already there, or null for no room. */
 void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
                     size_t first_size, size_t size);
 

@@ -160,8 +160,7 @@ void pp_write_probe(struct pp_probe *probe) {
     install(&code);
 }
 
-/* A shared object can only load the offset of its thread-local data, which would delay each hook.
- */
+/* A shared object has to load the offset of its thread-local data, which would delay hooks. */
 long pp_prepare_hooks(void) {
     extern const pp_relative pp_local_fixups[], pp_local_fixups_end[];
     static bool is_done;

@@ -15,8 +15,7 @@
 #include <threads.h>
 
 enum {
-    /* So many finished threads keep their own figures; twice as many if no start routine matches.
-     */
+    /* So many finished threads keep their figures; twice as many if no start routine matches. */
     VACANT_SEATS_KEPT = 64,
     /* For later keys, pthread_setspecific allocates. */
     KEYS_STORED_IN_PLACE = 32,
@@ -66,8 +65,8 @@ void pp_start_threads(void) {
     has_ending_key = pthread_key_create(&ending_key, on_thread_end) == 0;
 }
 
-/* Under a probe that would clobber the program's registers, so such a thread is never seen to end.
- */
+/* Allocating under a probe would clobber the program's registers, so such a thread is never seen
+   to end. */
 PP_ALIGNS_STACK static void watch_for_end(bool under_probe) {
     if (has_ending_key && (ending_key < KEYS_STORED_IN_PLACE || !under_probe))
         pthread_setspecific(ending_key, (void *)1);

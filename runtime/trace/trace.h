@@ -77,8 +77,7 @@ PP_INLINE void pp_trace_pair(enum pp_event event, uint32_t high, uint32_t low, p
 /* Says what the shadow stack has become. */
 void pp_trace_stack(pp_ticks now);
 
-/* Tracing is about to be switched on again: each thread's next event says so, and gives its stack.
- */
+/* Tracing is about to be switched on again: each thread's next event says so, with its stack. */
 void pp_trace_restart(void);
 
 /* The thread has just been seated. */

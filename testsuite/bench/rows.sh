@@ -115,6 +115,11 @@ row_call() {
     figure "uftrace adds / floor" '(uftrace - plain) / (2 * clock)' x
 }
 
+# Runs two of COMMAND at once, and prints the slower one's time.
+in_pairs() {
+    { "$@" & "$@" && wait $!; } | sort -g | tail -n 1
+}
+
 row_lock() {
     built {plain,plugged}/{ops,own_locks}
     told plain -- "$plain/ops" lock 1000000
@@ -124,11 +129,13 @@ row_lock() {
     told plain_two -- "$plain/own_locks" 2 1000000
     told one lock -- "$plugged/own_locks" 1 500000
     told two lock -- "$plugged/own_locks" 2 500000
+    told apart lock -- in_pairs "$plugged/own_locks" 1 500000
     figure "plain lock and unlock" plain ns
     figure "floor: the same with two TSC reads" floor ns
     figure "lock / floor" 'lock / floor' x '<= 1.4'
     figure "two threads on their own locks / one, plain" 'plain_two / plain_one' x
     figure "two threads on their own locks / one, lock" 'two / one' x '<= 1.05'
+    figure "the same / two processes, which share nothing" 'two / apart' x '<= 1.05'
 }
 
 row_fd() {

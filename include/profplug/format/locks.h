@@ -109,8 +109,7 @@ static inline pp_ticks pp_bucket_start(unsigned bucket) {
     return (pp_ticks)(4 + bucket % 4) << (bucket / 4);
 }
 
-/* An exclusive entry is void unless this thread is the lock's owner: another may have unlocked it.
- */
+/* An exclusive entry is void unless this thread owns the lock: another may have unlocked it. */
 struct pp_held {
     pp_ref lock, use;
     pp_ticks since;

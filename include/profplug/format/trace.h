@@ -8,8 +8,7 @@ enum { PP_BLOCK_WORDS = 2040 };
 
 /* A thread's blocks are in order of `sequence`; a ring reuses its oldest. The first two events of
    every block are PP_EVENT_TIME and, when calls are traced, PP_EVENT_STACK, so each block decodes
-   by itself. A reader of a live file copies a block and then checks that `sequence` still stands.
- */
+   by itself. A reader of a live file copies a block and then checks that `sequence` stands. */
 struct pp_trace_block {
     struct pp_record record;
     pp_ref thread;
@@ -48,8 +47,7 @@ enum pp_event {
     /* Each lock:use, with the mode in the pp_lock_use. A condition wait is RELEASE of its mutex,
        WAIT on the condition, WOKEN or TIMEOUT, and ACQUIRE of the mutex. */
     PP_EVENT_WAIT,
-    PP_EVENT_ACQUIRE, /* ends the wait, if there was one; a recursive mutex's outermost level only
-                       */
+    PP_EVENT_ACQUIRE, /* ends the wait, if there was one; only a recursive mutex's first level */
     PP_EVENT_RELEASE, /* `use` is the acquisition's */
     PP_EVENT_TIMEOUT, /* or any other end of a wait without the lock */
     PP_EVENT_WOKEN,
