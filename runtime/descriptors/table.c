@@ -14,13 +14,11 @@ static PP_PER_RECORDING int highest_number;
 static PP_PER_RECORDING struct pp_history *history;
 static PP_PER_RECORDING struct pp_exhaustion *exhaustion;
 
-struct pp_descriptor *pp_descriptor(int fd) {
-    struct pp_descriptor *descriptor = pp_find_descriptor(fd);
-    if (descriptor || fd < 0)
-        return descriptor;
+/* Null if there is no room. */
+static struct pp_descriptor *add_descriptor(int fd) {
     struct pp_descriptor first = {.record.type = PP_DESCRIPTOR, .number = fd};
     pp_enter_critical();
-    descriptor =
+    struct pp_descriptor *descriptor =
         pp_add_record(&pp_descriptors, (uint64_t)fd + 1, &first.record, sizeof first, sizeof first);
     highest_number = fd > highest_number ? fd : highest_number;
     pp_leave_critical();
@@ -72,7 +70,7 @@ static void add_to_history(int64_t live, pp_ticks now) {
 
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
     struct pp_descriptor *descriptor = pp_find_descriptor(fd);
-    if (pp_unlikely(!descriptor) && !(descriptor = pp_descriptor(fd))) {
+    if (pp_unlikely(!descriptor) && !(descriptor = add_descriptor(fd))) {
         pp_lose(PP_LOSS_DESCRIPTORS, 1);
         return NULL;
     }
@@ -139,8 +137,6 @@ static void count_closing(pp_ref opened, pp_ref closed) {
 }
 
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer) {
-    if (!closer && !pp_is_open(descriptor))
-        return;
     pp_ref opened = descriptor->opened;
     pp_ref gauge = descriptor->gauge;
     /* An exchange, since a mistaken program may close it in two threads at once. */

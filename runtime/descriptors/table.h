@@ -13,9 +13,6 @@ PP_INLINE struct pp_descriptor *pp_find_descriptor(int fd) {
     return fd < 0 ? NULL : pp_map_get(&pp_descriptors, (uint64_t)fd + 1);
 }
 
-/* Null only if there is no room. */
-struct pp_descriptor *pp_descriptor(int fd);
-
 /* The one after PREVIOUS's number that has a record, or the first for null. */
 struct pp_descriptor *pp_next_descriptor(const struct pp_descriptor *previous);
 
@@ -29,7 +26,7 @@ PP_INLINE bool pp_is_open(const struct pp_descriptor *descriptor) {
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind);
 void pp_opened(struct pp_descriptor *descriptor, uintptr_t caller);
 
-/* CLOSER is null when nothing was seen to close it. */
+/* For one that pp_is_open. CLOSER is null when nothing was seen to close it. */
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer);
 
 /* A call at NODE has failed with ERROR, which is EMFILE or ENFILE. */
