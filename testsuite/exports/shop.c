@@ -31,5 +31,5 @@ yajl_val record_shop(void) {
 }
 
 long shop_line(const char *text) {
-    return strtol(run_ok("grep -nF '%s' $PROGRAMS/exports/shop.c", text), NULL, 10);
+    return line_in_program("exports/shop.c", text);
 }

@@ -73,7 +73,7 @@ Test(api, counters_are_charged_to_path_and_line) {
     build_and_record("api.c", "fd", "counters");
     expect_number(folded_total(folded("rec", "bytes parsed"), "main;counters;parse"), 203);
     expect_number(number_at(report_of("rec"), "counters.balance.total"), -3);
-    long line = strtol(run_ok("grep -n '/\\* long' " API), NULL, 10);
+    long line = line_in_program("timeline/api.c", "/* long");
     char *text = run_ok("profplug report rec | tr -s ' '");
     expect_contains(text, formatted("200 2 parse api.c:%ld ", line));
     expect_contains(text, formatted("3 3 parse api.c:%ld ", line + 2));

@@ -40,7 +40,7 @@ Test(slowest, names_the_holder_and_agrees_with_the_events) {
     expect_text(text_at(call, "parts[kind=wait].callers[*]"), "look_up");
     expect_text(text_at(call, "stalls[0].culprit.thread"), "evictor");
     expect_number(number_at(call, "stalls[0].culprit.line"),
-                  strtol(run_ok("grep -n 'long hold \\*' $PROGRAMS/timeline/server.c"), NULL, 10));
+                  line_in_program("timeline/server.c", "long hold *"));
     expect_between(number_at(call, "stalls[0].culprit.parts[name=write_back].own_ns"), 200000000,
                    number_at(call, "stalls[0].wait_ns"));
 }
