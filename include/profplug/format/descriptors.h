@@ -27,7 +27,7 @@ struct pp_descriptor {
     uint16_t state; /* enum pp_descriptor_state */
     uint16_t kind;  /* enum pp_descriptor_kind */
     pp_ref opened;  /* the node that FD_USED and FD_LIVE charge */
-    pp_ref stack;   /* the same path with no recursion folded */
+    pp_ref stack;   /* a pp_site_list, which is absent or empty unless `opened` folded recursion */
     pp_ref closed;  /* a node */
     pp_ref gauge;
     pp_ticks opened_at;

@@ -6,7 +6,7 @@
 
 #define PP_MAGIC "PROFPLUG"
 
-enum { PP_FORMAT_VERSION = 1, PP_HEADER_SIZE = 1024 };
+enum { PP_FORMAT_VERSION = 2, PP_HEADER_SIZE = 1024 };
 
 enum pp_word {
     PP_WORD_FD_USED = 1 << 0,
@@ -21,6 +21,9 @@ enum pp_word {
     PP_WORD_THROTTLE = 1 << 9,
     PP_WORD_CONTROL = 1 << 10,
     PP_WORD_USER = 1 << 11, /* the program's own counters and stopwatches; on with any word */
+    /* Each is the light form of a word above, and is not counted while that one is. */
+    PP_WORD_LOCK_CONTENDED = 1 << 12,
+    PP_WORD_MEM_SAMPLE = 1 << 13,
     PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
 };
 
@@ -72,10 +75,10 @@ struct pp_header {
     pp_ticks counting_since; /* the start, or the last `start` or `reset` command */
     pp_ticks ended;          /* when it exited or the snapshot was taken, or 0 */
 
-    uint64_t sample_ns;   /* the CPU time that one PERF_TICKS stands for */
-    uint32_t probe_ticks; /* already taken off every interval in pp_node.own_ticks */
-    uint32_t hold_gap;    /* see pp_frame_is_hidden */
-    uint32_t trace_mode;  /* enum pp_trace_mode */
+    uint64_t sample_ns;         /* the CPU time that one PERF_TICKS stands for */
+    uint32_t probe_ticks;       /* already taken off every interval in pp_node.own_ticks */
+    uint32_t heap_sample_bytes; /* with PP_WORD_MEM_SAMPLE: the mean distance between samples */
+    uint32_t trace_mode;        /* enum pp_trace_mode */
     /* Whether the descriptor records were compared with the kernel's table at the end. */
     uint32_t descriptors_checked;
     pp_ref mailbox; /* with PP_WORD_CONTROL */

@@ -37,7 +37,11 @@ struct pp_lock_class {
     uint32_t line;
     uint16_t kind;      /* enum pp_lock_kind */
     uint16_t is_static; /* its locks lie in a variable, and their indices fill in the name's [] */
-    pp_ref first_use;   /* a node */
+    /* For a static lock with no name: where a reader can look its variable up. Each such lock has
+       a class of its own, and `offset` is an address as the object's ELF file counts them. */
+    pp_ref object;
+    uint64_t offset;
+    pp_ref first_use;      /* a node */
     uint64_t folded_count; /* locks whose address has passed to another */
     struct pp_lock_totals folded;
 };
@@ -73,7 +77,8 @@ struct pp_lock {
 };
 
 /* What one path of one thread did with one class of locks. `hold` and `blame` belong to the path
-   that acquired. Blame is other threads' waiting that fell within those holds. */
+   that acquired. Blame is other threads' waiting that fell within those holds. Under
+   PP_WORD_LOCK_CONTENDED `locked` and `hold` stay 0, and blame goes to the path that released. */
 struct pp_lock_use {
     struct pp_record record;
     pp_ref node, lock_class;

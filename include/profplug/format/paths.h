@@ -10,7 +10,8 @@ enum pp_node_flag {
     PP_NODE_OVERFLOW = 4,  /* a root that stands for the paths that found no room */
 };
 
-/* One step of a call path in one thread: a function, a site (always a leaf), or neither (a root).
+/* One step of a call path in one thread: a function, a site, or neither (a root). The paths that
+   probes count are made of functions; those of events and CPU samples are made of sites.
    Equal paths may occur more than once, and add up. A parent precedes its children. */
 struct pp_node {
     struct pp_record record;
@@ -18,7 +19,7 @@ struct pp_node {
     uint32_t function;
     pp_ref site;
     uint32_t flags; /* enum pp_node_flag */
-    uint32_t depth; /* of functions, this one included */
+    uint32_t depth; /* the steps from the root to this one */
     uint64_t calls;
     int64_t own_ticks; /* may fall below 0 by the error in probe_ticks */
     uint64_t cpu_ns;
@@ -26,7 +27,27 @@ struct pp_node {
 };
 
 /* Any other value is a reference to a string: the name of one of the program's own counters. */
-enum pp_resource { PP_DESCRIPTORS = 1, PP_HEAP = 2 };
+enum pp_resource { PP_DESCRIPTORS = 1, PP_HEAP = 2, PP_SYSTEM_TIME = 3 };
+
+enum pp_unit { PP_UNIT_COUNT, PP_UNIT_BYTES, PP_UNIT_NANOSECONDS };
+
+/* Which figure of a resource a counter shows, and so how its amounts combine. */
+enum pp_counter_kind {
+    PP_COUNTER_SUM,     /* pp_tally.value */
+    PP_COUNTER_LEVEL,   /* pp_gauge.level */
+    PP_COUNTER_MAXIMUM, /* pp_tally.largest */
+};
+
+/* A counter that is kept in tallies or gauges. It is written when its word first starts, and says
+   all that a reader needs to show a counter that it has never heard of. */
+struct pp_counter {
+    struct pp_record record;
+    pp_ref name, description, word; /* strings; the word is as typed in PROFPLUG */
+    uint32_t resource;              /* enum pp_resource */
+    uint16_t unit;                  /* enum pp_unit */
+    uint16_t kind;                  /* enum pp_counter_kind */
+    uint32_t is_estimate;           /* some of it was scaled up from samples */
+};
 
 /* What one path of one thread took: FD_USED, MEM_TOTAL and MEM_MAX, or a program's counter. */
 struct pp_tally {

@@ -36,6 +36,10 @@ enum pp_type {
     PP_TRACE_BLOCK,
     PP_STOPWATCH,
     PP_MAILBOX,
+    PP_OBJECT,
+    PP_SITE_LIST,
+    PP_COUNTER,
+    PP_NAMES, /* added by the command to a finished recording */
 };
 
 struct pp_record {
