@@ -2,16 +2,20 @@
 
    Each function has no-op space for its probes and a pp_code record in the section .profplug. The
    function refers to its record, so linkers keep or drop the two together. Each module has one
-   pp_bootstrap, which a constructor hands to the runtime. */
+   pp_bootstrap, which a constructor hands to the runtime.
+
+   Version 2 is a superset of version 1, and one module may hold records of both. */
 #ifndef PROFPLUG_ABI_H
 #define PROFPLUG_ABI_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#define PP_ABI_VERSION 1
+#define PP_ABI_VERSION 2
 #define PP_RUNTIME_NAME "libprofplug.so.0"
 #define PP_REGISTER_NAME "profplug_register"
+/* A rewritten call of NAME calls this prefix and NAME: a weak, hidden jump to the real function. */
+#define PP_STUB_PREFIX "__profplug_"
 
 /* The distance from the field itself to what it refers to, so that loading relocates nothing. */
 typedef int32_t pp_relative;
@@ -20,8 +24,7 @@ enum { PP_CODE_MAGIC = 0x67756c70 };
 
 enum pp_code_flag {
     PP_CODE_IN_SYSTEM_HEADER = 1,
-    PP_CODE_IS_BRIEF = 2, /* it has no call and no loop */
-    PP_CODE_IS_PART = 4,  /* GCC split it off the function of the same name */
+    PP_CODE_IS_PART = 4, /* GCC split it off the function of the same name */
 };
 
 /* Items follow, then padding to 4 bytes, then `size` again: no symbol marks the section's ends, so
@@ -33,26 +36,49 @@ struct pp_code {
     uint16_t flags; /* enum pp_code_flag */
     pp_relative file, name;
     uint32_t line;
-    /* Its callees' return addresses lie at least this far below its entry sp. 0 if it varies. */
-    uint32_t frame_size;
 };
 
-/* Each item is one of these bytes and its operands. "number" is ULEB128; "text" and "address" are
-   unaligned pp_relative. An offset counts from the start of the last PP_ITEM_RANGE. */
+enum { PP_V1_CODE_PADDING = 4 }; /* in version 1, so many bytes precede the items */
+
+/* Each item is one of these bytes and its operands. "number" is ULEB128, and "difference" SLEB128;
+   "text" and "address" are unaligned pp_relative. An offset counts from the start of the last
+   PP_ITEM_RANGE. */
 enum pp_item {
     PP_ITEM_END,
     PP_ITEM_RANGE,    /* address, length: the function's code, or its cold half */
     PP_ITEM_VARIABLE, /* address of a pp_lock_variable that the function mentions */
     /* The offset of a call's return address or of a tail call's jump; a byte of pp_call_flag; if
-       it names a lock, text, file text and line number; a count of locations; and for each,
-       outermost first, a byte of pp_location_flag, the texts that it announces, and a line. */
+       it names a lock, text, file text and line number; a count of locations; and the locations,
+       outermost first. Version 2 lists only calls that have a flag, and gives them no locations. */
     PP_ITEM_CALL,
-    /* The rest are probes: an offset, and a byte that counts the room there. */
+
+    /* Probes: an offset, and a byte that counts the room there. */
     PP_ITEM_ENTER,
-    PP_ITEM_EXIT,      /* before a return, or a tail call that cannot be made an ordinary one */
+    PP_ITEM_EXIT,      /* before a return; in version 1 also before some tail calls */
     PP_ITEM_TAIL,      /* before a tail call's jump */
     PP_ITEM_PART_TAIL, /* the same, to the function's own split-off part */
-    PP_ITEM_RESYNC,    /* where control arrives from deeper frames without a return */
+    PP_ITEM_RESYNC,    /* where control arrives from other frames without a plain return */
+
+    /* From version 2. */
+    PP_ITEM_NAME, /* first, if present: the texts of a C++ function's scope and unqualified name */
+    /* The rest hold a number that counts their remaining bytes, and then a table. */
+    PP_ITEM_SOURCES, /* locations: an inlined function's first line, or a line in another file */
+    /* Each scope is three operands: how many scopes back its caller is, or 0 if it is the function
+       itself; the difference of the calling line from the caller's source; and its own source.
+       Sources and scopes are numbered from 1. Number 0 of each is the record's function. */
+    PP_ITEM_SCOPES,
+    PP_ITEM_LINES, /* the rows of the last range; it comes after the two tables above */
+};
+
+/* A row is the number ADVANCE * PP_ROW_STEPS + STEP, and the step's operands. It says where in the
+   source the code is, from ADVANCE bytes after the previous row. Before the first row that place is
+   the record's line in scope 0. */
+enum pp_row_step {
+    PP_ROW_BACK,             /* to the place before the present one */
+    PP_ROW_LAST_FORWARD = 5, /* steps 1 to 5 go forward by so many lines */
+    PP_ROW_LINE,             /* the difference from the present line */
+    PP_ROW_SCOPE,            /* a scope's number, and the line's difference from its source */
+    PP_ROW_STEPS,
 };
 
 enum pp_call_flag {
@@ -60,47 +86,19 @@ enum pp_call_flag {
     PP_CALL_PASSES_LOCK_ON = 2, /* the lock came from the caller, whose name for it is better */
 };
 
+/* A location is a byte of these flags, the texts that it announces, and a line number. */
 enum pp_location_flag {
     PP_LOCATION_IN_SYSTEM_HEADER = 1,
     PP_LOCATION_HAS_FUNCTION = 2, /* else it is the record's */
     PP_LOCATION_HAS_FILE = 4,     /* likewise */
 };
 
-/* Room for probes on x86-64. It holds no-ops, of which the first is as long as possible; before a
-   plain return it holds `ret` and padding, which cost nothing to run. Any probe can be a jump to
-   a stub. The larger sizes promise r11, and at an entry also rax, as scratch registers. */
-enum {
-    PP_X86_JUMP_ROOM = 5,
-    PP_X86_ENTER_ROOM = 41,
-    PP_X86_BRIEF_ENTER_ROOM = 15,
-    PP_X86_EXIT_ROOM = 13,
-    PP_X86_TAIL_ROOM = 19,
-    PP_X86_LONGEST_NOP = 15,
-    PP_ARM_ROOM = 4, /* one nop, for a branch to a stub */
-};
-
-/* Fills `room` bytes with x86 no-ops. */
-static inline void pp_x86_fill_nops(uint8_t *code, unsigned room) {
-    static const uint8_t shortest[8][8] = {
-        {0x90},
-        {0x66, 0x90},
-        {0x0f, 0x1f, 0x00},
-        {0x0f, 0x1f, 0x40},
-        {0x0f, 0x1f, 0x44},
-        {0x66, 0x0f, 0x1f, 0x44},
-        {0x0f, 0x1f, 0x80},
-        {0x0f, 0x1f, 0x84},
-    };
-    while (room) {
-        unsigned length = room < PP_X86_LONGEST_NOP ? room : (unsigned)PP_X86_LONGEST_NOP;
-        unsigned prefixes = length > 8 ? length - 8 : 0;
-        for (unsigned i = 0; i < length; i++)
-            *code++ = i < prefixes ? 0x66 : shortest[length - prefixes - 1][i - prefixes];
-        room -= length;
-    }
-}
-
+/* A probe's room on x86-64 is one 5-byte no-op. Before a plain return it is `ret` and four traps,
+   which cost nothing to run. In version 1 it may be larger: it then starts with `ret`, or with one
+   no-op that is as long as the room, up to PP_V1_X86_LONGEST_NOP. On AArch64 it is one no-op. */
+enum { PP_X86_ROOM = 5, PP_V1_X86_LONGEST_NOP = 15, PP_ARM_ROOM = 4 };
 enum { PP_X86_RET = 0xc3, PP_X86_TRAP = 0xcc };
+#define PP_X86_NOP_BYTES 0x0f, 0x1f, 0x44, 0x00, 0x00
 #define PP_ARM_NOP 0xd503201fU
 
 enum { PP_LOCK_DIMENSIONS = 3 };
@@ -123,8 +121,6 @@ struct pp_lock_variable {
     uint32_t member_count;    /* so many pp_lock_member follow */
 };
 
-enum { PP_HOOK_SLOTS = 8 };
-
 struct pp_bootstrap {
     /* First, for profplug.h to find. The runtime sets it; it is null while dormant. */
     const struct profplug_api *api;
@@ -140,8 +136,6 @@ struct pp_bootstrap {
     void *(*dlsym)(void *, const char *);
     int *(*errno_location)(void);
     ptrdiff_t (*write)(int, const void *, size_t);
-
-    void (*hooks[PP_HOOK_SLOTS])(void); /* the runtime's own, within reach of the module's code */
 };
 
 #endif

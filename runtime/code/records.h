@@ -1,4 +1,4 @@
-/* Reading the records that the plugin left in a module. */
+/* Reading the records that the plugin left in a module. Nothing here calls libc or takes a lock. */
 #ifndef PROFPLUG_RUNTIME_RECORDS_H
 #define PROFPLUG_RUNTIME_RECORDS_H
 
@@ -15,6 +15,9 @@ static inline const char *pp_follow(const pp_relative *field) {
 const struct pp_code *pp_first_code(const struct pp_code *anchor, uintptr_t low);
 const struct pp_code *pp_next_code(const struct pp_code *code, uintptr_t high);
 
+/* The functions below may be given only a record of a version that this runtime knows. */
+bool pp_is_readable_code(const struct pp_code *code);
+
 struct pp_source_line {
     const char *name, *file;
     uint32_t line;
@@ -25,6 +28,7 @@ struct pp_item_reader {
     const struct pp_code *code;
     const uint8_t *at;
     uint8_t *range;
+    const uint8_t *table; /* the last item's table or locations, which end at `at` */
 
     /* The item last read. */
     enum pp_item kind;
@@ -32,13 +36,28 @@ struct pp_item_reader {
     size_t size;                /* of a range, or of a probe's room */
     unsigned call_flags;        /* enum pp_call_flag */
     struct pp_source_line lock; /* that a call names */
-    uint32_t locations_left;    /* of a call */
 };
 
 struct pp_item_reader pp_read_items(const struct pp_code *code);
 bool pp_next_item(struct pp_item_reader *reader);
-bool pp_next_location(struct pp_item_reader *reader, struct pp_source_line *location);
 
-bool pp_code_contains(const struct pp_code *code, uintptr_t address);
+static inline bool pp_is_probe(enum pp_item kind) {
+    return kind >= PP_ITEM_ENTER && kind <= PP_ITEM_RESYNC;
+}
+
+/* Stores the frames of the instruction that covers address INSTRUCTION, and returns how many it
+   stored, or 0 if they are unknown. lines[0] is a line of the function itself, and each of the
+   others is in a function inlined at the one before. The innermost are dropped for want of ROOM.
+   CALL is the return address, the address of a tail call's jump, or 0 for a sample. It is all that
+   a record of version 1 can answer for. */
+size_t pp_lines_at(const struct pp_code *code, uintptr_t instruction, uintptr_t call,
+                   struct pp_source_line *lines, size_t room);
+
+/* A C++ function's namespaces and classes, as "leveldb::DBImpl", and its name within them.
+   Otherwise, and in version 1, an empty scope and the record's name. */
+struct pp_source_name {
+    const char *scope, *name;
+};
+struct pp_source_name pp_source_name_of(const struct pp_code *code);
 
 #endif
