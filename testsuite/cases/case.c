@@ -1,27 +1,11 @@
 #include "case.h"
 
-#include "support/support.h"
+#include "expected.h"
 
 #include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
-
-struct trial {
-    const char *label;
-    const char *words;
-    yajl_val wanted;
-    const char *functions; /* the program's own, each between newlines */
-};
-
-static const struct function_counter {
-    const char *key, *word, *name;
-    bool is_complete; /* whether a function that is not listed must have none */
-} function_counters[] = {
-    {"calls", "calls", "CALL_COUNT", false}, {"fd_used", "fd", "FD_USED", true},
-    {"fd_live", "fd", "FD_LIVE", true},      {"mem_total", "mem", "MEM_TOTAL", false},
-    {"mem_live", "mem", "MEM_LIVE", false},
-};
 
 struct criterion_test_params all_cases(void) {
     static struct case_name *names;
@@ -33,103 +17,6 @@ struct criterion_test_params all_cases(void) {
     for (size_t i = 0; i < found.gl_pathc; i++)
         snprintf(names[i].text, sizeof names[i].text, "%s", basename(dirname(found.gl_pathv[i])));
     return cr_make_param_array(struct case_name, names, found.gl_pathc);
-}
-
-static bool records(const struct trial *trial, const char *word) {
-    return strstr(trial->words, word) || strncmp(trial->words, "all", 3) == 0 ||
-           (strcmp(word, "calls") == 0 && strstr(trial->words, "time"));
-}
-
-static void expect_figure(const struct trial *trial, const char *what, int64_t got,
-                          int64_t wanted) {
-    check_number((struct expectation){__FILE__, __LINE__, formatted("%s: %s", trial->label, what)},
-                 got, wanted);
-}
-
-/* Cuts each path after its innermost frame of the program's own, and starts it with ";". */
-static char *without_library_frames(const struct trial *trial, char *lines) {
-    char *result = "";
-    for (char *line; (line = strsep(&lines, "\n")) && *line;) {
-        char *path = formatted(";%s", line);
-        char *value = strrchr(path, ' ');
-        *value++ = '\0';
-        for (char *last; (last = strrchr(path, ';')) != path; *last = '\0')
-            if (!trial->functions || strstr(trial->functions, formatted("\n%s\n", last + 1)))
-                break;
-        result = formatted("%s%s %s\n", result, path, value);
-    }
-    return result;
-}
-
-static void compare_functions(struct trial trial, const struct function_counter *counter) {
-    yajl_val wanted = value_at(trial.wanted, "%s", counter->key);
-    if (!wanted || !records(&trial, counter->word))
-        return;
-    if (strcmp(counter->key, "calls") == 0)
-        trial.functions = NULL;
-    const char *lines = without_library_frames(&trial, folded("rec", counter->name));
-    int64_t total = 0;
-    for (size_t i = 0; i < wanted->u.object.len; i++) {
-        const char *function = wanted->u.object.keys[i];
-        int64_t count = YAJL_GET_INTEGER(wanted->u.object.values[i]);
-        expect_figure(&trial, formatted("%s of %s", counter->name, function),
-                      folded_total(lines, formatted("*;%s", function)), count);
-        total += count;
-    }
-    if (counter->is_complete)
-        expect_figure(&trial, counter->name, folded_total(lines, "*"), total);
-}
-
-static void compare_paths(const struct trial *trial) {
-    yajl_val wanted = value_at(trial->wanted, "paths");
-    if (!wanted || !records(trial, "calls"))
-        return;
-    const char *lines = folded("rec", "CALL_COUNT");
-    for (size_t i = 0; i < wanted->u.object.len; i++)
-        expect_figure(trial, wanted->u.object.keys[i],
-                      folded_total(lines, wanted->u.object.keys[i]),
-                      YAJL_GET_INTEGER(wanted->u.object.values[i]));
-}
-
-static void compare_locks(const struct trial *trial, yajl_val report) {
-    yajl_val wanted = value_at(trial->wanted, "locks");
-    for (size_t i = 0; wanted && records(trial, "lock") && i < wanted->u.object.len; i++) {
-        yajl_val fields = wanted->u.object.values[i];
-        for (size_t j = 0; j < fields->u.object.len; j++) {
-            const char *query =
-                formatted("locks[name=%s].%s", wanted->u.object.keys[i], fields->u.object.keys[j]);
-            expect_figure(trial, query, number_at(report, "%s", query),
-                          YAJL_GET_INTEGER(fields->u.object.values[j]));
-        }
-    }
-}
-
-static void compare_problems(const struct trial *trial, yajl_val report) {
-    if (!records(trial, "fd") || !records(trial, "lock"))
-        return;
-    int64_t foreseen = 0;
-    for (int i = 0; i < count_at(trial->wanted, "problems[*]"); i++) {
-        const char *kind = text_at(trial->wanted, "problems[%d]", i);
-        int64_t count = count_at(report, "problems[kind=%s]", kind);
-        expect_figure(trial, formatted("whether there is %s", kind), count > 0, true);
-        foreseen += count;
-    }
-    expect_figure(trial, "problems", count_at(report, "problems[*]"), foreseen);
-}
-
-static int64_t number_or(yajl_val object, const char *key, int64_t otherwise) {
-    return value_at(object, "%s", key) ? number_at(object, "%s", key) : otherwise;
-}
-
-static void compare_recording(const struct trial *trial) {
-    for (size_t i = 0; i < COUNT_OF(function_counters); i++)
-        compare_functions(*trial, &function_counters[i]);
-    compare_paths(trial);
-    yajl_val report = report_of("rec");
-    expect_figure(trial, "processes", count_at(report, "processes[*]"),
-                  number_or(trial->wanted, "processes", 1));
-    compare_locks(trial, report);
-    compare_problems(trial, report);
 }
 
 static void build_case(const char *folder, const char *name, const char *flags,
@@ -144,42 +31,81 @@ static void expect_behaviour(const char *label, struct outcome got, struct outco
 }
 
 static void skip_if_unfit(const char *name, const char *flags, yajl_val wanted) {
-    if (strstr(flags, "-O0") && value_at(wanted, "needs_tail_calls"))
+    bool has_tail_calls = !strstr(flags, "-O0") && !strstr(flags, "-fno-optimize-sibling-calls");
+    if (!has_tail_calls && value_at(wanted, "needs_tail_calls"))
         cr_skip_test("%s overflows its stack without tail calls, plugin or not", name);
+    if (!strstr(flags, "-O2") && value_at(wanted, "shares"))
+        cr_skip_test("%s divides its time as expected only at -O2", name);
+    if (value_at(wanted, "processor") &&
+        !strstr(run_ok("$CC -dumpmachine"), text_at(wanted, "processor")))
+        cr_skip_test("%s has assembly for %s", name, text_at(wanted, "processor"));
     if (getenv("EMULATOR") && value_at(wanted, "forks_while_threads_open"))
         cr_skip_test("%s can leave qemu-user's own lock on paths held in the child", name);
 }
 
-void check_case(const char *name, const char *flags, const char *values) {
-    struct trial trial = {0};
-    trial.wanted = parse_json(run_ok("cat $SOURCE/testsuite/cases/%s/expect.json", name));
-    skip_if_unfit(name, flags, trial.wanted);
-    for (int i = 0; value_at(trial.wanted, "flags[%d]", i); i++)
-        flags = formatted("%s %s", text_at(trial.wanted, "flags[%d]", i), flags);
-    build_case("plain", name, flags, "");
-    build_case("probed", name, flags, getenv("PLUGIN"));
-    trial.functions = run_ok("echo; nm --defined-only plain/program $(ls plain/module.so) | "
-                             "sed -n 's/^[^ ]* [Tt] \\([^.]*\\).*/\\1/p'");
+static const char *with_own_flags(yajl_val wanted, const char *flags) {
+    for (int i = 0; value_at(wanted, "flags[%d]", i); i++)
+        flags = formatted("%s %s", text_at(wanted, "flags[%d]", i), flags);
+    return flags;
+}
 
+/* Builds and runs the case in ./plain, and notes its functions. */
+static struct outcome run_plain(const char *name, const char *flags, struct trial *trial) {
+    build_case("plain", name, flags, "");
+    trial->functions = run_ok("echo; nm --defined-only plain/program $(ls plain/module.so) | "
+                              "sed -n 's/^[^ ]* [Tt] \\([^.]*\\).*/\\1/p'");
     struct outcome plain = run("cd plain && exec $EMULATOR ./program");
-    int64_t signal = number_or(trial.wanted, "signal", 0);
+    int64_t signal = number_or(trial->wanted, "signal", 0);
     if (getenv("EMULATOR") && !signal && plain.status)
         cr_skip_test("%s does not run under the emulator, plugin or not", name);
     cr_assert(plain.status == (signal ? 128 + signal : 0), "%s: status %d: %s", name, plain.status,
               plain.err);
-    expect_behaviour(formatted("%s, dormant", name), run("cd probed && exec $EMULATOR ./program"),
-                     plain);
+    return plain;
+}
+
+/* Returns PROFPLUG values for strsep to split at ";" or " ". */
+static char *values_to_try(yajl_val wanted, const char *usual) {
+    return value_at(wanted, "words") ? text_at(wanted, "words[*]") : formatted("%s", usual);
+}
+
+static void try_words(struct trial trial, const char *words, const char *command,
+                      struct outcome plain) {
+    trial.words = words;
+    trial.label = formatted("%s, PROFPLUG=%s", trial.label, words);
+    expect_behaviour(trial.label, record(words, command), plain);
+    compare_recording(&trial);
+}
+
+void check_case(const char *name, const char *flags, const char *values) {
+    const char *command = "cd probed && exec $EMULATOR ./program";
+    struct trial trial = {.recordings = "rec", .wanted = read_expected(name)};
+    skip_if_unfit(name, flags, trial.wanted);
+    flags = with_own_flags(trial.wanted, flags);
+    trial.label = formatted("%s %s", name, flags);
+    struct outcome plain = run_plain(name, flags, &trial);
+    build_case("probed", name, flags, getenv("PLUGIN"));
+    expect_behaviour(formatted("%s, dormant", trial.label), run("%s", command), plain);
     expect_text(run_ok("ls probed"), run_ok("ls plain"));
 
-    char *rest = formatted("%s", values);
-    for (const char *words; (words = strsep(&rest, " "));) {
-        trial.words = words;
-        /* qemu-user aborts if a threaded process's child starts a thread, as the sampler does. */
-        if (getenv("EMULATOR") && value_at(trial.wanted, "processes") && records(&trial, "cpu"))
-            continue;
-        trial.label = formatted("%s %s, PROFPLUG=%s", name, flags, words);
-        expect_behaviour(trial.label, record(words, "cd probed && exec $EMULATOR ./program"),
-                         plain);
-        compare_recording(&trial);
+    char *rest = values_to_try(trial.wanted, values);
+    for (const char *words; (words = strsep(&rest, "; "));) {
+        /* qemu-user aborts if a threaded process's child starts a thread, as the runtime does. */
+        bool starts_thread = counts(words, "paused") || counts(words, "control");
+        if (!getenv("EMULATOR") || !value_at(trial.wanted, "processes") || !starts_thread)
+            try_words(trial, words, command, plain);
     }
+}
+
+void check_unbuilt_case(const char *name, const char *values) {
+    const char *flags = "-O2 -g -fno-optimize-sibling-calls";
+    /* The programs that a case starts are recorded too. */
+    struct trial trial = {.recordings = "--process program rec", .wanted = read_expected(name)};
+    skip_if_unfit(name, flags, trial.wanted);
+    trial.label = formatted("%s unbuilt", name);
+    struct outcome plain = run_plain(name, with_own_flags(trial.wanted, flags), &trial);
+
+    char *rest = values_to_try(trial.wanted, values);
+    for (const char *words; (words = strsep(&rest, "; "));)
+        if (!counts(words, "calls"))
+            try_words(trial, words, "cd plain && exec profplug run --quiet ./program", plain);
 }

@@ -11,7 +11,11 @@ struct case_name {
 struct criterion_test_params all_cases(void);
 
 /* Builds a case plain and with the plugin. Dormant, and under each of the space-separated
-   PROFPLUG values, it must behave as the plain one and record what its expect.json says. */
+   PROFPLUG values, it must behave as the plain one and record what its expect.json says.
+   A case that names its own `words` gets those instead. */
 void check_case(const char *name, const char *flags, const char *values);
+
+/* The same for a build with -g and no plugin, started by `profplug run`. */
+void check_unbuilt_case(const char *name, const char *values);
 
 #endif

@@ -5,5 +5,5 @@ ParameterizedTestParameters(cases, optimised) {
 }
 
 ParameterizedTest(struct case_name *name, cases, optimised) {
-    check_case(name->text, "-O2", "fd,lock fd,lock,calls all,trace fd,lock,cpu");
+    check_case(name->text, "-O2", "fd,lock fd,lock,calls all,trace on light paused");
 }

@@ -5,5 +5,5 @@ ParameterizedTestParameters(cases, small_with_lto) {
 }
 
 ParameterizedTest(struct case_name *name, cases, small_with_lto) {
-    check_case(name->text, "-Os -flto", "fd,lock fd,lock,time,trace");
+    check_case(name->text, "-Os -flto", "fd,lock fd,lock,time,trace throttle");
 }

@@ -5,5 +5,5 @@ ParameterizedTestParameters(cases, unoptimised) {
 }
 
 ParameterizedTest(struct case_name *name, cases, unoptimised) {
-    check_case(name->text, "-O0", "fd,lock fd,lock,mem,time");
+    check_case(name->text, "-O0", "control,on fd,lock,mem,time trace");
 }

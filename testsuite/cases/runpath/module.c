@@ -1,0 +1,4 @@
+/* Only has to be found. */
+int module_version(void) {
+    return 1;
+}
