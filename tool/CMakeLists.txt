@@ -1,11 +1,11 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET smartcols yajl libprotobuf-c zlib)
+pkg_check_modules(TOOL_LIBRARIES IMPORTED_TARGET smartcols yajl libprotobuf-c zlib libdw libelf)
 find_library(IBERTY_LIBRARY iberty)
 find_program(PROTOC_C protoc-c)
 if(NOT (TOOL_LIBRARIES_FOUND AND IBERTY_LIBRARY AND PROTOC_C))
-  message(FATAL_ERROR "The profplug command needs libsmartcols, yajl, protobuf-c with protoc-c, zlib "
-                      "and libiberty. scripts/build-packages.txt lists Debian's packages, and "
-                      "scripts/demo installs them.")
+  message(FATAL_ERROR "The profplug command needs libsmartcols, yajl, protobuf-c with protoc-c, zlib, "
+                      "libdw, libelf and libiberty. scripts/build-packages.txt lists Debian's packages, "
+                      "and scripts/demo installs them.")
 endif()
 
 add_custom_command(OUTPUT pprof.pb-c.c pprof.pb-c.h DEPENDS export/pprof.proto
@@ -23,6 +23,18 @@ add_library(profplug_tool_parts STATIC
   base/pool.c
   base/text.c
   base/units.c
+
+  symbols/debuginfod.c
+  symbols/dies.c
+  symbols/files.c
+  symbols/frames.c
+  symbols/memory.c
+  symbols/ranges.c
+  symbols/source_files.c
+  symbols/symbol_table.c
+  symbols/symbols.c
+  symbols/units.c
+  symbols/variables.c
 
   reader/clock.c
   reader/kernel_descriptors.c
@@ -124,7 +136,7 @@ target_include_directories(profplug_tool_parts PUBLIC . PRIVATE ${CMAKE_CURRENT_
 target_compile_options(profplug_tool_parts PRIVATE -fwrapv)
 target_compile_definitions(profplug_tool_parts PRIVATE HAVE_DECL_BASENAME=1)
 target_link_libraries(profplug_tool_parts PUBLIC
-                      profplug_common PkgConfig::TOOL_LIBRARIES ${IBERTY_LIBRARY} m)
+                      profplug_common PkgConfig::TOOL_LIBRARIES ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS} m)
 
 add_executable(profplug_tool main.c)
 set_target_properties(profplug_tool PROPERTIES OUTPUT_NAME profplug)

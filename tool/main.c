@@ -1,6 +1,7 @@
 /* The profplug command. Each folder may include only those before it:
 
      base      containers, text and messages; knows nothing of recordings
+     symbols   names code and variables from ELF files and DWARF
      reader    finds recordings and checks their records
      model     merges recordings
      analysis  draws conclusions from the model, as data

@@ -1,0 +1,27 @@
+/* Questions about one DWARF entry. Attributes are also sought in its declaration and its origin. */
+#ifndef SYMBOLS_DIES_H
+#define SYMBOLS_DIES_H
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+/* If there is none, the result's `addr` is NULL. */
+Dwarf_Die first_child(Dwarf_Die *parent);
+Dwarf_Die next_sibling(Dwarf_Die *die);
+
+/* 0, false or NULL if there is no such attribute. */
+uint64_t die_number(Dwarf_Die *die, unsigned attribute);
+bool die_flag(Dwarf_Die *die, unsigned attribute);
+const char *die_text(Dwarf_Die *die, unsigned attribute);
+bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
+
+bool die_has_code(Dwarf_Die *die);
+/* 0 if unknown. */
+uint64_t type_size(Dwarf_Die *type);
+
+/* As the plugin names a variable: by its namespaces and classes, but not by its function. */
+const char *variable_name(Dwarf_Die *variable);
+/* The mangled name, or else the name as a demangler would give it; "" if there is none. */
+const char *function_symbol(Dwarf_Die *function);
+
+#endif

@@ -1,0 +1,32 @@
+/* An index of DWARF by address. A compilation unit is read only when a question leads to it. */
+#ifndef SYMBOLS_UNITS_H
+#define SYMBOLS_UNITS_H
+
+#include "symbols/ranges.h"
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+/* Deeper nesting is taken for a loop in damaged DWARF. */
+enum { DEEPEST_DIE = 256 };
+
+struct unit {
+    Dwarf_Die die;      /* has the line table */
+    Dwarf_Die contents; /* the same, unless -gsplit-dwarf put them in another file */
+    bool is_indexed;
+    struct ranges functions, variables; /* of Dwarf_Die */
+    /* The lines of code that the linker discarded lie from 0 to here, mixed with any real ones. */
+    uint64_t discarded_end;
+};
+
+/* `dwarf` may be NULL. */
+struct units *units_read(Dwarf *dwarf);
+
+/* Each gives NULL if nothing covers the address. `*unit` may be set even so, as for assembly. */
+Dwarf_Die *units_function_at(struct units *units, uint64_t address, struct unit **unit);
+Dwarf_Die *units_variable_at(struct units *units, uint64_t address);
+
+/* The address of a variable that has just one, or 0. */
+uint64_t variable_address(Dwarf_Die *variable);
+
+#endif
