@@ -37,13 +37,18 @@ add_library(profplug_tool_parts STATIC
   symbols/variables.c
 
   reader/clock.c
+  reader/format_1.c
+  reader/format_2.c
   reader/kernel_descriptors.c
+  reader/layouts.c
   reader/locate.c
   reader/mailbox.c
   reader/mappings.c
   reader/recording.c
+  reader/records.c
   reader/trace.c
 
+  model/foreign_code.c
   model/locks.c
   model/merge_counters.c
   model/merge_descriptors.c
@@ -53,7 +58,9 @@ add_library(profplug_tool_parts STATIC
   model/model.c
   model/paths.c
   model/process.c
-  model/resolver.c
+  model/resolve_frames.c
+  model/resolve_locks.c
+  model/resolve_paths.c
   model/selection.c
 
   analysis/contention.c

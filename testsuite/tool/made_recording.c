@@ -26,6 +26,8 @@ struct made made_start(pp_ticks duration) {
     };
     memcpy(made.header->magic, PP_MAGIC, sizeof made.header->magic);
     made.header->program = made_string(&made, "app");
+    made_counter(&made, "FD_USED", PP_DESCRIPTORS, PP_UNIT_COUNT, PP_COUNTER_SUM);
+    made_counter(&made, "FD_LIVE", PP_DESCRIPTORS, PP_UNIT_COUNT, PP_COUNTER_LEVEL);
     made_thread(&made, made.header->pid);
     return made;
 }
@@ -131,6 +133,16 @@ void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock
     thread->waiting_since = since;
 }
 
+struct pp_counter *made_counter(struct made *made, const char *name, uint32_t resource,
+                                enum pp_unit unit, enum pp_counter_kind kind) {
+    struct pp_counter *counter = MADE_RECORD(made, PP_COUNTER, pp_counter);
+    counter->name = made_string(made, name);
+    counter->resource = resource;
+    counter->unit = unit;
+    counter->kind = kind;
+    return counter;
+}
+
 struct pp_tally *made_tally(struct made *made, const struct pp_node *node, uint32_t resource,
                             int64_t value) {
     struct pp_tally *tally = MADE_RECORD(made, PP_TALLY, pp_tally);
@@ -158,7 +170,7 @@ struct pp_descriptor *made_open(struct made *made, const struct pp_node *node, p
     descriptor->number = 3 + (int32_t)level->value;
     descriptor->state = PP_FD_OPEN;
     descriptor->kind = PP_KIND_FILE;
-    descriptor->opened = descriptor->stack = made_ref(made, node);
+    descriptor->opened = made_ref(made, node);
     descriptor->opened_at = when;
     level->peak = ++level->value;
     count_opened(made, node, 1);

@@ -35,6 +35,8 @@ void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock
 void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock *lock,
                enum pp_lock_mode mode, pp_ticks since);
 
+struct pp_counter *made_counter(struct made *made, const char *name, uint32_t resource,
+                                enum pp_unit unit, enum pp_counter_kind kind);
 /* One event of an enum pp_resource, or of the counter that a string names. */
 struct pp_tally *made_tally(struct made *made, const struct pp_node *node, uint32_t resource,
                             int64_t value);

@@ -30,9 +30,13 @@ static struct list gather_members(const struct model *model, enum grouping group
             name = map_intern_text(&names, name);
         struct fleet_member wanted = {.name = name};
         struct fleet_member *member = MAP_INTERN(&members, &wanted, processes);
+        if (!member->totals) {
+            member->totals = NEW_ARRAY(struct amount, model->counters.count);
+            member->is_outlier = NEW_ARRAY(bool, model->counters.count);
+        }
         list_add(&member->processes, process);
-        for (enum counter_id id = 0; id < BUILT_IN_COUNTERS; id++)
-            amount_add(&member->totals[id], process->totals[id], model_counter(model, id)->kind);
+        for (const struct charge *total = process->totals; total; total = total->next)
+            amount_add(&member->totals[total->counter->id], total->amount, total->counter->kind);
     }
     list_sort(&members.entries, by_name);
     return members.entries;
@@ -84,8 +88,9 @@ static void add_outliers(struct fleet *fleet, const struct counter *counter) {
 
 struct fleet fleet_of(const struct model *model, enum grouping grouping) {
     struct fleet fleet = {.members = gather_members(model, grouping)};
-    for (enum counter_id id = 0; id < BUILT_IN_COUNTERS && fleet.members.count >= 3; id++)
-        add_outliers(&fleet, model_counter(model, id));
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (!counter->is_own && fleet.members.count >= 3)
+            add_outliers(&fleet, counter);
     list_sort(&fleet.outliers, furthest_first);
     return fleet;
 }

@@ -9,8 +9,9 @@ enum grouping { BY_PROCESS, BY_HOST, BY_RANK };
 struct fleet_member {
     const char *name;
     struct list processes;
-    struct amount totals[BUILT_IN_COUNTERS];
-    bool is_outlier[BUILT_IN_COUNTERS];
+    /* By counter id. The program's own counters are left at 0. */
+    struct amount *totals;
+    bool *is_outlier;
     bool has_outlier;
 };
 

@@ -100,6 +100,7 @@ static void keep_largest(struct map *places, struct place place, struct amount a
     if (amount.value > largest->value) {
         largest->value = amount.value;
         largest->path = place.path;
+        largest->stack = place.stack;
     }
 }
 

@@ -197,7 +197,9 @@ struct list descriptor_groups(const struct model *model) {
         group->opened = MAX(group->opened, live + group->closed);
         group->closed = group->opened - live;
         group->closers = places_ranked(&gathering->closers);
-        group->place.path = ((struct place *)descriptor_stacks(&group->descriptors).items[0])->path;
+        const struct place *commonest = descriptor_stacks(&group->descriptors).items[0];
+        group->place.path = commonest->path;
+        group->place.stack = commonest->stack;
     }
     judge(&groups.entries);
     list_sort(&groups.entries, most_suspect_first);

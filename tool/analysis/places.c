@@ -1,9 +1,16 @@
 #include "analysis/places.h"
 
 static struct place place_at(const struct path *start, const struct path *whole) {
+    static const struct function unknown = {"[unknown]", "", "", .name = "[unknown]"};
     const struct frame *frame = start->frame;
-    return (struct place){frame->function, frame->file, whole->frame->library, frame->line,
-                          .path = start};
+    const char *library = path_library(whole);
+    return (struct place){frame->flags & FRAME_MARK ? &unknown : frame->function,
+                          frame->file,
+                          library,
+                          frame->line,
+                          .path = start,
+                          .stack =
+                              library && (whole->frame->flags & FRAME_FOREIGN) ? whole : start};
 }
 
 struct place place_of(const struct path *path) {
@@ -23,6 +30,7 @@ struct place *places_add(struct map *places, struct place place, int64_t value, 
         sum->path_value += value;
     } else if (value > sum->path_value) {
         sum->path = place.path;
+        sum->stack = place.stack;
         sum->path_value = value;
     }
     return sum;

@@ -12,7 +12,8 @@ struct place {
 
     const struct path *path; /* up to the place; the weightiest, if several lead there */
     int64_t value, count;
-    int64_t path_value; /* the part of `value` that `path` brought */
+    int64_t path_value;       /* the part of `value` that `path` brought */
+    const struct path *stack; /* `path`, and the frames of a library that acted for it */
 };
 
 /* For the line that opened or closed a descriptor, and for the one that used a lock. */

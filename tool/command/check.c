@@ -172,6 +172,8 @@ static const char *what_was_checked(const struct check *check) {
         list_add(&parts, "descriptors");
     if (model_counter(check->model, COUNTER_LOCK_COUNT)->is_recorded)
         list_add(&parts, "locks");
+    else if (model_counter(check->model, COUNTER_LOCK_WAIT)->is_recorded)
+        list_add(&parts, "deadlocks");
     if (check->limits.count)
         list_add(&parts, format_plural((int64_t)check->limits.count, "limit"));
     return text_join(&parts, ", ");

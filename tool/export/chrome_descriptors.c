@@ -100,7 +100,7 @@ void chrome_finish_descriptors(struct chrome *chrome, const struct traced_proces
         return;
     carry_level_in(chrome, process);
     if (end_ns == process->end_ns && (process->process->words & PP_WORD_FD_LIVE)) {
-        state->live = process->process->totals[COUNTER_FD_LIVE].value;
+        state->live = process_total(process->process, COUNTER_FD_LIVE).value;
         write_level(chrome, process, end_ns);
     }
     LIST_EACH (const struct descriptor, descriptor,

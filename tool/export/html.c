@@ -207,8 +207,8 @@ static void write_process(yajl_gen json, const struct process *process) {
     write_text(json, "state", process_state_name(process->state));
     json_integer(json, "startedMs", process->started_realtime_ns / NS_PER_MS);
     json_integer(json, "duration", process->duration_ns);
-    json_integer(json, "live", process->totals[COUNTER_FD_LIVE].value);
-    json_integer(json, "wait", process->totals[COUNTER_LOCK_WAIT].value);
+    json_integer(json, "live", process_total(process, COUNTER_FD_LIVE).value);
+    json_integer(json, "wait", process_total(process, COUNTER_LOCK_WAIT).value);
     write_history(json, &process->history);
 }
 

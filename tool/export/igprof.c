@@ -48,20 +48,17 @@ static void write_header(const struct dump *dump) {
             tick_ns % 1000 ? 9 : 6, (double)tick_ns / NS_PER_SECOND);
 }
 
-/* An inlined function has no module of its own. */
-static const char *module_of(const struct dump *dump, const struct path *path) {
-    for (; path->frame; path = path->parent)
-        if (*path->frame->function->module)
-            return path->frame->function->module;
-    return ((const struct process *)dump->model->processes.items[0])->program;
+static const char *module_of(const struct dump *dump, const struct frame *frame) {
+    const struct process *first = dump->model->processes.items[0];
+    return frame->module && *frame->module->path ? frame->module->path : first->program;
 }
 
-/* Recordings hold no addresses, so ids and lines stand in for the two offsets. */
+/* The model keeps no addresses, so ids and lines stand in for the two offsets. */
 static void write_frame(struct dump *dump, const struct path *path) {
     const struct frame *frame = path->frame;
     fprintf(dump->out, "C%" PRIu32, path->depth);
     if (write_id(dump->out, " FN", &dump->function_ids, frame->function)) {
-        const char *module = module_of(dump, path);
+        const char *module = module_of(dump, frame);
         if (write_id(dump->out, "=(F", &dump->file_ids, module))
             fprintf(dump->out, "=%s", bracketed(module));
         fprintf(dump->out, "+%zu N=%s)", frame->function->id, bracketed(frame->function->symbol));
@@ -82,7 +79,7 @@ static void write_callers(struct dump *dump, const struct path *path) {
 
 /* IgProf takes the maximum of NAME_MAX and scales NRG_NAME, but a program's own counters add up. */
 static const char *counter_name(const struct counter *counter) {
-    bool is_misleading = counter->id >= BUILT_IN_COUNTERS &&
+    bool is_misleading = counter->kind != COUNTER_MAXIMUM &&
                          fnmatch("@(*_MAX|NRG_*|)", counter->name, FNM_EXTMATCH) == 0;
     return is_misleading ? text_format("own.%s.sum", counter->name) : counter->name;
 }

@@ -6,6 +6,7 @@
 
 #include <profplug/format.h>
 
+enum { ANY_LOCK_WORD = PP_WORD_LOCK | PP_WORD_LOCK_CONTENDED };
 enum { LOCK_MODES = PP_CONDITION + 1, LOCK_MEASURES = PP_WAITS + 1 };
 
 /* For a condition, `locked` counts its waits. */
@@ -29,6 +30,7 @@ struct lock_class {
     enum pp_lock_kind kind;
     uint32_t flags; /* enum pp_lock_flag, of any of its locks */
     bool is_static;
+    bool has_only_waits; /* by `lock:contended`, so `locked`, `changed` and holds are unknown */
     const struct path *first_use;
     int64_t lock_count; /* the most that one process had, those gone included */
     struct lock_totals totals;

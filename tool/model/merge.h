@@ -10,9 +10,17 @@ struct merge {
     const struct recording *recording;
     struct process *process;
     struct map threads; /* those selected, by reference */
+    struct list kept;   /* struct kept_counter */
 };
 
-/* Comes first, since the others ask for threads. */
+/* A counter that the recording describes, and the tallies or gauges that keep it. */
+struct kept_counter {
+    struct counter *counter;
+    uint32_t resource;
+};
+
+/* These two come first, since the others charge counters and ask for threads. */
+void merge_counter_descriptions(struct merge *merge);
 void merge_threads(struct merge *merge);
 void merge_counters(struct merge *merge);
 void merge_descriptors(struct merge *merge);

@@ -8,21 +8,66 @@
 #include <string.h>
 #include <sys/param.h>
 
-void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
-    const struct counter *counter = merge->model->counters.items[counter_id];
-    if (amount_is_zero(amount) || !counter->is_recorded || !merge_selects_node(merge, node))
-        return;
-    struct charge **link = &resolve_path(&merge->resolver, node)->charges;
+static struct amount *amount_in(struct charge **link, const struct counter *counter) {
     while (*link && (*link)->counter != counter)
         link = &(*link)->next;
     if (!*link) {
         *link = NEW(struct charge);
         (*link)->counter = counter;
     }
-    amount_add(&(*link)->amount, amount, counter->kind);
-    amount.peak = 0; /* a process's peak is in its header */
-    if (counter_id < BUILT_IN_COUNTERS)
-        amount_add(&merge->process->totals[counter_id], amount, counter->kind);
+    return &(*link)->amount;
+}
+
+void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
+    const struct counter *counter = merge->model->counters.items[counter_id];
+    if (amount_is_zero(amount) || !counter->is_recorded || !merge_selects_node(merge, node))
+        return;
+    struct path *path = resolve_path(&merge->resolver, node);
+    amount_add(amount_in(&path->charges, counter), amount, counter->kind);
+    if (!counter->is_own)
+        amount_add(amount_in(&merge->process->totals, counter), amount, counter->kind);
+}
+
+static struct counter *counter_called(const struct model *model, const char *name) {
+    LIST_EACH (struct counter, counter, &model->counters)
+        if (strcmp(counter->name, name) == 0)
+            return counter;
+    return NULL;
+}
+
+static struct counter *add_counter(struct merge *merge, const struct recorded_counter *recorded) {
+    static const enum unit units[] = {[PP_UNIT_COUNT] = UNIT_COUNT,
+                                      [PP_UNIT_BYTES] = UNIT_BYTES,
+                                      [PP_UNIT_NANOSECONDS] = UNIT_NANOSECONDS};
+    static const enum counter_kind kinds[] = {[PP_COUNTER_SUM] = COUNTER_SUM,
+                                              [PP_COUNTER_LEVEL] = COUNTER_LEVEL,
+                                              [PP_COUNTER_MAXIMUM] = COUNTER_MAXIMUM};
+    struct counter counter = {
+        .name = resolve_text(&merge->resolver, recorded->name),
+        .description = resolve_text(&merge->resolver, recorded->description),
+        .word = resolve_text(&merge->resolver, recorded->word),
+        .id = merge->model->counters.count,
+        .unit = recorded->unit <= PP_UNIT_NANOSECONDS ? units[recorded->unit] : UNIT_COUNT,
+        .kind = kinds[recorded->kind],
+        .is_partial = merge->model->processes.count > 1,
+    };
+    list_add(&merge->model->counters, POOL_COPY(counter));
+    return merge->model->counters.items[counter.id];
+}
+
+void merge_counter_descriptions(struct merge *merge) {
+    struct list described = recording_counters(merge->recording);
+    struct map kept = {.entries.pool = merge->recording->pool};
+    LIST_EACH (const struct recorded_counter, recorded, &described) {
+        if (!recorded->name || !*recorded->name || recorded->kind > PP_COUNTER_MAXIMUM)
+            continue;
+        struct counter *counter = counter_called(merge->model, recorded->name);
+        struct kept_counter wanted = {counter ? counter : add_counter(merge, recorded),
+                                      recorded->resource};
+        wanted.counter->is_estimate |= recorded->is_estimate;
+        MAP_INTERN(&kept, &wanted, resource);
+    }
+    merge->kept = kept.entries;
 }
 
 static void merge_node(struct merge *merge, const struct pp_node *node) {
@@ -47,44 +92,48 @@ static void merge_node(struct merge *merge, const struct pp_node *node) {
         thread->start = path->frame->function;
 }
 
-/* One that the program named after a built-in counter gets a prefix. */
+/* One that the program named after one of profplug's counters gets a prefix. */
 static size_t own_counter_id(struct merge *merge, const char *name) {
     struct model *model = merge->model;
-    for (enum counter_id id = 0; id < BUILT_IN_COUNTERS; id++)
-        if (strcmp(name, model_counter(model, id)->name) == 0)
+    LIST_EACH (const struct counter, other, &model->counters)
+        if (!other->is_own && strcmp(name, other->name) == 0)
             name = text_format("own.%s", name);
-    struct counter wanted = {resolve_text(&merge->resolver, name), "The program's own counter",
-                             "on", .id = model->counters.count, .is_recorded = true};
+    struct counter wanted = {resolve_text(&merge->resolver, name),
+                             "The program's own counter",
+                             "on",
+                             .id = model->counters.count,
+                             .is_own = true,
+                             .is_recorded = true};
     const struct counter *counter = MAP_INTERN(&model->own_counters, &wanted, description);
     if (counter->id == model->counters.count)
         list_add(&model->counters, counter);
     return counter->id;
 }
 
-static void merge_tally(struct merge *merge, const struct pp_tally *tally) {
-    struct amount amount = {(int64_t)tally->count, tally->value, 0};
-    const char *name = recording_string(merge->recording, tally->resource);
-    if (tally->resource == PP_DESCRIPTORS) {
-        merge_charge(merge, tally->node, COUNTER_FD_USED,
-                     (struct amount){amount.count, amount.count, 0});
-    } else if (tally->resource == PP_HEAP) {
-        merge_charge(merge, tally->node, COUNTER_MEM_TOTAL, amount);
-        merge_charge(merge, tally->node, COUNTER_MEM_MAX,
-                     (struct amount){amount.count, tally->largest, 0});
-    } else if (name) {
-        merge_charge(merge, tally->node, own_counter_id(merge, name), amount);
-    }
+static void merge_tally(struct merge *merge, struct pp_tally tally) {
+    struct amount sum = {(int64_t)tally.count, tally.value, 0};
+    struct amount largest = {sum.count, tally.largest, 0};
+    const char *own_name = recording_string(merge->recording, tally.resource);
+    if (own_name)
+        merge_charge(merge, tally.node, own_counter_id(merge, own_name), sum);
+    /* Only the count is sure to be kept for these. */
+    if (tally.resource == PP_DESCRIPTORS)
+        sum.value = sum.count;
+    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+        if (kept->resource == tally.resource && kept->counter->kind != COUNTER_LEVEL)
+            merge_charge(merge, tally.node, kept->counter->id,
+                         kept->counter->kind == COUNTER_SUM ? sum : largest);
 }
 
 /* FD_LIVE takes only its peak from here. Its value comes from the descriptors themselves, so that
    the two agree even when the process is running, or was killed between two writes. */
-static void merge_gauge(struct merge *merge, const struct pp_gauge *gauge) {
-    struct pp_level level = gauge->level;
-    if (gauge->resource == PP_DESCRIPTORS)
-        merge_charge(merge, gauge->node, COUNTER_FD_LIVE, (struct amount){.peak = level.peak});
-    else if (gauge->resource == PP_HEAP)
-        merge_charge(merge, gauge->node, COUNTER_MEM_LIVE,
-                     (struct amount){gauge->count, level.value, level.peak});
+static void merge_gauge(struct merge *merge, struct pp_gauge gauge) {
+    struct amount level = {gauge.count, gauge.level.value, gauge.level.peak};
+    struct amount peak = {.peak = level.peak};
+    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+        if (kept->resource == gauge.resource && kept->counter->kind == COUNTER_LEVEL)
+            merge_charge(merge, gauge.node, kept->counter->id,
+                         kept->counter->id == COUNTER_FD_LIVE ? peak : level);
 }
 
 static int64_t stopwatch_ns(const struct merge *merge, uint32_t clock, uint64_t reading) {
@@ -102,16 +151,21 @@ static void merge_stopwatch(struct merge *merge, const struct pp_stopwatch *reco
         MAX(stopwatch->longest_ns, stopwatch_ns(merge, record->clock, record->longest));
 }
 
+/* The sum of the paths' peaks gives way to the process's true one. */
+static void set_peak(struct merge *merge, enum counter_id id, int64_t peak) {
+    amount_in(&merge->process->totals, model_counter(merge->model, id))->peak = peak;
+}
+
 void merge_counters(struct merge *merge) {
     const struct recording *recording = merge->recording;
     LIST_EACH (const struct pp_node, node, &recording->records[PP_NODE])
         merge_node(merge, node);
     LIST_EACH (const struct pp_tally, tally, &recording->records[PP_TALLY])
-        merge_tally(merge, tally);
+        merge_tally(merge, *tally);
     LIST_EACH (const struct pp_gauge, gauge, &recording->records[PP_GAUGE])
-        merge_gauge(merge, gauge);
+        merge_gauge(merge, *gauge);
     LIST_EACH (const struct pp_stopwatch, stopwatch, &recording->records[PP_STOPWATCH])
         merge_stopwatch(merge, stopwatch);
-    merge->process->totals[COUNTER_FD_LIVE].peak = recording->header.descriptors.peak;
-    merge->process->totals[COUNTER_MEM_LIVE].peak = recording->header.heap.peak;
+    set_peak(merge, COUNTER_FD_LIVE, recording->header.descriptors.peak);
+    set_peak(merge, COUNTER_MEM_LIVE, recording->header.heap.peak);
 }

@@ -39,7 +39,7 @@ static struct descriptor *add_descriptor(struct merge *merge, const struct pp_de
         .target = record->target_is_long ? resolve_string(resolver, record->long_target)
                                          : text_copy(record->target, sizeof record->target),
         .opened = resolve_path(resolver, record->opened),
-        .stack = resolve_path(resolver, record->stack ? record->stack : record->opened),
+        .stack = resolve_stack(resolver, recording_stack(merge->recording, record)),
         .opened_ns = MAX(0, recording_moment_ns(merge->recording, record->opened_at)),
     };
     list_add(&merge->model->descriptors, descriptor);

@@ -49,9 +49,13 @@ static void count_locks(struct map *sizes, struct lock_class *lock_class, int64_
     lock_class->lock_count = MAX(lock_class->lock_count, size->lock_count);
 }
 
+static bool was_used(const struct pp_lock_totals *totals) {
+    return totals->locked || totals->contended || totals->try_failed || totals->timed_out;
+}
+
 static void merge_lock(struct merge *merge, struct map *sizes, const struct pp_lock *record) {
     struct pp_lock_totals totals = record->totals;
-    if (!totals.locked && !totals.try_failed && !totals.timed_out)
+    if (!was_used(&totals))
         return;
     struct lock_class *lock_class = resolve_lock_class(&merge->resolver, record->name.lock_class);
     /* Addresses mean nothing across processes, and keeping them all would cost memory for each. */
@@ -66,18 +70,18 @@ static void merge_lock(struct merge *merge, struct map *sizes, const struct pp_l
     count_locks(sizes, lock_class, 1);
 }
 
-static void merge_folded(struct merge *merge, struct map *sizes,
-                         const struct pp_lock_class *record) {
-    struct pp_lock_totals totals = record->folded;
-    if (!totals.locked && !totals.try_failed && !totals.timed_out)
+static void merge_folded(struct merge *merge, struct map *sizes, pp_ref ref) {
+    struct recorded_lock_class record;
+    recording_lock_class(merge->recording, ref, &record);
+    struct pp_lock_totals totals = record.folded;
+    if (!was_used(&totals))
         return;
-    struct lock_class *lock_class =
-        resolve_lock_class(&merge->resolver, recording_ref(merge->recording, record));
+    struct lock_class *lock_class = resolve_lock_class(&merge->resolver, ref);
     struct lock lock = {lock_class, lock_class->name, .kind = lock_class->kind,
                         .first_use = lock_class->first_use};
     add_lock(merge, lock_class, lock, totals);
     if (!lock_class->is_static)
-        count_locks(sizes, lock_class, (int64_t)record->folded_count);
+        count_locks(sizes, lock_class, (int64_t)record.folded_count);
 }
 
 static void charge_use(struct merge *merge, pp_ref node, const struct lock_totals *totals,
@@ -96,8 +100,8 @@ static void charge_use(struct merge *merge, pp_ref node, const struct lock_total
 }
 
 static void merge_use(struct merge *merge, struct pp_lock_use record) {
-    if (record.mode >= LOCK_MODES ||
-        !(record.locked || record.try_failed || record.timed_out || record.hold || record.blame))
+    if (record.mode >= LOCK_MODES || !(record.locked || record.contended || record.try_failed ||
+                                       record.timed_out || record.hold || record.blame))
         return;
     struct lock_class *lock_class = resolve_lock_class(&merge->resolver, record.lock_class);
     struct map *uses = &merge->model->lock_uses;
@@ -140,8 +144,8 @@ void merge_locks(struct merge *merge) {
     struct map sizes = {.entries.pool = merge->recording->pool};
     LIST_EACH (const struct pp_lock, lock, &records[PP_LOCK])
         merge_lock(merge, &sizes, lock);
-    LIST_EACH (const struct pp_lock_class, lock_class, &records[PP_LOCK_CLASS])
-        merge_folded(merge, &sizes, lock_class);
+    LIST_EACH (const void, lock_class, &records[PP_LOCK_CLASS])
+        merge_folded(merge, &sizes, recording_ref(merge->recording, lock_class));
     LIST_EACH (const struct pp_lock_use, use, &records[PP_LOCK_USE])
         merge_use(merge, *use);
     LIST_EACH (const struct pp_histogram, histogram, &records[PP_HISTOGRAM])

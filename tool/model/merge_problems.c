@@ -4,6 +4,8 @@
 #include "base/pool.h"
 #include "base/text.h"
 
+#include <inttypes.h>
+
 static struct problem_step *read_step(struct merge *merge, struct pp_step recorded, bool has_lock) {
     struct problem_step *step = NEW(struct problem_step);
     step->path = resolve_path(&merge->resolver, recorded.node);
@@ -12,6 +14,20 @@ static struct problem_step *read_step(struct merge *merge, struct pp_step record
     if (has_lock)
         step->lock_class = resolve_lock_class(&merge->resolver, recorded.lock.lock_class);
     return step;
+}
+
+/* Stands for a path's functions, the lines of its last real call, and the library that made it. One
+   fault is then one problem, from whichever lines its callers came. */
+static const char *outline_of(const struct path *whole) {
+    const struct path *path = path_before_library(whole);
+    uint64_t hash = 0;
+    for (bool has_line = true; path->frame; path = path->parent) {
+        const struct frame *frame = path->frame;
+        uint64_t step = (uint64_t)frame->function->id << 32 | (has_line ? frame->line : 0);
+        has_line &= (frame->flags & FRAME_INLINED) != 0;
+        hash = (hash ^ hash >> 29 ^ step) * 0x9e3779b97f4a7c15 + 1;
+    }
+    return text_format("%" PRIx64 " %p", hash, (const void *)path_library(whole));
 }
 
 static void merge_problem(struct merge *merge, const struct pp_problem *record) {
@@ -29,8 +45,8 @@ static void merge_problem(struct merge *merge, const struct pp_problem *record) 
         struct problem_step *step =
             read_step(merge, record->steps[i], wanted.kind != PP_DOUBLE_CLOSE);
         list_add(&wanted.steps, step);
-        list_add(&parts, text_format("%d %p %p", (int)wanted.kind, (void *)step->lock_class,
-                                     (void *)step->path));
+        list_add(&parts, text_format("%d %p %s", (int)wanted.kind, (void *)step->lock_class,
+                                     outline_of(step->path)));
     }
     wanted.signature = resolve_text(&merge->resolver, text_join(&parts, " "));
     struct problem *problem = MAP_INTERN(&merge->model->problems, &wanted, kind);

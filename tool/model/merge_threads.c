@@ -9,8 +9,8 @@
 struct thread_entry {
     uint64_t ref;
     struct thread *thread;
-    const struct pp_thread *record;
-    struct pp_thread first_reading;
+    const void *record;
+    struct recorded_thread first_reading;
 };
 
 struct thread *merge_thread_of(struct merge *merge, pp_ref node) {
@@ -25,41 +25,38 @@ bool merge_selects_node(struct merge *merge, pp_ref node) {
 }
 
 /* A thread's time reaches its nodes only at its next call or return. */
-static void charge_open_interval(struct merge *merge, struct thread *thread,
-                                 const struct pp_frame *frames, uint32_t depth,
+static void charge_open_interval(struct merge *merge, struct thread *thread, pp_ref node,
                                  pp_ticks timed_until) {
     const struct recording *recording = merge->recording;
-    if (!(recording->header.counting & PP_WORD_TIME) || !timed_until ||
+    if (!(recording->header.counting & PP_WORD_TIME) || !node || !timed_until ||
         timed_until >= recording->end)
         return;
-    while (depth && (!frames[depth - 1].node || (frames[depth - 1].function & PP_FRAME_UNTIMED)))
-        depth--;
-    if (!depth)
-        return;
     int64_t time_ns = recording_ns(recording, (int64_t)(recording->end - timed_until));
-    merge_charge(merge, frames[depth - 1].node, COUNTER_CALL_TIME,
-                 (struct amount){.value = time_ns});
+    merge_charge(merge, node, COUNTER_CALL_TIME, (struct amount){.value = time_ns});
     thread->time_ns += time_ns;
 }
 
+static void place_thread(struct thread *thread, enum stack_source source, const struct path *path) {
+    thread->stack_source = source;
+    thread->stack = path;
+}
+
 static void read_stack(struct merge *merge, struct thread *thread,
-                       const struct pp_thread *reading) {
-    const struct pp_stack *stack = recording_get(merge->recording, reading->stack, PP_STACK);
-    if (!stack)
-        return;
-    struct pp_shadow shadow = stack->shadow;
-    uint32_t depth =
-        (uint32_t)RECORD_ITEMS(stack, frames, pp_shadow_depth(shadow.top, shadow.limit));
-    struct path *path = merge->model->root;
-    for (uint32_t i = 0; i < depth; i++)
-        if (!pp_frame_is_hidden(stack->frames, i, depth, merge->recording->header.hold_gap))
-            path =
-                resolve_call(&merge->resolver, path, stack->frames[i].function & PP_FRAME_FUNCTION);
-    thread->frames_missing = pp_shadow_depth(shadow.top, INT32_MAX) - depth;
-    if (shadow.leaf & 1)
-        path = resolve_call(&merge->resolver, path, shadow.leaf / 2);
-    thread->stack = path->frame ? path : NULL;
-    charge_open_interval(merge, thread, stack->frames, depth, reading->timed_until);
+                       const struct recorded_thread *reading) {
+    struct recorded_calls calls = recording_calls(merge->recording, reading->calls);
+    charge_open_interval(merge, thread, calls.timed_node, reading->timed_until);
+    if (thread->awaited && !reading->calls_are_whole) {
+        place_thread(thread, STACK_OF_WAIT, thread->awaited->path);
+    } else if (calls.count) {
+        struct path *path = merge->model->root;
+        for (size_t i = 0; i < calls.count; i++)
+            path = resolve_call(&merge->resolver, path, calls.functions[i]);
+        place_thread(thread, STACK_OF_PROBES, path);
+        thread->frames_missing = calls.missing;
+    } else if (reading->last_node) {
+        place_thread(thread, STACK_LAST_SEEN, resolve_path(&merge->resolver, reading->last_node));
+        thread->last_seen_ns = recording_moment_ns(merge->recording, reading->last_seen);
+    }
 }
 
 static struct lock_claim *new_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use_ref,
@@ -101,15 +98,16 @@ static void read_held_locks(struct merge *merge, struct thread *thread, pp_ref r
     list_sort(&thread->held, oldest_first);
 }
 
-static void add_thread(struct merge *merge, const struct pp_thread *record) {
+static void add_thread(struct merge *merge, const void *record) {
     struct thread_entry entry = {recording_ref(merge->recording, record), NEW(struct thread),
-                                 record, *record};
-    const struct pp_thread *reading = &entry.first_reading;
+                                 record, recording_thread(merge->recording, record)};
+    const struct recorded_thread *reading = &entry.first_reading;
     *entry.thread = (struct thread){
         .process = merge->process,
         .name = text_copy(reading->name, sizeof reading->name),
         .tid = reading->tid,
-        .is_finished = reading->state != PP_THREAD_LIVE,
+        .is_finished = !reading->is_live,
+        .start = resolve_site_function(&merge->resolver, reading->start),
         .thread_count = (int64_t)reading->thread_count,
         .events_dropped = (int64_t)reading->events_dropped,
     };
@@ -119,29 +117,39 @@ static void add_thread(struct merge *merge, const struct pp_thread *record) {
     list_add(&merge->process->threads, entry.thread);
 }
 
-static void read_state(struct merge *merge, struct thread *thread,
-                       const struct pp_thread *reading) {
-    read_stack(merge, thread, reading);
-    read_held_locks(merge, thread, reading->held_locks);
-    const struct pp_lock *awaited = recording_get(merge->recording, reading->awaited, PP_LOCK);
-    if (awaited)
-        thread->awaited = new_claim(merge, awaited, reading->awaited_use, reading->waiting_since);
-    const struct path *path = thread->stack;
+/* NULL if the path is unknown, or starts with a gap. */
+static const struct function *outermost_function(const struct path *path) {
     while (path && path->depth > 1)
         path = path->parent;
-    thread->start = path ? path->frame->function : NULL;
+    return path && !(path->frame->flags & FRAME_MARK) ? path->frame->function : NULL;
 }
 
-static bool is_still_blocked(const struct thread_entry *entry) {
-    const struct pp_thread *before = &entry->first_reading, *now = entry->record;
-    return entry->thread->awaited && !before->wait_is_timed && now->awaited == before->awaited &&
-           now->waiting_since == before->waiting_since;
+static void read_state(struct merge *merge, struct thread *thread,
+                       const struct recorded_thread *reading) {
+    read_held_locks(merge, thread, reading->held_locks);
+    const struct pp_lock *lock = recording_get(merge->recording, reading->awaited, PP_LOCK);
+    if (lock) {
+        struct lock_claim *wait =
+            new_claim(merge, lock, reading->awaited_use, reading->waiting_since);
+        wait->first_owner = reading->awaited_holder;
+        thread->awaited = wait;
+    }
+    read_stack(merge, thread, reading);
+    if (!thread->start)
+        thread->start = outermost_function(thread->stack);
+}
+
+static bool is_still_blocked(const struct merge *merge, const struct thread_entry *entry) {
+    const struct recorded_thread *before = &entry->first_reading;
+    struct recorded_thread now = recording_thread(merge->recording, entry->record);
+    return entry->thread->awaited && !before->wait_is_timed && now.awaited == before->awaited &&
+           now.waiting_since == before->waiting_since;
 }
 
 /* Every wait is read before and after all the held locks. Threads whose wait has not changed were
    thus all waiting at one moment, with just those locks, however a running process moves. */
 void merge_threads(struct merge *merge) {
-    LIST_EACH (const struct pp_thread, record, &merge->recording->records[PP_THREAD])
+    LIST_EACH (const void, record, &merge->recording->records[PP_THREAD])
         add_thread(merge, record);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
@@ -149,5 +157,5 @@ void merge_threads(struct merge *merge) {
             read_state(merge, entry->thread, &entry->first_reading);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
-        entry->thread->is_blocked = is_still_blocked(entry);
+        entry->thread->is_blocked = is_still_blocked(merge, entry);
 }

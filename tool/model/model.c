@@ -13,7 +13,7 @@ static const struct {
     uint32_t words;
 } built_in[] = {
 #define COUNTER(name, words, word, unit, kind, description)                                        \
-    {{#name, description, word, COUNTER_##name, unit, kind, false, false, {0}}, words},
+    {{#name, description, word, COUNTER_##name, unit, kind, .total = {0}}, words},
 #include "model/counters.def"
 };
 
@@ -95,19 +95,32 @@ static struct process *describe_process(struct resolver *resolver) {
     return process;
 }
 
+static bool records(const struct merge *merge, const struct counter *counter) {
+    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+        if (kept->counter == counter)
+            return true;
+    return counter->id < BUILT_IN_COUNTERS && (merge->process->words & built_in[counter->id].words);
+}
+
+static void note_what_was_recorded(const struct merge *merge) {
+    LIST_EACH (struct counter, counter, &merge->model->counters) {
+        if (counter->is_own)
+            continue;
+        bool is_on = records(merge, counter);
+        counter->is_partial |= !is_on;
+        counter->is_recorded |= is_on;
+    }
+}
+
 void model_merge(struct model *model, const struct recording *recording) {
     struct merge merge = {resolver_for(model, recording), model, recording,
-                          .threads.entries.pool = recording->pool};
+                          .threads.entries.pool = recording->pool, .kept.pool = recording->pool};
     merge.process = describe_process(&merge.resolver);
     if (!selects_process(&model->selection, merge.process))
         return;
     list_add(&model->processes, merge.process);
-    for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
-        struct counter *counter = model->counters.items[id];
-        bool is_on = merge.process->words & built_in[id].words;
-        counter->is_recorded |= is_on;
-        counter->is_partial |= !is_on;
-    }
+    merge_counter_descriptions(&merge);
+    note_what_was_recorded(&merge);
     if ((merge.process->words & PP_WORD_CPU) && !model->sample_ns)
         model->sample_ns = MAX(1, (int64_t)recording->header.sample_ns);
 
@@ -120,13 +133,15 @@ void model_merge(struct model *model, const struct recording *recording) {
 
 /* CPU time becomes samples, and the error in a short function's time is cut off at zero, only once
    everything has been added up. */
-static void settle(const struct model *model, size_t counter_id, struct amount *amount) {
+static void settle(const struct model *model, struct charge *charge) {
+    size_t counter_id = charge->counter->id;
+    struct amount *amount = &charge->amount;
     if (counter_id == COUNTER_PERF_TICKS && model->sample_ns)
         amount->count = amount->value =
             whole_number((double)amount->value / (double)model->sample_ns);
     else if (counter_id == COUNTER_CALL_TIME)
         amount->value = MAX(0, amount->value);
-    else if (counter_id < BUILT_IN_COUNTERS && built_in[counter_id].counter.kind == COUNTER_LEVEL)
+    else if (charge->counter->kind == COUNTER_LEVEL)
         amount->peak = MAX(amount->peak, amount->value);
 }
 
@@ -134,15 +149,15 @@ void model_finish(struct model *model) {
     LIST_EACH (struct path, path, &model->paths.entries)
         for (struct charge *charge = path->charges; charge; charge = charge->next) {
             struct counter *counter = model->counters.items[charge->counter->id];
-            settle(model, counter->id, &charge->amount);
+            settle(model, charge);
             struct amount without_peak = {charge->amount.count, charge->amount.value, 0};
             amount_add(&counter->total, without_peak, counter->kind);
         }
     LIST_EACH (struct process, process, &model->processes)
-        for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
-            struct counter *counter = model->counters.items[id];
-            settle(model, id, &process->totals[id]);
-            counter->total.peak += process->totals[id].peak;
+        for (struct charge *total = process->totals; total; total = total->next) {
+            struct counter *counter = model->counters.items[total->counter->id];
+            settle(model, total);
+            counter->total.peak += total->amount.peak;
         }
 }
 

@@ -20,7 +20,8 @@ struct problem_step {
     const struct path *holder; /* or NULL */
 };
 
-/* As enum pp_problem_kind describes. Those with the same steps are one, whatever their process. */
+/* As enum pp_problem_kind describes. Those with the same steps are one, whatever their process
+   and the lines of their callers. */
 struct problem {
     const char *signature;
     enum pp_problem_kind kind;
@@ -49,7 +50,7 @@ struct model {
     uint32_t deepest; /* of the paths */
 
     /* Each map's `entries` lists the structs that it is named for. */
-    struct map texts, functions, frames, paths;
+    struct map texts, modules, functions, frames, paths;
     struct map lock_classes, lock_uses;
     struct map merged_locks; /* those with no address; a class lists all of its own */
     struct map closings, problems, stopwatches, own_counters;

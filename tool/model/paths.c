@@ -6,11 +6,15 @@
 #include <string.h>
 #include <sys/param.h>
 
-struct amount path_amount(const struct path *path, const struct counter *counter) {
-    for (const struct charge *charge = path->charges; charge; charge = charge->next)
-        if (charge->counter == counter)
+struct amount charged_amount(const struct charge *charges, size_t counter_id) {
+    for (const struct charge *charge = charges; charge; charge = charge->next)
+        if (charge->counter->id == counter_id)
             return charge->amount;
     return (struct amount){0};
+}
+
+struct amount path_amount(const struct path *path, const struct counter *counter) {
+    return charged_amount(path->charges, counter->id);
 }
 
 bool amount_is_zero(struct amount amount) {
@@ -38,10 +42,43 @@ struct list path_frames(const struct path *path) {
     return frames;
 }
 
+/* How surely a frame is of the user's own code. */
+enum ownership { NO_CODE, OTHERS_CODE, PROGRAM_CODE, PLUGIN_BUILT_CODE };
+
+static enum ownership ownership_of(const struct frame *frame) {
+    if (frame->flags & FRAME_MARK)
+        return NO_CODE;
+    if (frame->flags & FRAME_SYSTEM)
+        return OTHERS_CODE;
+    if (frame->flags & FRAME_FOREIGN)
+        return frame->flags & FRAME_IN_PROGRAM ? PROGRAM_CODE : OTHERS_CODE;
+    return PLUGIN_BUILT_CODE;
+}
+
+void path_find_user_code(struct path *path) {
+    const struct path *outer = path->parent->in_user_code;
+    path->in_user_code =
+        outer && ownership_of(outer->frame) > ownership_of(path->frame) ? outer : path;
+}
+
 const struct path *path_in_user_code(const struct path *path) {
-    for (const struct path *start = path; start->frame; start = start->parent)
-        if (!(start->frame->flags & FRAME_SYSTEM))
-            return start;
+    return path->in_user_code;
+}
+
+const char *path_library(const struct path *path) {
+    const struct frame *last = path->frame;
+    if (!(last->flags & FRAME_FOREIGN))
+        return last->library;
+    if (!last->module)
+        return "generated code";
+    /* An executable is a library only to the plugin-built code within it. */
+    bool has_plugin_built = ownership_of(path->in_user_code->frame) == PLUGIN_BUILT_CODE;
+    return (last->flags & FRAME_IN_PROGRAM) && !has_plugin_built ? NULL : last->module->path;
+}
+
+const struct path *path_before_library(const struct path *path) {
+    while (path != path->in_user_code && (path->frame->flags & (FRAME_FOREIGN | FRAME_MARK)))
+        path = path->parent;
     return path;
 }
 
@@ -62,11 +99,13 @@ static bool is_named_for_locking(const char *name) {
 }
 
 const struct path *path_at_lock_user(const struct path *path) {
-    for (const struct path *start = path; start->frame; start = start->parent) {
-        const struct frame *frame = start->frame;
-        if (!(frame->flags & FRAME_SYSTEM) &&
+    const struct path *innermost = path->in_user_code;
+    enum ownership ownership = ownership_of(innermost->frame);
+    for (path = innermost; ownership >= PROGRAM_CODE && path->frame; path = path->parent) {
+        const struct frame *frame = path->frame;
+        if (ownership_of(frame) == ownership &&
             !(is_header(frame->file) && is_named_for_locking(frame->function->name)))
-            return start;
+            return path;
     }
-    return path_in_user_code(path);
+    return innermost;
 }

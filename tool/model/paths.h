@@ -27,33 +27,50 @@ struct amount {
 struct counter {
     const char *name, *description;
     const char *word; /* of PROFPLUG, that records it */
-    size_t id;        /* its place in model.counters; the program's own follow the built-in ones */
+    size_t id;        /* its place in model.counters; the built-in ones come first */
     enum unit unit;
     enum counter_kind kind;
+    bool is_own;         /* the program counted it through profplug.h */
+    bool is_estimate;    /* some of it was scaled up from samples */
     bool is_recorded;    /* by some process */
     bool is_partial;     /* some process did not record it */
     struct amount total; /* its peak is the processes', not the paths' */
 };
 
+/* An executable or a shared object. */
+struct module {
+    const char *path;     /* may be empty */
+    const char *build_id; /* in hexadecimal; may be empty */
+    size_t id;            /* its place in model.modules */
+    const char *fault;    /* why frames in it have no names, or NULL */
+};
+
 struct function {
     const char *symbol; /* mangled, so that overloads differ */
     const char *file;   /* may be empty */
-    size_t id;          /* its place in model.functions */
-    const char *name;   /* demangled, without parameters; equal names are equal pointers */
-    const char *module; /* the executable or shared object; may be empty */
+    const char
+        *binary;      /* the module's base name if the plugin did not build it and it has no file */
+    size_t id;        /* its place in model.functions */
+    const char *name; /* demangled, without parameters; equal names are equal pointers */
+    const struct module *module; /* the first that it was seen in, or NULL */
     uint32_t line;
 };
 
 enum frame_flag {
-    FRAME_INLINED = 1,   /* into the frame before it */
-    FRAME_SYSTEM = 2,    /* its line is in a system header */
-    FRAME_CALL_SITE = 4, /* its line is that of a call, not the function's first */
+    FRAME_INLINED = 1,     /* into the frame before it */
+    FRAME_SYSTEM = 2,      /* its line is in a system header */
+    FRAME_CALL_SITE = 4,   /* its line is that of a call or a sample, not the function's first */
+    FRAME_FOREIGN = 8,     /* the plugin did not build it */
+    FRAME_IN_PROGRAM = 16, /* foreign, and in the executable */
+    FRAME_UNNAMED = 32,    /* foreign, and called after its module and offset */
+    FRAME_MARK = 64,       /* no function, but the likes of [gap] */
 };
 
 struct frame {
     const struct function *function;
     const char *file;
-    const char *library; /* the code without the plugin that acted for this frame, or NULL */
+    const struct module *module; /* or NULL */
+    const char *library; /* code without the plugin that acted for it and has no frame, or NULL */
     uint32_t line;
     uint32_t flags; /* enum frame_flag */
     size_t id;      /* its place in model.frames */
@@ -72,13 +89,16 @@ struct path {
     const struct frame *frame; /* the innermost */
     size_t id;                 /* its place in model.paths, which is after its parent's */
     struct path *first_child, *next_sibling;
-    struct charge *charges; /* its own, without its children's */
-    uint32_t depth;         /* its number of frames */
-    uint32_t flags;         /* enum pp_node_flag */
+    const struct path *in_user_code; /* see path_in_user_code */
+    struct charge *charges;          /* its own, without its children's */
+    uint32_t depth;                  /* its number of frames */
+    uint32_t flags;                  /* enum pp_node_flag */
 };
 
 /* Zeros if the path has no such charge. */
 struct amount path_amount(const struct path *path, const struct counter *counter);
+/* The same in any list of charges, by the counter's id. */
+struct amount charged_amount(const struct charge *charges, size_t counter_id);
 bool amount_is_zero(struct amount amount);
 void amount_add(struct amount *sum, struct amount more, enum counter_kind kind);
 
@@ -88,9 +108,18 @@ const struct path *path_next(const struct path *path);
 /* Its struct frames, outermost first. */
 struct list path_frames(const struct path *path);
 
-/* The longest start of a path that does not end in a system header; failing one, the path. */
+/* The start of a path that ends at its innermost frame of the user's own code. That is plugin-built
+   code outside system headers; failing any, the executable's outside them; and failing that, any
+   function. It ends in a mark only if the path has nothing else. */
 const struct path *path_in_user_code(const struct path *path);
 /* The same, also leaving out the likes of lock_guard in the program's own headers. */
 const struct path *path_at_lock_user(const struct path *path);
+/* Sets `in_user_code` of a path whose parent has it. */
+void path_find_user_code(struct path *path);
+
+/* The library, built without the plugin, that made the path's last call; or NULL. */
+const char *path_library(const struct path *path);
+/* The path without the foreign frames and marks that end it, as far back as the user's code. */
+const struct path *path_before_library(const struct path *path);
 
 #endif

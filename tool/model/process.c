@@ -2,6 +2,10 @@
 
 #include <sys/param.h>
 
+struct amount process_total(const struct process *process, size_t counter_id) {
+    return charged_amount(process->totals, counter_id);
+}
+
 const char *process_state_name(enum process_state state) {
     static const char *const names[] = {[PROCESS_RUNNING] = "running",
                                         [PROCESS_EXITED] = "exited",

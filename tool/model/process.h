@@ -5,6 +5,8 @@
 #include "model/locks.h"
 #include "reader/recording.h"
 
+enum { ANY_MEM_WORD = PP_WORD_MEM | PP_WORD_MEM_SAMPLE };
+
 /* FD_LIVE over time, in slots of equal length. */
 struct history {
     int64_t slot_ns;
@@ -37,8 +39,8 @@ struct process {
     int64_t started_realtime_ns, counting_since_ns, duration_ns;
     int64_t losses[PP_LOSS_KINDS];
 
-    struct amount totals[BUILT_IN_COUNTERS];
-    struct list threads; /* struct thread */
+    struct charge *totals; /* of all counters but the program's own */
+    struct list threads;   /* struct thread */
     struct history history;
     const struct exhaustion *exhaustion; /* or NULL */
 };
@@ -51,9 +53,13 @@ struct lock_claim {
     enum pp_lock_kind kind;
     enum pp_lock_mode mode;
     const struct path *path;
-    int64_t since_ns; /* -1 if unknown */
-    int32_t owner;    /* the tid of the lock's exclusive holder, or 0 */
+    int64_t since_ns;    /* -1 if unknown */
+    int32_t owner;       /* the tid of the lock's exclusive holder, or 0 */
+    int32_t first_owner; /* of a wait: the one that the lock showed as it began, or 0 */
 };
+
+/* How a thread's stack is known. */
+enum stack_source { STACK_UNKNOWN, STACK_OF_WAIT, STACK_UNWOUND, STACK_OF_PROBES, STACK_LAST_SEEN };
 
 /* A thread, or several that ran one after another; then all but the totals is the last one's. */
 struct thread {
@@ -63,11 +69,13 @@ struct thread {
     bool is_finished;
     int64_t thread_count, events_dropped;
     int64_t calls, time_ns, cpu_ns, wait_ns;
-    const struct function *start; /* its outermost function, or NULL */
+    const struct function *start; /* its start routine, or NULL */
 
-    const struct path *stack; /* where it is; NULL if finished, or outside plugin-built code */
-    int64_t frames_missing;   /* those past the stack limit */
-    struct list held;         /* struct lock_claim, oldest first */
+    const struct path *stack; /* where it is; NULL if that is unknown, or it has finished */
+    enum stack_source stack_source;
+    int64_t last_seen_ns;             /* with STACK_LAST_SEEN */
+    int64_t frames_missing;           /* those past the stack limit */
+    struct list held;                 /* struct lock_claim, oldest first */
     const struct lock_claim *awaited; /* or NULL */
     /* Its wait has no time limit, and went on while every thread's locks were read. */
     bool is_blocked;
@@ -85,6 +93,7 @@ struct descriptor {
     int64_t opened_ns;
 };
 
+struct amount process_total(const struct process *process, size_t counter_id);
 const char *process_state_name(enum process_state state);
 bool process_is_paused(const struct process *process);
 /* How long a thread has held or awaited a lock, or -1 if that is unknown. */

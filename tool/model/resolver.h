@@ -10,7 +10,7 @@ struct resolver {
     const struct recording *recording;
     /* In the recording's pool. */
     struct node_memo *nodes; /* in the order of its nodes */
-    struct map functions, lock_classes;
+    struct map functions, sites, lock_classes;
 };
 
 struct resolver resolver_for(struct model *model, const struct recording *recording);
@@ -24,6 +24,10 @@ const struct frame *resolve_function(struct resolver *resolver, uint32_t number)
 struct path *resolve_path(struct resolver *resolver, pp_ref node);
 /* The path of a call of a function from `caller`, which may be the root. */
 struct path *resolve_call(struct resolver *resolver, struct path *caller, uint32_t number);
+
+struct path *resolve_stack(struct resolver *resolver, struct recorded_stack stack);
+/* The function that a site lies in. NULL if it is no site, or only a mark. */
+const struct function *resolve_site_function(struct resolver *resolver, pp_ref site);
 
 struct lock_class *resolve_lock_class(struct resolver *resolver, pp_ref lock_class);
 const char *resolve_lock_name(struct resolver *resolver, const struct pp_lock_name *name);

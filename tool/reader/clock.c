@@ -27,9 +27,11 @@ static bool read_clocks(enum pp_clock clock, struct pp_clock_pair *now) {
 static pp_ticks last_sign_of_life(const struct recording *recording, pp_ticks last) {
     LIST_EACH (const struct pp_descriptor, descriptor, &recording->records[PP_DESCRIPTOR])
         last = MAX(last, descriptor->opened_at);
-    LIST_EACH (const struct pp_thread, thread, &recording->records[PP_THREAD])
-        last = MAX(MAX(last, thread->waiting_since),
-                   MAX(thread->timed_until, MAX(thread->started, thread->ended)));
+    LIST_EACH (const void, record, &recording->records[PP_THREAD]) {
+        struct recorded_thread thread = recording_thread(recording, record);
+        last = MAX(last, MAX(thread.started, thread.ended));
+        last = MAX(last, MAX(thread.waiting_since, MAX(thread.timed_until, thread.last_seen)));
+    }
     LIST_EACH (const struct pp_problem, problem, &recording->records[PP_PROBLEM])
         last = MAX(last, problem->when);
     LIST_EACH (const struct pp_held_locks, held, &recording->records[PP_HELD_LOCKS])

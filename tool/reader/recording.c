@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "reader/clock.h"
+#include "reader/decoder.h"
 #include "reader/mappings.h"
 
 #include <errno.h>
@@ -15,29 +16,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const size_t least_size[RECORD_TYPES] = {
-    [PP_STRING] = sizeof(struct pp_string),
-    [PP_MODULE] = sizeof(struct pp_module),
-    [PP_SITE] = sizeof(struct pp_site),
-    [PP_NODE] = sizeof(struct pp_node),
-    [PP_TALLY] = sizeof(struct pp_tally),
-    [PP_GAUGE] = sizeof(struct pp_gauge),
-    [PP_THREAD] = sizeof(struct pp_thread),
-    [PP_STACK] = sizeof(struct pp_stack),
-    [PP_HELD_LOCKS] = sizeof(struct pp_held_locks),
-    [PP_DESCRIPTOR] = sizeof(struct pp_descriptor),
-    [PP_CLOSING] = sizeof(struct pp_closing),
-    [PP_EXHAUSTION] = sizeof(struct pp_exhaustion),
-    [PP_HISTORY] = sizeof(struct pp_history),
-    [PP_LOCK_CLASS] = sizeof(struct pp_lock_class),
-    [PP_LOCK] = sizeof(struct pp_lock),
-    [PP_LOCK_USE] = sizeof(struct pp_lock_use),
-    [PP_HISTOGRAM] = sizeof(struct pp_histogram),
-    [PP_PROBLEM] = sizeof(struct pp_problem),
-    [PP_TRACE_BLOCK] = sizeof(struct pp_trace_block),
-    [PP_STOPWATCH] = sizeof(struct pp_stopwatch),
-    [PP_MAILBOX] = sizeof(struct pp_mailbox),
-};
+static const struct decoder *const decoders[PP_FORMAT_VERSION] = {&format_1_decoder,
+                                                                  &format_2_decoder};
+
+/* 0 for a type that the recording's version does not have. */
+static size_t least_size(const struct recording *recording, uint32_t type) {
+    return type < RECORD_TYPES ? MAX(shared_least_size[type], recording->decoder->least_size[type])
+                               : 0;
+}
 
 static size_t record_size(const struct pp_record *record) {
     return (size_t)record->units * PP_UNIT;
@@ -50,8 +36,8 @@ const void *recording_get(const struct recording *recording, pp_ref ref, enum pp
     const struct pp_record *record = (const void *)(recording->bytes + offset);
     if (__atomic_load_n(&record->type, __ATOMIC_ACQUIRE) != type)
         return NULL;
-    size_t size = record_size(record);
-    return size >= least_size[type] && size <= recording->size - offset ? record : NULL;
+    size_t size = record_size(record), least = least_size(recording, type);
+    return least && size >= least && size <= recording->size - offset ? record : NULL;
 }
 
 pp_ref recording_ref(const struct recording *recording, const void *record) {
@@ -98,7 +84,8 @@ static const char *header_fault(const struct pp_header *header, uint64_t size) {
         return "not a profplug recording; name the .prof file that a run with PROFPLUG set wrote";
     if (size < PP_HEADER_SIZE)
         return "truncated: the recording ends inside its header; copy it again";
-    if (header->version == __builtin_bswap32(PP_FORMAT_VERSION))
+    uint32_t swapped = __builtin_bswap32(header->version);
+    if (swapped && swapped <= PP_FORMAT_VERSION)
         return "recorded on a machine of the other byte order; read it there";
     if (header->version > PP_FORMAT_VERSION)
         return text_format("recorded in format version %" PRIu32 ", which is newer than this "
@@ -139,13 +126,12 @@ static const char *list_records(struct recording *recording) {
     for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
         const struct pp_record *record = (const void *)(recording->bytes + offset);
         uint32_t type = __atomic_load_n(&record->type, __ATOMIC_ACQUIRE);
-        size_t size = record_size(record);
-        bool is_known = type != PP_UNFINISHED && type < RECORD_TYPES;
-        if (!size || size > recording->size - offset || (is_known && size < least_size[type]))
+        size_t size = record_size(record), least = least_size(recording, type);
+        if (!size || size > recording->size - offset || size < least)
             return text_format(
                 "damaged: the record at byte %zu has a wrong size; copy it again, or record again",
                 offset);
-        if (is_known && type != PP_STRING)
+        if (least && type != PP_STRING)
             list_add(&recording->records[type], record);
         if (type == PP_TRACE_BLOCK)
             size += list_followers(recording, (const void *)record);
@@ -160,6 +146,7 @@ static const char *take_in(struct recording *recording, bool has_writer) {
     static const enum process_state states[] = {[PP_RECORDING] = PROCESS_KILLED,
                                                 [PP_EXITED] = PROCESS_EXITED,
                                                 [PP_SNAPSHOT] = PROCESS_SNAPSHOT};
+    recording->decoder = decoders[recording->header.version - 1];
     recording->state = states[recording->header.state];
     if (has_writer && recording->state == PROCESS_KILLED)
         recording->state = PROCESS_RUNNING;

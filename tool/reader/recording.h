@@ -4,12 +4,11 @@
 #ifndef READER_RECORDING_H
 #define READER_RECORDING_H
 
-#include "base/list.h"
+#include "reader/records.h"
 
-#include <profplug/format.h>
 #include <sys/types.h>
 
-enum { RECORD_TYPES = PP_MAILBOX + 1 };
+enum { RECORD_TYPES = PP_NAMES + 1 };
 
 enum process_state {
     PROCESS_RUNNING,
@@ -20,6 +19,7 @@ enum process_state {
 
 struct recording {
     const char *file;
+    const struct decoder *decoder;
     struct pp_header header; /* a copy; `bytes` starts with the one that may change */
     const unsigned char *bytes;
     size_t size;

@@ -81,8 +81,8 @@ static struct list group_pieces(const struct recording *recording, struct trace_
 /* A pp_thread describes the last of its threads, which may have had no room to write at all. */
 static void add_endings(const struct recording *recording, struct list *streams) {
     size_t count = streams->count, at = 0;
-    LIST_EACH (const struct pp_thread, record, &recording->records[PP_THREAD]) {
-        struct pp_thread thread = *record;
+    LIST_EACH (const void, record, &recording->records[PP_THREAD]) {
+        struct recorded_thread thread = recording_thread(recording, record);
         pp_ref ref = recording_ref(recording, record);
         struct trace_stream *stream = NULL;
         for (; at < count; at++) {
@@ -103,7 +103,7 @@ static void add_endings(const struct recording *recording, struct list *streams)
         if (stream->tid != thread.tid)
             continue;
         name_stream(stream, thread.name);
-        stream->runs_on = thread.state == PP_THREAD_LIVE && !thread.events_dropped &&
+        stream->runs_on = thread.is_live && !thread.events_dropped &&
                           (recording->header.counting & PP_WORD_TRACE);
     }
 }

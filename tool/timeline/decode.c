@@ -28,7 +28,7 @@ static struct traced_function *describe_function(const struct player *player,
 
 struct traced_function *traced_function(const struct player *player, struct traced_process *process,
                                         uint32_t number) {
-    static const struct function delay = {DELAY_NAME, "", .name = DELAY_NAME, .module = ""};
+    static const struct function delay = {DELAY_NAME, "", "", .name = DELAY_NAME};
     if (number == RUNTIME_DELAY)
         return describe_function(player, &delay);
     number = number < process->function_count ? number : 0;

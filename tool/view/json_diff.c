@@ -14,7 +14,7 @@ static void write_changes(yajl_gen json, const char *key, struct list changes) {
         write_values(json, change->values);
         if (change->place.path) {
             write_place(json, &change->place);
-            write_stack(json, change->place.path);
+            write_stack(json, change->place.stack);
         } else {
             json_string(json, "name", change->name);
         }

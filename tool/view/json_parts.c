@@ -2,12 +2,21 @@
 
 #include <string.h>
 
+static void write_frame(yajl_gen json, const struct frame *frame) {
+    json_string(json, "function", frame->function->name);
+    json_string(json, "file", frame->file);
+    json_integer(json, "line", frame->flags & FRAME_CALL_SITE ? frame->line : 0);
+    json_string(json, "module", frame->module ? frame->module->path : "");
+    json_bool(json, "inlined", frame->flags & FRAME_INLINED);
+}
+
 void write_stack(yajl_gen json, const struct path *path) {
     struct list frames = path_frames(path);
     json_begin_array(json, "stack");
     LIST_EACH (const struct frame, frame, &frames)
         json_string(json, NULL, frame->function->name);
     json_end_array(json);
+    JSON_OBJECTS(json, "frames", &frames, write_frame);
 }
 
 void write_place(yajl_gen json, const struct place *place) {
@@ -33,7 +42,7 @@ static void write_step(yajl_gen json, const struct finding_step *step) {
     json_string(json, "what", step->label + strspn(step->label, " "));
     json_string(json, "lock", step->lock_name);
     write_place(json, &step->place);
-    write_stack(json, step->place.path);
+    write_stack(json, step->place.stack);
 }
 
 void write_finding(yajl_gen json, const struct finding *finding) {

@@ -11,6 +11,8 @@ static void write_totals(yajl_gen json, const struct counter *counter, struct am
     json_integer(json, "count", total.count);
     if (counter->kind == COUNTER_LEVEL)
         json_integer(json, "peak", total.peak);
+    if (counter->is_estimate)
+        json_bool(json, "estimated", true);
     json_end_object(json);
 }
 
@@ -23,11 +25,15 @@ static void write_counters(yajl_gen json, const struct model *model) {
     json_integer(json, "sample_ns", model->sample_ns);
 }
 
-static void write_built_in(yajl_gen json, const struct model *model, const struct amount *totals) {
+/* Of a process, or else of a fleet's member. */
+static void write_share(yajl_gen json, const struct model *model, const struct process *process,
+                        const struct fleet_member *member) {
     json_begin_object(json, "counters");
-    for (enum counter_id id = 0; id < BUILT_IN_COUNTERS; id++)
-        if (model_counter(model, id)->is_recorded)
-            write_totals(json, model_counter(model, id), totals[id]);
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (counter->is_recorded && !counter->is_own)
+            write_totals(json, counter,
+                         process ? process_total(process, counter->id)
+                                 : member->totals[counter->id]);
     json_end_object(json);
 }
 
@@ -53,7 +59,7 @@ static void write_process(yajl_gen json, const struct model *model, const struct
     json_string(json, "recording", process->file);
     json_integer(json, "started_ns", process->started_realtime_ns);
     json_integer(json, "duration_ns", process->duration_ns);
-    write_built_in(json, model, process->totals);
+    write_share(json, model, process, NULL);
     JSON_OBJECTS(json, "threads", &process->threads, write_thread);
     json_end_object(json);
 }
@@ -74,7 +80,7 @@ static void write_fleet(yajl_gen json, const struct report *report) {
         json_begin_object(json, NULL);
         json_string(json, "name", member->name);
         json_integer(json, "processes", (int64_t)member->processes.count);
-        write_built_in(json, report->model, member->totals);
+        write_share(json, report->model, NULL, member);
         json_end_object(json);
     }
     json_end_array(json);

@@ -21,7 +21,7 @@ const char *counter_text(const struct model *model, const struct counter *counte
 const char *peak_text(const struct model *model, const struct counter *counter) {
     int64_t highest = 0;
     LIST_EACH (const struct process, process, &model->processes)
-        highest = MAX(highest, process->totals[counter->id].peak);
+        highest = MAX(highest, process_total(process, counter->id).peak);
     return text_format("at most %s at once%s", counter_text(model, counter, highest),
                        model->processes.count > 1 ? " in one process" : "");
 }

@@ -1,0 +1,15 @@
+/* Names for what the plugin did not describe, at an offset in one of a recording's objects. Each
+   sets `fault` to why the object gives no names, or to NULL. */
+#ifndef MODEL_FOREIGN_CODE_H
+#define MODEL_FOREIGN_CODE_H
+
+#include "reader/recording.h"
+#include "symbols/symbols.h"
+
+/* A list of struct symbol_frame, outermost first. It is empty if the code has no name. */
+struct list foreign_frames(const struct recording *recording, pp_ref object, uint64_t offset,
+                           const char **fault);
+struct symbol_variable foreign_variable(const struct recording *recording, pp_ref object,
+                                        uint64_t offset, const char **fault);
+
+#endif

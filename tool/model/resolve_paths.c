@@ -1,0 +1,156 @@
+/* From chains of nodes or sites to the model's paths. */
+#include "model/resolve_frames.h"
+
+#include "base/pool.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* A path on its way down from the root. */
+struct descent {
+    struct path *path;
+    /* The outermost frame of the last site, if the next site may take that one's place. */
+    struct path *replaceable;
+};
+
+struct node_memo {
+    struct descent descent;
+    struct node_memo *child; /* on the way back down */
+};
+
+struct resolver resolver_for(struct model *model, const struct recording *recording) {
+    struct map empty = {.entries.pool = recording->pool};
+    size_t nodes_size = recording->records[PP_NODE].count * sizeof(struct node_memo);
+    return (struct resolver){model, recording, pool_alloc(recording->pool, nodes_size),
+                             empty, empty,     empty};
+}
+
+static struct path *child_of(struct resolver *resolver, struct path *parent,
+                             const struct frame *frame) {
+    struct map *paths = &resolver->model->paths;
+    size_t new_id = paths->entries.count;
+    struct path wanted = {parent, frame, new_id, .next_sibling = parent->first_child,
+                          .depth = parent->depth + 1};
+    struct path *path = MAP_INTERN(paths, &wanted, id);
+    if (path->id == new_id) {
+        parent->first_child = path;
+        path_find_user_code(path);
+    }
+    resolver->model->deepest = MAX(resolver->model->deepest, path->depth);
+    return path;
+}
+
+struct path *resolve_call(struct resolver *resolver, struct path *caller, uint32_t number) {
+    return child_of(resolver, caller, resolve_function(resolver, number));
+}
+
+static struct path *with_a_frame(struct resolver *resolver, struct path *path) {
+    return path->frame ? path : child_of(resolver, path, resolve_stand_in(resolver, NULL, 0));
+}
+
+static bool ends_in(const struct path *path, const struct function *function) {
+    return path && path->frame && path->frame->function->name == function->name;
+}
+
+/* The site's first line takes the place of its function's frame. That function is missing from the
+   path if it has no probes, and is then added. */
+static struct path *add_line_of_parent(struct resolver *resolver, struct path *path,
+                                       const struct site_frames *site) {
+    const struct function *unknown = resolve_stand_in(resolver, NULL, 0)->function;
+    LIST_EACH (const struct frame, line, &site->frames) {
+        struct frame frame = *line;
+        frame.module = path->frame ? path->frame->module : NULL;
+        if (!line_at && path->frame &&
+            (frame.function->name == unknown->name || ends_in(path, frame.function))) {
+            frame.function = path->frame->function;
+            path = path->parent;
+        }
+        path = child_of(resolver, path, resolve_frame(resolver, frame));
+    }
+    path = with_a_frame(resolver, path);
+    if (!site->library)
+        return path;
+    struct frame frame = *path->frame;
+    frame.library = site->library;
+    return child_of(resolver, path->parent, resolve_frame(resolver, frame));
+}
+
+/* `flags` go to the site's own function, not to those inlined into it. */
+static struct descent add_site(struct resolver *resolver, struct descent from,
+                               const struct site_frames *site, uint32_t flags) {
+    if (site->kind == SITE_IN_PARENT)
+        return (struct descent){add_line_of_parent(resolver, from.path, site), NULL};
+    const struct frame *own = site->frames.items[0];
+    struct path *twin = NULL;
+    if (ends_in(from.replaceable, own->function))
+        twin = from.replaceable;
+    else if (site->joins_caller && ends_in(from.path, own->function))
+        twin = from.path;
+
+    struct path *first = child_of(resolver, twin ? twin->parent : from.path, own), *path = first;
+    first->flags |= flags | (twin ? twin->flags : 0);
+    for (size_t i = 1; i < site->frames.count; i++)
+        path = child_of(resolver, path, site->frames.items[i]);
+    return (struct descent){path, site->joins_callee ? first : NULL};
+}
+
+static struct descent step_down(struct resolver *resolver, struct descent from,
+                                const struct pp_node *node) {
+    const struct site_frames *site = node->function ? NULL : resolve_site(resolver, node->site);
+    if (site)
+        return add_site(resolver, from, site, node->flags);
+    struct path *path = from.path;
+    if (node->function)
+        path = resolve_call(resolver, path, node->function);
+    else if (node->flags & PP_NODE_OVERFLOW)
+        path = child_of(resolver, path, resolve_stand_in(resolver, "[paths with no room]", 0));
+    path->flags |= node->flags;
+    return (struct descent){path, NULL};
+}
+
+static int by_address(const void *record, const void *slot) {
+    return LARGER_FIRST(*(const void *const *)slot, record);
+}
+
+/* NULL if the reference is not to a node. */
+static struct node_memo *memo_of_node(struct resolver *resolver, pp_ref node) {
+    const struct list *nodes = &resolver->recording->records[PP_NODE];
+    const struct pp_node *record = recording_get(resolver->recording, node, PP_NODE);
+    void **slot = record && nodes->count
+                      ? bsearch(record, nodes->items, nodes->count, sizeof(void *), by_address)
+                      : NULL;
+    return slot ? &resolver->nodes[slot - nodes->items] : NULL;
+}
+
+static const struct pp_node *node_of_memo(const struct resolver *resolver,
+                                          const struct node_memo *memo) {
+    return resolver->recording->records[PP_NODE].items[memo - resolver->nodes];
+}
+
+struct path *resolve_path(struct resolver *resolver, pp_ref node) {
+    struct descent root = {resolver->model->root, NULL};
+    struct node_memo *memo = memo_of_node(resolver, node), *unresolved = NULL;
+    for (; memo && !memo->descent.path;
+         memo = memo_of_node(resolver, node_of_memo(resolver, memo)->parent)) {
+        memo->descent = root; /* ends a loop of parents in a damaged file */
+        memo->child = unresolved;
+        unresolved = memo;
+    }
+    struct descent descent = memo ? memo->descent : root;
+    for (; unresolved; unresolved = unresolved->child)
+        unresolved->descent = descent =
+            step_down(resolver, descent, node_of_memo(resolver, unresolved));
+    return with_a_frame(resolver, descent.path);
+}
+
+struct path *resolve_stack(struct resolver *resolver, struct recorded_stack stack) {
+    if (!stack.site_count)
+        return resolve_path(resolver, stack.node);
+    struct descent descent = {resolver->model->root, NULL};
+    for (size_t i = 0; i < stack.site_count; i++) {
+        const struct site_frames *site = resolve_site(resolver, stack.sites[i]);
+        if (site)
+            descent = add_site(resolver, descent, site, 0);
+    }
+    return with_a_frame(resolver, descent.path);
+}

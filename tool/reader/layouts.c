@@ -1,0 +1,129 @@
+/* The frozen layouts of the records that the reader takes from profplug/format/.
+
+   Most records are the same in every version, and are read where they lie, so that a running
+   process's file need not be copied. An assertion here fails if the runtime moves something that
+   the reader uses. Do not edit its numbers: raise the format's version, and give the decoders of
+   the earlier ones a struct of their own for that record, as format_1.c has for sites. */
+#include "reader/decoder.h"
+
+const size_t shared_least_size[RECORD_TYPES] = {
+    [PP_STRING] = sizeof(struct pp_string),
+    [PP_MODULE] = sizeof(struct pp_module),
+    [PP_NODE] = sizeof(struct pp_node),
+    [PP_TALLY] = sizeof(struct pp_tally),
+    [PP_GAUGE] = sizeof(struct pp_gauge),
+    [PP_HELD_LOCKS] = sizeof(struct pp_held_locks),
+    [PP_DESCRIPTOR] = sizeof(struct pp_descriptor),
+    [PP_CLOSING] = sizeof(struct pp_closing),
+    [PP_EXHAUSTION] = sizeof(struct pp_exhaustion),
+    [PP_HISTORY] = sizeof(struct pp_history),
+    [PP_LOCK] = sizeof(struct pp_lock),
+    [PP_LOCK_USE] = sizeof(struct pp_lock_use),
+    [PP_HISTOGRAM] = sizeof(struct pp_histogram),
+    [PP_PROBLEM] = sizeof(struct pp_problem),
+    [PP_TRACE_BLOCK] = sizeof(struct pp_trace_block),
+    [PP_STOPWATCH] = sizeof(struct pp_stopwatch),
+    [PP_MAILBOX] = sizeof(struct pp_mailbox),
+};
+
+#define FROZEN(facts) _Static_assert(facts, "this change needs a new version of the format")
+#define SIZE(type, bytes) (sizeof(struct type) == (bytes))
+#define REST(type, array, offset) (offsetof(struct type, array) == (offset))
+#define AT(type, member, offset, bytes)                                                            \
+    (REST(type, member, offset) && sizeof(((struct type *)0)->member) == (bytes))
+
+/* ---- Every version. An enum's last value stands for those before it. ---- */
+
+FROZEN(SIZE(pp_record, 8) && AT(pp_record, type, 0, 4) && AT(pp_record, units, 4, 4));
+FROZEN(SIZE(pp_string, 8) && REST(pp_string, text, 8));
+FROZEN(SIZE(pp_header, 448) && AT(pp_header, magic, 0, 8) && AT(pp_header, version, 8, 4) &&
+       AT(pp_header, state, 12, 4) && AT(pp_header, used, 16, 8) && AT(pp_header, words, 24, 4) &&
+       AT(pp_header, counting, 28, 4) && AT(pp_header, pid, 32, 4) &&
+       AT(pp_header, parent_pid, 36, 4) && AT(pp_header, rank, 40, 4) &&
+       AT(pp_header, full_errno, 44, 4) && AT(pp_header, program, 48, 4) &&
+       AT(pp_header, command, 52, 4) && AT(pp_header, host, 56, 4) &&
+       AT(pp_header, kernel, 60, 4) && AT(pp_header, processor, 64, 4) &&
+       AT(pp_header, writer_version, 68, 4) && AT(pp_header, options, 72, 4) &&
+       AT(pp_header, reason, 76, 4) && AT(pp_header, clock, 80, 4) &&
+       AT(pp_header, latest_pair, 84, 4) && AT(pp_header, start, 88, 16) &&
+       AT(pp_header, latest, 104, 32) && AT(pp_header, start_realtime_ns, 136, 8) &&
+       AT(pp_header, counting_since, 144, 8) && AT(pp_header, ended, 152, 8) &&
+       AT(pp_header, sample_ns, 160, 8) && AT(pp_header, probe_ticks, 168, 4) &&
+       AT(pp_header, trace_mode, 176, 4) && AT(pp_header, descriptors_checked, 180, 4) &&
+       AT(pp_header, mailbox, 184, 4) && AT(pp_header, losses, 192, 128) &&
+       AT(pp_header, descriptors, 320, 16) && AT(pp_header, heap, 384, 16));
+FROZEN(SIZE(pp_clock_pair, 16) && AT(pp_clock_pair, ticks, 0, 8) && AT(pp_clock_pair, ns, 8, 8));
+FROZEN(SIZE(pp_level, 16) && AT(pp_level, value, 0, 8) && AT(pp_level, peak, 8, 8));
+FROZEN(SIZE(pp_function, 16) && AT(pp_function, name, 0, 4) && AT(pp_function, file, 4, 4) &&
+       AT(pp_function, line, 8, 4) && AT(pp_function, flags, 12, 4));
+FROZEN(SIZE(pp_module, 20) && AT(pp_module, path, 8, 4) && AT(pp_module, first_function, 12, 4) &&
+       AT(pp_module, function_count, 16, 4) && REST(pp_module, functions, 20));
+FROZEN(SIZE(pp_node, 64) && AT(pp_node, parent, 8, 4) && AT(pp_node, thread, 12, 4) &&
+       AT(pp_node, function, 16, 4) && AT(pp_node, site, 20, 4) && AT(pp_node, flags, 24, 4) &&
+       AT(pp_node, calls, 32, 8) && AT(pp_node, own_ticks, 40, 8) && AT(pp_node, cpu_ns, 48, 8));
+FROZEN(SIZE(pp_tally, 48) && AT(pp_tally, node, 8, 4) && AT(pp_tally, resource, 12, 4) &&
+       AT(pp_tally, count, 24, 8) && AT(pp_tally, value, 32, 8) && AT(pp_tally, largest, 40, 8));
+FROZEN(SIZE(pp_gauge, 40) && AT(pp_gauge, node, 8, 4) && AT(pp_gauge, resource, 12, 4) &&
+       AT(pp_gauge, count, 16, 8) && AT(pp_gauge, level, 24, 16));
+FROZEN(SIZE(pp_stopwatch, 40) && AT(pp_stopwatch, name, 8, 4) && AT(pp_stopwatch, clock, 12, 4) &&
+       AT(pp_stopwatch, laps, 16, 8) && AT(pp_stopwatch, total, 24, 8) &&
+       AT(pp_stopwatch, longest, 32, 8));
+FROZEN(SIZE(pp_descriptor, 192) && AT(pp_descriptor, number, 8, 4) &&
+       AT(pp_descriptor, state, 12, 2) && AT(pp_descriptor, kind, 14, 2) &&
+       AT(pp_descriptor, opened, 16, 4) && AT(pp_descriptor, stack, 20, 4) &&
+       AT(pp_descriptor, closed, 24, 4) && AT(pp_descriptor, opened_at, 32, 8) &&
+       AT(pp_descriptor, tid, 40, 4) && AT(pp_descriptor, long_target, 44, 4) &&
+       AT(pp_descriptor, target_is_long, 48, 1) && AT(pp_descriptor, target, 49, 143));
+FROZEN(SIZE(pp_closing, 24) && AT(pp_closing, opened, 8, 4) && AT(pp_closing, closed, 12, 4) &&
+       AT(pp_closing, count, 16, 8));
+FROZEN(SIZE(pp_exhaustion, 48) && AT(pp_exhaustion, node, 8, 4) &&
+       AT(pp_exhaustion, error, 12, 4) && AT(pp_exhaustion, when, 16, 8) &&
+       AT(pp_exhaustion, failures, 24, 8) && AT(pp_exhaustion, limit, 32, 8) &&
+       AT(pp_exhaustion, holder_count, 40, 4) && REST(pp_exhaustion, holders, 44));
+FROZEN(SIZE(pp_holder, 8) && AT(pp_holder, node, 0, 4) && AT(pp_holder, count, 4, 4));
+FROZEN(SIZE(pp_history, 2060) && AT(pp_history, shift, 8, 4) && AT(pp_history, slots, 12, 2048));
+FROZEN(SIZE(pp_history_slot, 8) && AT(pp_history_slot, highest, 0, 4) &&
+       AT(pp_history_slot, last, 4, 4));
+FROZEN(SIZE(pp_lock_totals, 72) && AT(pp_lock_totals, contended, 0, 8) &&
+       AT(pp_lock_totals, try_failed, 8, 8) && AT(pp_lock_totals, timed_out, 16, 8) &&
+       AT(pp_lock_totals, wait, 24, 8) && AT(pp_lock_totals, longest_wait, 32, 8) &&
+       AT(pp_lock_totals, locked, 40, 8) && AT(pp_lock_totals, changed, 48, 8) &&
+       AT(pp_lock_totals, hold, 56, 8) && AT(pp_lock_totals, longest_hold, 64, 8));
+FROZEN(SIZE(pp_lock_name, 24) && AT(pp_lock_name, address, 0, 8) &&
+       AT(pp_lock_name, lock_class, 8, 4) && AT(pp_lock_name, indices, 12, 12));
+FROZEN(SIZE(pp_lock, 168) && AT(pp_lock, first_use, 8, 4) && AT(pp_lock, totals, 24, 72) &&
+       AT(pp_lock, owner, 104, 4) && AT(pp_lock, kind, 124, 1) && AT(pp_lock, flags, 125, 1) &&
+       AT(pp_lock, name, 128, 24));
+FROZEN(SIZE(pp_lock_use, 80) && AT(pp_lock_use, node, 8, 4) && AT(pp_lock_use, lock_class, 12, 4) &&
+       AT(pp_lock_use, mode, 16, 4) && AT(pp_lock_use, locked, 24, 8) &&
+       AT(pp_lock_use, hold, 32, 8) && AT(pp_lock_use, blame, 40, 8) &&
+       AT(pp_lock_use, wait, 48, 8) && AT(pp_lock_use, contended, 56, 8) &&
+       AT(pp_lock_use, try_failed, 64, 8) && AT(pp_lock_use, timed_out, 72, 8));
+FROZEN(SIZE(pp_histogram, 1304) && AT(pp_histogram, lock_class, 8, 4) &&
+       AT(pp_histogram, mode, 12, 2) && AT(pp_histogram, measure, 14, 2) &&
+       AT(pp_histogram, longest, 16, 8) && AT(pp_histogram, buckets, 24, 1280));
+FROZEN(SIZE(pp_held, 32) && AT(pp_held, lock, 0, 4) && AT(pp_held, use, 4, 4) &&
+       AT(pp_held, since, 8, 8) && AT(pp_held, mode, 28, 2));
+FROZEN(SIZE(pp_held_locks, 16) && AT(pp_held_locks, count, 8, 4) &&
+       AT(pp_held_locks, capacity, 12, 4) && REST(pp_held_locks, entries, 16));
+FROZEN(SIZE(pp_step, 32) && AT(pp_step, lock, 0, 24) && AT(pp_step, node, 24, 4) &&
+       AT(pp_step, holder, 28, 4));
+FROZEN(SIZE(pp_problem, 40) && AT(pp_problem, kind, 8, 4) && AT(pp_problem, tid, 12, 4) &&
+       AT(pp_problem, count, 16, 8) && AT(pp_problem, when, 24, 8) &&
+       AT(pp_problem, descriptor, 32, 4) && AT(pp_problem, step_count, 36, 4) &&
+       REST(pp_problem, steps, 40));
+FROZEN(SIZE(pp_trace_block, 16384) && AT(pp_trace_block, thread, 8, 4) &&
+       AT(pp_trace_block, tid, 12, 4) && AT(pp_trace_block, sequence, 16, 8) &&
+       AT(pp_trace_block, events_before, 24, 8) && AT(pp_trace_block, thread_name, 32, 16) &&
+       AT(pp_trace_block, reserved_words, 48, 4) && AT(pp_trace_block, uncounted_words, 52, 4) &&
+       AT(pp_trace_block, followers, 56, 8) && AT(pp_trace_block, words, 64, 16320));
+FROZEN(SIZE(pp_mailbox, 10772) && AT(pp_mailbox, state, 8, 4) && AT(pp_mailbox, client, 12, 4) &&
+       AT(pp_mailbox, status, 16, 4) && AT(pp_mailbox, command, 20, 4608) &&
+       AT(pp_mailbox, reply, 4628, 6144));
+FROZEN(PP_MAILBOX == 21 && PP_UNIT == 64 && PP_HEADER_SIZE == 1024 && PP_WORD_USER == 2048 &&
+       PP_SNAPSHOT == 2 && PP_CLOCK_ARM_COUNTER == 2 && PP_TRACE_STOP == 2 &&
+       PP_LOSS_STRAY_FRAMES == 11 && PP_IN_SYSTEM_HEADER == 1 && PP_NODE_OVERFLOW == 4 &&
+       PP_HEAP == 2 && PP_FD_UNCOUNTED == 6 && PP_KIND_OTHER == 0 && PP_LOCK_CONDITION == 6 &&
+       PP_LOCK_PRIORITY_PROTECT == 8 && PP_CONDITION == 2 && PP_WAITS == 1 && PP_LOCK_ORDER == 4 &&
+       PP_FRAME_FUNCTION == 67108863 && PP_TAG_OTHER == 3 && PP_EVENT_BITS == 6 &&
+       PP_TIME_SHIFT == 28 && PP_EVENT_DELAY_END == 17 && PP_LOST_NAME == 2 && PP_ANSWERED == 3);

@@ -1,0 +1,118 @@
+/* The reader's own view of the records whose layout differs between format versions. Each version's
+   decoder fills these in, so nothing else knows a version. The other records are read in place:
+   see layouts.c. Text lies in the recording, and is NULL if it is absent. */
+#ifndef READER_RECORDS_H
+#define READER_RECORDS_H
+
+#include "base/list.h"
+
+#include <profplug/format.h>
+
+struct recording;
+
+struct recorded_location {
+    const char *symbol, *file;
+    uint32_t line;
+    bool in_system_header;
+};
+
+enum site_kind {
+    SITE_DESCRIBED, /* by the plugin */
+    SITE_FOREIGN,   /* known only by its object and offset */
+    SITE_IN_PARENT, /* a line of the parent node's function, and not a frame of its own */
+    SITE_GAP,
+    SITE_SIGNAL,
+    SITE_RUNTIME,
+    SITE_GENERATED, /* code outside every object */
+};
+
+struct recorded_site {
+    enum site_kind kind;
+    bool is_restored; /* the function had left by a tail call */
+    pp_ref object;
+    uint64_t offset;
+    struct recorded_location definition;
+    struct list locations; /* struct recorded_location, outermost first */
+    const char *library;   /* that made the call for a SITE_IN_PARENT */
+};
+
+struct recorded_object {
+    const char *path;
+    bool is_program, is_vdso;
+    uint64_t file_size;
+    int64_t modified_ns;
+    const uint8_t *build_id;
+    size_t build_id_size;
+};
+
+struct recorded_thread {
+    int32_t tid;
+    bool is_live;
+    uint64_t thread_count, events_dropped;
+    char name[17];
+    pp_ticks started, ended, dropping_since, timed_until;
+    pp_ref calls, held_locks;
+    bool calls_are_whole; /* every plugin-built function keeps `calls`, under any word */
+
+    pp_ref awaited, awaited_use;
+    pp_ticks waiting_since;
+    bool wait_is_timed;
+    int32_t awaited_holder;
+
+    pp_ref start;     /* a site */
+    pp_ref last_node; /* where it was at `last_seen` */
+    pp_ticks last_seen;
+};
+
+/* The calls that probes know to be under way in a thread. */
+struct recorded_calls {
+    uint32_t *functions; /* outermost first */
+    size_t count;
+    int64_t missing;   /* those past the stack limit */
+    pp_ref timed_node; /* that the time since `timed_until` belongs to, or 0 */
+};
+
+/* A descriptor's path with no recursion folded: its sites if it has any, or else a node. */
+struct recorded_stack {
+    const pp_ref *sites;
+    size_t site_count;
+    pp_ref node;
+};
+
+struct recorded_lock_class {
+    const char *name, *file;
+    uint32_t line;
+    enum pp_lock_kind kind;
+    bool is_static;
+    pp_ref object; /* with `offset`, the variable of a static lock that has no name */
+    uint64_t offset;
+    pp_ref first_use;
+    uint64_t folded_count;
+    struct pp_lock_totals folded;
+};
+
+struct recorded_counter {
+    const char *name, *description, *word;
+    uint32_t resource;
+    enum pp_unit unit;
+    enum pp_counter_kind kind;
+    bool is_estimate;
+};
+
+/* These return false, and leave all zeros, for a reference to anything else. Lists and arrays are
+   in the recording's pool. */
+bool recording_site(const struct recording *recording, pp_ref ref, struct recorded_site *site);
+bool recording_object(const struct recording *recording, pp_ref ref,
+                      struct recorded_object *object);
+bool recording_lock_class(const struct recording *recording, pp_ref ref,
+                          struct recorded_lock_class *lock_class);
+
+/* `record` is one of records[PP_THREAD]. */
+struct recorded_thread recording_thread(const struct recording *recording, const void *record);
+struct recorded_calls recording_calls(const struct recording *recording, pp_ref calls);
+struct recorded_stack recording_stack(const struct recording *recording,
+                                      const struct pp_descriptor *descriptor);
+/* The struct recorded_counters that tallies and gauges keep, apart from the program's own. */
+struct list recording_counters(const struct recording *recording);
+
+#endif
