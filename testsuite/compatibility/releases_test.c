@@ -1,9 +1,6 @@
-/* What a release wrote must keep working. testsuite/fixtures/ has a recording of each format
-   version and the plugin's output for each ABI version, all from compatibility/everything.c.
-   Fixtures are added with a new version, and never changed. */
-#include "support/support.h"
-
-#define FIXTURES "$SOURCE/testsuite/fixtures"
+/* A little of everything, from compatibility/everything.c, by an earlier release and by this one.
+ */
+#include "compatibility/fixtures.h"
 
 static void check_everything(const char *recording) {
     yajl_val report = report_of(recording);
@@ -24,20 +21,18 @@ static void check_everything(const char *recording) {
     expect_number(folded_total(calls, "main;square"), 3);
     expect_number(folded_total(calls, "main;leak"), 3);
     expect_number(folded_total(calls, "worker;nest"), 1);
-    const char *events = run_ok("profplug events --json %s | paste -sd,", recording);
-    yajl_val timeline = parse_json(formatted("{\"events\": [%s]}", events));
-    expect_text(text_at(timeline, "events[name=squared].values[1]"), "1;4;9");
+    expect_text(text_at(events_in(recording), "events[name=squared].values[1]"), "1;4;9");
 }
 
 Test(releases, a_recording_of_format_1_opens_whole) {
-    run_ok("gunzip <" FIXTURES "/format-1.prof.gz >old.prof");
+    unpack_fixture("format-1.prof", "old.prof");
     check_everything("old.prof");
 }
 
 Test(releases, an_object_of_abi_1_still_records) {
-    if (run("$CC -dumpmachine | grep -q x86_64").status != 0)
-        cr_skip_test("the fixture is x86-64 code");
-    run_ok("gunzip <" FIXTURES "/abi-1.x86_64.s.gz >old.s && $CC -pthread old.s -o old");
+    skip_unless_x86_64();
+    unpack_fixture("abi-1.x86_64.s", "old.s");
+    run_ok("$CC -pthread old.s -o old");
     record_ok("all,trace", "env PROFPLUG_RUNTIME=$BUILD/lib/libprofplug.so.0 ./old");
     check_everything("rec");
 }

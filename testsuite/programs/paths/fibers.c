@@ -51,7 +51,9 @@ KEEP void reader(void *resumer) {
 
 /* The routine gets rbp, which is null, as its return address. */
 KEEP void *new_fiber(void (*routine)(void *)) {
-    void **top = (void **)((char *)calloc(1, STACK_SIZE) + STACK_SIZE);
+    char *stack = calloc(1, STACK_SIZE);
+    CHECK(stack);
+    void **top = (void **)(stack + STACK_SIZE);
     top[-1] = (void *)start_fiber;
     top[-3] = (void *)routine;
     return top - 1 - SAVED_REGISTERS;
