@@ -1,14 +1,18 @@
-# shellcheck shell=bash disable=SC2154 # run sets here, prefix and work
-# Builds each workload when it is first needed: plain, with -pg, or with the plugin.
+# shellcheck shell=bash disable=SC2154 # run sets here, prefix, baseline and work
+# Builds each workload when it is first needed: plain, with -pg, with the plugin, or with the
+# baseline's plugin.
 # shellcheck disable=SC2034 # for rows.sh
-plain=$work/plain pg=$work/pg plugged=$work/plugged tools=$work/tools
+plain=$work/plain pg=$work/pg plugged=$work/plugged earlier=$work/earlier tools=$work/tools
 plugin=-fplugin=$prefix/lib/profplug.so
 
-# A new runtime or command needs no new builds, but a new plugin does.
-if ! cmp -s "$prefix/lib/profplug.so" "$plugged/profplug.so"; then
-    rm -rf "$plugged"
-    install -D "$prefix/lib/profplug.so" "$plugged/profplug.so"
-fi
+# discard_stale FOLDER PREFIX: a new runtime or command needs no new builds, but a new plugin does.
+discard_stale() {
+    cmp -s "$2/lib/profplug.so" "$1/profplug.so" && return
+    rm -rf "$1"
+    install -D "$2/lib/profplug.so" "$1/profplug.so"
+}
+discard_stale "$plugged" "$prefix"
+[[ -z $baseline ]] || discard_stale "$earlier" "$baseline"
 
 # build_own OUTPUT FLAG...
 build_own() {
@@ -30,6 +34,7 @@ built() {
         output=$work/$program flags=(-O2)
         [[ $program != pg/* ]] || flags+=(-pg)
         [[ $program != plugged/* ]] || flags+=("$plugin")
+        [[ $program != earlier/* ]] || flags+=("-fplugin=$baseline/lib/profplug.so")
         mkdir -p "${output%/*}"
         case $program in
         */lua | */memcached | */speedtest1)

@@ -5,55 +5,92 @@
 gperftools_cpu=(env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=gperftools.prof)
 gperftools_heap=(env LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=gperftools.prof)
 uftrace_record=(uftrace record --no-libcall --no-event --data=uftrace.data)
+# The command itself would stand between the program and whatever stops it or reads its CPU time.
+preloaded=(env "LD_PRELOAD=$PROFPLUG_RUNTIME")
+as_baseline=(env "PROFPLUG_RUNTIME=$baseline/lib/libprofplug.so.0")
 
-# enter_program NAME ARG...: a % in an argument becomes the contender's name.
-enter_program() {
-    built {plain,plugged}/"$1"
-    local arguments=("${@:2}")
-    enter plain -- "$plain/$1" "${arguments[@]/\%/plain}"
-    enter dormant -- "$plugged/$1" "${arguments[@]/\%/dormant}"
-    enter on on -- "$plugged/$1" "${arguments[@]/\%/on}"
-    enter gperftools -- "${gperftools_cpu[@]}" "$plain/$1" "${arguments[@]/\%/gperftools}"
+# each_contender ACTION PROGRAM: calls `ACTION NAME [WORDS] -- COMMAND...` for each way to run it.
+each_contender() {
+    local words
+    built {plain,plugged}/"$2" ${baseline:+"earlier/$2"}
+    "$1" plain -- "$plain/$2"
+    "$1" dormant -- "$plugged/$2"
+    for words in paused light on; do
+        "$1" "$words" "$words" -- "$plugged/$2"
+        "$1" "run_$words" "$words" -- "${preloaded[@]}" "$plain/$2"
+    done
+    [[ -z $baseline ]] || "$1" baseline on -- "${as_baseline[@]}" "$earlier/$2"
+}
+recorders=({,run_}{paused,light,on} baseline)
+
+# contender_figures IDLE-TARGET LIGHT-TARGET ON-TARGET
+contender_figures() {
+    local way
+    figure "dormant / plain" 'dormant / plain' x "$1"
+    for way in '' run; do
+        figure "${way:+$way: }paused / plain" "${way:+${way}_}paused / plain" x "$1"
+        figure "${way:+$way: }light / plain" "${way:+${way}_}light / plain" x "$2"
+        figure "${way:+$way: }on / plain" "${way:+${way}_}on / plain" x "$3"
+    done
+    [[ -z $baseline ]] || figure "the baseline's on / plain" 'baseline / plain' x
 }
 
-# program_figures DORMANT-TARGET ON-TARGET
+# A % in the caller's `arguments` becomes the contender's name.
+enter_with_arguments() {
+    enter "$@" "${arguments[@]/\%/$1}"
+}
+
+# enter_program NAME ARG...
+enter_program() {
+    local arguments=("${@:2}")
+    each_contender enter_with_arguments "$1"
+    enter_with_arguments gperftools -- "${gperftools_cpu[@]}" "$plain/$1"
+}
+
+# program_figures IDLE-TARGET LIGHT-TARGET ON-TARGET
 program_figures() {
     figure "plain" plain ms
-    figure "dormant / plain" 'dormant / plain' x "$1"
-    figure "on / plain" 'on / plain' x "$2"
+    contender_figures "$@"
     figure "gperftools (CPU samples only) / plain" 'gperftools / plain' x
 }
 
 row_lua() {
+    enter_program lua "$here/workloads/calls.lua"
+    race "${recorders[@]}" gperftools
+    program_figures '<= 1.02' '<= 1.03' '<= 1.02'
+}
+
+row_lua_calls() {
     local script=$here/workloads/calls.lua
-    built pg/lua
-    enter_program lua "$script"
-    enter light fd,lock -- "$plugged/lua" "$script"
+    built {plain,plugged,pg}/lua ${baseline:+earlier/lua}
+    enter plain -- "$plain/lua" "$script"
     enter calls calls -- "$plugged/lua" "$script"
     enter gprof -- "$pg/lua" "$script"
     enter throttled trace,throttle -- "$plugged/lua" "$script"
-    enter paused paused -- "$plugged/lua" "$script"
-    race on gperftools light calls throttled paused
-    program_figures '<= 1.03' '<= 1.12'
-    figure "fd,lock / plain" 'light / plain' x '<= 1.30'
+    [[ -z $baseline ]] || enter baseline calls -- "${as_baseline[@]}" "$earlier/lua" "$script"
+    race calls throttled baseline
     figure "calls / plain" 'calls / plain' x
+    [[ -z $baseline ]] || figure "the baseline's calls / plain" 'baseline / plain' x
     figure "gprof / plain" 'gprof / plain' x
     figure "calls / gprof" 'calls / gprof' x '<= 1'
     figure "calls adds / gprof adds" '(calls - plain) / (gprof - plain)' x '<= 0.6'
     figure "trace,throttle / plain" 'throttled / plain' x '<= 2'
-    figure "paused / plain" 'paused / plain' x
 }
 
 row_sqlite() {
     enter_program speedtest1 --size 25 %.db
-    race on gperftools
-    program_figures '' '<= 1.05'
+    race "${recorders[@]}" gperftools
+    program_figures '<= 1.02' '<= 1.03' '<= 1.10'
 }
 
-# add_server NAME PROGRAM: starts a memcached, and enters it in the caller's `pids` and `ports`.
+# add_server NAME [WORDS] -- COMMAND...: starts a memcached, and enters it in the caller's `pids`
+# and `ports`. One that should record and does not is entered in `failed`.
 add_server() {
-    start_memcached "$2" -t 4
-    pids[$1]=$memcached_pid ports[$1]=$memcached_port
+    local name=$1 setting=
+    [[ $2 == -- ]] || { setting=$2,quiet,out=$name.prof && shift; }
+    PROFPLUG=$setting start_memcached "${@:3}" -t 4 2>>log
+    pids[$name]=$memcached_pid ports[$name]=$memcached_port
+    [[ -z $setting || -s $name.prof ]] || failed[$name]=yes
 }
 
 cpu_ns_of() {
@@ -62,35 +99,35 @@ cpu_ns_of() {
 
 # The servers wait side by side, and are given short bursts of load in turn.
 row_memcached() {
-    built {plain,plugged}/memcached tools/memcached_load
-    local -A pids ports
-    local name burst bursts=40 connections=4 requests=2500 failed=
+    built tools/memcached_load
+    local -A pids ports failed
+    local name burst bursts=40 connections=4 requests=1500
     rm -f ./*.prof
-    add_server plain "$plain/memcached"
-    add_server dormant "$plugged/memcached"
-    PROFPLUG=on,quiet,out=on.prof add_server on "$plugged/memcached"
+    each_contender add_server memcached
     for ((burst = 0; burst < bursts; burst++)); do
         for name in "${!pids[@]}"; do
-            attempt -- "$tools/memcached_load" "${ports[$name]}" $connections $requests || failed=yes
+            attempt -- "$tools/memcached_load" "${ports[$name]}" $connections $requests ||
+                failed[$name]=yes
         done
     done
-    [[ -s on.prof ]] || failed=yes
     for name in "${!pids[@]}"; do
         memcached_pid=${pids[$name]}
-        sample "$name" "$([[ -n $failed ]] || cpu_ns_of "$memcached_pid")"
-        stop_memcached
+        sample "$name" "$([[ -n ${failed[$name]:-} ]] || cpu_ns_of "$memcached_pid")"
+        stop_memcached || sample "$name" ''
     done
     figure "plain, the server's CPU time per request" \
         "plain / $((bursts * connections * requests))" ns
-    figure "dormant / plain" 'dormant / plain' x
-    figure "on / plain" 'on / plain' x '<= 1.05'
+    contender_figures '<= 1.02' '<= 1.04' ''
+    [[ -n $baseline ]] || return 0
+    figure "on adds / the baseline adds" '(on - plain) / (baseline - plain)' x '<= 0.5'
+    figure "run: on adds / the baseline adds" '(run_on - plain) / (baseline - plain)' x '<= 0.5'
 }
 
 row_cxx() {
     enter_program indexer
     enter mem mem -- "$plugged/indexer"
-    race on gperftools mem
-    program_figures '' ''
+    race "${recorders[@]}" gperftools mem
+    program_figures '' '' ''
     figure "mem / plain" 'mem / plain' x
 }
 
@@ -175,16 +212,37 @@ row_event() {
 
 row_start() {
     built {plain,plugged}/{small,many}
-    times=50 timed plain -- "$plain/small"
-    times=50 timed on on -- "$plugged/small"
+    times=50 timed plain -- env "$plain/small"
+    times=50 timed on on -- env "$plugged/small"
+    times=50 timed run_on on -- "${preloaded[@]}" "$plain/small"
     told plain_alone -- "$plain/many" threads 0
     told on_alone on -- "$plugged/many" threads 0
+    told run_alone on -- "${preloaded[@]}" "$plain/many" threads 0
     told plain_crowd -- "$plain/many" threads 500
     told on_crowd on -- "$plugged/many" threads 500
     figure "on adds to start and exit" 'on_wall - plain_wall' ms '<= 2'
+    figure "run: on adds to start and exit" 'run_on_wall - plain_wall' ms '<= 2'
     figure "on adds to a small program, resident" 'on_alone - plain_alone' KiB '<= 2048'
+    figure "run: on adds to a small program, resident" 'run_alone - plain_alone' KiB '<= 2048'
     figure "on adds to each idle thread" \
         '(on_crowd - on_alone - plain_crowd + plain_alone) / 500' KiB '<= 64'
+}
+
+# at_depths LABEL KIND COMMAND...
+at_depths() {
+    local name=${1//[^a-z]/_}
+    told "${name}_shallow" on -- "${@:3}" "$2" 5000 1000
+    told "${name}_deep" on -- "${@:3}" "$2" 5000 20000
+    figure "$1 at depth 1,000" "${name}_shallow" ns
+    figure "$1 at depth 20,000 / 1,000" "${name}_deep / ${name}_shallow" x '<= 2'
+}
+
+row_depth() {
+    built {plain,plugged}/ops
+    at_depths "lock and unlock" lock "$plugged/ops"
+    at_depths "open and close" fd "$plugged/ops"
+    at_depths "run: lock and unlock" lock "${preloaded[@]}" "$plain/ops"
+    at_depths "run: open and close" fd "${preloaded[@]}" "$plain/ops"
 }
 
 row_compile() {

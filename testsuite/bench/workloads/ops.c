@@ -1,4 +1,5 @@
-/* Usage: ops KIND COUNT. Prints the best nanoseconds per operation over seven rounds.
+/* Usage: ops KIND COUNT [DEPTH]. Prints the best nanoseconds per operation over seven rounds,
+   which run under DEPTH frames of recursion.
    KIND: call, clock, lock, lock-floor (a lock with two clock reads), fd, mem. x86-64 only. */
 #include "best_time.h"
 
@@ -77,6 +78,14 @@ static void run_round(long count) {
         run(i);
 }
 
+OPAQUE void measure_at(long depth, long count) {
+    if (depth > 0)
+        measure_at(depth - 1, count);
+    else
+        print_best_time(run_round, count);
+    sink = depth;
+}
+
 static void *idle(void *unused) {
     return unused;
 }
@@ -87,12 +96,12 @@ int main(int argc, char **argv) {
     pthread_create(&thread, NULL, idle, NULL);
     pthread_join(thread, NULL);
 
-    for (chosen = kinds; argc == 3 && chosen < kinds + sizeof kinds / sizeof *kinds; chosen++) {
+    for (chosen = kinds; argc >= 3 && chosen < kinds + sizeof kinds / sizeof *kinds; chosen++) {
         if (strcmp(argv[1], chosen->name) == 0) {
-            print_best_time(run_round, strtol(argv[2], NULL, 10));
+            measure_at(argc > 3 ? strtol(argv[3], NULL, 10) : 0, strtol(argv[2], NULL, 10));
             return 0;
         }
     }
-    fputs("usage: ops call|clock|lock|lock-floor|fd|mem COUNT\n", stderr);
+    fputs("usage: ops call|clock|lock|lock-floor|fd|mem COUNT [DEPTH]\n", stderr);
     return 2;
 }
