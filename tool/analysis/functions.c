@@ -5,13 +5,14 @@
 
 struct visit {
     struct function_profile *function;
-    struct call_profile *call; /* NULL at the outermost frame */
+    /* The call that led here: from any line, and from its own. NULL at the outermost frame. */
+    struct call_profile *call, *call_at_line;
 };
 
 struct profiling {
     const struct counter *counter;
     const struct amount *totals; /* by path id */
-    struct map functions, calls;
+    struct map functions, lines, calls, calls_at_lines;
     struct visit *trail; /* by depth */
     size_t depth;
 };
@@ -30,31 +31,59 @@ static void leave_down_to(struct profiling *profiling, size_t depth) {
     for (; profiling->depth > depth; profiling->depth--) {
         struct visit *visit = &profiling->trail[profiling->depth];
         visit->function->times_on_path--;
-        if (visit->call)
+        if (visit->call) {
             visit->call->times_on_path--;
+            visit->call_at_line->times_on_path--;
+        }
     }
+}
+
+static void add_line(struct profiling *profiling, struct function_profile *function,
+                     const struct frame *frame, int64_t own) {
+    if (!own || !(frame->flags & FRAME_CALL_SITE))
+        return;
+    struct line_profile wanted = {function, frame->file, .line = frame->line};
+    struct line_profile *line = MAP_INTERN(&profiling->lines, &wanted, own);
+    line->own += own;
+    if (!function->hottest || line->own > function->hottest->own)
+        function->hottest = line;
+}
+
+static struct call_profile *add_call(struct map *calls, struct call_profile wanted,
+                                     struct amount total, enum counter_kind kind) {
+    struct call_profile *call = MAP_INTERN(calls, &wanted, total);
+    if (!call->times_on_path++)
+        amount_add(&call->total, total, kind);
+    return call;
 }
 
 static void enter(struct profiling *profiling, const struct path *path) {
     enum counter_kind kind = profiling->counter->kind;
     struct amount total = profiling->totals[path->id];
     const struct function *source = path->frame->function;
-    struct function_profile wanted = {source->name, source->file, .line = source->line};
+    struct function_profile wanted = {source->name, source->file, source->binary,
+                                      .line = source->line};
     struct function_profile *function = MAP_INTERN(&profiling->functions, &wanted, own);
-    amount_add(&function->own, path_amount(path, profiling->counter), kind);
+    struct amount own = path_amount(path, profiling->counter);
+    amount_add(&function->own, own, kind);
+    add_line(profiling, function, path->frame, own.value);
     function->flags |= path->flags;
     if (!function->times_on_path++)
         amount_add(&function->total, total, kind);
 
-    struct call_profile *call = NULL;
+    struct visit visit = {.function = function};
     if (profiling->depth) {
-        struct call_profile pair = {profiling->trail[profiling->depth].function,
+        const struct frame *caller = path->parent->frame;
+        struct call_profile call = {profiling->trail[profiling->depth].function,
                                     .callee = function};
-        call = MAP_INTERN(&profiling->calls, &pair, total);
-        if (!call->times_on_path++)
-            amount_add(&call->total, total, kind);
+        visit.call = add_call(&profiling->calls, call, total, kind);
+        if (caller->flags & FRAME_CALL_SITE) {
+            call.file = caller->file;
+            call.line = caller->line;
+        }
+        visit.call_at_line = add_call(&profiling->calls_at_lines, call, total, kind);
     }
-    profiling->trail[++profiling->depth] = (struct visit){function, call};
+    profiling->trail[++profiling->depth] = visit;
 }
 
 static int largest_call_first(const void *left, const void *right) {
@@ -83,16 +112,25 @@ struct list function_profiles(const struct model *model, const struct counter *c
             enter(&profiling, path);
     }
     list_sort(&profiling.calls.entries, largest_call_first);
-    LIST_EACH (const struct call_profile, call, &profiling.calls.entries) {
+    LIST_EACH (const struct call_profile, call, &profiling.calls.entries)
         list_add(&call->caller->callees, call);
+    list_sort(&profiling.calls_at_lines.entries, largest_call_first);
+    LIST_EACH (const struct call_profile, call, &profiling.calls_at_lines.entries)
         list_add(&call->callee->callers, call);
-    }
     struct list functions = {0};
     LIST_EACH (const struct function_profile, function, &profiling.functions.entries)
         if (order == BY_TOTAL || !amount_is_zero(function->own))
             list_add(&functions, function);
     list_sort(&functions, order == BY_TOTAL ? largest_total_first : largest_own_first);
     return functions;
+}
+
+const struct function_profile *profile_like(const struct list *profiles,
+                                            const struct function_profile *function) {
+    LIST_EACH (const struct function_profile, other, profiles)
+        if (memcmp(other, function, offsetof(struct function_profile, own)) == 0)
+            return other;
+    return NULL;
 }
 
 static void keep_largest(struct map *places, struct place place, struct amount amount) {

@@ -5,18 +5,30 @@
 
 #include "model/model.h"
 
+struct line_profile {
+    const struct function_profile *function;
+    const char *file;
+    uint64_t line;
+
+    int64_t own;
+};
+
 struct function_profile {
-    const char *name, *file;
+    const char *name, *file, *binary;
     uint64_t line;
 
     struct amount own, total;
-    uint32_t flags;               /* enum pp_node_flag */
-    struct list callers, callees; /* struct call_profile, largest first */
-    size_t times_on_path;         /* while it is built */
+    uint32_t flags;                     /* enum pp_node_flag */
+    struct list callers, callees;       /* struct call_profile, largest first */
+    const struct line_profile *hottest; /* its line with most of `own`, or NULL if none is known */
+    size_t times_on_path;               /* while it is built */
 };
 
 struct call_profile {
     struct function_profile *caller, *callee;
+    /* Of the call, in a list of callers. NULL if it is unknown, and in a list of callees. */
+    const char *file;
+    uint64_t line;
 
     struct amount total; /* of the callee, when called from this caller */
     size_t times_on_path;
@@ -27,6 +39,10 @@ enum function_order { BY_TOTAL, BY_OWN };
 /* A list of struct function_profile, largest first, of those that the counter charges. */
 struct list function_profiles(const struct model *model, const struct counter *counter,
                               enum function_order order);
+
+/* The profile of the same function in another such list, or NULL. */
+const struct function_profile *profile_like(const struct list *profiles,
+                                            const struct function_profile *function);
 
 /* The lines that the counter charges directly: a ranked list of struct place. */
 struct list counter_places(const struct model *model, const struct counter *counter);

@@ -63,6 +63,12 @@ static const char *when_paused(const struct process *process) {
                : "counting was paused at the end";
 }
 
+static const char *when_locks_were_light(const struct process *process) {
+    return (process->words & ANY_LOCK_WORD) == ANY_LOCK_WORD
+               ? "part of the run had `lock:contended`, which counts no acquisitions or holds"
+               : NULL;
+}
+
 static const char *when_clock_is_slow(const struct process *process) {
     return process->clock == PP_CLOCK_MONOTONIC
                ? "timed with CLOCK_MONOTONIC, which costs more to read than a steady TSC"
@@ -85,6 +91,7 @@ static void add_process_gaps(struct list *gaps, const struct model *model) {
         {"unchecked", false, when_unchecked},
         {"started_late", false, when_started_late},
         {"paused", true, when_paused},
+        {"waits_only", false, when_locks_were_light},
         {"clock", false, when_clock_is_slow},
         {"uncalibrated", false, when_uncalibrated},
     };
@@ -111,6 +118,23 @@ static void add_partial_counters(struct list *gaps, const struct model *model) {
             list_add(&names, counter->name);
     add_gap(gaps, "partial", false, (int64_t)names.count,
             text_format("only some of the processes recorded %s", text_join(&names, ", ")));
+}
+
+static void add_estimates(struct list *gaps, const struct model *model) {
+    struct list names = {0};
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (counter->is_estimate)
+            list_add(&names, counter->name);
+    add_gap(gaps, "estimated", false, (int64_t)names.count,
+            text_format("estimated from samples: %s", text_join(&names, ", ")));
+}
+
+static void add_nameless_modules(struct list *gaps, const struct model *model) {
+    LIST_EACH (const struct module, module, &model->modules.entries)
+        if (module->fault)
+            add_gap(
+                gaps, "unnamed", false, 1,
+                text_format("%s %s, so its code is shown by offset", module->path, module->fault));
 }
 
 static void add_descriptor_gap(struct list *gaps, const struct model *model, const char *kind,
@@ -145,6 +169,8 @@ struct list find_gaps(const struct model *model) {
     add_process_gaps(&gaps, model);
     add_losses(&gaps, model);
     add_partial_counters(&gaps, model);
+    add_estimates(&gaps, model);
+    add_nameless_modules(&gaps, model);
     add_descriptor_gap(&gaps, model, "unseen", PP_FD_UNSEEN,
                        "opened unseen, as by a raw system call: not in FD_LIVE");
     add_descriptor_gap(&gaps, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,

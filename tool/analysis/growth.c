@@ -13,6 +13,12 @@ static void match_paths(struct comparison *comparison, enum side side) {
     LIST_EACH (const struct path, path, paths) {
         if (!path->frame)
             continue;
+        /* A library's inner frames tell the user nothing, and their offsets move between builds. */
+        if ((path->frame->flags & (FRAME_FOREIGN | FRAME_MARK)) &&
+            path != path_in_user_code(path)) {
+            change_of[path->id] = change_of[path->parent->id];
+            continue;
+        }
         struct change wanted = {
             change_of[path->parent->id],
             .name = map_intern_text(&comparison->names, path->frame->function->name)};
@@ -42,6 +48,7 @@ static void add_pair(struct list *pairs, const struct comparison *comparison,
         const struct counter *own = pair.counters[side] = namesake(model, counter);
         if (own && !own->is_recorded)
             return;
+        pair.is_estimate |= own && own->is_estimate;
         pair.totals[side] = own ? model_shown_value(model, own, own->total.value) : 0;
     }
     list_add(pairs, POOL_COPY(pair));
@@ -85,22 +92,39 @@ static struct list ranked_changes(const struct map *candidates) {
     return changes;
 }
 
+static int64_t combined(int64_t sum, int64_t value, const struct counter *counter) {
+    struct amount amount = {.value = sum};
+    amount_add(&amount, (struct amount){.value = value}, counter->kind);
+    return amount.value;
+}
+
+/* What one line brings to a change, from whichever lines its callers came. */
+struct line_share {
+    const struct change *change;
+    struct place place;
+};
+
 static void add_side(struct comparison *comparison, enum side side, const struct counter *counter) {
     const struct model *model = comparison->models[side];
+    bool is_lock_counter = counter->id >= COUNTER_LOCK_COUNT && counter->id <= COUNTER_LOCK_BLAME;
+    struct map lines = {0};
     LIST_EACH (const struct path, path, &model->paths.entries) {
         int64_t value = model_shown_value(model, counter, path_amount(path, counter).value);
         if (!value)
             continue;
         struct change *change = comparison->change_of[side][path->id];
-        if (!change->values[side] || value > change->place.value) {
-            bool is_lock_counter =
-                counter->id >= COUNTER_LOCK_COUNT && counter->id <= COUNTER_LOCK_BLAME;
-            change->place = is_lock_counter ? place_of_lock_use(path) : place_of(path);
-            change->place.value = value;
+        struct line_share wanted = {change,
+                                    is_lock_counter ? place_of_lock_use(path) : place_of(path)};
+        struct place *line = &((struct line_share *)MAP_INTERN(&lines, &wanted, place.path))->place;
+        line->value = combined(line->value, value, counter);
+        if (value > line->path_value) {
+            line->path = wanted.place.path;
+            line->stack = wanted.place.stack;
+            line->path_value = value;
         }
-        struct amount sum = {.value = change->values[side]};
-        amount_add(&sum, (struct amount){.value = value}, counter->kind);
-        change->values[side] = sum.value;
+        if (!change->values[side] || line->value > change->place.value)
+            change->place = *line;
+        change->values[side] = combined(change->values[side], value, counter);
     }
 }
 

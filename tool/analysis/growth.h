@@ -28,7 +28,7 @@ struct counter_pair {
     const struct counter *counters[SIDES];
     const char *name;
     enum unit unit;
-    bool is_level;
+    bool is_level, is_estimate;
     int64_t totals[SIDES];
 };
 

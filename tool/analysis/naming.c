@@ -34,8 +34,7 @@ const char *short_name(const char *name, size_t columns) {
     return text_fit(strlen(name) > columns ? without_template_arguments(name) : name, columns);
 }
 
-/* Without its folder and version. */
-static const char *library_text(const char *library) {
+const char *library_text(const char *library) {
     const char *name = basename(library), *version = strstr(name, ".so.");
     return version ? text_copy(name, (size_t)(version - name) + strlen(".so")) : name;
 }
@@ -56,12 +55,21 @@ static const char *caller_text(const struct path *path) {
                                                              : text);
 }
 
+/* Beside the user's code, system headers and a library's nameless frames say too little. */
+static bool is_worth_showing(const struct path *caller, const struct path *callee) {
+    uint32_t flags = caller->frame->flags, own = callee->frame->flags;
+    bool is_in_library = (own & FRAME_FOREIGN) && !(own & FRAME_IN_PROGRAM);
+    return !(flags & FRAME_SYSTEM) &&
+           (!(flags & FRAME_UNNAMED) || (flags & FRAME_IN_PROGRAM) || is_in_library);
+}
+
 /* Adds to `parts` the callers that fit in `columns` with them, then a mark if there are more. */
 static const char *join_callers(struct list *parts, const struct path *path, size_t columns) {
     enum { MOST_CALLERS = 200 };
     size_t arrow = text_width(" ← "), width = parts->count ? text_width(parts->items[0]) : 0;
+    const struct path *callee = path;
     for (path = path->parent; path->frame; path = path->parent) {
-        if (path->frame->flags & FRAME_SYSTEM)
+        if (!is_worth_showing(path, callee))
             continue;
         const char *caller = caller_text(path);
         size_t wider = width + (parts->count ? arrow : 0) + text_width(caller);

@@ -13,6 +13,8 @@ const char *callers_text(const struct path *path, size_t columns);
 
 /* "file.c:12", without the folder. Empty if the file is unknown. */
 const char *location_text(const char *file, uint64_t line);
+/* A library's name, without its folder and version. */
+const char *library_text(const char *library);
 /* At most `columns` wide. Template arguments are the first to go. */
 const char *short_name(const char *name, size_t columns);
 

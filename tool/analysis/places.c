@@ -1,7 +1,7 @@
 #include "analysis/places.h"
 
 static struct place place_at(const struct path *start, const struct path *whole) {
-    static const struct function unknown = {"[unknown]", "", "", .name = "[unknown]"};
+    static const struct function unknown = {UNKNOWN_NAME, "", "", .name = UNKNOWN_NAME};
     const struct frame *frame = start->frame;
     const char *library = path_library(whole);
     return (struct place){frame->flags & FRAME_MARK ? &unknown : frame->function,

@@ -93,21 +93,30 @@ static bool file_matches(const char *file, const char *pattern) {
     return false;
 }
 
-static bool path_matches(const struct path *path, const char *pattern) {
-    for (; path->frame; path = path->parent) {
-        const struct frame *frame = path->frame;
-        char line[4096];
-        snprintf(line, sizeof line, "%s:%u", frame->file, frame->line);
-        if (text_matches(frame->function->name, pattern) || file_matches(frame->file, pattern) ||
-            file_matches(line, pattern) || file_matches(frame->library, pattern))
+static bool line_matches(const char *file, uint32_t line, const char *pattern) {
+    char text[4096];
+    snprintf(text, sizeof text, "%s:%u", file, line);
+    return file_matches(file, pattern) || file_matches(text, pattern);
+}
+
+/* A library matches only if it made the call: one that called back into the program did not. A
+   caller matches by the line of its call, and by its first line too. */
+static bool path_matches(const struct path *whole, const char *pattern) {
+    const struct path *place = path_in_user_code(whole);
+    for (const struct path *path = whole; path->frame; path = path->parent) {
+        const struct function *function = path->frame->function;
+        if (text_matches(function->name, pattern) ||
+            line_matches(path->frame->file, path->frame->line, pattern) ||
+            (path->depth < place->depth && line_matches(function->file, function->line, pattern)))
             return true;
     }
-    return false;
+    return file_matches(path_library(whole), pattern);
 }
 
 static bool finding_matches(const struct finding *finding, const char *pattern) {
     LIST_EACH (const struct finding_step, step, &finding->steps)
-        if (path_matches(step->place.path, pattern) || file_matches(step->place.library, pattern) ||
+        if (path_matches(step->place.stack, pattern) ||
+            file_matches(step->place.library, pattern) ||
             (step->lock_name && text_matches(step->lock_name, pattern)))
             return true;
     return false;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "command/inputs.h"
 #include "command/values.h"
+#include "view/report.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -142,8 +143,9 @@ static void check_limit(struct check *check, const struct limit *limit) {
     struct list places = (limit->is_peak ? peak_places : counter_places)(check->model, counter);
     const struct place *largest = places.count ? places.items[0] : NULL;
     print_message(largest, "error",
-                  text_format("%s is %s, past its limit of %s [limit]", limit->name,
-                              format_value(value, counter->unit), limit->most_text));
+                  text_format("%s is %s%s, past its limit of %s [limit]", limit->name,
+                              format_value(value, counter->unit),
+                              estimate_note(counter->is_estimate), limit->most_text));
     if (largest)
         print_message(largest, "note",
                       text_format("%s %s: %s", format_value(largest->value, counter->unit),

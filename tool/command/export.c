@@ -113,7 +113,7 @@ static struct export_request load_request(const struct options *options,
 static void mention_gaps(const struct model *model) {
     struct list gaps = find_gaps(model);
     LIST_EACH (const struct gap, gap, &gaps)
-        if (gap->hides_faults)
+        if (gap->hides_faults || strcmp(gap->kind, "estimated") == 0)
             notice("%s", gap->text);
 }
 

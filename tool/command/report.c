@@ -124,6 +124,12 @@ static void insist_on(const struct counter *counter) {
         fail("%s", explain_unrecorded(counter));
 }
 
+/* Whether it goes by figures that `lock:contended` does not record. */
+static bool needs_acquisitions(const struct lock_filter *filter) {
+    return filter->min_locked || filter->min_changed ||
+           (filter->order != BY_WAIT && filter->order != BY_CONTENDED);
+}
+
 /* A counter or a function alone, or a thread, whose locks cannot be told from others', implies a
    view. Returns whether there is any. */
 static bool settle_views(struct options *options, const struct selection *selection) {
@@ -195,11 +201,13 @@ int command_report(int argc, char **argv) {
     const struct model *model = report.model;
     report.locks = options.lock_filter;
     report.grouping = options.grouping;
+    if (needs_acquisitions(&report.locks) && model_counter(model, COUNTER_LOCK_WAIT)->is_recorded)
+        insist_on(model_counter(model, COUNTER_LOCK_COUNT));
     if (inputs.json) {
         show_json(&report);
         return STATUS_FINE;
     }
-    if (wants_locks)
+    if (wants_locks && !model_counter(model, COUNTER_LOCK_WAIT)->is_recorded)
         insist_on(model_counter(model, COUNTER_LOCK_COUNT));
     if (options.descriptors)
         insist_on(model_counter(model, COUNTER_FD_LIVE));

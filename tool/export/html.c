@@ -92,7 +92,10 @@ static void write_counter(yajl_gen json, const struct model *model, const struct
                                         [UNIT_BYTES] = "size",
                                         [UNIT_SAMPLES] = "samples"};
     write_text(json, "name", counter->name);
-    write_text(json, "description", counter->description);
+    write_text(json, "description",
+               text_format("%s%s", *counter->description ? counter->description : counter->name,
+                           estimate_note(counter->is_estimate)));
+    json_bool(json, "isEstimate", counter->is_estimate);
     write_text(json, "unit", units[counter->unit]);
     json_bool(json, "isMaximum", counter->kind == COUNTER_MAXIMUM);
     json_integer(json, "total", counter->total.value);
@@ -172,12 +175,14 @@ static void write_lock_class(yajl_gen json, const struct lock_class *lock_class)
     write_text(json, "name", lock_class->name);
     write_text(json, "type", lock_kind_name(lock_class->kind));
     json_integer(json, "count", lock_class->lock_count);
-    json_integer(json, "locked", totals->locked);
+    if (!lock_class->has_only_waits || lock_class->is_condition) {
+        json_integer(json, "locked", totals->locked);
+        json_integer(json, "hold", totals->hold_ns);
+    }
     json_integer(json, "contended", totals->contended);
     json_integer(json, "timedOut", totals->timed_out);
     json_integer(json, "wait", totals->wait_ns);
     json_integer(json, "longestWait", totals->longest_wait_ns);
-    json_integer(json, "hold", totals->hold_ns);
     json_integer(json, "unheld", contention.unheld_ns);
     write_top_places(json, "blamed", contention.blamed);
     write_top_places(json, "waiters", contention.waiters);

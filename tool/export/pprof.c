@@ -14,8 +14,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { PROGRAM_MAPPING = 1 };
-
 /* A real frame, or one inlined into the location `outer`. */
 struct location {
     const struct location *outer;
@@ -34,8 +32,9 @@ struct writer {
     gzFile file;
     const struct model *model;
     struct list counters;
+    const struct module *program;
     bool has_cpu_time; /* as a last sample type, for the viewers that know nothing of periods */
-    struct map strings, functions, locations;
+    struct map strings, mappings, functions, locations;
     uint64_t locations_written;
 };
 
@@ -81,6 +80,24 @@ static uint64_t function_id(struct writer *writer, const struct frame *frame) {
     return message.id;
 }
 
+/* A mapping tells pprof that it need not look for the binary. Frames with no build id are
+   given to the program. */
+static uint64_t mapping_id(struct writer *writer, const struct module *module) {
+    module = module && *module->build_id ? module : writer->program;
+    struct indexed wanted = {module, .index = (int64_t)writer->mappings.entries.count + 1};
+    const struct indexed *found = MAP_INTERN(&writer->mappings, &wanted, index);
+    if (found->index != wanted.index)
+        return (uint64_t)found->index;
+    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
+    mapping.id = (uint64_t)found->index;
+    mapping.file = string_index(writer, module->path);
+    mapping.build_id = string_index(writer, module->build_id);
+    mapping.has_functions = mapping.has_files = true;
+    mapping.has_lines = mapping.has_inline_frames = true;
+    WRITE(writer, .n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping});
+    return mapping.id;
+}
+
 static uint64_t location_id(struct writer *writer, struct location *location) {
     if (location->id)
         return location->id;
@@ -94,7 +111,7 @@ static uint64_t location_id(struct writer *writer, struct location *location) {
     }
     Pprof__Location message = PPROF__LOCATION__INIT;
     message.id = location->id = ++writer->locations_written;
-    message.mapping_id = PROGRAM_MAPPING;
+    message.mapping_id = mapping_id(writer, location->frame->module);
     message.n_lines = lines.count;
     message.lines = (Pprof__Line **)lines.items;
     WRITE(writer, .n_locations = 1, .locations = (Pprof__Location *[]){&message});
@@ -124,8 +141,8 @@ static bool fill_values(const struct writer *writer, const struct path *path,
     return has_any;
 }
 
-static void write_sample(struct writer *writer, Pprof__Sample sample, const struct step *step) {
-    const char *library = step->location->frame->library;
+static void write_sample(struct writer *writer, Pprof__Sample sample, const struct step *step,
+                         const char *library) {
     Pprof__Label via = PPROF__LABEL__INIT, *labels = &via;
     if (library) {
         via.key = string_index(writer, "via");
@@ -149,7 +166,7 @@ static void write_samples(struct writer *writer) {
             continue;
         steps[path->id] = step_of(writer, path, steps);
         if (fill_values(writer, path, &sample))
-            write_sample(writer, sample, &steps[path->id]);
+            write_sample(writer, sample, &steps[path->id], path_library(path));
     }
 }
 
@@ -180,21 +197,24 @@ static void write_sample_types(struct writer *writer, const struct counter *lead
     WRITE(writer, .period_type = cpu, .period = writer->model->sample_ns);
 }
 
-/* The mapping tells pprof that it need not look for the binary. */
+static const struct module *program_of(const struct model *model) {
+    LIST_EACH (const struct module, module, &model->modules.entries)
+        if (module->is_program)
+            return module;
+    struct module named = {((const struct process *)model->processes.items[0])->program,
+                           .build_id = ""};
+    return POOL_COPY(named);
+}
+
+/* pprof takes the first mapping for the program's. */
 static void write_program(struct writer *writer) {
-    const struct process *first = writer->model->processes.items[0];
     int64_t start_ns = INT64_MAX, end_ns = INT64_MIN;
     LIST_EACH (const struct process, process, &writer->model->processes) {
         start_ns = MIN(start_ns, process->started_realtime_ns + process->counting_since_ns);
         end_ns = MAX(end_ns, process->started_realtime_ns + process->duration_ns);
     }
-    Pprof__Mapping mapping = PPROF__MAPPING__INIT;
-    mapping.id = PROGRAM_MAPPING;
-    mapping.file = string_index(writer, first->program);
-    mapping.has_functions = mapping.has_files = true;
-    mapping.has_lines = mapping.has_inline_frames = true;
-    WRITE(writer, .n_mappings = 1, .mappings = (Pprof__Mapping *[]){&mapping}, .time_ns = start_ns,
-          .duration_ns = end_ns - start_ns);
+    mapping_id(writer, writer->program);
+    WRITE(writer, .time_ns = start_ns, .duration_ns = end_ns - start_ns);
 }
 
 static void write_comment(struct writer *writer, const char *text) {
@@ -218,7 +238,8 @@ void export_pprof(const struct export_request *request) {
     struct writer writer = {{append},
                             gzdopen(dup(fileno(request->out)), "wb"),
                             request->model,
-                            .counters = requested_counters(request)};
+                            .counters = requested_counters(request),
+                            .program = program_of(request->model)};
     if (!writer.file)
         fail("cannot write the profile: %s", strerror(errno));
     string_index(&writer, "");

@@ -7,6 +7,7 @@
 #include "analysis/gaps.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "view/report.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -27,14 +28,19 @@ struct metrics {
     struct map texts, series;
 };
 
+/* On one line, with a backslash before each of the `special` characters. */
+static const char *escaped(const char *text, const char *special) {
+    text = text_for_terminal(text);
+    char *result = pool_alloc(NULL, 2 * strlen(text) + 1), *end = result;
+    for (; *text; *end++ = *text++)
+        if (strchr(special, *text))
+            *end++ = '\\';
+    return result;
+}
+
 /* With a comma before it. */
 static const char *label(const char *name, const char *value) {
-    value = text_for_terminal(value);
-    char *quoted = pool_alloc(NULL, 2 * strlen(value) + 1), *end = quoted;
-    for (; *value; *end++ = *value++)
-        if (*value == '"' || *value == '\\')
-            *end++ = '\\';
-    return text_format(",%s=\"%s\"", name, quoted);
+    return text_format(",%s=\"%s\"", name, escaped(value, "\"\\"));
 }
 
 static void add_series(struct metrics *metrics, const char *labels, int64_t value) {
@@ -53,7 +59,7 @@ static void write_metric(struct metrics *metrics, const char *stem, enum unit un
     const char *name =
         text_format("profplug_%s%s%s", stem, units[unit], type == GAUGE ? "" : "_total");
     if (metrics->series.entries.count)
-        fprintf(metrics->out, "# HELP %s %s.\n# TYPE %s %s\n", name, help, name,
+        fprintf(metrics->out, "# HELP %s %s.\n# TYPE %s %s\n", name, escaped(help, "\\"), name,
                 type == GAUGE ? "gauge" : "counter");
     LIST_EACH (const struct series, series, &metrics->series.entries) {
         fprintf(metrics->out, "%s{%s%s} ", name, metrics->program_label, series->labels);
@@ -65,17 +71,20 @@ static void write_metric(struct metrics *metrics, const char *stem, enum unit un
     metrics->series = (struct map){0};
 }
 
-static void write_built_in(struct metrics *metrics, const struct counter *counter) {
+static void write_counter(struct metrics *metrics, const struct counter *counter) {
     char *stem = text_copy(counter->name, SIZE_MAX);
     for (char *letter = stem; *letter; letter++)
-        *letter = (char)tolower(*letter);
+        *letter = isascii(*letter) && isalnum(*letter) ? (char)tolower(*letter) : '_';
+    const char *help =
+        text_format("%s%s", *counter->description ? counter->description : counter->name,
+                    estimate_note(counter->is_estimate));
     add_series(metrics, "", counter->total.value);
     write_metric(metrics, stem, counter->unit, counter->kind == COUNTER_SUM ? EVER_RISING : GAUGE,
-                 counter->description);
+                 help);
     if (counter->kind == COUNTER_LEVEL) {
         add_series(metrics, "", counter->total.peak);
         write_metric(metrics, text_format("%s_peak", stem), counter->unit, GAUGE,
-                     text_format("%s, at each process's peak", counter->description));
+                     text_format("%s, at each process's peak", help));
     }
     if (counter->unit == UNIT_SAMPLES) {
         add_series(metrics, "", counter->total.value * metrics->model->sample_ns);
@@ -119,7 +128,7 @@ static void write_lock_classes(struct metrics *metrics, const struct counter *co
         [COUNTER_LOCK_WAIT] = "class_wait",    [COUNTER_LOCK_HOLD] = "class_hold",
         [COUNTER_LOCK_BLAME] = "class_blame",
     };
-    if (!stems[counter->id])
+    if (counter->id >= BUILT_IN_COUNTERS || !stems[counter->id])
         return;
     LIST_EACH (const struct lock_use, use, &metrics->model->lock_uses.entries)
         if (use->mode != PP_CONDITION)
@@ -130,15 +139,15 @@ static void write_lock_classes(struct metrics *metrics, const struct counter *co
 
 static void write_counters(struct metrics *metrics, const struct list *counters) {
     LIST_EACH (const struct counter, counter, counters) {
-        if (!counter->is_recorded || counter->id >= BUILT_IN_COUNTERS)
+        if (!counter->is_recorded || counter->is_own)
             continue;
-        write_built_in(metrics, counter);
+        write_counter(metrics, counter);
         write_lock_classes(metrics, counter);
         if (counter->id == COUNTER_FD_LIVE)
             write_descriptor_sites(metrics);
     }
     LIST_EACH (const struct counter, counter, counters)
-        if (counter->id >= BUILT_IN_COUNTERS)
+        if (counter->is_own)
             add_series(metrics, label("name", counter->name), counter->total.value);
     write_metric(metrics, "own_value", UNIT_COUNT, GAUGE, "The program's own counters");
 }

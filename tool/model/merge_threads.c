@@ -47,11 +47,11 @@ static void read_stack(struct merge *merge, struct thread *thread,
     charge_open_interval(merge, thread, calls.timed_node, reading->timed_until);
     if (thread->awaited && !reading->calls_are_whole) {
         place_thread(thread, STACK_OF_WAIT, thread->awaited->path);
-    } else if (calls.count) {
+    } else if (calls.count || reading->calls_are_whole) {
         struct path *path = merge->model->root;
         for (size_t i = 0; i < calls.count; i++)
             path = resolve_call(&merge->resolver, path, calls.functions[i]);
-        place_thread(thread, STACK_OF_PROBES, path);
+        place_thread(thread, STACK_OF_PROBES, path->frame ? path : NULL);
         thread->frames_missing = calls.missing;
     } else if (reading->last_node) {
         place_thread(thread, STACK_LAST_SEEN, resolve_path(&merge->resolver, reading->last_node));

@@ -6,6 +6,8 @@
 #include "base/list.h"
 #include "base/units.h"
 
+#define UNKNOWN_NAME "[unknown]"
+
 enum counter_id {
 #define COUNTER(name, ...) COUNTER_##name,
 #include "model/counters.def"
@@ -43,6 +45,7 @@ struct module {
     const char *build_id; /* in hexadecimal; may be empty */
     size_t id;            /* its place in model.modules */
     const char *fault;    /* why frames in it have no names, or NULL */
+    bool is_program;
 };
 
 struct function {

@@ -23,6 +23,10 @@ int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim
     return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
 }
 
+int64_t last_seen_age_ns(const struct thread *thread) {
+    return MAX(0, thread->process->duration_ns - thread->last_seen_ns);
+}
+
 const char *descriptor_kind_name(enum pp_descriptor_kind kind) {
     static const char *const names[] = {
 #define PP_DESCRIPTOR_KIND(name, text, link) text,

@@ -98,6 +98,8 @@ const char *process_state_name(enum process_state state);
 bool process_is_paused(const struct process *process);
 /* How long a thread has held or awaited a lock, or -1 if that is unknown. */
 int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim);
+/* How long before the end a thread with STACK_LAST_SEEN was there. */
+int64_t last_seen_age_ns(const struct thread *thread);
 const char *descriptor_kind_name(enum pp_descriptor_kind kind);
 int64_t descriptor_age_ns(const struct descriptor *descriptor);
 

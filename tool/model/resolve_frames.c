@@ -24,7 +24,7 @@ struct module *resolve_module(struct resolver *resolver, const struct recorded_o
         snprintf(build_id + 2 * i, 3, "%02x", object->build_id[i]);
     struct map *modules = &resolver->model->modules;
     struct module wanted = {resolve_text(resolver, object->path), resolve_text(resolver, build_id),
-                            .id = modules->entries.count};
+                            .id = modules->entries.count, .is_program = object->is_program};
     return MAP_INTERN(modules, &wanted, id);
 }
 
@@ -69,7 +69,7 @@ static const char *source_name(struct resolver *resolver, const char *symbol) {
 static struct function *function_named(struct resolver *resolver, const char *symbol,
                                        const char *file, const char *binary) {
     struct map *functions = &resolver->model->functions;
-    struct function wanted = {resolve_text(resolver, symbol && *symbol ? symbol : "[unknown]"),
+    struct function wanted = {resolve_text(resolver, symbol && *symbol ? symbol : UNKNOWN_NAME),
                               resolve_text(resolver, file), resolve_text(resolver, binary),
                               .id = functions->entries.count};
     struct function *function = MAP_INTERN(functions, &wanted, id);

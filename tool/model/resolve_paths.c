@@ -56,12 +56,11 @@ static bool ends_in(const struct path *path, const struct function *function) {
    path if it has no probes, and is then added. */
 static struct path *add_line_of_parent(struct resolver *resolver, struct path *path,
                                        const struct site_frames *site) {
-    const struct function *unknown = resolve_stand_in(resolver, NULL, 0)->function;
     LIST_EACH (const struct frame, line, &site->frames) {
         struct frame frame = *line;
         frame.module = path->frame ? path->frame->module : NULL;
         if (!line_at && path->frame &&
-            (frame.function->name == unknown->name || ends_in(path, frame.function))) {
+            (strcmp(frame.function->name, UNKNOWN_NAME) == 0 || ends_in(path, frame.function))) {
             frame.function = path->frame->function;
             path = path->parent;
         }

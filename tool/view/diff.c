@@ -1,6 +1,7 @@
 #include "view/diff.h"
 
 #include "analysis/naming.h"
+#include "base/text.h"
 #include "view/table.h"
 
 static const char *signed_text(const int64_t values[SIDES], enum unit unit) {
@@ -32,7 +33,8 @@ static void show_pair(const struct report *report, struct comparison *comparison
     struct list changes = path_changes(comparison, pair);
     if (!changes.count)
         return;
-    screen_heading(pair->name, "%s", signed_text(pair->totals, pair->unit));
+    screen_heading(pair->name, "%s%s", signed_text(pair->totals, pair->unit),
+                   estimate_note(pair->is_estimate));
     print_changes(report, &changes, pair->unit);
     if (!pair->counters[AFTER] || pair->counters[AFTER]->id != COUNTER_LOCK_WAIT)
         return;
@@ -55,7 +57,8 @@ void show_diff(const struct report *report, const struct model *before, const ch
 
     struct table totals = {{">CHANGE", ">BEFORE", ">AFTER", "COUNTER"}, .indent = 2};
     LIST_EACH (const struct counter_pair, pair, &pairs)
-        add_change(&totals, pair->totals, pair->unit, pair->name);
+        add_change(&totals, pair->totals, pair->unit,
+                   text_format("%s%s", pair->name, estimate_note(pair->is_estimate)));
     screen_heading("Totals", "%s", pairs.count ? "" : "no counter was recorded in both");
     table_print(&totals);
     LIST_EACH (const struct counter_pair, pair, &pairs)

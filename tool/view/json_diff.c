@@ -32,6 +32,8 @@ void show_diff_json(const struct report *report, const struct model *before, con
     LIST_EACH (const struct counter_pair, pair, &pairs) {
         json_begin_object(json, pair->name);
         write_values(json, pair->totals);
+        if (pair->is_estimate)
+            json_bool(json, "estimated", true);
         write_changes(json, "paths", path_changes(&comparison, pair));
         json_end_object(json);
     }

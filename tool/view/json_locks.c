@@ -1,12 +1,22 @@
 #include "view/json_parts.h"
 
-static void write_lock_totals(yajl_gen json, const struct lock_totals *totals) {
-    json_integer(json, "locked", totals->locked);
+/* A figure that `lock:contended` does not record is null, not 0. */
+static void write_of_holds(yajl_gen json, const struct lock_class *lock_class, const char *key,
+                           int64_t figure) {
+    if (lock_class->has_only_waits)
+        json_string(json, key, NULL);
+    else
+        json_integer(json, key, figure);
+}
+
+static void write_lock_totals(yajl_gen json, const struct lock_class *lock_class,
+                              const struct lock_totals *totals) {
+    write_of_holds(json, lock_class, "locked", totals->locked);
     json_integer(json, "contended", totals->contended);
     json_integer(json, "try_failed", totals->try_failed);
     json_integer(json, "timed_out", totals->timed_out);
     json_integer(json, "wait_ns", totals->wait_ns);
-    json_integer(json, "hold_ns", totals->hold_ns);
+    write_of_holds(json, lock_class, "hold_ns", totals->hold_ns);
 }
 
 static void write_by_mode(yajl_gen json, const char *key, const struct list places[LOCK_MODES],
@@ -37,13 +47,16 @@ static void write_class(yajl_gen json, const struct lock_class *lock_class) {
     struct contention contention = contention_of(lock_class);
     write_class_name(json, lock_class);
     json_string(json, "type", lock_kind_name(lock_class->kind));
-    write_lock_totals(json, &lock_class->totals);
+    write_lock_totals(json, lock_class, &lock_class->totals);
     json_integer(json, "no_holder_ns", contention.unheld_ns);
     for (size_t mode = PP_EXCLUSIVE; mode <= PP_SHARED; mode++) {
         json_begin_object(json, lock_mode_name(mode));
-        write_lock_totals(json, &contention.totals[mode]);
+        write_lock_totals(json, lock_class, &contention.totals[mode]);
         write_distribution(json, "waits", &lock_class->times[mode][PP_WAITS]);
-        write_distribution(json, "holds", &lock_class->times[mode][PP_HOLDS]);
+        if (lock_class->has_only_waits)
+            json_string(json, "holds", NULL);
+        else
+            write_distribution(json, "holds", &lock_class->times[mode][PP_HOLDS]);
         json_end_object(json);
     }
     write_by_mode(json, "blame", contention.blamed, "wait_ns");
@@ -68,10 +81,10 @@ static void write_lock(yajl_gen json, const struct lock *lock,
     json_string(json, "name", lock->name);
     json_string(json, "class", lock->lock_class->name);
     json_string(json, "type", lock_kind_name(lock->kind));
-    write_lock_totals(json, &lock->totals);
-    json_integer(json, "changed", lock->totals.changed);
+    write_lock_totals(json, lock->lock_class, &lock->totals);
+    write_of_holds(json, lock->lock_class, "changed", lock->totals.changed);
     json_integer(json, "longest_wait_ns", lock->totals.longest_wait_ns);
-    json_integer(json, "longest_hold_ns", lock->totals.longest_hold_ns);
+    write_of_holds(json, lock->lock_class, "longest_hold_ns", lock->totals.longest_hold_ns);
     json_begin_object(json, "first_use");
     write_place(json, &first_use);
     json_end_object(json);

@@ -10,16 +10,26 @@ static void write_claim(yajl_gen json, const struct thread *thread,
     json_string(json, "mode", lock_mode_name(claim->mode));
     json_integer(json, "age_ns", claim_age_ns(thread, claim));
     write_place(json, &place);
+    if (claim == thread->awaited && (claim->owner || claim->first_owner))
+        json_integer(json, "holder", claim->owner ? claim->owner : claim->first_owner);
     json_end_object(json);
 }
 
 static void write_thread_state(yajl_gen json, const struct model *model,
                                const struct thread *thread) {
+    static const char *const sources[] = {[STACK_UNKNOWN] = NULL,
+                                          [STACK_OF_WAIT] = "wait",
+                                          [STACK_UNWOUND] = "unwound",
+                                          [STACK_OF_PROBES] = "probes",
+                                          [STACK_LAST_SEEN] = "last_seen"};
     json_begin_object(json, NULL);
     json_integer(json, "pid", thread->process->pid);
     json_integer(json, "tid", thread->tid);
     json_string(json, "name", thread->name);
     write_stack(json, thread->stack ? thread->stack : model->root);
+    json_string(json, "source", sources[thread->stack_source]);
+    if (thread->stack_source == STACK_LAST_SEEN)
+        json_integer(json, "seen_ago_ns", last_seen_age_ns(thread));
     json_begin_array(json, "holds");
     LIST_EACH (const struct lock_claim, held, &thread->held)
         write_claim(json, thread, held);

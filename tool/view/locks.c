@@ -63,10 +63,12 @@ static void add_times(struct table *table, const struct lock_class *lock_class,
 
 static void say_headline(const struct lock_class *lock_class) {
     const struct lock_totals *totals = &lock_class->totals;
-    const char *waits = lock_class->is_condition
-                            ? format_plural(totals->locked, "wait")
-                            : text_format("%s of %s contended", format_count(totals->contended),
-                                          format_count(totals->locked));
+    const char *waits = text_format("%s of %s contended", format_count(totals->contended),
+                                    format_count(totals->locked));
+    if (lock_class->is_condition)
+        waits = format_plural(totals->locked, "wait");
+    else if (lock_class->has_only_waits)
+        waits = text_format("%s contended", format_count(totals->contended));
     if (totals->timed_out)
         waits = text_format("%s, %s timed out", waits, format_count(totals->timed_out));
     if (totals->try_failed)
@@ -100,12 +102,17 @@ void show_contention(const struct report *report) {
     const struct model *model = report->model;
     int64_t locked = model_counter(model, COUNTER_LOCK_COUNT)->total.value;
     int64_t wait_ns = model_counter(model, COUNTER_LOCK_WAIT)->total.value;
-    if (!model_counter(model, COUNTER_LOCK_COUNT)->is_recorded)
+    int64_t contended = model_counter(model, COUNTER_LOCK_CONTENDED)->total.value;
+    if (!model_counter(model, COUNTER_LOCK_WAIT)->is_recorded)
         return;
-    if (wait_ns)
+    if (!model_counter(model, COUNTER_LOCK_COUNT)->is_recorded)
+        screen_heading("Locks", "%s",
+                       wait_ns ? text_format("waited %s in %s", format_duration(wait_ns),
+                                             format_plural(contended, "acquisition"))
+                               : "none was taken after a wait");
+    else if (wait_ns)
         screen_heading("Locks", "waited %s in %s of %s", format_duration(wait_ns),
-                       format_count(model_counter(model, COUNTER_LOCK_CONTENDED)->total.value),
-                       format_plural(locked, "acquisition"));
+                       format_count(contended), format_plural(locked, "acquisition"));
     else
         screen_heading("Locks", "%s, none after a wait", format_plural(locked, "acquisition"));
     show_unfinished_waits(model);
@@ -128,18 +135,32 @@ void show_contention(const struct report *report) {
 
 /* ---- Every figure ---- */
 
-static struct table new_lock_table(void) {
+static bool has_holds(const struct report *report) {
+    return model_counter(report->model, COUNTER_LOCK_HOLD)->is_recorded;
+}
+
+static struct table new_lock_table(const struct report *report) {
+    if (!has_holds(report))
+        return (struct table){{">CONTENDED", ">WAIT", ">MAX", "LOCK"}, .indent = 2};
     return (struct table){
         {">LOCKED", ">CHANGED", ">CONTENDED", ">WAIT", ">HOLD", ">MEAN", ">MAX", "LOCK"},
         .indent = 2};
 }
 
-static void add_lock_row(struct table *table, const struct lock_totals *totals, const char *name) {
-    TABLE_ADD(table, format_count(totals->locked), format_count(totals->changed),
-              format_count(totals->contended), format_duration(totals->wait_ns),
-              format_duration(totals->hold_ns),
-              format_duration(totals->locked > 0 ? totals->hold_ns / totals->locked : 0),
-              format_duration(totals->longest_hold_ns), name);
+static void add_lock_row(struct table *table, const struct report *report,
+                         const struct lock_class *lock_class, const struct lock_totals *totals,
+                         const char *name) {
+    const char *contended = format_count(totals->contended),
+               *wait = format_duration(totals->wait_ns);
+    if (!has_holds(report))
+        TABLE_ADD(table, contended, wait, format_duration(totals->longest_wait_ns), name);
+    else if (lock_class->has_only_waits)
+        TABLE_ADD(table, "-", "-", contended, wait, "-", "-", "-", name);
+    else
+        TABLE_ADD(table, format_count(totals->locked), format_count(totals->changed), contended,
+                  wait, format_duration(totals->hold_ns),
+                  format_duration(totals->locked > 0 ? totals->hold_ns / totals->locked : 0),
+                  format_duration(totals->longest_hold_ns), name);
 }
 
 static const char *type_text(enum pp_lock_kind kind, uint32_t flags) {
@@ -161,7 +182,7 @@ static struct map misused_classes(const struct model *model) {
 static void show_class_table(const struct report *report) {
     struct list classes = ranked_lock_classes(report->model, &report->locks);
     struct map misused = misused_classes(report->model);
-    struct table table = new_lock_table();
+    struct table table = new_lock_table(report);
     size_t shown = report_rows(report, 8);
     LIST_EACH (const struct lock_class, lock_class, &classes) {
         if (lock_class_at == shown)
@@ -169,13 +190,14 @@ static void show_class_table(const struct report *report) {
         struct problem_step wanted = {.lock_class = lock_class};
         bool is_plain = lock_class->kind == PP_LOCK_MUTEX && !lock_class->flags;
         const char *type = type_text(lock_class->kind, lock_class->flags);
-        add_lock_row(&table, &lock_class->totals,
+        add_lock_row(&table, report, lock_class, &lock_class->totals,
                      text_format("%s%s%s%s", lock_class_title(lock_class), is_plain ? "" : ", ",
                                  is_plain ? "" : type,
                                  MAP_FIND(&misused, &wanted, lock_name) ? ", misused" : ""));
     }
     if (classes.count)
-        screen_heading("Each lock", "with its mean and longest hold (--lock NAME opens one up)");
+        screen_heading("Each lock", "with its %s (--lock NAME opens one up)",
+                       has_holds(report) ? "mean and longest hold" : "longest wait");
     else if (ranked_lock_classes(report->model, &(struct lock_filter){0}).count)
         screen_heading("Each lock", "none passes the filter; lower or drop the --min options");
     table_print(&table);
@@ -222,11 +244,11 @@ static const char *member_text(const struct lock *lock) {
 
 static void show_members(const struct report *report, const struct lock_class *lock_class) {
     struct list locks = ranked_locks(lock_class, &report->locks);
-    struct table table = new_lock_table();
+    struct table table = new_lock_table(report);
     size_t shown = report_rows(report, 20);
     LIST_EACH (const struct lock, lock, &locks)
         if (lock_at < shown)
-            add_lock_row(&table, &lock->totals, member_text(lock));
+            add_lock_row(&table, report, lock_class, &lock->totals, member_text(lock));
     putchar('\n');
     table_print(&table);
     screen_more(shown, locks.count, "lock");

@@ -15,7 +15,12 @@ size_t report_rows(const struct report *report, size_t usual) {
 }
 
 const char *counter_text(const struct model *model, const struct counter *counter, int64_t value) {
-    return format_value(model_shown_value(model, counter, value), shown_unit(counter));
+    const char *text = format_value(model_shown_value(model, counter, value), shown_unit(counter));
+    return counter->is_estimate && value ? text_format("~%s", text) : text;
+}
+
+const char *estimate_note(bool is_estimate) {
+    return is_estimate ? " (estimated from samples)" : "";
 }
 
 const char *peak_text(const struct model *model, const struct counter *counter) {
@@ -30,8 +35,14 @@ static const char *words_text(uint32_t words) {
     static const struct {
         uint32_t word;
         const char *text;
-    } known[] = {{PP_WORD_FD, "fd"},      {PP_WORD_LOCK, "lock"}, {PP_WORD_CALLS, "calls"},
-                 {PP_WORD_TIME, "time"},  {PP_WORD_CPU, "cpu"},   {PP_WORD_MEM, "mem"},
+    } known[] = {{PP_WORD_FD, "fd"},
+                 {PP_WORD_LOCK, "lock"},
+                 {PP_WORD_LOCK_CONTENDED, "lock:contended"},
+                 {PP_WORD_CALLS, "calls"},
+                 {PP_WORD_TIME, "time"},
+                 {PP_WORD_CPU, "cpu"},
+                 {PP_WORD_MEM, "mem"},
+                 {PP_WORD_MEM_SAMPLE, "mem:sample"},
                  {PP_WORD_TRACE, "trace"}};
     struct list texts = {0};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)

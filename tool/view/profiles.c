@@ -6,11 +6,28 @@
 #include "base/text.h"
 #include "view/table.h"
 
-static const char *function_text(const struct function_profile *function) {
+/* `file` and `line` are of a call that it makes; without a file, its definition is shown. */
+static const char *function_text(const struct function_profile *function, const char *file,
+                                 uint64_t line) {
+    const char *where =
+        file ? location_text(file, line) : location_text(function->file, function->line);
     return text_format("%s  %s%s%s", short_name(function->name, 48),
-                       location_text(function->file, function->line),
+                       *where ? where : library_text(function->binary),
                        function->flags & PP_NODE_RECURSIVE ? "  (recursive)" : "",
                        function->flags & PP_NODE_THROTTLED ? "  (throttled)" : "");
+}
+
+/* With its hottest line, and that line's share of its own time. */
+static const char *hot_function_text(const struct function_profile *function) {
+    const struct line_profile *hottest = function->hottest;
+    if (!hottest)
+        return function_text(function, NULL, 0);
+    return text_format("%s (%s)", function_text(function, hottest->file, hottest->line),
+                       format_share(hottest->own, function->own.value));
+}
+
+static bool counts_blocks(const struct counter *counter) {
+    return counter->unit == UNIT_BYTES && counter->id < BUILT_IN_COUNTERS;
 }
 
 static const char *summary_of(const struct model *model, const struct counter *counter) {
@@ -19,9 +36,16 @@ static const char *summary_of(const struct model *model, const struct counter *c
         return "none";
     if (counter->id == COUNTER_CALL_TIME)
         return text_format("%s in %s", summary, format_plural(counter->total.count, "call"));
-    if (counter->unit == UNIT_SAMPLES)
-        return text_format("%s in %s", summary, format_plural(counter->total.count, "sample"));
-    if (counter->unit == UNIT_BYTES && counter->kind != COUNTER_MAXIMUM)
+    if (counter->unit == UNIT_SAMPLES) {
+        const struct counter *system = model_counter(model, COUNTER_CPU_SYSTEM);
+        summary = text_format("%s in %s", summary, format_plural(counter->total.count, "sample"));
+        return system->is_recorded
+                   ? text_format("%s, %s of it in the kernel", summary,
+                                 system->total.value ? format_duration(system->total.value)
+                                                     : "none")
+                   : summary;
+    }
+    if (counts_blocks(counter) && counter->kind != COUNTER_MAXIMUM)
         summary = text_format("%s in %s", summary, format_plural(counter->total.count, "block"));
     if (counter->kind == COUNTER_LEVEL)
         summary = text_format("%s, %s", summary, peak_text(model, counter));
@@ -29,46 +53,77 @@ static const char *summary_of(const struct model *model, const struct counter *c
 }
 
 static void head_counter(const struct model *model, const struct counter *counter) {
-    bool is_built_in = counter->id < BUILT_IN_COUNTERS;
-    screen_heading(is_built_in ? text_format("%s (%s)", counter->description, counter->name)
-                               : counter->name,
-                   "%s", summary_of(model, counter));
+    bool has_description = !counter->is_own && *counter->description;
+    screen_heading(has_description ? text_format("%s (%s)", counter->description, counter->name)
+                                   : counter->name,
+                   "%s%s", summary_of(model, counter), estimate_note(counter->is_estimate));
 }
 
 static const char *count_title(const struct counter *counter) {
     if (counter->unit == UNIT_SAMPLES)
         return ">SAMPLES";
-    if (counter->unit == UNIT_BYTES)
+    if (counts_blocks(counter))
         return ">BLOCKS";
     return counter->id == COUNTER_CALL_TIME ? ">CALLS" : ">COUNT";
 }
 
-static void add_function(struct table *table, const struct model *model,
-                         const struct counter *counter, const struct function_profile *function,
-                         enum profile_view view) {
-    struct amount ranked = view == VIEW_SELF ? function->own : function->total;
+struct profile_table {
+    const struct model *model;
+    const struct counter *counter;
+    bool has_count, has_system_time;
+    struct list system_times; /* struct function_profile */
+    struct table table;
+};
+
+static bool has_count_column(const struct model *model, const struct counter *counter) {
+    /* Blame counts acquisitions, which `lock:contended` does not. */
+    if (counter->id == COUNTER_LOCK_BLAME)
+        return model_counter(model, COUNTER_LOCK_COUNT)->is_recorded;
+    return counter->id != COUNTER_CPU_SYSTEM &&
+           (counter->unit != UNIT_COUNT || counter->id >= BUILT_IN_COUNTERS);
+}
+
+static struct profile_table new_profile_table(const struct model *model,
+                                              const struct counter *counter) {
+    const struct counter *system = model_counter(model, COUNTER_CPU_SYSTEM);
+    struct profile_table view = {model, counter, has_count_column(model, counter),
+                                 counter->id == COUNTER_PERF_TICKS && system->is_recorded,
+                                 .table = {{">SHARE", ">TOTAL", ">SELF"}, .indent = 2}};
+    size_t column = 3;
+    if (view.has_system_time) {
+        view.system_times = function_profiles(model, system, BY_OWN);
+        view.table.titles[column++] = ">SYSTEM";
+    }
+    if (view.has_count)
+        view.table.titles[column++] = count_title(counter);
+    if (counter->kind == COUNTER_LEVEL)
+        view.table.titles[column++] = ">PEAK";
+    view.table.titles[column] =
+        view.has_system_time ? "FUNCTION, AND ITS HOTTEST LINE" : "FUNCTION";
+    return view;
+}
+
+static void add_function(struct profile_table *view, const struct function_profile *function,
+                         enum profile_view order) {
+    const struct model *model = view->model;
+    const struct counter *counter = view->counter;
+    struct amount ranked = order == VIEW_SELF ? function->own : function->total;
     struct table_row row = {.cells = {format_share(ranked.value, counter->total.value),
                                       counter_text(model, counter, function->total.value),
                                       counter_text(model, counter, function->own.value)},
-                            .style = view == VIEW_CALLERS ? STYLE_NAME : STYLE_PLAIN};
+                            .style = order == VIEW_CALLERS ? STYLE_NAME : STYLE_PLAIN};
     size_t column = 3;
-    if (counter->unit != UNIT_COUNT || counter->id >= BUILT_IN_COUNTERS)
+    if (view->has_system_time) {
+        const struct function_profile *system = profile_like(&view->system_times, function);
+        row.cells[column++] = format_duration(system ? system->own.value : 0);
+    }
+    if (view->has_count)
         row.cells[column++] = format_count(function->own.count);
     if (counter->kind == COUNTER_LEVEL)
         row.cells[column++] = counter_text(model, counter, function->own.peak);
-    row.cells[column] = function_text(function);
-    table_add(table, &row);
-}
-
-static struct table new_profile_table(const struct counter *counter) {
-    struct table table = {{">SHARE", ">TOTAL", ">SELF"}, .indent = 2};
-    size_t column = 3;
-    if (counter->unit != UNIT_COUNT || counter->id >= BUILT_IN_COUNTERS)
-        table.titles[column++] = count_title(counter);
-    if (counter->kind == COUNTER_LEVEL)
-        table.titles[column++] = ">PEAK";
-    table.titles[column] = "FUNCTION";
-    return table;
+    bool is_cpu = counter->id == COUNTER_PERF_TICKS || counter->id == COUNTER_CPU_SYSTEM;
+    row.cells[column] = is_cpu ? hot_function_text(function) : function_text(function, NULL, 0);
+    table_add(&view->table, &row);
 }
 
 static void add_calls(struct table *table, const struct report *report,
@@ -79,9 +134,10 @@ static void add_calls(struct table *table, const struct report *report,
             table_note(table, text_format("    and %zu more", calls->count - shown));
             break;
         }
-        struct table_row *row = table_note(
-            table, text_format("  %s %s", are_callers ? "from" : "to",
-                               function_text(are_callers ? call->caller : call->callee)));
+        struct table_row *row =
+            table_note(table, text_format("  %s %s", are_callers ? "from" : "to",
+                                          function_text(are_callers ? call->caller : call->callee,
+                                                        call->file, call->line)));
         row->cells[0] = format_share(call->total.value, counter->total.value);
         row->cells[1] = counter_text(report->model, counter, call->total.value);
     }
@@ -91,21 +147,21 @@ static bool show_functions(const struct report *report, const struct counter *co
                            enum profile_view view, const char *pattern, size_t shown) {
     struct list functions =
         function_profiles(report->model, counter, view == VIEW_SELF ? BY_OWN : BY_TOTAL);
-    struct table table = new_profile_table(counter);
+    struct profile_table profile = new_profile_table(report->model, counter);
     size_t matches = 0;
     LIST_EACH (const struct function_profile, function, &functions) {
         if ((pattern && !text_matches(function->name, pattern)) || matches++ >= shown)
             continue;
         if (view == VIEW_CALLERS && matches > 1)
-            table_note(&table, "");
+            table_note(&profile.table, "");
         if (view == VIEW_CALLERS)
-            add_calls(&table, report, counter, &function->callers, true);
-        add_function(&table, report->model, counter, function, view);
+            add_calls(&profile.table, report, counter, &function->callers, true);
+        add_function(&profile, function, view);
         if (view == VIEW_CALLERS)
-            add_calls(&table, report, counter, &function->callees, false);
+            add_calls(&profile.table, report, counter, &function->callees, false);
     }
     head_counter(report->model, counter);
-    table_print(&table);
+    table_print(&profile.table);
     screen_more(shown, matches, "function");
     return matches > 0;
 }
@@ -169,6 +225,9 @@ void show_profiles(const struct report *report) {
         show_places(report, model_counter(model, COUNTER_MEM_LIVE));
         show_places(report, model_counter(model, COUNTER_MEM_TOTAL));
     }
+    LIST_EACH (const struct counter, counter, &model->counters)
+        if (counter->id >= BUILT_IN_COUNTERS && !counter->is_own)
+            show_places(report, counter);
     show_own_counters(report);
     show_stopwatches(model);
 }

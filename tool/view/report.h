@@ -48,8 +48,11 @@ void show_threads(const struct report *report);
 void show_fleet(const struct report *report);
 void show_outliers(const struct report *report);
 
-/* A counter's value with its unit; samples are shown as CPU time. */
+/* A counter's value with its unit; samples are shown as CPU time, and an estimate has a ~. */
 const char *counter_text(const struct model *model, const struct counter *counter, int64_t value);
+
+/* To follow a counter's figures. It is empty if they are exact. */
+const char *estimate_note(bool is_estimate);
 
 /* "at most 9 at once", or what can be said in its place of many processes. */
 const char *peak_text(const struct model *model, const struct counter *counter);

@@ -9,10 +9,14 @@
 
 static const char *holders_text(const struct map *by_lock, const struct lock_claim *awaited) {
     struct list holdings = holdings_of(by_lock, awaited), threads = {0};
-    if (awaited->mode == PP_CONDITION || (!holdings.count && !awaited->owner))
+    if (awaited->mode == PP_CONDITION)
         return "";
-    if (!holdings.count)
+    if (!holdings.count && awaited->owner)
         return text_format(", last taken by thread %d", awaited->owner);
+    if (!holdings.count)
+        return awaited->first_owner
+                   ? text_format(", held by thread %d as the wait began", awaited->first_owner)
+                   : "";
     for (size_t i = 0; i < MIN(holdings.count, 4); i++)
         list_add(&threads, text_format("%d", ((struct holding *)holdings.items[i])->thread->tid));
     return text_format(", held by thread%s %s%s", holdings.count > 1 ? "s" : "",
@@ -36,11 +40,28 @@ static void show_claims(const struct thread *thread, const struct map *by_lock) 
     }
 }
 
+static const char *whereabouts(const struct frame *frame) {
+    const char *line = location_text(frame->file, frame->line);
+    if (!*line)
+        return frame->module && (frame->flags & FRAME_FOREIGN) && !(frame->flags & FRAME_UNNAMED)
+                   ? text_format("in %s", library_text(frame->module->path))
+                   : "";
+    if (!(frame->flags & FRAME_CALL_SITE))
+        return text_format("defined at %s", line);
+    return frame->flags & FRAME_INLINED ? text_format("%s  (inlined)", line) : line;
+}
+
 static void show_frames(const struct report *report, const struct thread *thread) {
     if (!thread->stack) {
-        screen_say(STYLE_FAINT, 4, "in no function that was built with the plugin");
+        screen_say(STYLE_FAINT, 4,
+                   thread->stack_source == STACK_OF_PROBES
+                       ? "in no function that was built with the plugin"
+                       : "no event or sample shows where it is");
         return;
     }
+    if (thread->stack_source == STACK_LAST_SEEN)
+        screen_say(STYLE_FAINT, 2, "last seen %s %s, in", format_duration(last_seen_age_ns(thread)),
+                   thread->process->state == PROCESS_RUNNING ? "ago" : "before the end");
     if (thread->frames_missing)
         screen_say(STYLE_FAINT, 4, "%s past the stack limit",
                    format_plural(thread->frames_missing, "frame"));
@@ -53,8 +74,7 @@ static void show_frames(const struct report *report, const struct thread *thread
         for (; path->parent->frame == frame; path = path->parent)
             repeats++;
         TABLE_ADD(&table, short_name(frame->function->name, TABLE_WIDEST_CELL),
-                  text_format("%s%s%s", *frame->file ? "defined at " : "",
-                              location_text(frame->file, frame->line),
+                  text_format("%s%s", whereabouts(frame),
                               repeats > 1 ? text_format("  (%s deep)", format_count(repeats)) : ""))
             ->style = frame->flags & FRAME_SYSTEM ? STYLE_FAINT : STYLE_PLAIN;
     }
@@ -66,6 +86,7 @@ static void show_frames(const struct report *report, const struct thread *thread
 struct crowd {
     const struct path *stack, *waiting_at;
     uint64_t awaited_address;
+    uint64_t stack_source;
     const struct thread *alone; /* if it holds something */
     struct list threads;
 };
@@ -86,7 +107,7 @@ static struct list crowds_of(const struct process *process, bool keep_apart) {
         if (thread->is_finished)
             continue;
         struct crowd wanted = {thread->stack, thread->awaited ? thread->awaited->path : NULL,
-                               thread->awaited ? thread->awaited->address : 0,
+                               thread->awaited ? thread->awaited->address : 0, thread->stack_source,
                                .alone = thread->held.count || keep_apart ? thread : NULL};
         list_add(&((struct crowd *)MAP_INTERN(&crowds, &wanted, threads))->threads, thread);
     }
@@ -115,7 +136,7 @@ static void show_process(const struct report *report, const struct process *proc
     if (process->state == PROCESS_EXITED)
         screen_say(STYLE_FAINT, 0,
                    "This is its last moment. Name a running process's pid to see it at work.");
-    if (!(process->words & PP_WORD_LOCK))
+    if (!(process->words & ANY_LOCK_WORD))
         screen_say(STYLE_FAINT, 0, "Record with `lock` to see what threads hold and wait for.");
     LIST_EACH (const struct finding, deadlock, &deadlocks) {
         putchar('\n');

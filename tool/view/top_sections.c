@@ -79,10 +79,11 @@ static void add_level(struct look *look, enum counter_id id, struct section blan
         return;
     struct movement movement = trend_of(look->trend, counter->name, counter->total.value);
     struct section *section = add_section(look, blank);
-    section->heading = text_format("%s: %s now, at most %s%s", section->heading,
+    section->heading = text_format("%s: %s now, at most %s%s%s", section->heading,
                                    format_value(counter->total.value, counter->unit),
                                    format_value(counter->total.peak, counter->unit),
-                                   per_second(look, movement.since_last, counter->unit));
+                                   per_second(look, movement.since_last, counter->unit),
+                                   estimate_note(counter->is_estimate));
     add_places(look, section, counter);
     list_sort(&section->rows, by_growth);
 }
@@ -109,17 +110,20 @@ static int64_t waiting_now_ns(const struct process *process, const struct lock_c
 static void add_locks(struct look *look) {
     const struct model *model = look->model;
     const struct counter *taken = model_counter(model, COUNTER_LOCK_COUNT);
-    if (!taken->is_recorded)
+    const struct counter *contended = model_counter(model, COUNTER_LOCK_CONTENDED);
+    if (!contended->is_recorded)
         return;
-    struct movement movement = trend_of(look->trend, taken->name, taken->total.value);
+    const struct counter *leading = taken->is_recorded ? taken : contended;
+    struct movement movement = trend_of(look->trend, leading->name, leading->total.value);
+    const char *rate = per_second(look, MAX(0, movement.since_last), UNIT_COUNT);
+    const char *waits = format_count(contended->total.value);
     struct section *section = add_section(
-        look,
-        (struct section){
-            text_format("Locks: %s taken%s; %s after a wait", format_count(taken->total.value),
-                        per_second(look, MAX(0, movement.since_last), UNIT_COUNT),
-                        format_count(model_counter(model, COUNTER_LOCK_CONTENDED)->total.value)),
-            {"WAIT NOW", "IN ALL", "WAITS", "LOCK, AND WHO KEPT OTHERS WAITING"},
-            .describe = describe_lock});
+        look, (struct section){taken->is_recorded
+                                   ? text_format("Locks: %s taken%s; %s after a wait",
+                                                 format_count(taken->total.value), rate, waits)
+                                   : text_format("Locks: %s taken after a wait%s", waits, rate),
+                               {"WAIT NOW", "IN ALL", "WAITS", "LOCK, AND WHO KEPT OTHERS WAITING"},
+                               .describe = describe_lock});
     struct list classes = ranked_lock_classes(model, &(struct lock_filter){0});
     LIST_EACH (const struct lock_class, lock_class, &classes) {
         int64_t wait_ns =

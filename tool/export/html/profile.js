@@ -25,7 +25,7 @@ class Profile {
   format(value, counter = this.counter) {
     const formats = {count: formatCount, time: formatTime, size: formatSize,
                      samples: samples => formatTime(samples * this.data.sampleNs)};
-    return formats[counter.unit](value);
+    return (counter.isEstimate && value ? '~' : '') + formats[counter.unit](value);
   }
 
   withShare(value) {

@@ -21,7 +21,7 @@ function card(tone, badge, title, ...content) {
 function findingCard({kind, title, count, pid, steps}, data, profile) {
   const isFailure = kind !== 'leak' && kind !== 'contention';
   const counters = {leak: ['FD_LIVE', 'FD_USED'], exhaustion: ['FD_USED'], double_close: ['FD_USED'],
-                    contention: ['LOCK_BLAME', 'LOCK_HOLD']}[kind] ?? ['LOCK_COUNT'];
+                    contention: ['LOCK_BLAME', 'LOCK_HOLD']}[kind] ?? ['LOCK_COUNT', 'LOCK_WAIT'];
   if (isFailure && count > 1) title += `, ${formatCount(count)} times`;
   if (isFailure && data.processes.length > 1) title += ` (${count > 1 ? 'first in ' : ''}pid ${pid})`;
   return card(isFailure ? 'bad' : 'suspect', kind.replaceAll('_', ' '), title,
@@ -30,7 +30,8 @@ function findingCard({kind, title, count, pid, steps}, data, profile) {
 
 function noFindingsCard(data) {
   const sought = [counterNamed(data, 'FD_LIVE') && 'leaked or misused descriptors',
-                  counterNamed(data, 'LOCK_COUNT') && 'misused or contended locks'].filter(Boolean);
+                  counterNamed(data, 'LOCK_COUNT') ? 'misused or contended locks'
+                    : counterNamed(data, 'LOCK_WAIT') && 'contended locks'].filter(Boolean);
   return sought.length ? card('good', 'none', `Found no ${sought.join(', and no ')}`)
     : card('suspect', 'not sought', 'Record with fd and lock in PROFPLUG to find leaks and contention');
 }
@@ -118,8 +119,8 @@ function showLocks(data, profile) {
       rows: data.locks.map(lock => ({...lock, culprit: lock.blamed[0]?.function ?? ''})),
       columns: [
         name, {title: 'Type', key: 'type'}, ...waits,
-        {title: 'Held', key: 'hold', format: formatTime},
-        {title: 'Locked', key: 'locked', format: formatCount},
+        ...(counterNamed(data, 'LOCK_HOLD') ? [{title: 'Held', key: 'hold', format: formatTime},
+                                               {title: 'Locked', key: 'locked', format: formatCount}] : []),
         {title: 'Contended', key: 'contended', format: formatCount},
         {title: 'Most to blame', key: 'culprit', wide: true,
          cell: lock => lock.culprit && placeParts(lock.blamed[0], blame)},
