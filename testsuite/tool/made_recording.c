@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
-enum { ROOM = 1 << 30, MOST_HELD = 4 };
+enum { ROOM = 1 << 30, MOST_HELD = 4, MOST_LOCATIONS = 4 };
 
 struct made made_start(pp_ticks duration) {
     struct made made = {mmap(NULL, ROOM, PROT_READ | PROT_WRITE,
@@ -85,6 +86,54 @@ struct pp_node *made_call(struct made *made, const struct pp_node *parent, uint3
     return node;
 }
 
+pp_ref made_object(struct made *made, const char *path, uint32_t flags) {
+    struct pp_object *object = MADE_RECORD(made, PP_OBJECT, pp_object);
+    struct stat status;
+    object->path = made_string(made, path);
+    object->flags = flags;
+    if (stat(path, &status) == 0) {
+        object->file_size = (uint64_t)status.st_size;
+        object->modified_ns = status.st_mtim.tv_sec * (int64_t)SECOND + status.st_mtim.tv_nsec;
+    }
+    return made_ref(made, object);
+}
+
+struct pp_site *made_foreign(struct made *made, pp_ref object, uint64_t offset, uint32_t flags) {
+    struct pp_site *site =
+        made_record(made, PP_SITE, sizeof *site + MOST_LOCATIONS * sizeof *site->locations);
+    site->object = object;
+    site->offset = offset;
+    site->flags = flags;
+    return site;
+}
+
+struct pp_site *made_inlined(struct made *made, struct pp_site *site, const char *function,
+                             const char *file, uint32_t line) {
+    cr_assert(site->location_count < MOST_LOCATIONS);
+    site->locations[site->location_count++] =
+        (struct pp_location){made_string(made, function), made_string(made, file), line,
+                             strstr(file, "/usr/") == file ? PP_IN_SYSTEM_HEADER : 0};
+    return site;
+}
+
+struct pp_site *made_site(struct made *made, const char *function, uint32_t line) {
+    struct pp_site *site =
+        made_foreign(made, made_object(made, "/nowhere/app", PP_OBJECT_IS_PROGRAM), 0, 0);
+    site->definition = made_inlined(made, site, function, "app.c", line)->locations[0];
+    site->definition.line -= line % 10;
+    return site;
+}
+
+struct pp_node *made_path(struct made *made, const struct pp_site *const *sites) {
+    struct pp_node *node = NULL;
+    for (; *sites; sites++) {
+        node = made_call(made, node, 0);
+        node->site = made_ref(made, *sites);
+        node->calls = 0;
+    }
+    return node;
+}
+
 struct pp_thread *made_thread(struct made *made, int32_t tid) {
     struct pp_thread *thread = MADE_RECORD(made, PP_THREAD, pp_thread);
     struct pp_held_locks *held =
@@ -109,19 +158,26 @@ struct pp_lock *made_lock(struct made *made, const char *name, enum pp_lock_kind
     return lock;
 }
 
-static pp_ref made_use(struct made *made, const struct pp_lock *lock, enum pp_lock_mode mode) {
+struct pp_lock_use *made_use(struct made *made, const struct pp_lock *lock, enum pp_lock_mode mode,
+                             const struct pp_node *node) {
     struct pp_lock_use *use = MADE_RECORD(made, PP_LOCK_USE, pp_lock_use);
     use->lock_class = lock->name.lock_class;
     use->mode = mode;
-    return made_ref(made, use);
+    use->node = made_ref(made, node);
+    return use;
 }
 
 void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock,
                enum pp_lock_mode mode, pp_ticks since) {
     struct pp_held_locks *held = record_at(made, thread->held_locks);
     cr_assert(held->count < MOST_HELD);
-    held->entries[held->count++] = (struct pp_held){
-        made_ref(made, lock), made_use(made, lock, mode), since, .levels = 1, mode, true};
+    held->entries[held->count++] =
+        (struct pp_held){made_ref(made, lock),
+                         made_ref(made, made_use(made, lock, mode, NULL)),
+                         since,
+                         .levels = 1,
+                         mode,
+                         true};
     if (mode == PP_EXCLUSIVE)
         lock->owner = thread->tid;
 }
@@ -129,7 +185,7 @@ void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock
 void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock *lock,
                enum pp_lock_mode mode, pp_ticks since) {
     thread->awaited = made_ref(made, lock);
-    thread->awaited_use = made_use(made, lock, mode);
+    thread->awaited_use = made_ref(made, made_use(made, lock, mode, NULL));
     thread->waiting_since = since;
 }
 

@@ -28,8 +28,23 @@ void made_functions(struct made *made, const char *const *names, size_t count);
 /* `parent` may be NULL. */
 struct pp_node *made_call(struct made *made, const struct pp_node *parent, uint32_t function);
 
+/* A file that need not exist. One that does is known by its size and time. */
+pp_ref made_object(struct made *made, const char *path, uint32_t flags);
+/* A line of a plugin-built function of "app.c", which starts at the multiple of ten below it. */
+struct pp_site *made_site(struct made *made, const char *function, uint32_t line);
+/* Adds a line of a function that is inlined at the site's last. */
+struct pp_site *made_inlined(struct made *made, struct pp_site *site, const char *function,
+                             const char *file, uint32_t line);
+/* A site that the plugin did not describe. */
+struct pp_site *made_foreign(struct made *made, pp_ref object, uint64_t offset, uint32_t flags);
+/* The last node of a path through the sites, outermost first. */
+#define MADE_PATH(made, ...) made_path(made, (const struct pp_site *[]){__VA_ARGS__, NULL})
+struct pp_node *made_path(struct made *made, const struct pp_site *const *sites);
+
 struct pp_thread *made_thread(struct made *made, int32_t tid);
 struct pp_lock *made_lock(struct made *made, const char *name, enum pp_lock_kind kind);
+struct pp_lock_use *made_use(struct made *made, const struct pp_lock *lock, enum pp_lock_mode mode,
+                             const struct pp_node *node);
 void made_hold(struct made *made, struct pp_thread *thread, struct pp_lock *lock,
                enum pp_lock_mode mode, pp_ticks since);
 void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock *lock,
