@@ -1,11 +1,18 @@
 #include "assembly.h"
 
-#include "names.h"
 #include "profplug/abi.h"
 
 label_id new_label() {
     static label_id last;
     return ++last;
+}
+
+code_label put_label_after(rtx_insn *insn) {
+    // GCC refuses to make this kind of note from scratch.
+    rtx_note *note = emit_note_after(NOTE_INSN_DELETED, insn);
+    NOTE_KIND(note) = NOTE_INSN_DELETED_LABEL;
+    CODE_LABEL_NUMBER(note) = CODE_LABEL_NUMBER(gen_label_rtx());
+    return static_cast<code_label>(CODE_LABEL_NUMBER(note));
 }
 
 void write_line(const char *format, ...) {
@@ -46,7 +53,7 @@ void begin_record(label_id start, const char *group, const record_head &head) {
     write_line("\t.2byte %d,%u", PP_ABI_VERSION, head.flags);
     write_relative(string_label(head.file));
     write_relative(string_label(head.name));
-    write_line("\t.4byte %d,%u", head.line, head.frame_size);
+    write_line("\t.4byte %d", head.line);
 }
 
 void end_record(label_id start) {
@@ -55,11 +62,8 @@ void end_record(label_id start) {
     write_line(LABEL "_end:\n\t.popsection", start);
 }
 
-const char *byte_directive(const uint8_t *bytes, size_t count) {
-    auto_vec<char, 256> text;
-    text.safe_grow(count * sizeof ",255" + 1);
-    char *end = text.address();
+void write_bytes(const uint8_t *bytes, size_t count) {
     for (size_t i = 0; i < count; i++)
-        end += sprintf(end, ",%u", bytes[i]);
-    return join(".byte ", text.address() + 1);
+        fprintf(asm_out_file, i ? ",%u" : "\t.byte %u", bytes[i]);
+    fputc('\n', asm_out_file);
 }

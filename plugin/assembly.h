@@ -11,6 +11,13 @@ using label_id = unsigned;
 
 label_id new_label();
 
+// A place among the current function's instructions, written with CODE_LABEL_NAME.
+enum code_label : unsigned {};
+#define CODE_LABEL_NAME ".L%u"
+
+// The label is a note, so it has no length and no effect on the code or its debug information.
+code_label put_label_after(rtx_insn *insn);
+
 // Writes one line.
 void write_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -25,12 +32,11 @@ struct record_head {
     unsigned flags;
     const char *file, *name;
     int line;
-    unsigned frame_size;
 };
 void begin_record(label_id start, const char *group, const record_head &head);
 void end_record(label_id start);
 
-// The directive that lays down COUNT bytes.
-const char *byte_directive(const uint8_t *bytes, size_t count);
+// Writes the directive that lays down COUNT bytes.
+void write_bytes(const uint8_t *bytes, size_t count);
 
 #endif

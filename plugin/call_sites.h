@@ -1,20 +1,29 @@
-// The calls whose place in the source the runtime may ask for: the wrapped ones, and any that may
-// lead into a library, which can make wrapped calls of its own.
+// What a call calls, and keeping recorded calls on different lines apart.
 #ifndef PROFPLUG_PLUGIN_CALL_SITES_H
 #define PROFPLUG_PLUGIN_CALL_SITES_H
 
-#include "assembly.h"
+#include "gcc.h"
+#include "wrapped_calls.h"
 
-// The function that CALL calls, and its symbol; null for a call through a pointer.
+template <typename Action> void for_each_call(function *fun, Action action) {
+    basic_block block = nullptr;
+    FOR_EACH_BB_FN(block, fun) {
+        for (auto at = gsi_start_bb(block); !gsi_end_p(at); gsi_next(&at))
+            if (auto *call = dyn_cast<gcall *>(gsi_stmt(at)))
+                action(call);
+    }
+}
+
+// The function that CALL calls, or null for a call through a pointer.
 tree callee_decl(rtx_insn *call);
-const char *callee_symbol(rtx_insn *call);
 
-bool is_call_of_interest(rtx_insn *call);
+wrapped wrapped_kind_of(const gcall *call);
+wrapped wrapped_kind_of(rtx_insn *call);
 
-// Writes the operands of CALL's PP_ITEM_CALL that follow its offset.
-void write_call_description(rtx_insn *call);
-
-// A pass that keeps GCC from merging wrapped calls made on different lines.
+// Passes that keep GCC from merging recorded calls made on different lines. The first two go around
+// GIMPLE's tail merging, and the third ahead of RTL's cross-jumping.
+opt_pass *make_pause_merging_pass();
+opt_pass *make_resume_merging_pass();
 opt_pass *make_distinct_calls_pass();
 
 #endif

@@ -23,14 +23,13 @@
 #include <diagnostic.h>
 #include <attribs.h>
 #include <calls.h>
-#include <cfgloop.h>
+#include <debug.h>
 #include <except.h>
 #include <fold-const.h>
 #include <gimple-iterator.h>
 #include <gimple-walk.h>
 #include <langhooks.h>
 #include <output.h>
-#include <predict.h>
 #include <tree-inline.h>
 #include <varasm.h>
 #include <bversion.h>
@@ -40,8 +39,10 @@
 #error "profplug needs GCC 11 or later"
 #endif
 
+using id_hash = int_hash<uint64_t, ~0ULL, ~1ULL>;
+
 // Trees may be collected and their addresses reused, so tables are keyed by UID or location.
-template <typename Value> using id_map = hash_map<int_hash<uint64_t, ~0ULL, ~1ULL>, Value>;
+template <typename Value> using id_map = hash_map<id_hash, Value>;
 
 inline pass_data describe_pass(opt_pass_type type, const char *name) {
     return {type, name, OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0};

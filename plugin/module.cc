@@ -7,8 +7,8 @@
 #include <dlfcn.h>
 
 // Both the COMDAT group and the hidden symbol of the pp_bootstrap, which profplug.h refers to.
+// Every ABI version shares it, so that a module has one bootstrap whatever built its objects.
 #define MODULE "__profplug_module_v1"
-static_assert(PP_ABI_VERSION == 1, "each version needs a bootstrap of its own");
 #define IN_GROUP "," MODULE ",comdat"
 
 namespace {
@@ -32,7 +32,8 @@ const char *runtime_path() {
 
 // Unlike .weak, .weakref leaves the unit's own references to the symbol strong.
 void write_weak_pointer(const char *symbol) {
-    write_line("\t.weakref __profplug_%s,%s\n\t.8byte __profplug_%s", symbol, symbol, symbol);
+    write_line("\t.weakref __profplug_weak_%s,%s\n\t.8byte __profplug_weak_%s", symbol, symbol,
+               symbol);
 }
 
 void write_descriptor(label_id descriptor, label_id anchor) {
@@ -45,16 +46,17 @@ void write_descriptor(label_id descriptor, label_id anchor) {
     for (const char *symbol :
          {PP_REGISTER_NAME, "secure_getenv", "getenv", "dlsym", "__errno_location", "__write"})
         write_weak_pointer(symbol);
-    write_line("\t.zero %zu\n\t.popsection", sizeof pp_bootstrap::hooks);
+    write_line("\t.popsection");
 }
 
 void write_constructor(label_id descriptor) {
     label_id entry = new_label();
     write_line("\t.pushsection .text." MODULE ",\"axG\",%%progbits" IN_GROUP "\n\t.balign 16");
     write_relative(descriptor);
-    write_line(LABEL ":\t%s\n\t.popsection", entry,
-               byte_directive(bootstrap_bytes + sizeof(pp_relative),
-                              sizeof bootstrap_bytes - sizeof(pp_relative)));
+    write_line(LABEL ":", entry);
+    write_bytes(bootstrap_bytes + sizeof(pp_relative),
+                sizeof bootstrap_bytes - sizeof(pp_relative));
+    write_line("\t.popsection");
     // Priority 0 runs before any constructor that a program can declare.
     write_line("\t.pushsection .init_array.00000,\"awG\",%%init_array" IN_GROUP);
     write_line("\t.balign 8\n\t.8byte " LABEL "\n\t.popsection", entry);
@@ -71,7 +73,7 @@ void write_bootstrap() {
         return;
     label_id anchor = new_label();
     label_id descriptor = new_label();
-    begin_record(anchor, MODULE, {0, "", "", 0, 0});
+    begin_record(anchor, MODULE, {0, "", "", 0});
     end_record(anchor);
     write_descriptor(descriptor, anchor);
     write_constructor(descriptor);

@@ -53,22 +53,45 @@ const char *type_name(tree type) {
     return nullptr;
 }
 
-const char *qualified_name(tree decl) {
-    const char *name = DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : "";
+const char *unqualified_name(tree decl) {
     tree scope = DECL_CONTEXT(decl);
     if (TREE_CODE(decl) == FUNCTION_DECL && scope && TYPE_P(scope) && type_name(scope) &&
         (DECL_CXX_CONSTRUCTOR_P(decl) || DECL_CXX_DESTRUCTOR_P(decl)))
-        name = join(DECL_CXX_DESTRUCTOR_P(decl) ? "~" : "", type_name(scope));
+        return join(DECL_CXX_DESTRUCTOR_P(decl) ? "~" : "", type_name(scope));
+    return DECL_NAME(decl) ? IDENTIFIER_POINTER(DECL_NAME(decl)) : "";
+}
+
+const char *scope_name(tree decl) {
+    const char *name = "";
+    tree scope = DECL_CONTEXT(decl);
     while (scope && (TYPE_P(scope) || TREE_CODE(scope) == NAMESPACE_DECL)) {
         tree outer = TYPE_P(scope) ? TYPE_CONTEXT(scope) : DECL_CONTEXT(scope);
         const char *part = TYPE_P(scope)      ? type_name(scope)
                            : DECL_NAME(scope) ? IDENTIFIER_POINTER(DECL_NAME(scope))
                                               : nullptr;
         if (part && strcmp(part, "::") != 0 && strncmp(part, "_GLOBAL__N", 10) != 0)
-            name = join(part, "::", name);
+            name = join(part, *name ? "::" : "", name);
         scope = outer;
     }
     return name;
+}
+
+const char *qualified_name(tree decl) {
+    const char *scope = scope_name(decl);
+    return join(scope, *scope ? "::" : "", unqualified_name(decl));
+}
+
+const char *linker_name(tree decl) {
+    if (!DECL_ASSEMBLER_NAME_SET_P(decl))
+        return "";
+    return targetm.strip_name_encoding(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl)));
+}
+
+bool is_among(const char *name, std::initializer_list<const char *> names) {
+    for (const char *other : names)
+        if (!strcmp(name, other))
+            return true;
+    return false;
 }
 
 expanded_location place_of(location_t location) {

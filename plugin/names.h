@@ -14,6 +14,16 @@ const char *function_symbol(tree decl);
 // DECL's name with its namespaces and classes, as "leveldb::DBImpl::Write".
 const char *qualified_name(tree decl);
 
+// The two halves of that: "leveldb::DBImpl", which may be empty, and "Write".
+const char *scope_name(tree decl);
+const char *unqualified_name(tree decl);
+
+// The symbol that a call of function DECL refers to, or "" if it has none yet.
+const char *linker_name(tree decl);
+
+// Whether NAME is one of NAMES.
+bool is_among(const char *name, std::initializer_list<const char *> names);
+
 // The tag or typedef name of TYPE, or null.
 const char *type_name(tree type);
 

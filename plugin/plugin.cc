@@ -3,7 +3,11 @@
 #include "call_sites.h"
 #include "module.h"
 #include "probe_pass.h"
+#include "processor.h"
+#include "record.h"
+#include "rewrite_pass.h"
 #include "survey_pass.h"
+#include "tail_calls.h"
 
 #include <dlfcn.h>
 #include <plugin-version.h>
@@ -32,6 +36,8 @@ bool is_the_right_compiler(const plugin_gcc_version *running) {
 void adjust_compiler_flags() {
     // Folding identical functions would charge one's calls and leaks to the other.
     flag_ipa_icf_functions = 0;
+    if (!target_objection_to_unit())
+        require_unwind_tables();
     // The passes would run in the link, whose command may not name the plugin.
     if (!options.lto && strcmp(lang_hooks.name, "GNU GIMPLE") != 0) {
         flag_lto = nullptr;
@@ -59,6 +65,7 @@ void announce_plugin(void *, void *) {
 }
 
 void finish_unit(void *, void *) {
+    write_stubs();
     write_bootstrap();
 }
 
@@ -74,8 +81,15 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     register_callback(name, PLUGIN_INFO, nullptr, &info);
     register_callback(name, PLUGIN_ATTRIBUTES, announce_plugin, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
+    prepare_rewriting(name);
+    add_pass(name, make_handlers_pass(), PASS_POS_INSERT_AFTER, "release_ssa");
+    add_pass(name, make_pause_merging_pass(), PASS_POS_INSERT_BEFORE, "pre");
+    add_pass(name, make_resume_merging_pass(), PASS_POS_INSERT_AFTER, "pre");
     add_pass(name, make_survey_pass(), PASS_POS_INSERT_AFTER, "optimized");
+    add_pass(name, make_tail_calls_pass(), PASS_POS_INSERT_AFTER, "profplug_survey");
+    add_pass(name, make_rewrite_pass(), PASS_POS_INSERT_AFTER, "profplug_tail_calls");
     add_pass(name, make_distinct_calls_pass(), PASS_POS_INSERT_AFTER, "vregs");
     add_pass(name, make_probe_pass(), PASS_POS_INSERT_BEFORE, "shorten");
+    add_pass(name, make_record_pass(), PASS_POS_INSERT_AFTER, "final");
     return 0;
 }

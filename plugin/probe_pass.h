@@ -1,4 +1,4 @@
-// The pass that leaves room for probes and writes each function's record.
+// The pass that leaves room for probes and labels what the function's record describes.
 #ifndef PROFPLUG_PLUGIN_PROBE_PASS_H
 #define PROFPLUG_PLUGIN_PROBE_PASS_H
 

@@ -5,35 +5,24 @@
 #include "gcc.h"
 #include "profplug/abi.h"
 
+// Why the unit is left wholly alone, or null. It may be asked before GCC has settled its options.
+const char *target_objection_to_unit();
+
 // Why FUN's calling convention rules out probes, or null.
 const char *target_objection(function *fun);
 
 // Whether INSN must stay first at a function's entry or at the target of an indirect jump.
 bool target_keeps_first(rtx_insn *insn);
 
-// Whether a tail call of the current function would find its stack in order after a real call,
-// given that it passes nothing in memory.
-bool target_can_hold_tail_calls();
+// The assembly of a probe's room, given the return that an exit probe stands before, or null.
+const char *target_room(rtx_insn *return_insn);
+extern const unsigned target_room_size;
 
-// For pp_code.frame_size.
-unsigned target_frame_size();
+// Assembly that must precede the room at the current function's entry, or null.
+const char *target_entry_preamble();
 
-struct probe_space {
-    unsigned room;
-    const char *text;
-};
-
-struct probe_request {
-    pp_item kind;
-    rtx_insn *insn;      // the return or tail call that follows, if any
-    bool is_brief;       // of the function
-    bool calls_own_code; // of a tail call: it is direct, and not to a system library
-};
-
-probe_space target_probe_space(const probe_request &request);
-
-// Tells callers' register allocation, after INSN, what the current function's probes overwrite.
-void target_declare_scratch(rtx_insn *insn);
+// Writes the instructions of a stub that jumps to SYMBOL.
+void target_write_stub(const char *symbol, bool avoids_plt);
 
 inline bool insn_name_starts_with(rtx_insn *insn, const char *prefix) {
     int code = recog_memoized(insn);

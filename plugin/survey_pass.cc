@@ -7,22 +7,15 @@
 #include "survey_pass.h"
 
 #include "arguments.h"
+#include "call_sites.h"
 #include "lock_types.h"
 #include "lock_variables.h"
 #include "names.h"
 #include "processor.h"
-#include "wrapped_calls.h"
 
 function_survey *survey;
 
 namespace {
-
-wrapped wrapped_kind_of(const gcall *call) {
-    tree callee = gimple_call_fndecl(call);
-    if (!callee || !DECL_EXTERNAL(callee) || !DECL_ASSEMBLER_NAME_SET_P(callee))
-        return wrapped::no;
-    return wrapped_kind(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(callee)));
-}
 
 // Names what CALL's arguments that are declared to point to locks have in common, as std::lock's
 // often do. False if there are none, or they differ.
@@ -45,12 +38,7 @@ bool name_lock_arguments(const gcall *call, lock_name &shared) {
 }
 
 void survey_call(gcall *call) {
-    wrapped kind = wrapped_kind_of(call);
-    // With no frame on the shadow stack, only a return address shows who made the call.
-    if (kind != wrapped::no && survey->reason_for_no_probes && !gimple_call_must_tail_p(call))
-        gimple_call_set_tail(call, false);
-
-    if (kind == wrapped::lock && gimple_call_num_args(call) > 0) {
+    if (wrapped_kind_of(call) == wrapped::lock && gimple_call_num_args(call) > 0) {
         tree lock = gimple_call_arg(call, 0);
         survey->locks_by_call.put(gimple_location(call), name_lock_at(lock));
         if (TREE_CODE(lock) == ADDR_EXPR)
@@ -85,7 +73,8 @@ const char *reason_to_leave_alone(function *fun) {
         return "it returns through __builtin_eh_return";
     if (flag_split_stack)
         return "-fsplit-stack is on";
-    return target_objection(fun);
+    const char *reason = target_objection_to_unit();
+    return reason ? reason : target_objection(fun);
 }
 
 struct survey_pass : gimple_opt_pass {
@@ -98,10 +87,10 @@ struct survey_pass : gimple_opt_pass {
 
         const char *reason = reason_to_leave_alone(fun);
         if (!reason) {
+            require_unwind_tables();
             reason = reason_to_leave_out(fun);
             survey = new function_survey();
             survey->reason_for_no_probes = reason;
-            survey->has_loop = !loops_for_fn(fun) || number_of_loops(fun) > 1;
             basic_block block = nullptr;
             FOR_EACH_BB_FN(block, fun) {
                 survey_block(block);
@@ -115,6 +104,10 @@ struct survey_pass : gimple_opt_pass {
 };
 
 } // namespace
+
+void require_unwind_tables() {
+    flag_unwind_tables = flag_asynchronous_unwind_tables = 1;
+}
 
 opt_pass *make_survey_pass() {
     return new survey_pass;

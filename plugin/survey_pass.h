@@ -7,13 +7,16 @@
 
 struct function_survey {
     const char *reason_for_no_probes; // or null
-    bool has_loop;
     auto_vec<label_id> lock_variables;
     id_map<lock_name> locks_by_call; // keyed by the call's location
 };
 
 // Of the function being compiled; null for one that is left wholly alone.
 extern function_survey *survey;
+
+// The runtime finds paths by unwinding, from any instruction. The flags that this sets belong to
+// the unit, and also to each function that has optimisation options of its own.
+void require_unwind_tables();
 
 opt_pass *make_survey_pass();
 

@@ -1,8 +1,13 @@
+#include "assembly.h"
 #include "processor.h"
 
-const char *target_objection(function *) {
+const char *target_objection_to_unit() {
     return POINTER_SIZE == 64 && !BYTES_BIG_ENDIAN ? nullptr
                                                    : "the target is not 64-bit little-endian";
+}
+
+const char *target_objection(function *) {
+    return nullptr;
 }
 
 bool target_keeps_first(rtx_insn *insn) {
@@ -12,17 +17,21 @@ bool target_keeps_first(rtx_insn *insn) {
     return false;
 }
 
-bool target_can_hold_tail_calls() {
-    return true;
+const unsigned target_room_size = PP_ARM_ROOM;
+
+const char *target_room(rtx_insn *) {
+    return "nop";
 }
 
-unsigned target_frame_size() {
-    return constant_lower_bound(cfun->machine->frame.frame_size);
+const char *target_entry_preamble() {
+    return nullptr;
 }
 
-probe_space target_probe_space(const probe_request &) {
-    return {PP_ARM_ROOM, "nop"};
+void target_write_stub(const char *symbol, bool avoids_plt) {
+    // This is `bti c`, for a linker's veneer, which comes by an indirect branch.
+    write_line("\thint 34");
+    if (avoids_plt)
+        write_line("\tadrp x16,:got:%s\n\tldr x16,[x16,:got_lo12:%s]\n\tbr x16", symbol, symbol);
+    else
+        write_line("\tb %s", symbol);
 }
-
-// The stubs save every register that they use.
-void target_declare_scratch(rtx_insn *) {}

@@ -1,40 +1,27 @@
 #include "assembly.h"
+#include "names.h"
 #include "processor.h"
 
 namespace {
 
 bool is_plain_return(rtx_insn *insn) {
-    return insn && JUMP_P(insn) && insn_name_starts_with(insn, "simple_return_internal") &&
+    return insn && insn_name_starts_with(insn, "simple_return_internal") &&
            cfun->machine->function_return_type == indirect_branch_keep;
 }
 
-unsigned room_for(const probe_request &request) {
-    bool r11_is_busy = request.insn && refers_to_regno_p(R11_REG, PATTERN(request.insn));
-    if (optimize_function_for_size_p(cfun) || r11_is_busy || fixed_regs[R11_REG] ||
-        !crtl->abi->clobbers_full_reg_p(R11_REG))
-        return PP_X86_JUMP_ROOM;
-    switch (request.kind) {
-    case PP_ITEM_ENTER:
-        // A variadic function is told in al how many vector registers carry arguments.
-        if (cfun->stdarg || stdarg_p(TREE_TYPE(cfun->decl)))
-            return PP_X86_JUMP_ROOM;
-        return request.is_brief ? PP_X86_BRIEF_ENTER_ROOM : PP_X86_ENTER_ROOM;
-    case PP_ITEM_EXIT:
-        return PP_X86_EXIT_ROOM;
-    case PP_ITEM_TAIL:
-        return request.calls_own_code ? PP_X86_TAIL_ROOM : PP_X86_JUMP_ROOM;
-    default:
-        return PP_X86_JUMP_ROOM;
-    }
+const char *in_dialect(const char *att, const char *intel) {
+    return ASSEMBLER_DIALECT == ASM_INTEL ? intel : att;
 }
 
 } // namespace
 
-const char *target_objection(function *fun) {
-    if (!TARGET_LP64)
+const char *target_objection_to_unit() {
+    if (!TARGET_64BIT || TARGET_X32 || TARGET_16BIT)
         return "the target is not 64-bit";
-    if (ix86_cmodel == CM_KERNEL)
-        return "it is kernel code";
+    return ix86_cmodel == CM_KERNEL ? "it is kernel code" : nullptr;
+}
+
+const char *target_objection(function *fun) {
     tree type = TREE_TYPE(fun->decl);
     for (const char *attribute : {"interrupt", "no_caller_saved_registers", "ms_hook_prologue"})
         if (lookup_attribute(attribute, TYPE_ATTRIBUTES(type)) ||
@@ -48,28 +35,36 @@ bool target_keeps_first(rtx_insn *insn) {
            insn_name_starts_with(insn, "patchable_area");
 }
 
-bool target_can_hold_tail_calls() {
-    return cfun->machine->call_abi == SYSV_ABI; // Microsoft's callees own 32 bytes of the stack
+const unsigned target_room_size = PP_X86_ROOM;
+
+// The assembler gives line information only to instructions, so a room cannot be plain bytes. The
+// empty directive keeps it from padding the instruction when it is told to align branches.
+const char *target_room(rtx_insn *return_insn) {
+    if (is_plain_return(return_insn))
+        return ".fill 0; ret; .byte 0xcc,0xcc,0xcc,0xcc";
+    return in_dialect(".fill 0; {disp8} nopl 0(%rax,%rax)",
+                      ".fill 0; {disp8} nop DWORD PTR [rax+rax]");
 }
 
-unsigned target_frame_size() {
-    return cfun->machine->frame.stack_pointer_offset;
+// In unoptimised code gdb must stop after the prologue, which stores the arguments. It looks for
+// the prologue's end only if the function starts with `push %rbp; mov %rsp,%rbp`. So the function
+// does start that way, and then pops %rbp again for the probe.
+const char *target_entry_preamble() {
+    if (optimize || !frame_pointer_needed || !dwarf2out_do_cfi_asm())
+        return nullptr;
+    return ggc_strdup(join(in_dialect("push %rbp", "push rbp"),
+                           "; .cfi_def_cfa_offset 16; .cfi_offset 6,-16; ",
+                           in_dialect("mov %rsp,%rbp; pop %rbp; .cfi_def_cfa 7,8; .cfi_restore 6",
+                                      "mov rbp,rsp; pop rbp; .cfi_def_cfa 7,8; .cfi_restore 6")));
 }
 
-probe_space target_probe_space(const probe_request &request) {
-    uint8_t bytes[PP_X86_ENTER_ROOM];
-    unsigned room = room_for(request);
-    if (is_plain_return(request.insn)) {
-        memset(bytes, PP_X86_TRAP, room);
-        bytes[0] = PP_X86_RET;
-    } else {
-        pp_x86_fill_nops(bytes, room);
-    }
-    return {room, byte_directive(bytes, room)};
-}
-
-void target_declare_scratch(rtx_insn *insn) {
-    for (int scratch : {AX_REG, R11_REG})
-        emit_insn_after_noloc(gen_rtx_CLOBBER(VOIDmode, gen_rtx_REG(DImode, scratch)), insn,
-                              nullptr);
+void target_write_stub(const char *symbol, bool avoids_plt) {
+    if (flag_cf_protection & CF_BRANCH)
+        write_line("\tendbr64");
+    bool is_far = ix86_cmodel == CM_LARGE || ix86_cmodel == CM_LARGE_PIC;
+    if (!(avoids_plt || is_far) || ix86_indirect_branch != indirect_branch_keep)
+        write_line("\tjmp %s@PLT", symbol);
+    else
+        write_line(in_dialect("\tjmp *%s@GOTPCREL(%%rip)", "\tjmp [QWORD PTR %s@GOTPCREL[rip]]"),
+                   symbol);
 }

@@ -2,9 +2,14 @@
 #ifndef PROFPLUG_PLUGIN_WRAPPED_CALLS_H
 #define PROFPLUG_PLUGIN_WRAPPED_CALLS_H
 
-enum class wrapped { no, resource, lock };
+enum class wrapped { no, descriptor, lock, heap, flow };
 
-// Whether SYMBOL is one of the calls whose place the runtime records.
+// The kind of SYMBOL's row. A stub has the row of the function that it leads to.
 wrapped wrapped_kind(const char *symbol);
+
+// Whether the runtime records where such calls are made.
+inline bool is_recorded(wrapped kind) {
+    return kind != wrapped::no && kind != wrapped::flow;
+}
 
 #endif

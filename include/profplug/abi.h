@@ -62,7 +62,7 @@ enum pp_item {
     /* From version 2. */
     PP_ITEM_NAME, /* first, if present: the texts of a C++ function's scope and unqualified name */
     /* The rest hold a number that counts their remaining bytes, and then a table. */
-    PP_ITEM_SOURCES, /* locations: an inlined function's first line, or a line in another file */
+    PP_ITEM_SOURCES, /* locations, each a function, a file and a line to count from */
     /* Each scope is three operands: how many scopes back its caller is, or 0 if it is the function
        itself; the difference of the calling line from the caller's source; and its own source.
        Sources and scopes are numbered from 1. Number 0 of each is the record's function. */

@@ -7,9 +7,13 @@
 #include <stdbool.h>
 
 /* RTLD_NOW | RTLD_GLOBAL: later modules find this runtime, wherever theirs was to be. */
-enum { LOAD_FLAGS = 0x102, LONGEST_PATH = 1024 };
+enum { LOAD_FLAGS = 0x102, LONGEST_PATH = 1024, LONGEST_REASON = 512 };
 
-typedef void *dlopen_function(const char *, int);
+struct loader {
+    void *(*dlopen)(const char *, int);
+    char *(*dlerror)(void);
+    char reason[LONGEST_REASON]; /* for the first failure, since the later tries are guesses */
+};
 
 /* Placed by bootstrap.ld, and filled in by the plugin. */
 extern const pp_relative link_to_module __attribute__((visibility("hidden")));
@@ -28,8 +32,23 @@ static void say(const struct pp_bootstrap *module, const char *text) {
         module->write(2, text, length);
 }
 
+static void note_failure(struct loader *loader) {
+    const char *text = loader->dlerror && !loader->reason[0] ? loader->dlerror() : NULL;
+    for (size_t i = 0; text && text[i] && i + 1 < sizeof loader->reason; i++) {
+        loader->reason[i] = text[i] == '\n' ? ' ' : text[i];
+        loader->reason[i + 1] = '\0';
+    }
+}
+
+static void *load(struct loader *loader, const char *path) {
+    void *library = loader->dlopen(path, LOAD_FLAGS);
+    if (!library)
+        note_failure(loader);
+    return library;
+}
+
 /* The loader's own search would also try the working directory, for an empty or relative entry. */
-static void *load_from_absolute_folders(dlopen_function *load, const char *folders) {
+static void *load_from_absolute_folders(struct loader *loader, const char *folders) {
     static const char name[] = "/" PP_RUNTIME_NAME;
     void *runtime = NULL;
     while (!runtime && folders && *folders) {
@@ -42,41 +61,47 @@ static void *load_from_absolute_folders(dlopen_function *load, const char *folde
         for (size_t i = 0; i < sizeof name; i++)
             path[length + i] = name[i];
         if (length && path[0] == '/')
-            runtime = load(path, LOAD_FLAGS);
+            runtime = load(loader, path);
     }
     return runtime;
 }
 
-static void *load_runtime(const struct pp_bootstrap *module, dlopen_function *load) {
+static void *load_runtime(const struct pp_bootstrap *module, struct loader *loader) {
     const char *chosen = module->secure_getenv("PROFPLUG_RUNTIME");
-    void *runtime = chosen && *chosen == '/' ? load(chosen, LOAD_FLAGS) : NULL;
+    void *runtime = chosen && *chosen == '/' ? load(loader, chosen) : NULL;
     if (!runtime)
-        runtime = load(module->runtime_path, LOAD_FLAGS);
+        runtime = load(loader, module->runtime_path);
     if (!runtime)
-        runtime = load_from_absolute_folders(load, module->secure_getenv("LD_LIBRARY_PATH"));
+        runtime = load_from_absolute_folders(loader, module->secure_getenv("LD_LIBRARY_PATH"));
     return runtime;
 }
 
 static void load_and_register(struct pp_bootstrap *module) {
-    dlopen_function *load = module->dlsym ? (dlopen_function *)module->dlsym(NULL, "dlopen") : NULL;
-    if (!load || !module->secure_getenv) {
+    struct loader loader;
+    loader.dlopen = module->dlsym ? module->dlsym(NULL, "dlopen") : NULL;
+    if (!loader.dlopen || !module->secure_getenv) {
         say(module, "profplug: not recording: link a static program with "
                     "$(profplug libs --static)\n");
         return;
     }
+    loader.dlerror = module->dlsym(NULL, "dlerror");
+    loader.reason[0] = '\0';
     void *entry = module->dlsym(NULL, PP_REGISTER_NAME);
-    void *runtime = entry ? NULL : load_runtime(module, load);
+    void *runtime = entry ? NULL : load_runtime(module, &loader);
     if (runtime)
         entry = module->dlsym(runtime, PP_REGISTER_NAME);
     if (entry) {
         ((void (*)(struct pp_bootstrap *))entry)(module);
         return;
     }
+    note_failure(&loader);
     /* A lookup that succeeds also clears the error that the program's dlerror would find. */
     module->dlsym(NULL, "dlopen");
     say(module, "profplug: not recording: cannot load ");
     say(module, module->runtime_path);
-    say(module, "; use `profplug run`, or set PROFPLUG_RUNTIME to its full path\n");
+    say(module, " (");
+    say(module, loader.reason);
+    say(module, "); use `profplug run`, or set PROFPLUG_RUNTIME to its full path\n");
 }
 
 __attribute__((section(".entry"))) void bootstrap(void) {

@@ -1,0 +1,185 @@
+#include "line_table.h"
+
+#include "call_sites.h"
+#include "names.h"
+#include "profplug/abi.h"
+
+namespace {
+
+// The function whose inlined body BLOCK is, or null.
+tree inlined_function(tree block) {
+    tree origin = inlined_function_outer_scope_p(block) ? block_ultimate_origin(block) : nullptr;
+    return origin && TREE_CODE(origin) == FUNCTION_DECL ? origin : NULL_TREE;
+}
+
+// The innermost inlined body that holds BLOCK, or null.
+tree enclosing_inlined_block(tree block) {
+    for (; block && TREE_CODE(block) == BLOCK; block = BLOCK_SUPERCONTEXT(block))
+        if (inlined_function(block))
+            return block;
+    return NULL_TREE;
+}
+
+// Whether BLOCK is a function's split-off part, inlined back into it. GCC gives the call of a part
+// no line of its own, unlike a recursive call.
+bool is_rejoined_part(tree block) {
+    tree function = inlined_function(block);
+    tree outer = enclosing_inlined_block(BLOCK_SUPERCONTEXT(block));
+    tree caller = outer ? inlined_function(outer) : current_function_decl;
+    return DECL_ORIGIN(caller) == DECL_ORIGIN(function) &&
+           LOCATION_LINE(BLOCK_SOURCE_LOCATION(block)) == DECL_SOURCE_LINE(function);
+}
+
+// An inlined constructor or destructor is known only by the abstract function behind its variants,
+// which has a mangled name only under -g.
+const char *inlined_name(tree function) {
+    bool is_abstract = DECL_CXX_CONSTRUCTOR_P(function) || DECL_CXX_DESTRUCTOR_P(function);
+    return is_abstract ? qualified_name(function) : function_symbol(function);
+}
+
+label_id begin_table(pp_item kind) {
+    label_id table = new_label();
+    write_line("\t.byte %d\n\t.uleb128 " LABEL "_end-" LABEL "\n" LABEL ":", kind, table, table,
+               table);
+    return table;
+}
+
+void end_table(label_id table) {
+    write_line(LABEL "_end:", table);
+}
+
+} // namespace
+
+line_table_builder::line_table_builder() {
+    make_place(nullptr, NULL_TREE, DECL_SOURCE_LOCATION(current_function_decl));
+}
+
+unsigned line_table_builder::number_source(tree inlined, location_t location) {
+    expanded_location at = expand_location(location);
+    uint64_t function = inlined ? DECL_UID(inlined) + 1ULL : 0;
+    bool is_known = false;
+    unsigned &number = source_numbers.get_or_insert(
+        {function * 2 + at.sysp, reinterpret_cast<uintptr_t>(at.file)}, &is_known);
+    if (!is_known) {
+        number = sources.length();
+        sources.safe_push({inlined ? inlined_name(inlined) : nullptr, place_of(location)});
+    }
+    return number;
+}
+
+line_table_builder::place line_table_builder::make_place(const place *caller, tree inlined,
+                                                         location_t location) {
+    unsigned source = number_source(inlined, location);
+    uint64_t call = caller ? (caller->scope + 1ULL) << 32 | static_cast<uint32_t>(caller->line) : 0;
+    bool is_known = false;
+    unsigned &number = scope_numbers.get_or_insert({call, source}, &is_known);
+    if (!is_known) {
+        number = scopes.length();
+        scopes.safe_push({caller != nullptr, caller ? *caller : place{}, source});
+    }
+    return {number, LOCATION_LINE(location) - sources[source].base.line};
+}
+
+line_table_builder::place line_table_builder::find_call(tree inlined_block, system_frames frames) {
+    if (const place *known = call_places[frames].get(inlined_block))
+        return *known;
+    place call =
+        find_place(BLOCK_SUPERCONTEXT(inlined_block), BLOCK_SOURCE_LOCATION(inlined_block), frames);
+    call_places[frames].put(inlined_block, call);
+    return call;
+}
+
+line_table_builder::place line_table_builder::find_place(tree block, location_t location,
+                                                         system_frames frames) {
+    block = enclosing_inlined_block(block);
+    while (block && is_rejoined_part(block))
+        block = enclosing_inlined_block(BLOCK_SUPERCONTEXT(block));
+    if (!block)
+        return make_place(nullptr, NULL_TREE, location);
+
+    // Artificial functions, such as _FORTIFY_SOURCE's, are no part of the story.
+    tree function = inlined_function(block);
+    if (lookup_attribute("artificial", DECL_ATTRIBUTES(function)) ||
+        (frames == folded && expand_location(location).sysp))
+        return find_call(block, frames);
+    place caller = find_call(block, kept);
+    return make_place(&caller, function, location);
+}
+
+void line_table_builder::begin_range(code_label start) {
+    range = start;
+    last_location = UNKNOWN_LOCATION;
+    // Until an instruction says otherwise, the code is the prologue's, or goes on from before.
+    bool is_first = rows.is_empty();
+    place at = is_first ? place{} : rows.last().at;
+    if (is_first && LOCATION_LOCUS(prologue_location) > BUILTINS_LOCATION)
+        at = make_place(nullptr, NULL_TREE, prologue_location);
+    rows.safe_push({range, start, at});
+}
+
+void line_table_builder::add_instruction(rtx_insn *insn) {
+    // The standard library's inlined frames have long names, and are worth them only at a call
+    // that is itself recorded.
+    system_frames frames = CALL_P(insn) && is_recorded(wrapped_kind_of(insn)) ? kept : folded;
+    location_t location = INSN_LOCATION(insn);
+    if (LOCATION_LOCUS(location) <= BUILTINS_LOCATION ||
+        (frames == folded && location == last_location))
+        return;
+    last_location = frames == folded ? location : UNKNOWN_LOCATION;
+    place at = find_place(LOCATION_BLOCK(location), location, frames);
+    if (!(at == rows.last().at))
+        rows.safe_push({range, put_label_after(PREV_INSN(insn)), at});
+}
+
+void line_table_builder::write_scopes() const {
+    if (scopes.length() == 1)
+        return;
+    label_id table = begin_table(PP_ITEM_SOURCES);
+    for (unsigned i = 1; i < sources.length(); i++) {
+        const source &source = sources[i];
+        bool has_file = strcmp(source.base.file, sources[0].base.file) != 0;
+        write_line("\t.byte %d", (source.base.sysp ? PP_LOCATION_IN_SYSTEM_HEADER : 0) |
+                                     (source.function ? PP_LOCATION_HAS_FUNCTION : 0) |
+                                     (has_file ? PP_LOCATION_HAS_FILE : 0));
+        if (source.function)
+            write_relative(string_label(source.function));
+        if (has_file)
+            write_relative(string_label(source.base.file));
+        write_line("\t.uleb128 %u", source.base.line);
+    }
+    end_table(table);
+
+    table = begin_table(PP_ITEM_SCOPES);
+    for (unsigned i = 1; i < scopes.length(); i++) {
+        const scope &scope = scopes[i];
+        write_line("\t.uleb128 %u\n\t.sleb128 %d\n\t.uleb128 %u",
+                   scope.is_inlined ? i - scope.caller.scope : 0, scope.caller.line, scope.source);
+    }
+    end_table(table);
+}
+
+void line_table_builder::write_rows(code_label range) const {
+    label_id table = begin_table(PP_ITEM_LINES);
+    code_label start = range;
+    place present = {};
+    place before = {};
+    for (const row &row : rows) {
+        if (row.range != range || row.at == present)
+            continue;
+        int lines = row.at.line - present.line;
+        int step = row.at == before                           ? PP_ROW_BACK
+                   : row.at.scope != present.scope            ? PP_ROW_SCOPE
+                   : lines < 0 || lines > PP_ROW_LAST_FORWARD ? PP_ROW_LINE
+                                                              : lines;
+        write_line("\t.uleb128 (" CODE_LABEL_NAME "-" CODE_LABEL_NAME ")*%d+%d", row.start, start,
+                   PP_ROW_STEPS, step);
+        if (step == PP_ROW_SCOPE)
+            write_line("\t.uleb128 %u\n\t.sleb128 %d", row.at.scope, row.at.line);
+        else if (step == PP_ROW_LINE)
+            write_line("\t.sleb128 %d", lines);
+        start = row.start;
+        before = present;
+        present = row.at;
+    }
+    end_table(table);
+}

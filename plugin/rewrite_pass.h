@@ -1,0 +1,15 @@
+// Rewrites descriptor, lock and flow calls into calls of their wrappers' stubs.
+#ifndef PROFPLUG_PLUGIN_REWRITE_PASS_H
+#define PROFPLUG_PLUGIN_REWRITE_PASS_H
+
+#include "gcc.h"
+
+// Registers the callbacks that the pass needs.
+void prepare_rewriting(const char *plugin);
+
+opt_pass *make_rewrite_pass();
+
+// Writes the stubs that the unit's code refers to.
+void write_stubs();
+
+#endif
