@@ -26,7 +26,7 @@ _profplug() {
             CALL_COUNT CALL_TIME PERF_TICKS MEM_TOTAL MEM_LIVE MEM_MAX"
         ;;
     run:--words | run:-w)
-        _profplug_offer "fd lock calls time cpu mem trace throttle control paused on all" \
+        _profplug_offer "fd lock calls time cpu mem trace throttle control paused on light all" \
             "${cur%"${cur##*,}"}"
         ;;
     *:--color) _profplug_offer "always never auto" ;;

@@ -29,6 +29,7 @@ add_library(profplug_tool_parts STATIC
   symbols/files.c
   symbols/frames.c
   symbols/memory.c
+  symbols/outside.c
   symbols/ranges.c
   symbols/source_files.c
   symbols/symbol_table.c
@@ -46,6 +47,7 @@ add_library(profplug_tool_parts STATIC
   reader/mappings.c
   reader/recording.c
   reader/records.c
+  reader/stored_names.c
   reader/trace.c
 
   model/foreign_code.c
@@ -62,6 +64,7 @@ add_library(profplug_tool_parts STATIC
   model/resolve_locks.c
   model/resolve_paths.c
   model/selection.c
+  model/store_names.c
 
   analysis/contention.c
   analysis/counters.c
@@ -125,10 +128,13 @@ add_library(profplug_tool_parts STATIC
   command/ctl.c
   command/diff.c
   command/events.c
+  command/executable.c
   command/export.c
   command/flags.c
   command/inputs.c
   command/installation.c
+  command/names.c
+  command/preload.c
   command/report.c
   command/run.c
   command/slowest.c

@@ -28,7 +28,7 @@ function(profplug_instrument target)
   endif()
 
   if(arg_STATIC)
-    target_link_options(${target} PRIVATE "-Wl,@${lib}/profplug.wrap"
+    target_link_options(${target} PRIVATE "-Wl,@${lib}/profplug.wrap" -Wl,--eh-frame-hdr
                         "-Wl,--whole-archive,${lib}/libprofplug.a,--no-whole-archive")
   elseif(arg_LINK_RUNTIME)
     target_link_options(${target} PRIVATE "-Wl,-rpath,${lib}"

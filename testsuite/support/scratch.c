@@ -30,6 +30,7 @@ static void set_environment(void) {
     setenv("LC_ALL", "C.UTF-8", 1);
     unsetenv("PROFPLUG");
     unsetenv("PROFPLUG_RUNTIME");
+    unsetenv("DEBUGINFOD_URLS"); /* Debian's login shells name a public server */
     unsetenv("COLUMNS");
 }
 

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "command/values.h"
+#include "model/store_names.h"
 #include "reader/mailbox.h"
 
 #include <argp.h>
@@ -76,6 +77,15 @@ static const char *command_text(const struct options *options) {
     return text_join(&words, " ");
 }
 
+/* The process may be in a container, and may have binaries that are no longer on any disk. */
+static void name_snapshot(pid_t pid, const char *path) {
+    const char *in_its_root = text_format("/proc/%d/root%s", pid, path);
+    const char *fault = store_names(access(in_its_root, F_OK) == 0 ? in_its_root : path,
+                                    &(struct storing){.live_pid = pid, .syncs = true});
+    if (fault)
+        notice("cannot store names in %s: %s", path, fault);
+}
+
 int command_ctl(int argc, char **argv) {
     static const struct argp_option known_options[] = {
         {"reason", 'r', "TEXT", 0, "With dump: a note that reports of the snapshot show", 0}, {0}};
@@ -102,6 +112,8 @@ int command_ctl(int argc, char **argv) {
     struct answer answer = ask_process(options.pid, command_text(&options));
     if (!answer.is_done)
         fail("process %d: %s", options.pid, answer.text);
+    if (is_command(&options, "dump"))
+        name_snapshot(options.pid, answer.text);
     char *rest = text_format("%s", answer.text);
     for (const char *line; (line = strsep(&rest, "\n"));)
         puts(text_for_terminal(line));

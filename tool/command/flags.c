@@ -62,7 +62,8 @@ int command_libs(int argc, char **argv) {
         print_flag("-Wl,@", installed_library("profplug.wrap"), "");
         putchar(' ');
         print_flag("-Wl,--whole-archive,", archive, ",--no-whole-archive");
-        putchar('\n');
+        /* GCC leaves the index of the unwind tables out of a static link. */
+        puts(" -Wl,--eh-frame-hdr");
     } else {
         const char *folder = dirname(text_copy(installed_library("libprofplug.so"), PATH_MAX));
         print_flag("-L", folder, "");

@@ -2,17 +2,18 @@
 
 #include "base/child.h"
 #include "base/message.h"
+#include "base/pool.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "command/installation.h"
+#include "command/preload.h"
+#include "model/store_names.h"
 #include "reader/recording.h"
 
 #include <argp.h>
-#include <dirent.h>
 #include <errno.h>
-#include <libgen.h>
+#include <glob.h>
 #include <limits.h>
-#include <profplug/abi.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -54,108 +55,173 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     }
 }
 
+/* ---- Where recordings go ---- */
+
+/* The path of the last out= among the words, or NULL. */
+static const char *output_in(const char *words) {
+    const char *path = NULL;
+    for (const char *at = words; *at;) {
+        bool is_output = strncmp(at, "out=", 4) == 0;
+        at += is_output ? 4 : 0;
+        bool is_quoted = is_output && (*at == '\'' || *at == '"');
+        size_t length = is_quoted ? strcspn(at + 1, (char[]){*at, '\0'}) : strcspn(at, ", ");
+        if (is_output)
+            path = text_copy(at + is_quoted, length);
+        at += is_quoted + length;
+        at += *at != '\0';
+    }
+    return path;
+}
+
+static bool can_be_quoted(const char *path) {
+    return !strchr(path, '\'') || !strchr(path, '"');
+}
+
 static const char *out_word(const char *path) {
-    if (strchr(path, '\'') && strchr(path, '"'))
+    if (!can_be_quoted(path))
         fail("PROFPLUG cannot name a path with both kinds of quote in it: %s", path);
     return text_format(strchr(path, '\'') ? "out=\"%s\"" : "out='%s'", path);
 }
 
-/* Absolute, so that a program started after a chdir records to the same place. */
-static const char *prepare_output(const char *path) {
+/* So that a program started after a chdir records to the same place, where `run` will look. */
+static const char *made_absolute(const char *path) {
     char folder[PATH_MAX];
+    if (*path == '/' || !getcwd(folder, sizeof folder) || strchr(folder, '%'))
+        return path;
+    const char *whole = text_format("%s/%s", folder[1] ? folder : "", path);
+    return can_be_quoted(whole) ? whole : path;
+}
+
+static void prepare_output(const char *path) {
     if (!*path)
         fail("--output needs a path");
     if (path[strlen(path) - 1] == '/' && !strchr(path, '%') && mkdir(path, 0777) && errno != EEXIST)
         fail("cannot make the folder %s: %s", path, strerror(errno));
-    if (*path == '/' || !getcwd(folder, sizeof folder) || strchr(folder, '%'))
-        return path;
-    return text_format("%s/%s", folder, path);
+}
+
+static bool is_off(const char *words) {
+    return !words || !*words || strcmp(words, "0") == 0 || strcmp(words, "off") == 0;
 }
 
 static const char *compose_words(struct options *options) {
-    const char *inherited = getenv("PROFPLUG");
     struct list *words = &options->words;
-    if (!words->count) {
-        bool is_on =
-            inherited && *inherited && strcmp(inherited, "0") != 0 && strcmp(inherited, "off") != 0;
-        list_add(words, is_on ? inherited : "on");
-    }
+    if (!words->count)
+        list_add(words, is_off(getenv("PROFPLUG")) ? "on" : getenv("PROFPLUG"));
     if (options->is_quiet)
         list_add(words, "quiet");
     if (options->wants_report)
         list_add(words, "report");
+    const char *given = text_join(words, ","), *output = output_in(given);
     if (options->output)
-        list_add(words, out_word(prepare_output(options->output)));
-    return text_join(words, ",");
+        prepare_output(options->output);
+    else if (is_off(given) || (output && *output == '/'))
+        return given;
+    output = made_absolute(options->output ? options->output : output ? output : "");
+    return *output ? text_format("%s,%s", given, out_word(output)) : given;
+}
+
+/* A glob for a path, whatever the runtime puts in place of %p and its kin. */
+static char *as_glob(const char *path) {
+    char *pattern = NEW_ARRAY(char, 2 * strlen(path) + 1), *to = pattern;
+    for (const char *at = path; *at; at++) {
+        bool is_variable = strncmp(at, "%q{", 3) == 0 && strchr(at, '}');
+        if (is_variable || (*at == '%' && at[1] && strchr("peh%", at[1]))) {
+            at = is_variable ? strchr(at, '}') : at + 1;
+            *to++ = '*';
+            continue;
+        }
+        if (strchr("*?[\\", *at))
+            *to++ = '\\';
+        *to++ = *at;
+    }
+    return pattern;
+}
+
+/* The path is a folder, or a name to which other processes add their pids before any ".prof". */
+static struct list possible_recordings(const char *words) {
+    const char *path = output_in(words);
+    char *pattern = as_glob(path && *path ? path : "./");
+    bool ends_in_slash = pattern[strlen(pattern) - 1] == '/';
+    glob_t found = {0};
+    glob(text_format("%s%sprofplug.*", pattern, ends_in_slash ? "" : "/"), 0, NULL, &found);
+    char *name = strrchr(pattern, '/') ? strrchr(pattern, '/') : pattern;
+    if (text_matches(name, "*.prof"))
+        name[strlen(name) - strlen(".prof")] = '\0';
+    if (!ends_in_slash)
+        glob(text_format("%s*", pattern), GLOB_APPEND, NULL, &found);
+    struct list paths = {0};
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        list_add(&paths, text_format("%s", found.gl_pathv[i]));
+    globfree(&found);
+    return paths;
 }
 
 /* ---- What the program left ---- */
-
-/* The folder that recordings go to, or NULL if only the runtime can tell. */
-static const char *output_folder(const char *words) {
-    const char *path = NULL;
-    for (const char *at = words; !path && (at = strstr(at, "out=")); at++)
-        path = strstr(at + 1, ",out=") ? NULL : at + strlen("out=");
-    if (!path)
-        return ".";
-    bool is_quoted = *path == '\'' || *path == '"';
-    char *copy = is_quoted ? text_copy(path + 1, strcspn(path + 1, (char[]){*path, '\0'}))
-                           : text_copy(path, strcspn(path, ", "));
-    struct stat status;
-    if (stat(copy, &status) != 0 || !S_ISDIR(status.st_mode))
-        copy = *copy && copy[strlen(copy) - 1] == '/' ? copy : dirname(copy);
-    return strchr(copy, '%') ? NULL : copy;
-}
 
 struct outcome {
     pid_t pid;
     struct timespec started;
     bool has_recording;
-    const char *cut_short; /* the program's own recording, if it never saw the exit */
+    /* The program's own last recording. It has one more for each exec. */
+    const char *last;
+    uint64_t last_started_ns;
+    bool is_cut_short;
 };
 
-/* A killed program's file still has the length that it might have grown to. */
-static void consider_file(struct outcome *outcome, const char *path) {
+static bool note_if_new(struct outcome *outcome, const char *path) {
     struct stat status;
     struct recording recording;
     if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_mtime + 2 < outcome->started.tv_sec ||
         recording_open(&recording, &(struct recording_file){.path = path}))
-        return;
-    int64_t started_ns = outcome->started.tv_sec * NS_PER_SECOND + outcome->started.tv_nsec;
-    bool is_new = (int64_t)recording.header.start_realtime_ns >= started_ns;
+        return false;
+    uint64_t started_ns = recording.header.start_realtime_ns;
+    bool is_new =
+        (int64_t)started_ns >= outcome->started.tv_sec * NS_PER_SECOND + outcome->started.tv_nsec;
     outcome->has_recording |= is_new;
-    if (is_new && recording.header.pid == outcome->pid && recording.state == PROCESS_KILLED) {
-        outcome->cut_short = strncmp(path, "./", 2) == 0 ? path + 2 : path;
-        if (truncate(path, (off_t)recording.header.used) != 0)
-            notice("cannot trim %s: %s", path, strerror(errno));
+    if (is_new && recording.header.pid == outcome->pid && recording.state != PROCESS_SNAPSHOT &&
+        started_ns >= outcome->last_started_ns) {
+        outcome->last = path;
+        outcome->last_started_ns = started_ns;
+        outcome->is_cut_short = recording.state == PROCESS_KILLED;
     }
     recording_close(&recording);
+    return is_new;
 }
 
-static void comment_on_outcome(const struct options *options, struct outcome *outcome,
-                               const char *folder, int status) {
-    DIR *entries = folder ? opendir(folder) : NULL;
-    if (!entries)
-        return;
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        consider_file(outcome, text_format("%s/%s", folder, entry->d_name));
-    closedir(entries);
-    if (!outcome->has_recording)
-        notice("%s wrote no recording. Unless a message above says why, compile it with GCC and "
-               "$(profplug cflags), and if it is static, link it with $(profplug libs --static)",
-               *options->command);
-    else if (outcome->cut_short && WIFSIGNALED(status) && !options->is_quiet)
-        notice("%s ended by signal %d (%s); its recording is whole: profplug report %s",
-               *options->command, WTERMSIG(status), strsignal(WTERMSIG(status)),
-               text_for_shell(outcome->cut_short));
+/* Fetching debug files can be slow, so Ctrl-C must work. One that the program has had is dropped.
+ */
+static void allow_interruption(void) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigtimedwait(&signals, NULL, &(struct timespec){0});
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
+}
+
+static void finish_recordings(struct outcome *outcome, const char *words) {
+    struct list paths = possible_recordings(words);
+    LIST_EACH (const char, path, &paths) {
+        struct storing storing = {0};
+        const char *fault = note_if_new(outcome, path) ? store_names(path, &storing) : NULL;
+        if (fault && !storing.has_writer)
+            notice("cannot store names in %s: %s", path, fault);
+    }
+}
+
+static const char *seen_from_here(const char *path) {
+    char folder[PATH_MAX];
+    size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
+    return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1
+                                                                               : path;
 }
 
 int command_run(int argc, char **argv) {
     static const struct argp_option known[] = {
         {"words", 'w', "WORDS", 0,
-         "What to record, as in PROFPLUG: fd, lock, calls, time, cpu, mem, trace, all... The "
-         "default is $PROFPLUG, or else fd,lock,cpu",
+         "What to record, as in PROFPLUG: light, fd, lock, lock:contended, cpu, mem, mem:sample, "
+         "calls, time, trace, all... Calls are seen only in code built with the plugin, and "
+         "calls, time and trace take :fn=GLOB. The default is $PROFPLUG, or else fd,lock,cpu",
          0},
         {"output", 'o', "PATH", 0,
          "The recording, or a folder/ for it; %p is the pid, %e the program, %h the host", 0},
@@ -164,21 +230,33 @@ int command_run(int argc, char **argv) {
         {0}};
     static const struct argp argp = {
         known, parse_option, "PROGRAM [ARG...]",
-        .doc = "Run a program that was built with the plugin, and record it and those that it "
-               "starts. Signals and the exit status are passed on.\v"
+        .doc = "Run a program, and record it and those that it starts. Any dynamically linked "
+               "program will do, with or without the plugin. Signals and the exit status are "
+               "passed on, and the recordings are given the names that they need to be read "
+               "elsewhere.\v"
                "Examples:\n"
                "  profplug run ./app --port 8080\n"
+               "  profplug run --words light redis-server\n"
                "  profplug run --words time,mem --report ./app\n"
                "  profplug run -o recordings/ make test"};
     struct options options = {0};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
     const char *words = compose_words(&options);
     setenv("PROFPLUG", words, true);
-    setenv("PROFPLUG_RUNTIME", installed_library(PP_RUNTIME_NAME), true);
+    bool can_record = preload_runtime(*options.command);
 
     struct outcome outcome = {0};
     clock_gettime(CLOCK_REALTIME, &outcome.started);
     int status = child_run(options.command, &outcome.pid);
-    comment_on_outcome(&options, &outcome, output_folder(words), status);
+    allow_interruption();
+    finish_recordings(&outcome, words);
+    if (can_record && !outcome.has_recording && !is_off(words))
+        notice("%s wrote no recording; unless a message above says why, it ended before the "
+               "runtime was loaded, or its recording was removed",
+               *options.command);
+    else if (outcome.is_cut_short && WIFSIGNALED(status) && !options.is_quiet)
+        notice("%s ended by signal %d (%s); its recording is whole: profplug report %s",
+               *options.command, WTERMSIG(status), strsignal(WTERMSIG(status)),
+               text_for_shell(seen_from_here(outcome.last)));
     return child_pass_on_status(status);
 }

@@ -3,8 +3,12 @@
 #ifndef MODEL_FOREIGN_CODE_H
 #define MODEL_FOREIGN_CODE_H
 
-#include "reader/recording.h"
-#include "symbols/symbols.h"
+#include "reader/stored_names.h"
+
+/* Stored names come first. The binary is asked too if they have no source line, since its debug
+   information may have been installed since. */
+struct address_names foreign_names(const struct recording *recording, struct object_address address,
+                                   const char **fault);
 
 /* A list of struct symbol_frame, outermost first. It is empty if the code has no name. */
 struct list foreign_frames(const struct recording *recording, pp_ref object, uint64_t offset,

@@ -169,11 +169,15 @@ static struct list without_old_snapshots(const struct list *files) {
     return kept;
 }
 
-struct list locate_recordings(const struct list *names) {
+struct list list_recordings(const struct list *names) {
     struct list files = {0};
     LIST_EACH (const char, name, names)
         add_name(&files, name);
-    files = without_repeats(&files);
+    return without_repeats(&files);
+}
+
+struct list locate_recordings(const struct list *names) {
+    struct list files = list_recordings(names);
     return without_old_snapshots(&files);
 }
 

@@ -8,6 +8,8 @@
    none twice, and of a process's recordings in folders only the latest. Ends the command if a name
    leads to none. */
 struct list locate_recordings(const struct list *names);
+/* The same, with every snapshot. */
+struct list list_recordings(const struct list *names);
 
 /* The recording that a running process writes. Ends the command, saying why, if there is none. */
 struct recording_file *locate_process(pid_t pid);

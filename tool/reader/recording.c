@@ -5,6 +5,7 @@
 #include "reader/clock.h"
 #include "reader/decoder.h"
 #include "reader/mappings.h"
+#include "reader/stored_names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -158,11 +159,13 @@ static const char *take_in(struct recording *recording, bool has_writer) {
         recording->records[type].pool = recording->pool;
 
     const char *fault = list_records(recording);
-    if (fault)
+    if (fault) {
         recording_close(recording);
-    else
-        clock_calibrate(recording);
-    return fault;
+        return fault;
+    }
+    clock_calibrate(recording);
+    index_stored_names(recording);
+    return NULL;
 }
 
 const char *recording_open_buffer(struct recording *recording, const void *bytes, size_t size) {

@@ -4,6 +4,7 @@
 #ifndef READER_RECORDING_H
 #define READER_RECORDING_H
 
+#include "base/map.h"
 #include "reader/records.h"
 
 #include <sys/types.h>
@@ -24,6 +25,7 @@ struct recording {
     const unsigned char *bytes;
     size_t size;
     struct list records[RECORD_TYPES]; /* by enum pp_type, in file order; strings are left out */
+    struct map names;                  /* see stored_names.h */
 
     enum process_state state;
     pid_t live_pid; /* under which /proc shows the process running, or 0 */

@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "symbols/memory.h"
-#include "symbols/units.h"
 
 #include <dwarf.h>
 
@@ -43,9 +42,32 @@ bool die_has_code(Dwarf_Die *die) {
     return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
 }
 
+/* With -fdebug-types-section, a class may only stand for one in another unit. */
+bool peel_type(Dwarf_Die *type) {
+    if (dwarf_peel_type(type, type) != 0)
+        return false;
+    die_follow(type, DW_AT_signature, type);
+    return true;
+}
+
+uint64_t dimension_length(Dwarf_Die *dimension) {
+    return dwarf_hasattr(dimension, DW_AT_upper_bound)
+               ? die_number(dimension, DW_AT_upper_bound) + 1
+               : die_number(dimension, DW_AT_count);
+}
+
 uint64_t type_size(Dwarf_Die *type) {
-    Dwarf_Word size;
-    return dwarf_aggregate_size(type, &size) == 0 ? size : 0;
+    Dwarf_Die element = *type;
+    Dwarf_Word size, count = 1;
+    for (int depth = 0; depth < DEEPEST_DIE && peel_type(&element); depth++) {
+        if (dwarf_tag(&element) != DW_TAG_array_type)
+            return dwarf_aggregate_size(&element, &size) == 0 ? count * size : 0;
+        for (Dwarf_Die each = first_child(&element); each.addr; each = next_sibling(&each))
+            count *= dimension_length(&each);
+        if (!die_follow(&element, DW_AT_type, &element))
+            break;
+    }
+    return 0;
 }
 
 /* ---- Scopes. An entry does not know its parent, so it is sought from the top of its unit. ---- */

@@ -5,6 +5,9 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
+/* Deeper nesting is taken for a loop in damaged DWARF. */
+enum { DEEPEST_DIE = 256 };
+
 /* If there is none, the result's `addr` is NULL. */
 Dwarf_Die first_child(Dwarf_Die *parent);
 Dwarf_Die next_sibling(Dwarf_Die *die);
@@ -16,7 +19,11 @@ const char *die_text(Dwarf_Die *die, unsigned attribute);
 bool die_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 
 bool die_has_code(Dwarf_Die *die);
-/* 0 if unknown. */
+
+/* Takes off typedefs and qualifiers. */
+bool peel_type(Dwarf_Die *type);
+/* Each gives 0 if it is unknown. */
+uint64_t dimension_length(Dwarf_Die *dimension);
 uint64_t type_size(Dwarf_Die *type);
 
 /* As the plugin names a variable: by its namespaces and classes, but not by its function. */

@@ -7,9 +7,6 @@
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
-/* Deeper nesting is taken for a loop in damaged DWARF. */
-enum { DEEPEST_DIE = 256 };
-
 struct unit {
     Dwarf_Die die;      /* has the line table */
     Dwarf_Die contents; /* the same, unless -gsplit-dwarf put them in another file */

@@ -37,14 +37,6 @@ static bool is_libc_lock(Dwarf_Die type) {
     return false;
 }
 
-/* With -fdebug-types-section, a class may only stand for one in another unit. */
-static bool peel(Dwarf_Die *type) {
-    if (dwarf_peel_type(type, type) != 0)
-        return false;
-    die_follow(type, DW_AT_signature, type);
-    return true;
-}
-
 /* Whether it is a member or a base class that takes up space. */
 static bool is_field(Dwarf_Die *die, Dwarf_Die *type) {
     int tag = dwarf_tag(die);
@@ -66,7 +58,7 @@ static bool is_lock_wrapper(Dwarf_Die type, bool is_cxx, int depth) {
     Dwarf_Die inner, field_type;
     int count = 0;
     bool is_in_system_header = false;
-    if (depth > DEEPEST_TYPE || !peel(&type) || dwarf_tag(&type) == DW_TAG_union_type)
+    if (depth > DEEPEST_TYPE || !peel_type(&type) || dwarf_tag(&type) == DW_TAG_union_type)
         return false;
     for (Dwarf_Die field = first_child(&type); field.addr; field = next_sibling(&field)) {
         if (!is_field(&field, &field_type))
@@ -87,9 +79,7 @@ static bool find_in_array(Dwarf_Die *array, bool is_cxx, struct member *member) 
     uint64_t stride = type_size(array);
     for (Dwarf_Die dimension = first_child(array); dimension.addr;
          dimension = next_sibling(&dimension)) {
-        uint64_t count = dwarf_hasattr(&dimension, DW_AT_count)
-                             ? die_number(&dimension, DW_AT_count)
-                             : die_number(&dimension, DW_AT_upper_bound) + 1;
+        uint64_t count = dimension_length(&dimension);
         if (!count || member->offset >= stride || stride < count ||
             member->index_count == MOST_INDICES)
             return false;
@@ -123,7 +113,7 @@ static bool find_in_fields(Dwarf_Die *record, bool is_cxx, struct member *member
 static bool find_lock(Dwarf_Die type, bool is_cxx, struct member *member) {
     if (is_libc_lock(type))
         return member->offset == 0;
-    if (++member->depth > DEEPEST_TYPE || !peel(&type))
+    if (++member->depth > DEEPEST_TYPE || !peel_type(&type))
         return false;
     return dwarf_tag(&type) == DW_TAG_array_type ? find_in_array(&type, is_cxx, member)
                                                  : find_in_fields(&type, is_cxx, member);

@@ -1,0 +1,239 @@
+/* The kernel shows only two registers of a blocked thread. A frame that is found through any other,
+   such as the frame pointer, ends the walk unless an inner frame saved that register. */
+#include "symbols/outside.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "base/units.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifdef __aarch64__
+enum { STACK_POINTER = 31 }; /* as DWARF numbers registers */
+#else
+enum { STACK_POINTER = 7 };
+#endif
+
+enum { MOST_FRAMES = 100000, MOST_ATTEMPTS = 3 };
+
+static struct target {
+    pid_t pid;
+    pid_t viewer; /* the thread through which /proc is read, since the first may have ended */
+    Dwfl *dwfl;
+    int memory;
+    char program[PATH_MAX];
+} target;
+
+static struct walk {
+    Dwarf_Word sp, pc;
+    bool is_in_system_call, has_reached_base;
+    struct list frames; /* innermost first */
+} walk;
+
+/* ---- What libdw asks for ---- */
+
+static const char *seen_from_here(const char *path) {
+    return text_format("/proc/%d/root%s", target.viewer, path);
+}
+
+/* libdw reads a deleted file from the process's memory. */
+static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                    char **path, Elf **elf) {
+    return dwfl_linux_proc_find_elf(module, data, seen_from_here(name), base, path, elf);
+}
+
+static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                             const char *path, const char *link, GElf_Word checksum, char **found) {
+    (void)module, (void)data, (void)name, (void)base;
+    (void)path, (void)link, (void)checksum, (void)found;
+    return -1;
+}
+
+static pid_t list_no_threads(Dwfl *dwfl, void *data, void **thread_data) {
+    (void)dwfl, (void)data, (void)thread_data;
+    return 0;
+}
+
+static bool accept_thread(Dwfl *dwfl, pid_t tid, void *data, void **thread_data) {
+    (void)dwfl, (void)tid, (void)data, (void)thread_data;
+    return true;
+}
+
+static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *data) {
+    (void)dwfl, (void)data;
+    return pread(target.memory, word, sizeof *word, (off_t)address) == sizeof *word;
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *data) {
+    (void)data;
+    dwfl_thread_state_register_pc(thread, walk.pc);
+    return dwfl_thread_state_registers(thread, STACK_POINTER, 1, &walk.sp);
+}
+
+static void forget_target(void) {
+    if (target.pid) {
+        dwfl_end(target.dwfl);
+        close(target.memory);
+    }
+    target = (struct target){0};
+}
+
+static bool look_into(pid_t pid, pid_t tid) {
+    static const Dwfl_Callbacks files = {.find_elf = find_elf, .find_debuginfo = find_no_debuginfo};
+    static const Dwfl_Thread_Callbacks threads = {.next_thread = list_no_threads,
+                                                  .get_thread = accept_thread,
+                                                  .memory_read = read_word,
+                                                  .set_initial_registers = set_registers};
+    if (target.pid == pid) {
+        target.viewer = tid;
+        return true;
+    }
+    forget_target();
+    int memory = open(text_format("/proc/%d/mem", tid), O_RDONLY | O_CLOEXEC);
+    if (memory < 0)
+        return false;
+    target = (struct target){pid, tid, dwfl_begin(&files), .memory = memory};
+    FILE *maps = fopen(text_format("/proc/%d/maps", tid), "re");
+    bool is_ready = maps && target.dwfl && dwfl_linux_proc_maps_report(target.dwfl, maps) == 0 &&
+                    dwfl_report_end(target.dwfl, NULL, NULL) == 0 &&
+                    readlink(text_format("/proc/%d/exe", tid), target.program, PATH_MAX - 1) > 0 &&
+                    dwfl_attach_state(target.dwfl, NULL, tid, &threads, NULL);
+    if (maps)
+        fclose(maps);
+    if (!is_ready)
+        forget_target();
+    return is_ready;
+}
+
+/* ---- The walk ---- */
+
+static struct object_identity identity_of(Dwfl_Module *module) {
+    const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    size_t length = strlen(name);
+    if (fnmatch("* (deleted)", name, 0) == 0)
+        length -= strlen(" (deleted)");
+    struct object_identity identity = {.path = text_copy(name, length),
+                                       .is_program = strcmp(name, target.program) == 0,
+                                       .live_pid = target.viewer};
+    const unsigned char *id;
+    GElf_Addr id_address;
+    struct stat status;
+    int size = dwfl_module_build_id(module, &id, &id_address);
+    if (size > 0) {
+        identity.build_id = pool_copy(id, size);
+        identity.build_id_size = size;
+    } else if (stat(seen_from_here(name), &status) == 0) {
+        identity.file_size = status.st_size;
+        identity.modified_ns = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+    }
+    return identity;
+}
+
+/* Start-up code marks the base of a stack by leaving its return address undefined. */
+static bool is_base(Dwarf_Frame *rules, int return_register) {
+    Dwarf_Op room[3], *steps;
+    size_t count;
+    return dwarf_frame_register(rules, return_register, room, &steps, &count) == 0 && count == 0 &&
+           steps == room;
+}
+
+/* It stops where there is no table, since libdw would go on by guessing from the frame pointer. */
+static int take_frame(Dwfl_Frame *state, void *data) {
+    (void)data;
+    Dwarf_Addr pc, bias;
+    bool is_exact;
+    if (!dwfl_frame_pc(state, &pc, &is_exact) || walk.frames.count == MOST_FRAMES)
+        return DWARF_CB_ABORT;
+    pc -= !is_exact;
+    Dwfl_Module *module = dwfl_addrmodule(target.dwfl, pc);
+    if (!module || !dwfl_module_getelf(module, &bias))
+        return DWARF_CB_ABORT;
+    bool is_past_call = walk.is_in_system_call && !walk.frames.count;
+    struct outside_frame frame = {OUTSIDE_CODE, identity_of(module), pc - bias - is_past_call};
+
+    Dwarf_CFI *table = dwfl_module_eh_cfi(module, &bias);
+    Dwarf_Frame *rules = NULL;
+    bool is_signal = false, has_rules = table && !dwarf_cfi_addrframe(table, pc - bias, &rules);
+    walk.has_reached_base =
+        has_rules && is_base(rules, dwarf_frame_info(rules, NULL, NULL, &is_signal));
+    free(rules);
+    frame.kind = is_signal ? OUTSIDE_SIGNAL : OUTSIDE_CODE;
+    list_add(&walk.frames, POOL_COPY(frame));
+    return has_rules && !walk.has_reached_base ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static const char *thread_file(pid_t pid, pid_t tid, const char *name) {
+    char text[256] = "";
+    FILE *file = fopen(text_format("/proc/%d/task/%d/%s", pid, tid, name), "re");
+    if (file && !fgets(text, sizeof text, file))
+        *text = '\0';
+    if (file)
+        fclose(file);
+    return text_copy(text, sizeof text);
+}
+
+/* The line is "running", or a call's number (-1 for none), its arguments, and then sp and pc. */
+static bool start_walk(const char *line) {
+    walk = (struct walk){.is_in_system_call = *line != '-'};
+    for (char *end;; line = end) {
+        uint64_t field = strtoull(line, &end, 0);
+        if (end == line)
+            return walk.sp && walk.pc;
+        walk.sp = walk.pc;
+        walk.pc = field;
+    }
+}
+
+/* The same call might have been made again from elsewhere, but then the thread would have run. */
+static bool walk_while_still(pid_t pid, pid_t tid) {
+    const char *time_run = thread_file(pid, tid, "schedstat");
+    const char *call = thread_file(pid, tid, "syscall");
+    if (!start_walk(call) || !look_into(pid, tid))
+        return false;
+    dwfl_getthread_frames(target.dwfl, tid, take_frame, NULL);
+    return strcmp(call, thread_file(pid, tid, "syscall")) == 0 &&
+           strcmp(time_run, thread_file(pid, tid, "schedstat")) == 0;
+}
+
+/* ---- The frames worth showing ---- */
+
+static bool is_in(const struct outside_frame *frame, const char *library) {
+    return fnmatch(library, basename(frame->object.path), 0) == 0;
+}
+
+static bool is_in_runtime(const struct outside_frame *frame) {
+    return is_in(frame, "libprofplug.so*");
+}
+
+static bool is_start_up(const struct outside_frame *frame) {
+    if (is_in(frame, "libc.so*") || is_in(frame, "ld-linux*") || is_in_runtime(frame))
+        return true;
+    /* A static program has libc within it. */
+    struct list names = symbols_frames_at(symbols_open(&frame->object), frame->address);
+    const char *name = names.count ? ((struct symbol_frame *)names.items[0])->symbol : "";
+    return text_matches(name, "__libc_start_*") || strcmp(name, "start_thread") == 0;
+}
+
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct list *frames) {
+    static const struct outside_frame gap = {.kind = OUTSIDE_GAP};
+    for (int attempt = 1; !walk_while_still(pid, tid); attempt++)
+        if (attempt == MOST_ATTEMPTS)
+            return false;
+    size_t count = walk.frames.count;
+    if (!walk.has_reached_base)
+        list_add(frames, &gap);
+    else if (count > 1)
+        count--;
+    while (walk.has_reached_base && count > 1 && is_start_up(walk.frames.items[count - 1]))
+        count--;
+    while (count--)
+        if (!is_in_runtime(walk.frames.items[count]))
+            list_add(frames, walk.frames.items[count]);
+    return true;
+}

@@ -1,0 +1,24 @@
+/* The stack of a blocked thread, read from outside. The thread is neither stopped nor signalled. */
+#ifndef SYMBOLS_OUTSIDE_H
+#define SYMBOLS_OUTSIDE_H
+
+#include "symbols/symbols.h"
+
+enum outside_frame_kind {
+    OUTSIDE_CODE,
+    OUTSIDE_SIGNAL, /* the kernel's frame between a handler and what it interrupted */
+    OUTSIDE_GAP,    /* comes first if the walk did not reach the stack's base */
+};
+
+struct outside_frame {
+    enum outside_frame_kind kind;
+    struct object_identity object; /* with OUTSIDE_CODE */
+    uint64_t address; /* as the object's file counts them, and within the call instruction */
+};
+
+/* Adds struct outside_frames, outermost first, without start-up code and profplug's runtime.
+   Returns false if the thread is running, or may not be looked into. A process's libraries are
+   listed once for all its threads, so ask about those together. */
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct list *frames);
+
+#endif
