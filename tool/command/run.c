@@ -57,20 +57,32 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 
 /* ---- Where recordings go ---- */
 
-/* The path of the last out= among the words, or NULL. */
-static const char *output_in(const char *words) {
-    const char *path = NULL;
-    for (const char *at = words; *at;) {
-        bool is_output = strncmp(at, "out=", 4) == 0;
-        at += is_output ? 4 : 0;
-        bool is_quoted = is_output && (*at == '\'' || *at == '"');
-        size_t length = is_quoted ? strcspn(at + 1, (char[]){*at, '\0'}) : strcspn(at, ", ");
-        if (is_output)
-            path = text_copy(at + is_quoted, length);
-        at += is_quoted + length;
-        at += *at != '\0';
+static bool is_quote(char letter) {
+    return letter == '\'' || letter == '"';
+}
+
+/* Splits at commas and spaces, except within the quotes of an out=. */
+static struct list split_words(const char *text) {
+    struct list words = {0};
+    while (*(text += strspn(text, ", "))) {
+        const char *end = strncmp(text, "out=", 4) == 0 && is_quote(text[4])
+                              ? strchrnul(text + 5, text[4])
+                              : text;
+        end += strcspn(end, ", ");
+        list_add(&words, text_copy(text, end - text));
+        text = end;
     }
-    return path;
+    return words;
+}
+
+/* The path of the last out= among the words, or NULL. */
+static const char *output_in(const char *text) {
+    const char *path = NULL;
+    struct list words = split_words(text);
+    LIST_EACH (const char, word, &words)
+        path = strncmp(word, "out=", 4) == 0 ? word + 4 : path;
+    return path && is_quote(*path) ? text_copy(path + 1, strchrnul(path + 1, *path) - path - 1)
+                                   : path;
 }
 
 static bool can_be_quoted(const char *path) {
@@ -104,14 +116,19 @@ static bool is_off(const char *words) {
 }
 
 static const char *compose_words(struct options *options) {
-    struct list *words = &options->words;
-    if (!words->count)
-        list_add(words, is_off(getenv("PROFPLUG")) ? "on" : getenv("PROFPLUG"));
-    if (options->is_quiet)
-        list_add(words, "quiet");
-    if (options->wants_report)
-        list_add(words, "report");
-    const char *given = text_join(words, ","), *output = output_in(given);
+    if (!options->words.count)
+        list_add(&options->words, is_off(getenv("PROFPLUG")) ? "on" : getenv("PROFPLUG"));
+    /* Given `report`, every shell and tool that the program starts would print one of its own. */
+    struct list words = {0}, typed = split_words(text_join(&options->words, ","));
+    LIST_EACH (const char, word, &typed) {
+        if (strcmp(word, "report") == 0)
+            options->wants_report = true;
+        else
+            list_add(&words, word);
+    }
+    if (options->is_quiet || options->wants_report)
+        list_add(&words, "quiet");
+    const char *given = text_join(&words, ","), *output = output_in(given);
     if (options->output)
         prepare_output(options->output);
     else if (is_off(given) || (output && *output == '/'))
@@ -162,6 +179,7 @@ struct outcome {
     pid_t pid;
     struct timespec started;
     bool has_recording;
+    struct list recordings; /* without snapshots */
     /* The program's own last recording. It has one more for each exec. */
     const char *last;
     uint64_t last_started_ns;
@@ -179,8 +197,10 @@ static bool note_if_new(struct outcome *outcome, const char *path) {
     bool is_new =
         (int64_t)started_ns >= outcome->started.tv_sec * NS_PER_SECOND + outcome->started.tv_nsec;
     outcome->has_recording |= is_new;
-    if (is_new && recording.header.pid == outcome->pid && recording.state != PROCESS_SNAPSHOT &&
-        started_ns >= outcome->last_started_ns) {
+    bool counts = is_new && recording.state != PROCESS_SNAPSHOT;
+    if (counts)
+        list_add(&outcome->recordings, path);
+    if (counts && recording.header.pid == outcome->pid && started_ns >= outcome->last_started_ns) {
         outcome->last = path;
         outcome->last_started_ns = started_ns;
         outcome->is_cut_short = recording.state == PROCESS_KILLED;
@@ -209,6 +229,22 @@ static void finish_recordings(struct outcome *outcome, const char *words) {
     }
 }
 
+/* In a process of its own, so that no failure of it can change the exit status. */
+static void print_report(const struct list *recordings) {
+    pid_t pid = fork();
+    if (pid != 0) {
+        if (pid < 0 || waitpid(pid, NULL, 0) != pid)
+            notice("cannot print the report: %s", strerror(errno));
+        return;
+    }
+    struct list arguments = {0};
+    list_add(&arguments, "profplug report");
+    list_add_all(&arguments, *recordings);
+    list_add(&arguments, NULL);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    exit(command_report((int)arguments.count - 1, (char **)arguments.items));
+}
+
 static const char *seen_from_here(const char *path) {
     char folder[PATH_MAX];
     size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
@@ -225,7 +261,7 @@ int command_run(int argc, char **argv) {
          0},
         {"output", 'o', "PATH", 0,
          "The recording, or a folder/ for it; %p is the pid, %e the program, %h the host", 0},
-        {"report", 'r', NULL, 0, "Print the full report at exit", 0},
+        {"report", 'r', NULL, 0, "Print the full report of all its processes at exit", 0},
         {"quiet", 'q', NULL, 0, "Print nothing but errors", 0},
         {0}};
     static const struct argp argp = {
@@ -250,6 +286,8 @@ int command_run(int argc, char **argv) {
     int status = child_run(options.command, &outcome.pid);
     allow_interruption();
     finish_recordings(&outcome, words);
+    if (options.wants_report && outcome.recordings.count)
+        print_report(&outcome.recordings);
     if (can_record && !outcome.has_recording && !is_off(words))
         notice("%s wrote no recording; unless a message above says why, it ended before the "
                "runtime was loaded, or its recording was removed",
