@@ -14,6 +14,7 @@ int command_stacks(int argc, char **argv) {
             "  profplug stacks 4242\n"
             "  profplug stacks profplug.app.4242.prof"};
     struct inputs inputs = inputs_parse(&argp, NULL, TAKES_DISPLAY, argc, argv);
+    inputs.selection.unwinds_threads = true;
     struct report report = inputs_load_report(&inputs);
     (inputs.json ? show_stacks_json : show_stacks)(&report);
     return STATUS_FINE;

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "symbols/outside.h"
 
 #include <sys/param.h>
 
@@ -146,6 +147,22 @@ static bool is_still_blocked(const struct merge *merge, const struct thread_entr
            now.waiting_since == before->waiting_since;
 }
 
+/* In another pid namespace, the recording's tids are not those that /proc shows here. */
+static void unwind_from_outside(struct merge *merge, struct thread *thread) {
+    pid_t pid = merge->recording->live_pid;
+    struct list frames = {0};
+    if (!pid || pid != merge->process->pid || thread->is_finished ||
+        thread->stack_source == STACK_OF_WAIT ||
+        !unwind_blocked_thread(pid, thread->tid, &frames) || !frames.count)
+        return;
+    const struct outside_frame *outermost = frames.items[0];
+    /* Half a stack says less than all that the probes know. */
+    if (outermost->kind == OUTSIDE_GAP && thread->stack_source == STACK_OF_PROBES && thread->stack)
+        return;
+    place_thread(thread, STACK_UNWOUND, resolve_outside_stack(&merge->resolver, &frames));
+    thread->frames_missing = 0;
+}
+
 /* Every wait is read before and after all the held locks. Threads whose wait has not changed were
    thus all waiting at one moment, with just those locks, however a running process moves. */
 void merge_threads(struct merge *merge) {
@@ -158,4 +175,7 @@ void merge_threads(struct merge *merge) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
         entry->thread->is_blocked = is_still_blocked(merge, entry);
+    if (merge->model->selection.unwinds_threads)
+        LIST_EACH (struct thread, thread, &merge->process->threads)
+            unwind_from_outside(merge, thread);
 }

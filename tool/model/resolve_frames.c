@@ -24,8 +24,10 @@ struct module *resolve_module(struct resolver *resolver, const struct recorded_o
         snprintf(build_id + 2 * i, 3, "%02x", object->build_id[i]);
     struct map *modules = &resolver->model->modules;
     struct module wanted = {resolve_text(resolver, object->path), resolve_text(resolver, build_id),
-                            .id = modules->entries.count, .is_program = object->is_program};
-    return MAP_INTERN(modules, &wanted, id);
+                            .id = modules->entries.count};
+    struct module *module = MAP_INTERN(modules, &wanted, id);
+    module->is_program |= object->is_program;
+    return module;
 }
 
 /* ---- Functions ---- */
@@ -173,57 +175,60 @@ static struct frame foreign_frame(struct resolver *resolver, const struct symbol
     return frame;
 }
 
-static void add_foreign(struct resolver *resolver, struct site_frames *site,
-                        const struct recorded_site *recorded, struct module *module,
-                        uint32_t flags) {
-    const char *fault = NULL;
-    struct list symbols =
-        foreign_frames(resolver->recording, recorded->object, recorded->offset, &fault);
-    if (fault)
-        module->fault = resolve_text(resolver, fault);
+/* `symbols` are the struct symbol_frames at `offset`. */
+static void add_symbols(struct resolver *resolver, struct site_frames *site, struct list symbols,
+                        const struct module *module, uint64_t offset) {
+    uint32_t flags = FRAME_FOREIGN | (module->is_program ? FRAME_IN_PROGRAM : 0);
+    bool is_restored = site->joins_callee;
     LIST_EACH (const struct symbol_frame, symbol, &symbols) {
         /* A restored frame's offset is its function's start, which says nothing of the line. */
-        if (symbol_at ? recorded->is_restored : !*symbol->symbol)
+        if (symbol_at ? is_restored : !*symbol->symbol)
             break;
-        struct frame frame = foreign_frame(resolver, symbol, module, !recorded->is_restored);
+        struct frame frame = foreign_frame(resolver, symbol, module, !is_restored);
         frame.flags |= flags;
-        site->joins_caller |= !symbol_at && (symbol->is_part || recorded->is_restored);
+        site->joins_caller |= !symbol_at && (symbol->is_part || is_restored);
         add_frame(resolver, site, frame);
     }
     if (site->frames.count)
         return;
-    const char *name = text_format("%s+0x%" PRIx64, basename(module->path), recorded->offset);
+    const char *name = text_format("%s+0x%" PRIx64, basename(module->path), offset);
     const struct function *function =
         defined_in(function_named(resolver, name, NULL, NULL), module, 0);
     add_frame(resolver, site,
               (struct frame){function, function->file, module, .flags = flags | FRAME_UNNAMED});
 }
 
-static void add_frames(struct resolver *resolver, struct site_frames *site,
-                       const struct recorded_site *recorded) {
-    static const char *const marks[] = {[SITE_GAP] = "[gap]",
+static void add_foreign(struct resolver *resolver, struct site_frames *site,
+                        const struct recorded_site *recorded, struct module *module) {
+    const char *fault = NULL;
+    struct list symbols =
+        foreign_frames(resolver->recording, recorded->object, recorded->offset, &fault);
+    if (fault)
+        module->fault = resolve_text(resolver, fault);
+    add_symbols(resolver, site, symbols, module, recorded->offset);
+}
+
+static void add_mark(struct resolver *resolver, struct site_frames *site) {
+    static const char *const names[] = {[SITE_GAP] = "[gap]",
                                         [SITE_SIGNAL] = "[signal]",
                                         [SITE_RUNTIME] = "[profplug]",
                                         [SITE_GENERATED] = "[generated code]"};
+    uint32_t flags = FRAME_MARK | (site->kind == SITE_GENERATED ? FRAME_FOREIGN : 0);
+    list_add(&site->frames, resolve_stand_in(resolver, names[site->kind], flags));
+}
+
+static void add_frames(struct resolver *resolver, struct site_frames *site,
+                       const struct recorded_site *recorded) {
     struct recorded_object object;
     recording_object(resolver->recording, recorded->object, &object);
-    switch (recorded->kind) {
-    case SITE_DESCRIBED:
+    if (site->kind == SITE_DESCRIBED)
         add_described(resolver, site, recorded, resolve_module(resolver, &object));
-        break;
-    case SITE_FOREIGN:
-        add_foreign(resolver, site, recorded, resolve_module(resolver, &object),
-                    FRAME_FOREIGN | (object.is_program ? FRAME_IN_PROGRAM : 0));
-        break;
-    case SITE_IN_PARENT:
+    else if (site->kind == SITE_FOREIGN)
+        add_foreign(resolver, site, recorded, resolve_module(resolver, &object));
+    else if (site->kind == SITE_IN_PARENT)
         add_lines(resolver, site, &recorded->locations, NULL, NULL);
-        break;
-    default:
-        list_add(
-            &site->frames,
-            resolve_stand_in(resolver, marks[recorded->kind],
-                             FRAME_MARK | (recorded->kind == SITE_GENERATED ? FRAME_FOREIGN : 0)));
-    }
+    else
+        add_mark(resolver, site);
 }
 
 const struct site_frames *resolve_site(struct resolver *resolver, pp_ref ref) {
@@ -238,6 +243,23 @@ const struct site_frames *resolve_site(struct resolver *resolver, pp_ref ref) {
     if (recorded.library && *recorded.library)
         site->library = resolve_text(resolver, recorded.library);
     add_frames(resolver, site, &recorded);
+    return site;
+}
+
+struct site_frames resolve_outside_frame(struct resolver *resolver,
+                                         const struct outside_frame *frame) {
+    static const enum site_kind kinds[] = {
+        [OUTSIDE_CODE] = SITE_FOREIGN, [OUTSIDE_SIGNAL] = SITE_SIGNAL, [OUTSIDE_GAP] = SITE_GAP};
+    struct site_frames site = {.kind = kinds[frame->kind]};
+    if (site.kind != SITE_FOREIGN) {
+        add_mark(resolver, &site);
+        return site;
+    }
+    const struct object_identity *file = &frame->object;
+    struct recorded_object object = {file->path, file->is_program, .build_id = file->build_id,
+                                     .build_id_size = file->build_id_size};
+    add_symbols(resolver, &site, symbols_frames_at(symbols_open(file), frame->address),
+                resolve_module(resolver, &object), frame->address);
     return site;
 }
 

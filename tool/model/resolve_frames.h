@@ -3,6 +3,7 @@
 #define MODEL_RESOLVE_FRAMES_H
 
 #include "model/resolver.h"
+#include "symbols/outside.h"
 
 /* The frames that a site stands for. */
 struct site_frames {
@@ -16,6 +17,8 @@ struct site_frames {
 
 /* NULL if the reference is not to a site. */
 const struct site_frames *resolve_site(struct resolver *resolver, pp_ref site);
+struct site_frames resolve_outside_frame(struct resolver *resolver,
+                                         const struct outside_frame *frame);
 
 /* The model's frame that is equal to this one. */
 const struct frame *resolve_frame(struct resolver *resolver, struct frame frame);

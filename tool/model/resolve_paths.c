@@ -153,3 +153,12 @@ struct path *resolve_stack(struct resolver *resolver, struct recorded_stack stac
     }
     return with_a_frame(resolver, descent.path);
 }
+
+struct path *resolve_outside_stack(struct resolver *resolver, const struct list *frames) {
+    struct descent descent = {resolver->model->root, NULL};
+    LIST_EACH (const struct outside_frame, frame, frames) {
+        struct site_frames site = resolve_outside_frame(resolver, frame);
+        descent = add_site(resolver, descent, &site, 0);
+    }
+    return with_a_frame(resolver, descent.path);
+}

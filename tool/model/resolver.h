@@ -26,6 +26,8 @@ struct path *resolve_path(struct resolver *resolver, pp_ref node);
 struct path *resolve_call(struct resolver *resolver, struct path *caller, uint32_t number);
 
 struct path *resolve_stack(struct resolver *resolver, struct recorded_stack stack);
+/* From a list of struct outside_frame. */
+struct path *resolve_outside_stack(struct resolver *resolver, const struct list *frames);
 /* The function that a site lies in. NULL if it is no site, or only a mark. */
 const struct function *resolve_site_function(struct resolver *resolver, pp_ref site);
 

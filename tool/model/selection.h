@@ -9,6 +9,8 @@ struct selection {
     /* Globs, or NULL. */
     const char *process; /* for the pid, the program, the host or "rankN" */
     const char *thread;  /* for the tid or the name */
+
+    bool unwinds_threads; /* those of a running process that are blocked, from outside */
 };
 
 bool selects_process(const struct selection *selection, const struct process *process);

@@ -127,3 +127,41 @@ FROZEN(PP_MAILBOX == 21 && PP_UNIT == 64 && PP_HEADER_SIZE == 1024 && PP_WORD_US
        PP_LOCK_PRIORITY_PROTECT == 8 && PP_CONDITION == 2 && PP_WAITS == 1 && PP_LOCK_ORDER == 4 &&
        PP_FRAME_FUNCTION == 67108863 && PP_TAG_OTHER == 3 && PP_EVENT_BITS == 6 &&
        PP_TIME_SHIFT == 28 && PP_EVENT_DELAY_END == 17 && PP_LOST_NAME == 2 && PP_ANSWERED == 3);
+
+/* ---- Format 2 ---- */
+
+FROZEN(SIZE(pp_location, 16) && AT(pp_location, function, 0, 4) && AT(pp_location, file, 4, 4) &&
+       AT(pp_location, line, 8, 4) && AT(pp_location, flags, 12, 4));
+FROZEN(SIZE(pp_object, 64) && AT(pp_object, path, 8, 4) && AT(pp_object, flags, 12, 4) &&
+       AT(pp_object, file_size, 16, 8) && AT(pp_object, modified_ns, 24, 8) &&
+       AT(pp_object, build_id_size, 32, 4) && AT(pp_object, build_id, 36, 28));
+FROZEN(SIZE(pp_site, 64) && AT(pp_site, object, 8, 4) && AT(pp_site, flags, 12, 4) &&
+       AT(pp_site, offset, 16, 8) && AT(pp_site, definition, 24, 16) &&
+       AT(pp_site, location_count, 56, 4) && REST(pp_site, locations, 60));
+FROZEN(SIZE(pp_site_list, 16) && AT(pp_site_list, count, 8, 4) && REST(pp_site_list, sites, 16));
+FROZEN(SIZE(pp_lock_class, 128) && AT(pp_lock_class, name, 8, 4) &&
+       AT(pp_lock_class, file, 12, 4) && AT(pp_lock_class, line, 16, 4) &&
+       AT(pp_lock_class, kind, 20, 2) && AT(pp_lock_class, is_static, 22, 2) &&
+       AT(pp_lock_class, object, 24, 4) && AT(pp_lock_class, offset, 32, 8) &&
+       AT(pp_lock_class, first_use, 40, 4) && AT(pp_lock_class, folded_count, 48, 8) &&
+       AT(pp_lock_class, folded, 56, 72));
+FROZEN(SIZE(pp_thread, 128) && AT(pp_thread, tid, 8, 4) && AT(pp_thread, state, 12, 4) &&
+       AT(pp_thread, thread_count, 16, 8) && AT(pp_thread, name, 24, 16) &&
+       AT(pp_thread, started, 40, 8) && AT(pp_thread, ended, 48, 8) &&
+       AT(pp_thread, stack, 56, 4) && AT(pp_thread, held_locks, 60, 4) &&
+       AT(pp_thread, awaited, 64, 4) && AT(pp_thread, awaited_use, 68, 4) &&
+       AT(pp_thread, waiting_since, 72, 8) && AT(pp_thread, wait_is_timed, 80, 4) &&
+       AT(pp_thread, awaited_holder, 84, 4) && AT(pp_thread, events_dropped, 88, 8) &&
+       AT(pp_thread, dropping_since, 96, 8) && AT(pp_thread, timed_until, 104, 8) &&
+       AT(pp_thread, start, 112, 4) && AT(pp_thread, last_node, 116, 4) &&
+       AT(pp_thread, last_seen, 120, 8));
+FROZEN(SIZE(pp_frame, 32) && AT(pp_frame, function, 0, 4) && AT(pp_frame, node, 4, 4) &&
+       AT(pp_frame, timed_node, 16, 4));
+FROZEN(SIZE(pp_stack, 16) && AT(pp_stack, depth, 8, 4) && REST(pp_stack, frames, 16));
+FROZEN(SIZE(pp_counter, 32) && AT(pp_counter, name, 8, 4) && AT(pp_counter, description, 12, 4) &&
+       AT(pp_counter, word, 16, 4) && AT(pp_counter, resource, 20, 4) &&
+       AT(pp_counter, unit, 24, 2) && AT(pp_counter, kind, 26, 2) &&
+       AT(pp_counter, is_estimate, 28, 4));
+FROZEN(PP_NAMES == 25 && PP_WORD_MEM_SAMPLE == 8192 && PP_OBJECT_IS_VDSO == 2 &&
+       PP_SITE_RESTORED == 8 && PP_SYSTEM_TIME == 3 && PP_UNIT_NANOSECONDS == 2 &&
+       PP_COUNTER_MAXIMUM == 2);
