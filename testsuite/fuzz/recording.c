@@ -2,9 +2,11 @@
    chooses the command. */
 #include "checked_pool.h"
 
+#include "base/pool.h"
 #include "base/text.h"
 #include "command/command.h"
 #include "reader/recording.h"
+#include "symbols/outside.h"
 
 #include <locale.h>
 #include <setjmp.h>
@@ -49,6 +51,37 @@ static bool is_in_command;
 const char *__wrap_recording_open(struct recording *recording, const struct recording_file *file) {
     (void)file;
     return recording_open_buffer(recording, input, input_size);
+}
+
+/* These take the place of tool/symbols/, so that an input can make the command open no file. An
+   address's bits choose its names. */
+struct symbols *symbols_open(const struct object_identity *identity) {
+    return pool_copy(identity, sizeof *identity);
+}
+
+const char *symbols_fault(const struct symbols *symbols) {
+    return ((const struct object_identity *)symbols)->build_id_size ? NULL : "is missing";
+}
+
+struct list symbols_frames_at(struct symbols *symbols, uint64_t address) {
+    struct list frames = {0};
+    for (uint32_t line = 0; !symbols_fault(symbols) && line < address % 4; line++) {
+        struct symbol_frame frame = {
+            address & 4 ? "odd" : "even", "code.c", "", line, .in_system_header = address & 8,
+            .is_part = address & 16};
+        list_add(&frames, POOL_COPY(frame));
+    }
+    return frames;
+}
+
+struct symbol_variable symbols_variable_at(struct symbols *symbols, uint64_t address) {
+    return (struct symbol_variable){symbols_fault(symbols) ? "" : "locks[]", "",
+                                    .indices = {(uint32_t)address}};
+}
+
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct list *frames) {
+    (void)pid, (void)tid, (void)frames;
+    return false;
 }
 
 _Noreturn void __real_exit(int status);

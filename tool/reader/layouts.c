@@ -155,6 +155,13 @@ FROZEN(SIZE(pp_thread, 128) && AT(pp_thread, tid, 8, 4) && AT(pp_thread, state, 
        AT(pp_thread, dropping_since, 96, 8) && AT(pp_thread, timed_until, 104, 8) &&
        AT(pp_thread, start, 112, 4) && AT(pp_thread, last_node, 116, 4) &&
        AT(pp_thread, last_seen, 120, 8));
+FROZEN(SIZE(pp_stored_name, 24) && AT(pp_stored_name, name, 0, 4) &&
+       AT(pp_stored_name, file, 4, 4) && AT(pp_stored_name, defined_file, 8, 4) &&
+       AT(pp_stored_name, line, 12, 4) && AT(pp_stored_name, defined_line, 16, 4) &&
+       AT(pp_stored_name, flags, 20, 4));
+FROZEN(SIZE(pp_names, 40) && AT(pp_names, object, 8, 4) && AT(pp_names, kind, 12, 4) &&
+       AT(pp_names, offset, 16, 8) && AT(pp_names, indices, 24, 12) && AT(pp_names, count, 36, 4) &&
+       REST(pp_names, names, 40));
 FROZEN(SIZE(pp_frame, 32) && AT(pp_frame, function, 0, 4) && AT(pp_frame, node, 4, 4) &&
        AT(pp_frame, timed_node, 16, 4));
 FROZEN(SIZE(pp_stack, 16) && AT(pp_stack, depth, 8, 4) && REST(pp_stack, frames, 16));
