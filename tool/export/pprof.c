@@ -32,7 +32,7 @@ struct writer {
     gzFile file;
     const struct model *model;
     struct list counters;
-    const struct module *program;
+    struct module program;
     bool has_cpu_time; /* as a last sample type, for the viewers that know nothing of periods */
     struct map strings, mappings, functions, locations;
     uint64_t locations_written;
@@ -83,8 +83,9 @@ static uint64_t function_id(struct writer *writer, const struct frame *frame) {
 /* A mapping tells pprof that it need not look for the binary. Frames with no build id are
    given to the program. */
 static uint64_t mapping_id(struct writer *writer, const struct module *module) {
-    module = module && *module->build_id ? module : writer->program;
-    struct indexed wanted = {module, .index = (int64_t)writer->mappings.entries.count + 1};
+    module = module && *module->build_id ? module : &writer->program;
+    struct indexed wanted = {module->path, module->build_id,
+                             .index = (int64_t)writer->mappings.entries.count + 1};
     const struct indexed *found = MAP_INTERN(&writer->mappings, &wanted, index);
     if (found->index != wanted.index)
         return (uint64_t)found->index;
@@ -197,13 +198,12 @@ static void write_sample_types(struct writer *writer, const struct counter *lead
     WRITE(writer, .period_type = cpu, .period = writer->model->sample_ns);
 }
 
-static const struct module *program_of(const struct model *model) {
+static struct module program_of(const struct model *model) {
     LIST_EACH (const struct module, module, &model->modules.entries)
         if (module->is_program)
-            return module;
-    struct module named = {((const struct process *)model->processes.items[0])->program,
+            return *module;
+    return (struct module){((const struct process *)model->processes.items[0])->program,
                            .build_id = ""};
-    return POOL_COPY(named);
 }
 
 /* pprof takes the first mapping for the program's. */
@@ -213,7 +213,7 @@ static void write_program(struct writer *writer) {
         start_ns = MIN(start_ns, process->started_realtime_ns + process->counting_since_ns);
         end_ns = MAX(end_ns, process->started_realtime_ns + process->duration_ns);
     }
-    mapping_id(writer, writer->program);
+    mapping_id(writer, NULL);
     WRITE(writer, .time_ns = start_ns, .duration_ns = end_ns - start_ns);
 }
 

@@ -175,7 +175,7 @@ void merge_threads(struct merge *merge) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
         entry->thread->is_blocked = is_still_blocked(merge, entry);
-    if (merge->model->selection.unwinds_threads)
-        LIST_EACH (struct thread, thread, &merge->process->threads)
-            unwind_from_outside(merge, thread);
+    LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
+        if (merge->model->selection.unwinds_threads && !entry->first_reading.calls_are_whole)
+            unwind_from_outside(merge, entry->thread);
 }
