@@ -1,0 +1,16 @@
+#include "records.h"
+
+#include "support/support.h"
+
+#include <unistd.h>
+
+void build_library(const char *source, const char *flags) {
+    build("library.so", formatted("plugin/%s", source), formatted("-fPIC -shared %s", flags));
+}
+
+char *print_records(const char *what) {
+    if (access("print_records", X_OK) != 0)
+        run_ok("$CC -O1 -I$SOURCE/include -I$SOURCE/runtime -I$PROGRAMS -o print_records "
+               "$PROGRAMS/plugin/print_records.c $SOURCE/runtime/code/records.c -ldl");
+    return run_ok("./print_records %s ./library.so", what);
+}
