@@ -82,7 +82,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     register_callback(name, PLUGIN_ATTRIBUTES, announce_plugin, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
     prepare_rewriting(name);
-    add_pass(name, make_handlers_pass(), PASS_POS_INSERT_AFTER, "release_ssa");
+    add_pass(name, make_roots_pass(), PASS_POS_INSERT_AFTER, "release_ssa");
     add_pass(name, make_pause_merging_pass(), PASS_POS_INSERT_BEFORE, "pre");
     add_pass(name, make_resume_merging_pass(), PASS_POS_INSERT_AFTER, "pre");
     add_pass(name, make_survey_pass(), PASS_POS_INSERT_AFTER, "optimized");

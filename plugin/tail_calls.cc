@@ -13,7 +13,7 @@
 namespace {
 
 // An attribute lasts through link-time optimisation. The space keeps it out of source code.
-const char handler_mark[] = "profplug handler";
+const char root_mark[] = "profplug root";
 
 bool registers_handler(const gcall *call) {
     tree callee = gimple_call_fndecl(call);
@@ -23,24 +23,29 @@ bool registers_handler(const gcall *call) {
                      "tss_create"});
 }
 
+bool is_declared_root(tree decl) {
+    return DECL_STATIC_CONSTRUCTOR(decl) || DECL_STATIC_DESTRUCTOR(decl) ||
+           !strcmp(linker_name(decl), "main");
+}
+
+void mark_root(tree decl) {
+    if (!lookup_attribute(root_mark, DECL_ATTRIBUTES(decl)))
+        DECL_ATTRIBUTES(decl) =
+            tree_cons(get_identifier(root_mark), NULL_TREE, DECL_ATTRIBUTES(decl));
+}
+
 void mark_handler(tree argument) {
     if (TREE_CODE(argument) != ADDR_EXPR || TREE_CODE(TREE_OPERAND(argument, 0)) != FUNCTION_DECL)
         return;
-    cgraph_node *node = cgraph_node::get(TREE_OPERAND(argument, 0));
-    if (!node)
-        return;
-    tree &attributes = DECL_ATTRIBUTES(node->ultimate_alias_target()->decl);
-    if (!lookup_attribute(handler_mark, attributes))
-        attributes = tree_cons(get_identifier(handler_mark), NULL_TREE, attributes);
+    if (cgraph_node *node = cgraph_node::get(TREE_OPERAND(argument, 0)))
+        mark_root(node->ultimate_alias_target()->decl);
 }
 
 bool is_root(tree decl) {
     // A clone inherits the mark, but libc calls only the original.
     const cgraph_node *node = cgraph_node::get(decl);
-    bool is_clone = node->split_part || node->former_clone_of;
-    return DECL_STATIC_CONSTRUCTOR(decl) || DECL_STATIC_DESTRUCTOR(decl) ||
-           !strcmp(linker_name(decl), "main") ||
-           (!is_clone && lookup_attribute(handler_mark, DECL_ATTRIBUTES(decl)));
+    return !node->split_part && !node->former_clone_of &&
+           (is_declared_root(decl) || lookup_attribute(root_mark, DECL_ATTRIBUTES(decl)));
 }
 
 bool is_in_library(tree callee) {
@@ -61,10 +66,13 @@ bool needs_frame(const gcall *call) {
            (callee && is_in_library(callee));
 }
 
-struct handlers_pass : gimple_opt_pass {
-    handlers_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_handlers"), g) {}
+struct roots_pass : gimple_opt_pass {
+    roots_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_roots"), g) {}
 
     unsigned execute(function *fun) override {
+        // Link-time optimisation gathers constructors into one, and forgets what they were.
+        if (is_declared_root(fun->decl))
+            mark_root(fun->decl);
         for_each_call(fun, [](gcall *call) {
             if (registers_handler(call))
                 for (unsigned i = 0; i < gimple_call_num_args(call); i++)
@@ -92,8 +100,8 @@ struct tail_calls_pass : gimple_opt_pass {
 
 } // namespace
 
-opt_pass *make_handlers_pass() {
-    return new handlers_pass;
+opt_pass *make_roots_pass() {
+    return new roots_pass;
 }
 
 opt_pass *make_tail_calls_pass() {

@@ -4,8 +4,8 @@
 
 #include "gcc.h"
 
-// An early pass, over the whole unit, that marks the functions which libc is asked to call at exit.
-opt_pass *make_handlers_pass();
+// An early pass, over the whole unit, that marks the functions at which paths start.
+opt_pass *make_roots_pass();
 
 opt_pass *make_tail_calls_pass();
 
