@@ -34,8 +34,8 @@ static const char *help_text(void) {
     const char *list = "";
     for (const struct command *command = commands; command->name; command++)
         list = text_format("%s  %-8s %s\n", list, command->name, command->summary);
-    return text_format("Find descriptor leaks, lock contention and slow calls in a program built "
-                       "with profplug's GCC plugin.\vCommands:\n%s\n"
+    return text_format("Find descriptor leaks, lock contention and slow calls in a program, built "
+                       "with profplug's GCC plugin or not.\vCommands:\n%s\n"
                        "REC is a recording, a folder of them, or the pid of a running process.\n"
                        "`profplug COMMAND --help` says more.\n\n"
                        "Example:\n"
