@@ -165,6 +165,9 @@ char *plain_symbol(const char *symbol) {
     char *name = text_copy(symbol, strcspn(symbol, "@"));
     while (cut_clone_suffix(name))
         continue;
+    /* glibc calls its own functions by such aliases, and GCC names their clones after them. */
+    if (strncmp(name, "__GI_", 5) == 0)
+        name += 5;
     /* A number tells apart nested functions and local statics. A parallel region keeps its own. */
     char *dot = strrchr(name, '.');
     if (dot && dot != name && dot[1] && !dot[1 + strspn(dot + 1, "0123456789")] &&

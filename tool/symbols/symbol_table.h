@@ -25,7 +25,7 @@ void symbol_table_add(struct symbol_table *table, Elf *elf);
    `favourite` wins. */
 const struct elf_symbol *symbol_at(struct ranges *symbols, uint64_t address, const char *favourite);
 
-/* A copy of a symbol with no version, and none of the suffixes that compilers give to clones. */
+/* A copy of a symbol with no version, and none of the marks of a clone or an internal alias. */
 char *plain_symbol(const char *symbol);
 
 #endif
