@@ -6,6 +6,10 @@
 namespace {
 
 wrapped wrapped_kind_of_callee(tree callee) {
+    // With glibc before 2.34, libstdc++ reaches the lock functions through weak references.
+    cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
+    if (node && node->weakref)
+        callee = node->ultimate_alias_target()->decl;
     return callee && DECL_EXTERNAL(callee) ? wrapped_kind(linker_name(callee)) : wrapped::no;
 }
 

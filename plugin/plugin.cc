@@ -88,6 +88,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     add_pass(name, make_survey_pass(), PASS_POS_INSERT_AFTER, "optimized");
     add_pass(name, make_tail_calls_pass(), PASS_POS_INSERT_AFTER, "profplug_survey");
     add_pass(name, make_rewrite_pass(), PASS_POS_INSERT_AFTER, "profplug_tail_calls");
+    add_pass(name, make_source_names_pass(), PASS_POS_INSERT_AFTER, "profplug_rewrite");
     add_pass(name, make_distinct_calls_pass(), PASS_POS_INSERT_AFTER, "vregs");
     add_pass(name, make_probe_pass(), PASS_POS_INSERT_BEFORE, "shorten");
     add_pass(name, make_record_pass(), PASS_POS_INSERT_AFTER, "final");

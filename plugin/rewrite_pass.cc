@@ -57,11 +57,7 @@ bool can_rewrite(tree callee) {
     if (DECL_WEAK(callee) ||
         (DECL_VISIBILITY_SPECIFIED(callee) && DECL_VISIBILITY(callee) != VISIBILITY_DEFAULT))
         return false;
-    // The last two give a diagnostic that is still to come, and that names the function.
-    for (const char *attribute : {"weakref", "warning", "error"})
-        if (lookup_attribute(attribute, DECL_ATTRIBUTES(callee)))
-            return false;
-    return !is_units_own(callee);
+    return !lookup_attribute("weakref", DECL_ATTRIBUTES(callee)) && !is_units_own(callee);
 }
 
 tree declare_stub(tree callee) {
@@ -97,6 +93,7 @@ void rewrite_call(gcall *call) {
     if (kind == wrapped::no || kind == wrapped::heap)
         return;
     if (tree stub = stub_for(gimple_call_fndecl(call))) {
+        DECL_NAME(stub) = DECL_ASSEMBLER_NAME(stub);
         gimple_call_set_fndecl(call, stub);
         update_stmt(call);
     }
@@ -124,6 +121,19 @@ struct rewrite_pass : gimple_opt_pass {
     }
 };
 
+// GCC gives a few warnings later still, as it expands calls. So once the rewriting has been dumped,
+// each stub goes by the name that the source has, and keeps only its symbol.
+struct source_names_pass : gimple_opt_pass {
+    source_names_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "*profplug_names"), g) {}
+
+    unsigned execute(function *) override {
+        for (tree entry = stubs; entry; entry = TREE_CHAIN(entry))
+            if (TREE_VALUE(entry))
+                DECL_NAME(TREE_VALUE(entry)) = DECL_NAME(TREE_PURPOSE(entry));
+        return 0;
+    }
+};
+
 } // namespace
 
 void prepare_rewriting(const char *plugin) {
@@ -136,11 +146,15 @@ opt_pass *make_rewrite_pass() {
     return new rewrite_pass;
 }
 
+opt_pass *make_source_names_pass() {
+    return new source_names_pass;
+}
+
 void write_stubs() {
     // Two declarations may share a symbol, and a later pass may have deleted every call of one.
     hash_set<tree> written;
     for (tree entry = stubs; entry; entry = TREE_CHAIN(entry)) {
-        tree name = TREE_VALUE(entry) ? DECL_NAME(TREE_VALUE(entry)) : NULL_TREE;
+        tree name = TREE_VALUE(entry) ? DECL_ASSEMBLER_NAME(TREE_VALUE(entry)) : NULL_TREE;
         if (name && TREE_SYMBOL_REFERENCED(name) && !written.add(name))
             write_stub(IDENTIFIER_POINTER(name), TREE_PURPOSE(entry));
     }

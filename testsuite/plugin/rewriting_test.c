@@ -107,8 +107,10 @@ Test(rewriting, warnings_name_the_real_function) {
     write_file("a.c", "int close(int) __attribute__((warning(\"mind\")));\n"
                       "int pipe(int[2]);\n"
                       "int a(void) { int one[1]; return pipe(one) + close(1); }\n");
+    write_file("b.cpp", formatted("extern \"C\" {\n%s}\n", read_file("a.c")));
     struct outcome plain = run("$CC -O2 -Wall -c a.c");
     expect_contains(plain.err, "mind");
     expect_contains(plain.err, "region of size 4");
     expect_outcome(run(COMPILE "-Wall -c a.c"), plain);
+    expect_outcome(run("$CXX -O2 -Wall $PLUGIN -c b.cpp"), run("$CXX -O2 -Wall -c b.cpp"));
 }

@@ -38,7 +38,7 @@ NR == FNR {
     sub(/\..*/, "")
     names[++count] = with_names ? $0 "@" : ""
     getline
-    is_system[count] = /^\/usr\//
+    is_system[count] = /\/include\//
     sub(/.*\//, "", $1)
     lines[count] = $1
 }
