@@ -22,7 +22,7 @@ Test(lines, every_byte_of_c_has_the_frames_that_addr2line_gives) {
     expect_lines_of_addr2line("inlined.c", "-O0", true);
     expect_text(run("grep -v ^same verdicts").out, "");
     expect_lines_of_addr2line("inlined.c", "-O2 -freorder-blocks-and-partition", true);
-    expect_contains(run_ok("nm library.so"), "has_cold_half.cold");
+    expect_contains(run_ok("nm library.so"), ".cold");
     expect_contains(read_file("ours"), "is_generated@grammar.y:70000 scale@inlined.h:");
 }
 

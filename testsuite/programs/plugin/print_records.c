@@ -2,7 +2,7 @@
    gives as the file counts them. Usage: print_records lines|probes|names LIBRARY */
 #include "program.h"
 
-#include "code/records.h"
+#include "../../../runtime/code/records.h"
 
 #include <dlfcn.h>
 #include <link.h>

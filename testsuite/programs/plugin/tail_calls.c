@@ -7,8 +7,11 @@
 #include <threads.h>
 
 int elsewhere(void);
+/* Declared again, so that no system header is what keeps their callers. */
+/* NOLINTBEGIN(readability-redundant-declaration) */
 int dup3(int, int, int);
 size_t strlen(const char *);
+/* NOLINTEND(readability-redundant-declaration) */
 
 KEEP int jumps_to_own_code(void) {
     return elsewhere();
@@ -51,15 +54,16 @@ KEEP __attribute__((destructor)) void calls_from_destructor(void) {
     elsewhere();
 }
 
+#define UNUSED __attribute__((unused))
 #define HANDLER(name, ...)                                                                         \
     static void name(__VA_ARGS__) {                                                                \
         elsewhere();                                                                               \
     }
 HANDLER(calls_from_atexit, void)
 HANDLER(calls_from_at_quick_exit, void)
-HANDLER(calls_from_on_exit, int status, void *argument)
-HANDLER(calls_from_key_destructor, void *value)
-HANDLER(calls_from_tss_destructor, void *value)
+HANDLER(calls_from_on_exit, UNUSED int status, UNUSED void *argument)
+HANDLER(calls_from_key_destructor, UNUSED void *value)
+HANDLER(calls_from_tss_destructor, UNUSED void *value)
 
 int main(void) {
     static pthread_key_t key;

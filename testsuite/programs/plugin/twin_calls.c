@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+/* NOLINTBEGIN(bugprone-branch-clone) */
 void closes(int choice, int fd) {
     if (choice > 5)
         close(fd); /* first close */
@@ -29,3 +30,4 @@ void unlocks(int choice, pthread_mutex_t *mutex) {
     else if (choice == 0)
         pthread_mutex_unlock(mutex); /* second unlock */
 }
+/* NOLINTEND(bugprone-branch-clone) */
