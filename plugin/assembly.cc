@@ -11,6 +11,7 @@ code_label put_label_after(rtx_insn *insn) {
     // GCC refuses to make this kind of note from scratch.
     rtx_note *note = emit_note_after(NOTE_INSN_DELETED, insn);
     NOTE_KIND(note) = NOTE_INSN_DELETED_LABEL;
+    BLOCK_FOR_INSN(note) = nullptr; // INSN's stale block can depend on -g
     CODE_LABEL_NUMBER(note) = CODE_LABEL_NUMBER(gen_label_rtx());
     return static_cast<code_label>(CODE_LABEL_NUMBER(note));
 }

@@ -35,6 +35,7 @@ rtx_insn *emit_text_after(rtx_insn *after, const char *text) {
     rtx_insn *next = NEXT_INSN(after);
     rtx pattern = gen_rtx_ASM_INPUT_loc(VOIDmode, text, BUILTINS_LOCATION);
     rtx_insn *insn = emit_insn_after_noloc(pattern, after, nullptr);
+    BLOCK_FOR_INSN(insn) = nullptr; // AFTER's stale block can depend on -g
     INSN_LOCATION(insn) =
         next && active_insn_p(next) && INSN_P(next) ? INSN_LOCATION(next) : UNKNOWN_LOCATION;
     return insn;
