@@ -4,24 +4,20 @@
 
 #include "profplug/format.h"
 
-#include <setjmp.h>
+#include <sys/ucontext.h>
 
-/* pp_call_hook, in hooks_aarch64.S, saves the registers for all hooks. */
+/* The stub in probes/stub_aarch64.S saves the registers for the hook. */
 #define PP_KEEPS_REGISTERS __attribute__((noinline))
 #define PP_ALIGNS_STACK
 
-#define PP_HOOK(name, body)                                                                        \
-    void name(__attribute__((unused)) uint32_t function, __attribute__((unused)) uintptr_t sp) {   \
-        body;                                                                                      \
-    }
+enum { PP_COUNTER_CLOCK = PP_CLOCK_ARM_COUNTER };
 
 enum {
-    PP_HOLD_GAP = 32,
-    PP_HELD_JUMP_SLOT = 16,
-    PP_HELD_JUMP_ABOVE_CALLEE = 16,
-    /* A callee keeps its return address at the far end of its frame. */
-    PP_RETURN_SEARCH_WORDS = 512,
-    PP_COUNTER_CLOCK = PP_CLOCK_ARM_COUNTER,
+    PP_FP_REGISTER = 29,
+    PP_LINK_REGISTER = 30,
+    PP_SP_REGISTER = 31,
+    PP_PC_REGISTER = 32,
+    PP_REGISTER_COUNT = 33,
 };
 
 #define PP_VDSO_CLOCK "__kernel_clock_gettime"
@@ -37,19 +33,6 @@ static inline long pp_syscall6(long number, long a, long b, long c, long d, long
     __asm__ volatile("svc 0"
                      : "+r"(x0)
                      : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
-                     : "memory");
-    return x0;
-}
-
-static inline long pp_clone(long flags, void *stack, void *thread_pointer, void (*function)(void)) {
-    register long x8 __asm__("x8") = SYS_clone;
-    register long x0 __asm__("x0") = flags;
-    register void *x1 __asm__("x1") = stack;
-    register void *x3 __asm__("x3") = thread_pointer;
-    register void (*x5)(void) __asm__("x5") = function;
-    __asm__ volatile("svc 0; cbnz x0, 1f; mov x29, 0; blr x5; 1:"
-                     : "+r"(x0)
-                     : "r"(x8), "r"(x1), "r"(x3), "r"(x5)
                      : "memory");
     return x0;
 }
@@ -87,15 +70,23 @@ static inline uintptr_t pp_thread_pointer(void) {
     return (uintptr_t)__builtin_thread_pointer();
 }
 
-/* glibc keeps its key private, so it is worked out from a jmp_buf whose sp is known. */
-__attribute__((noinline, unused)) static uintptr_t
-pp_sp_after_jump(const struct __jmp_buf_tag *place) {
-    enum { SP = 13 };
-    jmp_buf known;
-    uintptr_t sp = 0;
-    _setjmp(known);
-    __asm__ volatile("mov %0, sp" : "=r"(sp));
-    return place->__jmpbuf[SP] ^ known->__jmpbuf[SP] ^ sp;
+static inline uintptr_t pp_strip_signature(uintptr_t address) {
+    register uintptr_t x30 __asm__("x30") = address;
+    __asm__("hint 7" : "+r"(x30)); /* xpaclri, which older processors take for a nop */
+    return x30;
 }
+
+static inline uintptr_t pp_register_in(const ucontext_t *context, unsigned number) {
+    const mcontext_t *machine = &context->uc_mcontext;
+    return number == PP_PC_REGISTER   ? machine->pc
+           : number == PP_SP_REGISTER ? machine->sp
+                                      : machine->regs[number];
+}
+
+static inline uintptr_t pp_return_address_in(const ucontext_t *context) {
+    return pp_register_in(context, PP_LINK_REGISTER);
+}
+
+enum { PP_FREE_SPINLOCK = 0 };
 
 #endif

@@ -24,10 +24,9 @@ uint64_t pp_monotonic_ns(void) {
     return read_ns(CLOCK_MONOTONIC);
 }
 
-uint64_t pp_thread_cpu_ns(int32_t tid) {
-    enum { ID_SHIFT = 3, THREAD_RUN_TIME = 6 }; /* how the kernel numbers CPU clocks */
+uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock) {
     struct timespec used = {0, 0};
-    pp_syscall(SYS_clock_gettime, (clockid_t)(~(uint32_t)tid << ID_SHIFT | THREAD_RUN_TIME), &used);
+    pp_syscall(SYS_clock_gettime, pp_thread_clock(tid, clock), &used);
     return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
 }
 

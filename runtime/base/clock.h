@@ -20,8 +20,18 @@ void pp_describe_clock(void);
 /* Stores a new pair of readings if the last is old. Each makes the calibration finer. */
 void pp_refine_clock(bool even_if_recent);
 
-/* The CPU time of one of the process's threads, or of the caller for 0; 0 if it is gone. */
-uint64_t pp_thread_cpu_ns(int32_t tid);
+/* The kernel measures a thread's run time exactly. It tells user time from system time only by
+   where each of its ticks finds the thread. */
+enum pp_cpu_clock { PP_ALL_TICKS, PP_USER_TICKS, PP_RUN_TIME };
+
+/* The kernel's id for a clock of one of the process's threads, or of the caller for 0. */
+PP_INLINE int32_t pp_thread_clock(int32_t tid, enum pp_cpu_clock clock) {
+    enum { ID_SHIFT = 3, OF_THREAD = 4 };
+    return (int32_t)(~(uint32_t)tid << ID_SHIFT | OF_THREAD | clock);
+}
+
+/* 0 if the thread is gone. */
+uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock);
 uint64_t pp_process_cpu_ns(void);
 
 uint64_t pp_ticks_to_ns(pp_ticks ticks);

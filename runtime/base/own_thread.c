@@ -10,7 +10,7 @@ PP_PER_RECORDING struct pp_own_thread pp_own_thread;
 uint64_t pp_program_cpu_ns(void) {
     uint64_t process_ns = pp_process_cpu_ns();
     int32_t tid = pp_service_tid();
-    uint64_t own_ns = pp_own_thread.earlier_cpu_ns + (tid ? pp_thread_cpu_ns(tid) : 0);
+    uint64_t own_ns = pp_own_thread.earlier_cpu_ns + (tid ? pp_thread_cpu_ns(tid, PP_RUN_TIME) : 0);
     return process_ns > own_ns ? process_ns - own_ns : 0;
 }
 

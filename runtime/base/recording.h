@@ -12,6 +12,8 @@ struct pp_runtime {
     pp_ticks probe_ticks;
     pp_ticks throttle_ticks;
     uint32_t identity; /* differs from one recording to another */
+    uint32_t code_generation;  /* goes up whenever an address may come to mean other code */
+    uint32_t probe_generation; /* goes up whenever the words of probes change */
     bool uses_monotonic_clock;
 };
 

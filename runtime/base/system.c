@@ -15,8 +15,8 @@ static PP_PER_RECORDING uint32_t critical_lock;
 static PP_PER_RECORDING char *chunk;
 static PP_PER_RECORDING size_t chunk_left;
 
-static __thread uint32_t critical_depth;
-static __thread uint64_t mask_before_critical;
+static __thread uint32_t critical_depth, signal_holds;
+static __thread uint64_t mask_before_hold;
 
 void *pp_map_pages(size_t size) {
     long pages = pp_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
@@ -58,27 +58,38 @@ void pp_unlock_word(uint32_t *lock) {
         pp_syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
-size_t pp_thread_local_reach(void) {
-    intptr_t offset = (intptr_t)((uintptr_t)&critical_depth - pp_thread_pointer());
-    return (size_t)(offset < 0 ? -offset : offset);
+void pp_hold_signals(void) {
+    if (!signal_holds) {
+        uint64_t mask = pp_block_signals();
+        mask_before_hold = mask;
+    }
+    signal_holds++;
+}
+
+void pp_release_signals(void) {
+    if (!--signal_holds)
+        pp_restore_signals(mask_before_hold);
+}
+
+void pp_count_signals_held(int change) {
+    signal_holds += (uint32_t)change;
+}
+
+/* The kernel reads the word as a set of signals to block, and all are blocked already. */
+bool pp_is_readable(uintptr_t address) {
+    return address && pp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, address, NULL, sizeof address) == 0;
 }
 
 void pp_enter_critical(void) {
-    if (critical_depth) {
-        critical_depth++;
-        return;
-    }
-    uint64_t mask = pp_block_signals();
-    mask_before_critical = mask;
-    critical_depth = 1;
-    pp_lock_word(&critical_lock);
+    pp_hold_signals();
+    if (!critical_depth++)
+        pp_lock_word(&critical_lock);
 }
 
 void pp_leave_critical(void) {
-    if (--critical_depth)
-        return;
-    pp_unlock_word(&critical_lock);
-    pp_restore_signals(mask_before_critical);
+    if (!--critical_depth)
+        pp_unlock_word(&critical_lock);
+    pp_release_signals();
 }
 
 void *pp_allocate(size_t size) {

@@ -49,12 +49,19 @@ long pp_protect(uintptr_t start, uintptr_t end, int protection);
 uint64_t pp_block_signals(void);
 void pp_restore_signals(uint64_t mask);
 
+/* The same as a pair that nests, so that only the outermost makes system calls. */
+void pp_hold_signals(void);
+void pp_release_signals(void);
+
+/* Around the work of a handler that has every signal blocked already. CHANGE is 1, then -1. */
+void pp_count_signals_held(int change);
+
+/* Whether the word at ADDRESS can be read. Only while signals are held. */
+bool pp_is_readable(uintptr_t address);
+
 /* A lock in a zeroed word. It does not nest. */
 void pp_lock_word(uint32_t *lock);
 void pp_unlock_word(uint32_t *lock);
-
-/* About how far the runtime's thread-local variables lie from the thread pointer. */
-size_t pp_thread_local_reach(void);
 
 /* All tables change within the one critical section. It blocks signals, so a handler can neither
    meet a table half changed nor jump out with the lock held. It nests. Fast paths only read. */

@@ -5,31 +5,19 @@
 #include "profplug/format.h"
 
 #include <cpuid.h>
-#include <setjmp.h>
+#include <sys/ucontext.h>
 
 /* For a function that a hook calls off its fast path: the hook need not save registers for it. */
 #define PP_KEEPS_REGISTERS __attribute__((no_caller_saved_registers, noinline))
 /* For a function that a hook can reach and that calls libc: hooks run on a misaligned stack. */
 #define PP_ALIGNS_STACK __attribute__((force_align_arg_pointer, noinline))
 
-/* Defines a hook, which a probe calls with every register live. BODY may use `sp`, and `function`,
-   which is the last four bytes of the instruction before the call. */
-#define PP_HOOK(name, body)                                                                        \
-    PP_KEEPS_REGISTERS __attribute__((aligned(32))) void name(void) {                              \
-        __attribute__((unused)) uint32_t function =                                                \
-            *(const pp_unaligned32 *)((char *)__builtin_return_address(0) - 10);                   \
-        __attribute__((unused)) uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();                   \
-        body;                                                                                      \
-    }
 typedef uint32_t pp_unaligned32 __attribute__((aligned(1), may_alias));
 
-enum {
-    PP_HOLD_GAP = 16,      /* see hooks_x86_64.S */
-    PP_HELD_JUMP_SLOT = 8, /* how far below a held frame's sp the address of its jump lies */
-    PP_HELD_JUMP_ABOVE_CALLEE = 0, /* and how far above the frame of the function it leads to */
-    PP_RETURN_SEARCH_WORDS = 32,
-    PP_COUNTER_CLOCK = PP_CLOCK_TSC,
-};
+enum { PP_COUNTER_CLOCK = PP_CLOCK_TSC };
+
+/* DWARF's numbers of the registers that unwinding follows. */
+enum { PP_FP_REGISTER = 6, PP_SP_REGISTER = 7, PP_PC_REGISTER = 16, PP_REGISTER_COUNT = 17 };
 
 #define PP_VDSO_CLOCK "__vdso_clock_gettime"
 
@@ -42,17 +30,6 @@ static inline long pp_syscall6(long number, long a, long b, long c, long d, long
                      : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
                      : "rcx", "r11", "memory");
     return number;
-}
-
-/* Starts a thread in FUNCTION, which never returns. Returns its id or a negated errno. */
-static inline long pp_clone(long flags, void *stack, void *thread_pointer, void (*function)(void)) {
-    long result = SYS_clone;
-    register void *r8 __asm__("r8") = thread_pointer;
-    __asm__ volatile("syscall; test %%eax, %%eax; jnz 1f; xor %%ebp, %%ebp; call *%%rbx; 1:"
-                     : "+a"(result)
-                     : "D"(flags), "S"(stack), "r"(r8), "b"(function)
-                     : "rcx", "r11", "memory");
-    return result;
 }
 
 static inline pp_ticks pp_read_counter(void) {
@@ -93,11 +70,25 @@ static inline uintptr_t pp_thread_pointer(void) {
     return pointer;
 }
 
-/* The stack pointer that a longjmp to PLACE restores. glibc scrambles it with a per-process key. */
-static inline uintptr_t pp_sp_after_jump(const struct __jmp_buf_tag *place) {
-    uintptr_t sp = (uintptr_t)place->__jmpbuf[6];
-    __asm__("ror $17, %0; xor %%fs:0x30, %0" : "+r"(sp));
-    return sp;
+/* A return address as it was before pointer authentication signed it. */
+static inline uintptr_t pp_strip_signature(uintptr_t address) {
+    return address;
 }
+
+/* The value of register NUMBER where a signal interrupted the thread. */
+static inline uintptr_t pp_register_in(const ucontext_t *context, unsigned number) {
+    static const uint8_t places[PP_REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    return (uintptr_t)context->uc_mcontext.gregs[places[number]];
+}
+
+/* The address that a context fresh from makecontext would return to. */
+static inline uintptr_t pp_return_address_in(const ucontext_t *context) {
+    return *(const uintptr_t *)pp_register_in(context, PP_SP_REGISTER);
+}
+
+/* glibc's spinlocks count down from 1 here. */
+enum { PP_FREE_SPINLOCK = 1 };
 
 #endif

@@ -1,0 +1,54 @@
+/* How to get from a frame to its caller's, for one instruction. This is DWARF's call frame
+   information boiled down to a few equations. The CFA is the stack pointer before the call:
+
+       higher addresses   | the caller's frame |
+                   CFA -> +--------------------+
+                          | return address     |   x86-64: at CFA - 8
+                          | saved registers    |
+                          | locals             |
+                    sp -> +--------------------+   so CFA = sp + a constant, or fp + a constant */
+#ifndef PROFPLUG_RUNTIME_UNWIND_RULE_H
+#define PROFPLUG_RUNTIME_UNWIND_RULE_H
+
+#include "base/system.h"
+
+/* A recipe's base is a DWARF register number, or this. */
+enum { PP_BASE_CFA = PP_REGISTER_COUNT };
+
+enum pp_recipe_kind {
+    PP_UNCHANGED,   /* the caller's value is the callee's */
+    PP_UNDEFINED,   /* there is none */
+    PP_UNSUPPORTED, /* it takes more than these equations */
+    PP_SUM,         /* value = base + offset */
+    PP_LOAD,        /* value = *(base + offset) */
+};
+
+struct pp_recipe {
+    uint8_t kind; /* enum pp_recipe_kind */
+    uint8_t base;
+    uint8_t target; /* the register that it gives */
+    int32_t offset;
+};
+
+enum pp_frame_kind {
+    PP_NO_UNWIND_INFO,
+    PP_CALLED_FRAME,
+    PP_SIGNAL_FRAME,    /* the next frame was interrupted, and is not at a call */
+    PP_OUTERMOST_FRAME, /* it has no caller */
+};
+
+struct pp_unwind_rule {
+    uint8_t kind; /* enum pp_frame_kind */
+    uint8_t return_register;
+    uint8_t recipe_count;
+    int32_t cfa_addend; /* CFA = what `cfa` gives + cfa_addend */
+    struct pp_recipe cfa;
+    /* Only for registers that change. A stored rule has room for just recipe_count of them. */
+    struct pp_recipe recipes[PP_REGISTER_COUNT];
+};
+
+PP_INLINE size_t pp_size_of_rule(const struct pp_unwind_rule *rule) {
+    return offsetof(struct pp_unwind_rule, recipes) + rule->recipe_count * sizeof *rule->recipes;
+}
+
+#endif
