@@ -2,29 +2,37 @@ string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
 
 set(sources
   api/api.c api/commands.c api/counters.c api/events.c api/names.c
-  base/clock.c base/elf_symbols.c base/map.c base/message.c base/options.c base/output_file.c
-  base/own_thread.c base/quantity.c base/recording.c base/system.c base/text.c base/totals.c
-  code/modules.c code/records.c
+  base/calls_${processor}.S base/clock.c base/elf_symbols.c base/glob.c base/map.c base/message.c
+  base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
+  base/system.c base/text.c base/totals.c
+  code/instructions.c code/machine_${processor}.c code/module_index.c code/modules.c code/objects.c
+  code/records.c
   control/allocator.c control/allocators/glibc.c control/allocators/jemalloc.c control/commands.c
   control/counting.c control/dumps.c control/mailbox.c control/properties.c control/reply.c
   control/snapshot.c control/status.c
-  cpu/onlooker.c cpu/sampler.c
+  cpu/crash_handlers.c cpu/sample_signal.c cpu/sampler.c cpu/timers.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/targets.c
-  heap/blocks.c heap/calls.c
+  heap/blocks.c heap/calls.c heap/sampling.c
   locks/calls.c locks/held.c locks/misuse.c locks/naming.c locks/order.c locks/table.c
-  locks/waiting.c
-  paths/problems.c paths/shadow.c paths/shortcuts.c paths/sites.c paths/tally.c paths/thread.c
-  paths/tree.c
-  probes/frames.c probes/hooks.c probes/hooks_${processor}.c probes/hooks_${processor}.S
-  probes/patch.c probes/patch_${processor}.c
-  process/contexts.c process/exit.c process/fork.c process/identity.c process/jumps.c
-  process/start.c process/summary.c process/swapcontext_${processor}.S process/syscall.c
-  process/threads.c process/vfork_${processor}.S
+  locks/unrecorded.c locks/waiting.c
+  paths/cache.c paths/counters.c paths/problems.c paths/sites.c paths/tally.c paths/thread.c
+  paths/tree.c paths/walk.c
+  probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
+  probes/shadow.c
+  process/exit.c process/fork.c process/identity.c process/start.c process/summary.c
+  process/syscall.c process/thread_starts.c process/threads.c process/vfork_${processor}.S
   service/calls.c service/thread.c
-  trace/trace.c)
+  trace/trace.c
+  unwind/eh_frame.c unwind/expression.c unwind/instructions.c unwind/step.c)
+if(processor STREQUAL "aarch64")
+  list(APPEND sources probes/stub_aarch64.S)
+  set(protection -mbranch-protection=bti)
+else()
+  set(protection -fcf-protection=full)
+endif()
 # See base/system.h. The one exception needs a double, and no probe reaches it.
-set_source_files_properties(${sources} code/bind_dynamic.c code/bind_static.c
+set_source_files_properties(${sources} code/bind_dynamic.c code/bind_static.c paths/capture.c
   PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 list(APPEND sources control/allocators/tcmalloc.c)
 
@@ -38,24 +46,31 @@ target_compile_definitions(profplug_runtime_flags INTERFACE
 target_compile_options(profplug_runtime_flags INTERFACE
   -O2 -fPIC -fvisibility=hidden -ftls-model=initial-exec -ffreestanding
   -fno-stack-protector -fno-strict-aliasing -fasynchronous-unwind-tables -fno-exceptions
-  -U_FORTIFY_SOURCE)
+  -U_FORTIFY_SOURCE ${protection})
 
-add_library(profplug_runtime SHARED ${sources} code/bind_dynamic.c)
-target_link_libraries(profplug_runtime PRIVATE profplug_runtime_flags)
-set_target_properties(profplug_runtime PROPERTIES OUTPUT_NAME profplug SOVERSION 0 VERSION ${PROJECT_VERSION})
-target_link_options(profplug_runtime PRIVATE
+# The tests link these again, with a capture that checks every path.
+add_library(profplug_shared_objects OBJECT ${sources} code/bind_dynamic.c)
+target_link_libraries(profplug_shared_objects PUBLIC profplug_runtime_flags)
+target_link_options(profplug_shared_objects INTERFACE
   "LINKER:-z,now,-z,nodelete,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
-# One object with its own symbols made local, so that none can clash with a program's.
-add_library(profplug_static_objects OBJECT ${sources} code/bind_static.c)
+add_library(profplug_runtime SHARED paths/capture.c)
+target_link_libraries(profplug_runtime PRIVATE profplug_shared_objects)
+set_target_properties(profplug_runtime PROPERTIES OUTPUT_NAME profplug SOVERSION 0 VERSION ${PROJECT_VERSION})
+
+# One object with its own symbols made local, so that none can clash with a program's. Its code
+# gets a section of its own, by which unwinding knows the runtime's frames.
+add_library(profplug_static_objects OBJECT ${sources} code/bind_static.c paths/capture.c)
 target_link_libraries(profplug_static_objects PRIVATE profplug_runtime_flags)
 target_compile_definitions(profplug_static_objects PRIVATE PROFPLUG_STATIC)
+target_compile_options(profplug_static_objects PRIVATE
+  -fno-reorder-functions -fno-reorder-blocks-and-partition -fno-function-sections)
 set(archive ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libprofplug.a)
 set(wrap_options ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/profplug.wrap)
 add_custom_command(
   OUTPUT ${archive} ${wrap_options}
   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib $<TARGET_OBJECTS:profplug_static_objects> -o profplug.o
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden profplug.o
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden --rename-section .text=profplug_text profplug.o
   COMMAND ${CMAKE_AR} rcsD ${archive} profplug.o
   COMMAND ${CMAKE_C_COMPILER} -E -P -x c -I${PROJECT_SOURCE_DIR}/include
           ${CMAKE_CURRENT_SOURCE_DIR}/wrap_options.in -o ${wrap_options}

@@ -20,7 +20,7 @@ static void append_word(struct pp_text *command, const char *word) {
 static int run(const char *command, char *reply, size_t reply_size) {
     int status = pp_run_command(command, reply, reply_size);
     if (status == 0)
-        pp_call_service(true);
+        pp_call_service();
     return status;
 }
 

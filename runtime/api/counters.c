@@ -3,7 +3,7 @@
 #include "api/names.h"
 #include "base/clock.h"
 #include "code/wrappers.h"
-#include "paths/sites.h"
+#include "paths/capture.h"
 #include "paths/tally.h"
 
 /* One record for each name, clock and thread, so that threads share nothing. */
@@ -18,7 +18,7 @@ void pp_api_count(const char *name, uint32_t code, int64_t amount) {
     if (!is_counting(name))
         return;
     pp_ref string = pp_name(name, code);
-    struct pp_tally *tally = string ? pp_tally_at(pp_node_of(PP_CALLER), string) : NULL;
+    struct pp_tally *tally = string ? pp_tally_at(pp_node_of(&PP_CALLER), string) : NULL;
     if (tally)
         pp_charge(tally, amount);
     else

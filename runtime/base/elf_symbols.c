@@ -1,5 +1,6 @@
 #include "base/elf_symbols.h"
 
+#include "base/system.h"
 #include "base/text.h"
 
 #include <sys/auxv.h>
@@ -81,6 +82,15 @@ Elf64_Sym *pp_next_definition(const struct pp_dynamic *dynamic, const char *name
     return NULL;
 }
 
+const Elf64_Sym *pp_current_definition(const struct pp_dynamic *dynamic, const char *name) {
+    enum { OLD_VERSION = 0x8000 };
+    Elf64_Sym *symbol = NULL;
+    while ((symbol = pp_next_definition(dynamic, name, symbol)))
+        if (!dynamic->versions || !(dynamic->versions[symbol - dynamic->symbols] & OLD_VERSION))
+            return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ? symbol : NULL;
+    return NULL;
+}
+
 const Elf64_Phdr *pp_segment_at(const struct dl_phdr_info *object, uint32_t type,
                                 uintptr_t address) {
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
@@ -92,9 +102,34 @@ const Elf64_Phdr *pp_segment_at(const struct dl_phdr_info *object, uint32_t type
     return NULL;
 }
 
-int pp_protection_of(const Elf64_Phdr *segment) {
+#ifdef __aarch64__
+/* The loader guards an object's code by branch target identification if its properties ask. */
+static int guard_of_code(const struct dl_phdr_info *object) {
+    enum { NOTE_HEADER_WORDS = 4 };
+    for (size_t i = 0; i < object->dlpi_phnum && (getauxval(AT_HWCAP2) & HWCAP2_BTI); i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        if (segment->p_type != PT_GNU_PROPERTY)
+            continue;
+        const uint32_t *note = (const uint32_t *)(object->dlpi_addr + segment->p_vaddr);
+        const uint32_t *end = note + segment->p_memsz / sizeof *note;
+        /* Each property is a type, a size and a value. */
+        for (const uint32_t *at = note + NOTE_HEADER_WORDS; at + 3 <= end;
+             at += 2 + pp_round_up(at[1], 8) / sizeof *at)
+            if (at[0] == GNU_PROPERTY_AARCH64_FEATURE_1_AND)
+                return at[2] & GNU_PROPERTY_AARCH64_FEATURE_1_BTI ? PROT_BTI : 0;
+    }
+    return 0;
+}
+#else
+static int guard_of_code(const struct dl_phdr_info *object) {
+    (void)object;
+    return 0;
+}
+#endif
+
+int pp_protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *segment) {
     return (segment->p_flags & PF_R ? PROT_READ : 0) | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
-           (segment->p_flags & PF_X ? PROT_EXEC : 0);
+           (segment->p_flags & PF_X ? PROT_EXEC | guard_of_code(object) : 0);
 }
 
 uintptr_t pp_find_in_vdso(const char *name) {

@@ -27,12 +27,15 @@ struct pp_dynamic pp_read_dynamic(const struct dl_phdr_info *object);
 Elf64_Sym *pp_next_definition(const struct pp_dynamic *dynamic, const char *name,
                               Elf64_Sym *previous);
 
+/* The version of the function NAME that a new program would link to, or null. */
+const Elf64_Sym *pp_current_definition(const struct pp_dynamic *dynamic, const char *name);
+
 /* The segment of TYPE that holds ADDRESS, or null. */
 const Elf64_Phdr *pp_segment_at(const struct dl_phdr_info *object, uint32_t type,
                                 uintptr_t address);
 
 /* The PROT_ flags that the loader gave SEGMENT. */
-int pp_protection_of(const Elf64_Phdr *segment);
+int pp_protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *segment);
 
 uintptr_t pp_find_in_vdso(const char *name);
 

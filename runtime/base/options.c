@@ -1,5 +1,6 @@
 #include "base/options.h"
 
+#include "base/glob.h"
 #include "base/text.h"
 
 enum {
@@ -7,6 +8,8 @@ enum {
     DEFAULT_HZ = 500,
     DEFAULT_DUMPS_KEPT = 10,
     DEFAULT_TRACE_SIZE = 4 << 20,
+    DEFAULT_HEAP_SAMPLE_BYTES = 512 << 10,
+    LIGHT = PP_WORD_FD | PP_WORD_LOCK_CONTENDED | PP_WORD_CPU | PP_WORD_MEM_SAMPLE,
     ON = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CPU,
     TIME = PP_WORD_CALLS | PP_WORD_TIME,
 };
@@ -17,6 +20,7 @@ struct parser {
     const char *at, *word;
     const char *after_bare_path; /* where the rest of it would be, if it has a space */
     struct pp_options *options;
+    bool has_glob; /* the word being read */
     struct pp_text complaint;
 };
 
@@ -52,7 +56,7 @@ static bool read_value(struct parser *parser, enum pp_quantity quantity, uint64_
     return pp_read_quantity(&parser->at, quantity, value) && ends_part(*parser->at);
 }
 
-enum number { HZ, TRACE_SIZE, DUMP_PERIOD, DUMPS_KEPT };
+enum number { HZ, HEAP_SAMPLE, TRACE_SIZE, DUMP_PERIOD, DUMPS_KEPT };
 
 static const struct range {
     size_t offset;
@@ -62,6 +66,8 @@ static const struct range {
     const char *needs;
 } ranges[] = {
     [HZ] = {FIELD(sample_hz), 1, 10000, PP_AS_COUNT, false, "needs a whole number from 1 to 10000"},
+    [HEAP_SAMPLE] = {FIELD(heap_sample_bytes), 1, 1 << 30, PP_AS_SIZE, false,
+                     "needs a number of bytes from 1 to 1G, such as 512K"},
     [TRACE_SIZE] = {FIELD(trace_size), 32 << 10, 16ULL << 30, PP_AS_SIZE, false,
                     "needs a number of bytes from 32K to 16G, such as 8M"},
     [DUMP_PERIOD] = {FIELD(dump_every_ns), 10000000, UINT64_MAX, PP_AS_TIME, true,
@@ -109,6 +115,35 @@ static const char *set_path(struct parser *parser, int offset) {
     return NULL;
 }
 
+bool pp_add_glob(struct pp_options *options, enum pp_choice choice, const char *glob,
+                 size_t length) {
+    char *globs = options->globs[choice];
+    size_t before = pp_length(globs);
+    struct pp_text text = {globs, before, sizeof options->globs[choice], false};
+    pp_append(&text, before ? (const char[]){PP_GLOB_SEPARATOR, '\0'} : "");
+    pp_append_part(&text, glob, length);
+    if (text.cut)
+        globs[before] = '\0';
+    return !text.cut;
+}
+
+/* C++'s :: is part of the glob, and so is whatever stands in quotes. */
+static const char *set_glob(struct parser *parser, int choice) {
+    char quote = *parser->at == '\'' || *parser->at == '"' ? *parser->at++ : '\0';
+    const char *start = parser->at;
+    const char *end = start;
+    while (*end && (quote ? *end != quote : !ends_part(*end) || pp_starts_with(end, "::")))
+        end += *end == ':' && !quote ? 2 : 1;
+    parser->at = end + (quote && *end);
+    parser->has_glob = true;
+    if (quote && !*end)
+        return "has a quote that is not closed";
+    if (end == start || !ends_part(*parser->at) ||
+        !pp_add_glob(parser->options, (enum pp_choice)choice, start, (size_t)(end - start)))
+        return "needs a function's name, or a pattern such as parse_*; at most 500 bytes in all";
+    return NULL;
+}
+
 /* A word's options are rows of their own. A name that ends in = takes a value. */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this order reads best */
 static const struct row {
@@ -123,19 +158,27 @@ static const struct row {
     {"fd:live", PP_WORD_FD_LIVE, NULL, 0},
     {"lock", PP_WORD_LOCK, NULL, 0},
     {"mutex", PP_WORD_LOCK, NULL, 0},
+    {"lock:contended", PP_WORD_LOCK_CONTENDED, NULL, 0},
+    {"mutex:contended", PP_WORD_LOCK_CONTENDED, NULL, 0},
     {"calls", PP_WORD_CALLS, NULL, 0},
+    {"calls:fn=", PP_WORD_CALLS, set_glob, PP_CHOICE_CALLS},
     {"time", TIME, NULL, 0},
+    {"time:fn=", TIME, set_glob, PP_CHOICE_TIME},
     {"cpu", PP_WORD_CPU, NULL, 0},
     {"cpu:hz=", PP_WORD_CPU, set_number, HZ},
     {"perf", PP_WORD_CPU, NULL, 0},
     {"perf:hz=", PP_WORD_CPU, set_number, HZ},
     {"mem", PP_WORD_MEM, NULL, 0},
+    {"mem:sample", PP_WORD_MEM_SAMPLE, NULL, 0},
+    {"mem:sample=", PP_WORD_MEM_SAMPLE, set_number, HEAP_SAMPLE},
     {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS, NULL, 0},
     {"trace:ring", 0, set_trace_mode, PP_TRACE_RING},
     {"trace:stream", 0, set_trace_mode, PP_TRACE_STREAM},
     {"trace:stop", 0, set_trace_mode, PP_TRACE_STOP},
     {"trace:size=", 0, set_number, TRACE_SIZE},
     {"trace:nocalls", 0, clear_word, PP_WORD_TRACE_CALLS},
+    {"trace:fn=", 0, set_glob, PP_CHOICE_TRACE},
+    {"light", LIGHT, NULL, 0},
     {"on", ON, NULL, 0},
     {"1", ON, NULL, 0},
     {"all", ON | TIME | PP_WORD_MEM, NULL, 0},
@@ -207,7 +250,7 @@ static void complain_of_unknown(struct parser *parser, const char *name) {
     if (parser->word == parser->after_bare_path)
         pp_append(&parser->complaint, "if it is part of the path, write out=\"PATH\"; or ");
     pp_append_all(&parser->complaint, "did you mean \"", nearest_name(name),
-                  "\"? The main ones are on, all, fd, lock, calls, time, cpu, mem and trace");
+                  "\"? The main ones are on, light, all, fd, lock, calls, time, cpu, mem and trace");
 }
 
 static bool apply(struct parser *parser, const char *name) {
@@ -223,29 +266,62 @@ static bool apply(struct parser *parser, const char *name) {
     return !fault;
 }
 
+/* A word with no :fn= applies to every function. */
+static void choose_all_functions(struct pp_options *options, const char *word) {
+    static const struct {
+        const char *word;
+        enum pp_choice choice;
+    } choices[] = {{"calls", PP_CHOICE_CALLS},
+                   {"time", PP_CHOICE_TIME},
+                   {"all", PP_CHOICE_TIME},
+                   {"trace", PP_CHOICE_TRACE}};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if (pp_equal(word, choices[i].word))
+            pp_copy(options->globs[choices[i].choice], "*", sizeof "*");
+}
+
+/* An option of these words takes the word's place, where that of others adds to it. */
+static bool is_replaced_by_option(const char *word) {
+    static const char *const words[] = {"fd", "lock", "mutex", "mem", "clock", "dump"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (pp_equal(word, words[i]))
+            return true;
+    return false;
+}
+
 static bool parse_word(struct parser *parser) {
     char buffer[LONGEST_NAME + 1];
     struct pp_text name = pp_text_in(buffer, sizeof buffer);
     read_name(parser, &name);
-    /* The options of fd choose among its counters, and the others are nothing without one. */
-    bool needs_option =
-        pp_equal(buffer, "fd") || pp_equal(buffer, "clock") || pp_equal(buffer, "dump");
-    if (!(needs_option && *parser->at == ':') && !apply(parser, buffer))
-        return false;
-    for (size_t word_length = name.length; *parser->at == ':'; name.length = word_length) {
+    size_t word_length = name.length;
+    parser->has_glob = false;
+    bool is_good = (*parser->at == ':' && is_replaced_by_option(buffer)) || apply(parser, buffer);
+    for (; is_good && *parser->at == ':'; name.length = word_length) {
         pp_append_part(&name, parser->at++, 1);
         read_name(parser, &name);
-        if (!apply(parser, buffer))
-            return false;
+        is_good = apply(parser, buffer);
     }
-    return true;
+    buffer[word_length] = '\0';
+    if (!parser->has_glob)
+        choose_all_functions(parser->options, buffer);
+    return is_good;
+}
+
+uint32_t pp_without_lesser_words(uint32_t words) {
+    return words & ~((words & PP_WORD_LOCK ? PP_WORD_LOCK_CONTENDED : 0) |
+                     (words & PP_WORD_MEM ? PP_WORD_MEM_SAMPLE : 0));
 }
 
 static void settle_words(struct pp_options *options, bool may_default) {
     if (!(options->words & ~PP_WORD_CONTROL) && (may_default || options->words))
         options->words |= ON;
-    if ((options->words & PP_WORD_THROTTLE) && !(options->words & PP_WORD_TRACE_CALLS))
+    if ((options->words & PP_WORD_THROTTLE) &&
+        !(options->words & (PP_WORD_TRACE_CALLS | PP_WORD_TIME))) {
         options->words |= TIME;
+        char *chosen = options->globs[PP_CHOICE_CALLS];
+        pp_add_glob(options, PP_CHOICE_TIME, *chosen ? chosen : "*", SIZE_MAX);
+    }
+    options->words = pp_without_lesser_words(options->words);
     if (options->words)
         options->words |= PP_WORD_USER;
 }
@@ -281,6 +357,7 @@ bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint
                       void *context) {
     pp_zero(options, sizeof *options);
     options->sample_hz = DEFAULT_HZ;
+    options->heap_sample_bytes = DEFAULT_HEAP_SAMPLE_BYTES;
     options->trace_size = DEFAULT_TRACE_SIZE;
     options->dump_keep = DEFAULT_DUMPS_KEPT;
     return parse(text, options, complain, context, true);

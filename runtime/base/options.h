@@ -6,6 +6,7 @@
 #include "profplug/format.h"
 
 #include <linux/limits.h>
+#include <stddef.h>
 
 enum pp_total {
 #define PP_TOTAL(name, word, quantity) PP_TOTAL_##name,
@@ -13,12 +14,16 @@ enum pp_total {
     PP_TOTALS,
 };
 
+/* The words that take :fn=GLOB. */
+enum pp_choice { PP_CHOICE_CALLS, PP_CHOICE_TIME, PP_CHOICE_TRACE, PP_CHOICES };
+
 struct pp_options {
     uint32_t words; /* enum pp_word */
     bool off, paused, quiet, report, monotonic_clock;
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
-    uint64_t sample_hz;
+    uint64_t sample_hz, heap_sample_bytes;
+    char globs[PP_CHOICES][512]; /* as pp_matches_any_glob takes them; none if the word is implied */
     uint64_t dump_every_ns, dump_keep, dump_limits[PP_TOTALS]; /* 0 is never */
     char out[PATH_MAX];
 };
@@ -36,5 +41,12 @@ bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint
 /* The same on top of what OPTIONS holds, and with no word implied by settings alone. */
 bool pp_parse_more_options(const char *text, struct pp_options *options, pp_complaint *complain,
                            void *context);
+
+/* Adds GLOB, of at most LENGTH bytes, to those of a word. False if there is no room. */
+bool pp_add_glob(struct pp_options *options, enum pp_choice choice, const char *glob,
+                 size_t length);
+
+/* WORDS less each light form of a word whose exact form is there too. */
+uint32_t pp_without_lesser_words(uint32_t words);
 
 #endif

@@ -1,6 +1,5 @@
 #include "base/recording.h"
 
-#include "base/map.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "base/output_file.h"
@@ -17,7 +16,7 @@
 
 enum { SMALLEST_STEP = 32 << 10, HUGE_PAGE = 2 << 20 };
 
-struct pp_runtime pp;
+struct pp_runtime pp = {.generations = {{1, 1}}};
 
 static PP_PER_RECORDING struct {
     char path[PATH_MAX];
@@ -247,4 +246,18 @@ pp_ref pp_intern(const char *text) {
     }
     pp_leave_critical();
     return pp_ref_of(string);
+}
+
+void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
+                    size_t first_size, size_t size) {
+    if (pp_recording_is_full())
+        return pp_map_get(map, key);
+    pp_enter_critical();
+    struct pp_record *record = pp_map_get(map, key);
+    if (!record && pp_map_reserve(map) && (record = pp_begin_record(size))) {
+        pp_copy(record + 1, first + 1, first_size - sizeof *first);
+        pp_map_put(map, key, pp_finish(record, (enum pp_type)first->type));
+    }
+    pp_leave_critical();
+    return record;
 }

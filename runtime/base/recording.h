@@ -2,22 +2,41 @@
 #ifndef PROFPLUG_RUNTIME_RECORDING_H
 #define PROFPLUG_RUNTIME_RECORDING_H
 
-#include "base/system.h"
+#include "base/map.h"
+
+enum {
+    PP_PROBED_WORDS = PP_WORD_CALLS | PP_WORD_TIME | PP_WORD_TRACE_CALLS,
+    PP_LOCK_WORDS = PP_WORD_LOCK | PP_WORD_LOCK_CONTENDED,
+    PP_MEM_WORDS = PP_WORD_MEM | PP_WORD_MEM_SAMPLE,
+};
+
+/* Counts of the changes that outdate what threads have cached. Neither is ever 0. */
+union pp_generations {
+    struct {
+        uint32_t code;   /* an address may have come to mean other code */
+        uint32_t probes; /* the words that probes serve have changed */
+    };
+    uint64_t both;
+};
 
 /* What every event reads, on a cache line that hardly changes. */
 struct pp_runtime {
     _Alignas(PP_UNIT) struct pp_header *header;
     uint32_t tracked;  /* the words whose state is kept, even while they are not counted */
     uint32_t counting; /* a copy of header->counting */
+    union pp_generations generations;
     pp_ticks probe_ticks;
     pp_ticks throttle_ticks;
     uint32_t identity; /* differs from one recording to another */
-    uint32_t code_generation;  /* goes up whenever an address may come to mean other code */
-    uint32_t probe_generation; /* goes up whenever the words of probes change */
     bool uses_monotonic_clock;
 };
 
 extern struct pp_runtime pp __attribute__((visibility("hidden")));
+
+/* lock:contended shares the state of `lock`. */
+PP_INLINE uint32_t pp_words_to_track(uint32_t words) {
+    return words | (words & PP_WORD_LOCK_CONTENDED ? PP_WORD_LOCK : 0);
+}
 
 PP_INLINE void *pp_at(pp_ref ref) {
     return (char *)pp.header + (size_t)ref * PP_UNIT;
@@ -50,6 +69,11 @@ const char *pp_recording_path(void);
    Readers pass over it until pp_finish gives it a type; that returns the record. */
 void *pp_begin_record(size_t size);
 void *pp_finish(void *record, enum pp_type type);
+
+/* Adds to MAP, under KEY, a record of SIZE bytes that starts as a copy of the FIRST_SIZE bytes at
+   FIRST, whose type it takes. Returns that or the one already there, or null for no room. */
+void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
+                    size_t first_size, size_t size);
 
 /* Whether pp_begin_record is sure to fail, for callers that would rather not try at every event. */
 bool pp_recording_is_full(void);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-const struct pp_counter pp_counters[PP_TOTALS] = {
+const struct pp_total_kind pp_total_kinds[PP_TOTALS] = {
 #define PP_TOTAL(name, word, measure) {#name, word, measure},
 #include "base/totals.def"
 };

@@ -4,11 +4,11 @@
 
 #include "base/options.h"
 
-extern const struct pp_counter {
+extern const struct pp_total_kind {
     const char *name;
     uint32_t word;
     enum pp_quantity measure;
-} pp_counters[PP_TOTALS];
+} pp_total_kinds[PP_TOTALS];
 
 /* Times are nanoseconds. */
 void pp_read_totals(uint64_t totals[PP_TOTALS]);

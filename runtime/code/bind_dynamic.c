@@ -30,7 +30,7 @@ static const struct row {
 #include "profplug/wrapped_calls.def"
 };
 
-enum { OLD_VERSION = 0x8000, FILTER_BITS = 4096 };
+enum { FILTER_BITS = 4096 };
 
 struct binder {
     uint32_t words;
@@ -84,14 +84,6 @@ static bool is_programs_own(const struct dl_phdr_info *object, const struct pp_d
     return false;
 }
 
-static const Elf64_Sym *current_definition(const struct pp_dynamic *dynamic, const char *name) {
-    Elf64_Sym *symbol = NULL;
-    while ((symbol = pp_next_definition(dynamic, name, symbol)))
-        if (!dynamic->versions || !(dynamic->versions[symbol - dynamic->symbols] & OLD_VERSION))
-            return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ? symbol : NULL;
-    return NULL;
-}
-
 static bool is_wanted(const struct row *row, uint32_t words, const struct dl_phdr_info *object) {
     if (!(row->words & words) || pp_real[row - rows])
         return false;
@@ -107,10 +99,10 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
     if (!segment || !is_ready(object))
         return 0;
     uintptr_t start = dynamic.bias + segment->p_vaddr;
-    struct window window = {start, start + segment->p_memsz, pp_protection_of(segment), false};
+    struct window window = {start, start + segment->p_memsz, pp_protection_of(object, segment), false};
     for (const struct row *row = rows; row < rows + PP_CALL_COUNT; row++) {
         const Elf64_Sym *current =
-            is_wanted(row, binder->words, object) ? current_definition(&dynamic, row->name) : NULL;
+            is_wanted(row, binder->words, object) ? pp_current_definition(&dynamic, row->name) : NULL;
         if (!current)
             continue;
         if (!window.is_open && (is_programs_own(object, &dynamic) || !open_window(&window)))

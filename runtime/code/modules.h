@@ -2,36 +2,39 @@
 #ifndef PROFPLUG_RUNTIME_MODULES_H
 #define PROFPLUG_RUNTIME_MODULES_H
 
-#include "base/elf_symbols.h"
+#include "code/objects.h"
 #include "code/records.h"
-
-#include <dlfcn.h>
 
 /* It outlasts the module, so that one loaded again and again keeps its numbers. */
 struct pp_loaded_module {
     struct pp_loaded_module *next;
     uint64_t fingerprint;
     uint32_t first_function, function_count;
-    int32_t described_in; /* the pid whose recording has its names */
 
     struct pp_bootstrap *bootstrap; /* null once unloaded; the fields below go with it */
-    struct dl_phdr_info object;
-    struct dl_find_object identity;
-    bool is_program;
-    uintptr_t start, end;
-    const struct pp_lock_variable **variables;
-    size_t variable_count;
-    void *stubs;
+    struct pp_loaded_object object;
+    struct pp_module_index *index; /* made when it is first needed */
+    uint8_t *stubs;                /* that its probes lead to */
     size_t stubs_size;
 };
 
 extern struct pp_loaded_module *pp_modules;
 
-/* By function number; null for one that has been unloaded. */
-extern const struct pp_code **pp_codes;
+struct pp_loaded_function {
+    const struct pp_code *code; /* null once unloaded */
+    uint32_t probed_for;        /* the enum pp_words that its probes are in for */
+    uint32_t wanted_for;        /* and those that they are about to be */
+};
 
-static inline const struct pp_code *pp_code_of(uint32_t function) {
-    return __atomic_load_n(&pp_codes, __ATOMIC_ACQUIRE)[function];
+/* By number. The array may move whenever a module is added. */
+extern struct pp_loaded_function *pp_functions;
+
+PP_INLINE struct pp_loaded_function *pp_function_numbered(uint32_t function) {
+    return &pp_load(&pp_functions)[function];
+}
+
+PP_INLINE const struct pp_code *pp_code_of(uint32_t function) {
+    return pp_function_numbered(function)->code;
 }
 
 #define PP_FOR_EACH_MODULE(module)                                                                 \
@@ -43,11 +46,11 @@ static inline const struct pp_code *pp_code_of(uint32_t function) {
     for (uint32_t function = (module)->first_function;                                             \
          function < (module)->first_function + (module)->function_count; function++)
 
-/* Numbers a module's functions and puts their names in the recording. Null if it cannot. */
+/* Numbers a module's functions. Null if it cannot. */
 struct pp_loaded_module *pp_add_module(struct pp_bootstrap *bootstrap);
 
-/* CHANGE is 1 before a dlclose, and -1 once the modules that it removed are forgotten. */
-void pp_count_unloading(int change);
+/* Null for an object that was built without the plugin, or has yet to register. */
+struct pp_loaded_module *pp_module_of(const struct pp_loaded_object *object);
 
 /* Whether MODULE's memory is sure to stay, given that ADDRESS is in use. Within the critical
    section. */
@@ -55,13 +58,5 @@ bool pp_module_stays(const struct pp_loaded_module *module, uintptr_t address);
 
 /* Forgets the modules that dlclose has removed. */
 void pp_drop_unloaded_modules(void);
-
-/* For a forked child's new recording. */
-void pp_describe_modules(void);
-
-bool pp_is_in_module(uintptr_t address);
-
-/* The function whose code holds the return address ADDRESS, or 0. */
-uint32_t pp_function_at(uintptr_t address);
 
 #endif

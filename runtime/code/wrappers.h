@@ -19,10 +19,21 @@ extern pp_real_function *pp_real[PP_CALL_COUNT];
 /* Sends the calls that WORDS need to their wrappers: from all loaded code, and all loaded later. */
 void pp_bind_wrappers(uint32_t words);
 
+/* The registers that unwinding needs, as they were at a call. */
+struct pp_caller {
+    uintptr_t pc, sp, fp;
+};
+
+/* The call of the running function. Asking for its frame's address makes it save the caller's frame
+   pointer there. */
+#define PP_CALLER                                                                                  \
+    ((struct pp_caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
+                        *(const uintptr_t *)__builtin_frame_address(0)})
+
 struct pp_call {
     pp_real_function *real;
     long arguments[6];
-    uintptr_t caller; /* see PP_CALLER */
+    const struct pp_caller *caller;
     /* The last two columns of its row in wrapped_calls.def, as each family names them. */
     union {
         int kind, api, size;
@@ -37,16 +48,6 @@ PP_INLINE long pp_pass_on(const struct pp_call *call) {
     return call->real(a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
-/* The return address of a held tail call. */
-extern const char pp_after_held_call[];
-
-/* Where the running function was called from: its return address, or the jump of a held tail call,
-   whose address lies just above its frame. */
-#define PP_CALLER                                                                                  \
-    (__builtin_return_address(0) == pp_after_held_call                                             \
-         ? *(const uintptr_t *)((char *)__builtin_dwarf_cfa() + PP_HELD_JUMP_ABOVE_CALLEE)         \
-         : (uintptr_t)__builtin_return_address(0))
-
 #ifdef PROFPLUG_STATIC
 #define PP_WRAPPER __attribute__((visibility("default")))
 #else
@@ -58,7 +59,7 @@ extern const char pp_after_held_call[];
     PP_WRAPPER long __wrap_##name(long a, long b, long c, long d, long e, long f) {                \
         struct pp_call call = {pp_real[PP_CALL_##name],                                            \
                                {a, b, c, d, e, f},                                                 \
-                               PP_CALLER,                                                          \
+                               &PP_CALLER,                                                         \
                                {first_column},                                                     \
                                {second_column}};                                                   \
         return body;                                                                               \

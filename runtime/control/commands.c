@@ -9,7 +9,8 @@
 #include "control/reply.h"
 #include "control/status.h"
 #include "cpu/sampler.h"
-#include "paths/thread.h"
+#include "probes/choice.h"
+#include "probes/hook.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,6 +47,7 @@ static bool count(uint32_t words, struct pp_text *reply) {
     pp_count_words(any ? words | PP_WORD_USER : 0);
     pp_append(reply, "counting ");
     pp_append_words(reply, pp.counting);
+    pp_describe_unmatched_words(reply);
     return true;
 }
 
@@ -60,6 +62,31 @@ static bool adopt_trace_settings(const struct pp_options *options, struct pp_tex
     return true;
 }
 
+static bool adopt_heap_settings(const struct pp_options *options, struct pp_text *reply) {
+    if (options->heap_sample_bytes != pp_options.heap_sample_bytes &&
+        (pp.header->words & PP_WORD_MEM_SAMPLE))
+        return pp_refuse(reply, "mem:sample keeps the distance that it began with");
+    pp_options.heap_sample_bytes = options->heap_sample_bytes;
+    pp.header->heap_sample_bytes = (uint32_t)options->heap_sample_bytes;
+    return true;
+}
+
+/* A word that is being counted gains functions; one that starts afresh has only the new ones. */
+static bool adopt_globs(struct pp_options *options, struct pp_text *reply) {
+    for (enum pp_choice choice = 0; choice < PP_CHOICES; choice++) {
+        uint32_t word = pp_probed_words[choice].word;
+        const char *earlier = pp_options.globs[choice];
+        bool keeps_earlier = *earlier && ((pp.counting & word) || !(options->words & word));
+        if (keeps_earlier && !pp_equal(earlier, options->globs[choice]) &&
+            !pp_add_glob(options, choice, earlier, SIZE_MAX))
+            return pp_refuse(reply, "a word's :fn= patterns may have at most 500 bytes in all");
+    }
+    pp_enter_critical();
+    pp_copy(pp_options.globs, options->globs, sizeof options->globs);
+    pp_leave_critical();
+    return true;
+}
+
 static bool start(char **arguments, struct pp_text *reply) {
     struct pp_options *options = &scratch_options;
     if (!pp_read_more_options(joined(arguments), options, reply))
@@ -69,7 +96,8 @@ static bool start(char **arguments, struct pp_text *reply) {
     uint32_t words = options->words & ~PP_WORD_CONTROL;
     if (words & ~pp_options.words && !(pp_options.words & PP_WORD_CONTROL))
         return pp_refuse(reply, "without `control`, only words that were in PROFPLUG can start");
-    if (!adopt_trace_settings(options, reply))
+    if (!adopt_trace_settings(options, reply) || !adopt_heap_settings(options, reply) ||
+        !adopt_globs(options, reply))
         return false;
     pp_adopt_settings(options);
     if (!words && !(pp.counting & ~PP_WORD_CONTROL))
@@ -85,6 +113,7 @@ static bool stop(char **arguments, struct pp_text *reply) {
     uint32_t words = scratch_options.words;
     words |= words & PP_WORD_CALLS ? PP_WORD_TIME | PP_WORD_THROTTLE : 0;
     words |= words & PP_WORD_TRACE ? PP_WORD_TRACE_CALLS : 0;
+    words |= (words & PP_WORD_LOCK ? PP_LOCK_WORDS : 0) | (words & PP_WORD_MEM ? PP_MEM_WORDS : 0);
     return count(pp.counting & ~words, reply);
 }
 
@@ -236,6 +265,8 @@ static bool run(const char *command, struct pp_text *reply) {
     bool is_done = dispatch(command ? command : "", reply);
     pp_unlock_word(&command_lock);
     pp_resume_thread();
+    if (pp_local.seat && pp_local.generations.probes != pp.generations.probes)
+        pp_follow_real_stack();
     errno = saved_errno;
     return is_done;
 }

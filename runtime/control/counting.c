@@ -2,57 +2,53 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "code/modules.h"
+#include "base/options.h"
 #include "cpu/sampler.h"
 #include "descriptors/table.h"
 #include "heap/blocks.h"
 #include "paths/tally.h"
-#include "probes/hooks.h"
+#include "paths/counters.h"
+#include "probes/patch.h"
+#include "probes/shadow.h"
 #include "trace/trace.h"
 
 #include <errno.h>
 #include <time.h>
 
-/* The loader unmaps no module during dl_iterate_phdr. */
-static int choose_all_hooks(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)object;
-    (void)size;
-    (void)data;
-    pp_enter_critical();
-    pp_drop_unloaded_modules();
-    PP_FOR_EACH_MODULE(module) {
-        pp_choose_hooks(module->bootstrap);
-    }
-    pp_leave_critical();
-    return 1;
-}
-
 static void prepare_to_count(uint32_t words) {
-    pp_ticks now = pp_now();
+    pp_describe_counters(words);
     if (words & PP_WORD_TIME)
-        for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next)
-            pp_publish(&seat->thread->timed_until, now);
-    if (words & PP_WORD_CPU)
-        pp_restart_sampling();
+        pp_start_timing();
     if (words & (PP_WORD_TRACE | PP_WORD_TRACE_CALLS))
         pp_trace_restart();
 }
 
+/* Each thread's shadow stack is made anew at its next probe. */
+static void change_probes(void) {
+    pp_patch_all_modules();
+    if (!(pp.counting & PP_PROBED_WORDS))
+        for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next)
+            pp_publish(&seat->thread->stack, 0);
+}
+
 void pp_count_words(uint32_t words) {
     uint32_t before = pp.counting;
-    words = (words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
+    words = pp_without_lesser_words(words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
     if (before & ~words & PP_WORD_CPU)
-        pp_settle_samples();
+        pp_stop_sampling();
     prepare_to_count(words & ~before);
     if (!(before & ~PP_WORD_CONTROL) && words != before)
         pp.header->counting_since = pp_now();
     pp.header->words |= words;
-    pp_publish(&pp.tracked, pp.tracked | words);
+    pp_publish(&pp.tracked, pp.tracked | pp_words_to_track(words));
     pp_publish(&pp.counting, words);
     pp.header->counting = words;
-    dl_iterate_phdr(choose_all_hooks, NULL);
+    if (words & ~before & PP_WORD_CPU)
+        pp_start_sampling();
     if (before & ~words & PP_WORD_TIME)
-        pp_settle_timing(pp_now());
+        pp_stop_timing();
+    if ((before | words) & PP_PROBED_WORDS)
+        change_probes();
 }
 
 #define ZERO_FROM(record, field)                                                                   \
@@ -109,7 +105,7 @@ static void uncount_descriptors(void) {
         pp_ref gauge = at->gauge;
         if (__atomic_compare_exchange_n(&at->state, &open, PP_FD_UNCOUNTED, false, __ATOMIC_ACQ_REL,
                                         __ATOMIC_RELAXED))
-            pp_lower_gauge(gauge, &pp.header->descriptors, 1);
+            pp_lower_gauge(gauge, &pp.header->descriptors, 1, 1);
     }
 }
 

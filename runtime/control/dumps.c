@@ -83,9 +83,9 @@ static void watch_limit(enum pp_total total, uint64_t value) {
         return;
     char buffer[80];
     struct pp_text reason = pp_text_in(buffer, sizeof buffer);
-    pp_append_all(&reason, pp_counters[total].name, " passed ");
+    pp_append_all(&reason, pp_total_kinds[total].name, " passed ");
     pp_append_number(&reason, limit);
-    pp_append(&reason, pp_counters[total].measure == PP_AS_TIME ? " ns" : "");
+    pp_append(&reason, pp_total_kinds[total].measure == PP_AS_TIME ? " ns" : "");
     dump_automatically(buffer);
 }
 

@@ -3,6 +3,7 @@
 #include "base/recording.h"
 #include "control/allocator.h"
 #include "control/reply.h"
+#include "cpu/sampler.h"
 
 static const struct property {
     const char *name; /* as in PROFPLUG */
@@ -91,12 +92,16 @@ bool pp_read_more_options(const char *words, struct pp_options *options, struct 
     pp_copy(options, &pp_options, sizeof *options);
     options->words = 0;
     options->out[0] = '\0';
+    pp_zero(options->globs, sizeof options->globs);
     return pp_parse_more_options(words, options, keep_first_complaint, reply);
 }
 
 void pp_adopt_settings(const struct pp_options *options) {
-    pp_options.sample_hz = options->sample_hz;
-    pp.header->sample_ns = 1000000000 / options->sample_hz;
+    if (pp_options.sample_hz != options->sample_hz) {
+        pp_options.sample_hz = options->sample_hz;
+        pp.header->sample_ns = 1000000000 / options->sample_hz;
+        pp_adopt_sampling_rate();
+    }
     pp_options.dump_every_ns = options->dump_every_ns;
     pp_options.dump_keep = options->dump_keep;
     for (size_t i = 0; i < PP_TOTALS; i++)

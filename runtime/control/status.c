@@ -18,10 +18,12 @@ void pp_append_words(struct pp_text *text, uint32_t words) {
         {"fd:used", PP_WORD_FD_USED},
         {"fd:live", PP_WORD_FD_LIVE},
         {"lock", PP_WORD_LOCK},
+        {"lock:contended", PP_WORD_LOCK_CONTENDED},
         {"time", PP_WORD_TIME | PP_WORD_CALLS},
         {"calls", PP_WORD_CALLS},
         {"cpu", PP_WORD_CPU},
         {"mem", PP_WORD_MEM},
+        {"mem:sample", PP_WORD_MEM_SAMPLE},
         {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
         {"trace:nocalls", PP_WORD_TRACE},
         {"throttle", PP_WORD_THROTTLE},
@@ -48,10 +50,10 @@ static void describe_totals(struct pp_text *reply) {
     pp_settle_samples();
     pp_read_totals(totals);
     for (size_t i = 0; i < PP_TOTALS; i++) {
-        if (!(pp.header->words & pp_counters[i].word))
+        if (!(pp.header->words & pp_total_kinds[i].word))
             continue;
-        pp_add_row(reply, pp_counters[i].name, totals[i]);
-        pp_append(reply, pp_counters[i].measure == PP_AS_TIME ? " ns" : "");
+        pp_add_row(reply, pp_total_kinds[i].name, totals[i]);
+        pp_append(reply, pp_total_kinds[i].measure == PP_AS_TIME ? " ns" : "");
         if (i == PP_TOTAL_PERF_TICKS) {
             pp_append(reply, " samples at ");
             pp_append_number(reply, pp_options.sample_hz);

@@ -2,11 +2,10 @@
 
 #include "base/clock.h"
 #include "base/own_thread.h"
-#include "base/text.h"
+#include "base/proc.h"
 #include "descriptors/table.h"
 #include "descriptors/targets.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -27,7 +26,7 @@ static void audit_open(int fd, enum pp_descriptor_state state) {
     struct pp_descriptor *found = pp_opening(fd, PP_KIND_OTHER);
     if (!found)
         return;
-    found->opened = found->stack = 0;
+    found->opened = 0;
     /* A server may fork with thousands open, and reports say nothing about these. */
     if (state != PP_FD_INHERITED)
         pp_ask_kernel_about(found);
@@ -36,19 +35,6 @@ static void audit_open(int fd, enum pp_descriptor_state state) {
 
 static bool is_open_in_kernel(int fd) {
     return pp_syscall(SYS_fcntl, fd, F_GETFD) != -EBADF;
-}
-
-static void audit_listed(long folder, enum pp_descriptor_state state) {
-    _Alignas(struct dirent64) char entries[512] = {0};
-    for (long size = 0; (size = pp_syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
-        for (const char *at = entries; at < entries + size;
-             at += ((const struct dirent64 *)at)->d_reclen) {
-            const char *name = at + offsetof(struct dirent64, d_name);
-            uint64_t fd = 0;
-            if (pp_read_number(&name, &fd) && fd != (uint64_t)folder)
-                audit_open((int)fd, state);
-        }
-    }
 }
 
 /* With no number free for the listing, every number below the limit is open. */
@@ -64,11 +50,12 @@ bool pp_audit_descriptors(enum pp_descriptor_state state) {
         if (pp_is_open(known) && !is_open_in_kernel(known->number))
             pp_end_descriptor(known, NULL);
 
-    long folder = pp_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/fd",
-                             O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct pp_numbered_entries listing;
+    long folder = pp_open_numbered_entries(&listing, "/proc/thread-self/fd");
     if (folder >= 0) {
-        audit_listed(folder, state);
-        pp_syscall(SYS_close, folder);
+        for (int32_t fd = 0; pp_next_numbered_entry(&listing, &fd);)
+            if (fd != folder)
+                audit_open(fd, state);
     } else if (folder == -EMFILE) {
         audit_full_table(state);
     }

@@ -34,7 +34,7 @@ struct pp_close pp_begin_close(int fd, const struct pp_node *closer) {
     struct pp_close close = {fd, closer, pp_find_descriptor(fd), PP_FD_UNUSED, 0, 0};
     if (close.descriptor) {
         close.state = close.descriptor->state;
-        close.opened = close.descriptor->stack;
+        close.opened = close.descriptor->opened;
         close.closed = close.descriptor->closed;
     }
     if (pp_is_open(close.descriptor))

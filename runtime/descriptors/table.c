@@ -76,6 +76,9 @@ struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
     }
     if (pp_unlikely(pp_is_open(descriptor)))
         pp_end_descriptor(descriptor, NULL);
+    /* The number keeps its list for the next stack, so memory does not grow with the run. */
+    if (descriptor->stack)
+        ((struct pp_site_list *)pp_at(descriptor->stack))->count = 0;
     descriptor->kind = kind;
     descriptor->target[0] = '\0';
     descriptor->target_is_long = false;
@@ -104,13 +107,16 @@ static void trace_close(const struct pp_descriptor *descriptor, const struct pp_
     pp_publish(words, (uint64_t)pp_ref_of(closer) << 32 | (uint32_t)descriptor->number);
 }
 
-void pp_opened(struct pp_descriptor *descriptor, uintptr_t caller) {
-    struct pp_node *node = pp_node_of(caller);
+void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller) {
+    struct pp_path path = pp_capture(caller);
+    struct pp_node *node = path.node;
     bool is_counted = pp.counting & PP_WORD_FD;
     struct pp_tally *tally = is_counted ? pp_tally_at(node, PP_DESCRIPTORS) : NULL;
     descriptor->opened = pp_ref_of(node);
-    descriptor->stack = pp_ref_of(pp_unfolded_node_of(caller, node));
+    if (path.is_folded)
+        pp_capture_unfolded(caller, &descriptor->stack);
     descriptor->opened_at = pp_now();
+    pp_note_position(node, descriptor->opened_at);
     descriptor->tid = pp_local.tid;
     if (!tally) {
         descriptor->state = PP_FD_UNCOUNTED;
@@ -120,7 +126,7 @@ void pp_opened(struct pp_descriptor *descriptor, uintptr_t caller) {
     }
     descriptor->gauge = tally->gauge;
     pp_charge(tally, 1);
-    int64_t level = pp_raise_gauge(tally->gauge, &pp.header->descriptors, 1);
+    int64_t level = pp_raise_gauge(tally->gauge, &pp.header->descriptors, 1, 1);
     add_to_history(level, descriptor->opened_at);
     pp_publish(&descriptor->state, PP_FD_OPEN);
     if (pp.counting & PP_WORD_TRACE)
@@ -144,11 +150,11 @@ void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *c
         &descriptor->state, closer ? PP_FD_CLOSED : PP_FD_CLOSED_UNSEEN, __ATOMIC_ACQ_REL);
     descriptor->closed = pp_ref_of(closer);
     if (was != PP_FD_OPEN && was != PP_FD_UNCOUNTED)
-        descriptor->opened = descriptor->stack = 0;
+        descriptor->opened = 0;
     if (was != PP_FD_OPEN)
         return;
     pp_ticks now = pp_now();
-    int64_t level = pp_lower_gauge(gauge, &pp.header->descriptors, 1);
+    int64_t level = pp_lower_gauge(gauge, &pp.header->descriptors, 1, 1);
     add_to_history(level, now);
     if (closer)
         count_closing(opened, pp_ref_of(closer));

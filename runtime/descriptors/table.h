@@ -4,7 +4,7 @@
 #ifndef PROFPLUG_RUNTIME_DESCRIPTOR_TABLE_H
 #define PROFPLUG_RUNTIME_DESCRIPTOR_TABLE_H
 
-#include "paths/sites.h"
+#include "paths/capture.h"
 
 extern struct pp_map pp_descriptors;
 
@@ -24,7 +24,7 @@ PP_INLINE bool pp_is_open(const struct pp_descriptor *descriptor) {
 /* Ends any life that FD was thought to have, and returns its record for the caller to describe
    and then hand to pp_opened; or null. */
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind);
-void pp_opened(struct pp_descriptor *descriptor, uintptr_t caller);
+void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller);
 
 /* For one that pp_is_open. CLOSER is null when nothing was seen to close it. */
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer);

@@ -4,9 +4,9 @@
 
 #include <sys/single_threaded.h>
 
-enum { SHARDS = 256, REGION_BITS = 18, ADDRESS_BITS = 48, FIRST_CAPACITY = 256 };
+enum { SHARDS = 256, REGION_BITS = 18, ADDRESS_BITS = 48, PICKS_SHIFT = 62, FIRST_CAPACITY = 256 };
 
-/* The size's high bits ride above the address. */
+/* The size's high bits ride above the address, and the picks above those. */
 struct entry {
     uint64_t address;
     uint32_t size;
@@ -20,6 +20,8 @@ static PP_PER_RECORDING struct shard {
     size_t count, capacity;
     struct entry *entries;
 } shards[SHARDS];
+
+PP_PER_RECORDING uint32_t *pp_block_filter;
 
 /* A signal handler that allocates must not wait for the shard that it interrupted. */
 static __thread bool is_busy;
@@ -83,10 +85,29 @@ __attribute__((noinline)) static bool grow(struct shard *shard) {
 }
 
 static struct pp_block block_in(const struct entry *entry) {
-    return (struct pp_block){entry->address >> ADDRESS_BITS << 32 | entry->size, entry->gauge};
+    uint64_t high_size = (entry->address & ((1ULL << PICKS_SHIFT) - 1)) >> ADDRESS_BITS;
+    return (struct pp_block){high_size << 32 | entry->size, entry->gauge,
+                             (uint32_t)(entry->address >> PICKS_SHIFT)};
+}
+
+static bool has_filter(void) {
+    if (!pp_load(&pp_block_filter)) {
+        pp_enter_critical();
+        if (!pp_block_filter)
+            pp_publish(&pp_block_filter, pp_allocate(sizeof *pp_block_filter << PP_BLOCK_FILTER_BITS));
+        pp_leave_critical();
+    }
+    return pp_block_filter;
+}
+
+PP_INLINE void count_in_filter(uintptr_t address, int change) {
+    if (!(pp.tracked & PP_WORD_MEM))
+        pp_shared_add(&pp_block_filter[pp_filter_index(address)], (uint32_t)change);
 }
 
 bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *replaced) {
+    if (!(pp.tracked & PP_WORD_MEM) && !has_filter())
+        return false;
     struct shard *shard = lock_shard(shard_of(address));
     if (!shard)
         return false;
@@ -95,7 +116,8 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
         struct entry *entry = find(shard, address);
         *replaced = block_in(entry);
         shard->count += !entry->address;
-        *entry = (struct entry){bare(address) | block.size >> 32 << ADDRESS_BITS,
+        count_in_filter(address, !entry->address);
+        *entry = (struct entry){bare(address) | block.size >> 32 << ADDRESS_BITS | (uint64_t)block.picks << PICKS_SHIFT,
                                 (uint32_t)block.size, block.gauge};
     }
     unlock_shard(shard);
@@ -123,6 +145,7 @@ struct pp_block pp_take_block(uintptr_t address) {
     struct entry *entry = shard->count ? find(shard, address) : NULL;
     if (entry && entry->address) {
         block = block_in(entry);
+        count_in_filter(address, -1);
         remove_entry(shard, (size_t)(entry - shard->entries));
     }
     unlock_shard(shard);
@@ -131,13 +154,16 @@ struct pp_block pp_take_block(uintptr_t address) {
 
 void pp_drop_block(struct pp_block block) {
     if (block.gauge)
-        pp_lower_gauge(block.gauge, &pp.header->heap, (int64_t)block.size);
+        pp_lower_gauge(block.gauge, &pp.header->heap, pp_count_of(block), pp_bytes_of(block));
 }
 
 void pp_forget_blocks(void) {
     for (struct shard *shard = shards; shard < shards + SHARDS && lock_shard(shard); shard++) {
-        for (size_t i = 0; i < shard->capacity; i++)
+        for (size_t i = 0; i < shard->capacity; i++) {
             pp_drop_block(block_in(&shard->entries[i]));
+            if (shard->entries[i].address)
+                count_in_filter(shard->entries[i].address, -1);
+        }
         if (shard->entries)
             pp_unmap_pages(shard->entries, shard->capacity * sizeof *shard->entries);
         shard->entries = NULL;

@@ -2,12 +2,37 @@
 #ifndef PROFPLUG_RUNTIME_BLOCKS_H
 #define PROFPLUG_RUNTIME_BLOCKS_H
 
-#include "profplug/format.h"
+#include "base/recording.h"
 
 struct pp_block {
     uint64_t size;
-    pp_ref gauge; /* 0 for no block */
+    pp_ref gauge;   /* 0 for no block */
+    uint32_t picks; /* under mem:sample, the stretches that it stands for: 1 or 2; else 0 */
 };
+
+/* The blocks and the bytes that it counts as. */
+PP_INLINE int64_t pp_bytes_of(struct pp_block block) {
+    return (int64_t)(block.picks ? (uint64_t)block.picks * pp.header->heap_sample_bytes : block.size);
+}
+
+PP_INLINE int64_t pp_count_of(struct pp_block block) {
+    return block.picks ? (pp_bytes_of(block) + (int64_t)block.size / 2) / (int64_t)block.size : 1;
+}
+
+/* Under mem:sample few blocks are in the table, and a free can tell so with one load: this counts
+   them by a hash of the address. It is null while there are none, and unused once `mem` has run. */
+enum { PP_BLOCK_FILTER_BITS = 16 };
+extern uint32_t *pp_block_filter __attribute__((visibility("hidden")));
+
+/* The top bits of an address may be a tag. */
+PP_INLINE size_t pp_filter_index(uintptr_t address) {
+    return (address << 16) * 0x9e3779b97f4a7c15 >> (64 - PP_BLOCK_FILTER_BITS);
+}
+
+PP_INLINE bool pp_may_be_in_table(uintptr_t address) {
+    const uint32_t *filter = pp_load(&pp_block_filter);
+    return (pp.tracked & PP_WORD_MEM) || (filter && filter[pp_filter_index(address)]);
+}
 
 /* Returns false if there is no room. *REPLACED is any block that was thought to be there. */
 bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *replaced);

@@ -4,6 +4,7 @@
 #include "locks/misuse.h"
 #include "locks/naming.h"
 #include "locks/order.h"
+#include "locks/unrecorded.h"
 #include "locks/usual.h"
 #include "locks/waiting.h"
 #include "trace/trace.h"
@@ -44,21 +45,19 @@ struct attempt {
 };
 
 static struct attempt prepare(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
-                              uintptr_t caller) {
-    uint64_t key = pp_event_key(caller, PP_FOR_LOCK_USE + mode);
-    struct pp_lock *lock = pp_find_lock(address, family);
-    struct pp_lock_use *use = pp_known_record(key);
-    if (lock && use && use->lock_class != lock->name.lock_class)
-        return (struct attempt){lock, pp_use_at(pp_at(use->node), lock, mode)};
-    if (lock && use)
-        return (struct attempt){lock, use};
+                              struct pp_place place) {
+    struct pp_lock *lock = pp_lock_at(address, family, place);
+    return (struct attempt){lock, lock ? pp_use_at(place.node, lock, mode) : NULL};
+}
 
-    struct pp_place place = pp_place_of(caller);
-    lock = pp_lock_at(address, family, place);
-    use = lock ? pp_use_at(place.node, lock, mode) : NULL;
-    if (pp_place_recurs(place))
-        pp_remember_record(key, use);
-    return (struct attempt){lock, use};
+PP_INLINE struct attempt prepare_for(const struct pp_call *call, struct pp_node *node) {
+    return prepare(subject_of(call), family_of(call), call->mode,
+                   (struct pp_place){node, .names_lock = true});
+}
+
+PP_INLINE void push_unrecorded_hold(const struct pp_call *call) {
+    pp_push_unrecorded_hold((struct pp_unrecorded_hold){subject_of(call), call->caller->pc,
+                                                        family_of(call), call->mode});
 }
 
 PP_INLINE pp_real_function *try_for(enum api api, enum pp_lock_mode mode) {
@@ -70,6 +69,8 @@ PP_INLINE pp_real_function *try_for(enum api api, enum pp_lock_mode mode) {
 }
 
 static long wait_for_lock(const struct pp_call *call, struct attempt attempt, bool is_timed) {
+    if (!attempt.use)
+        return pp_pass_on(call);
     struct pp_wait wait = pp_begin_wait(attempt.lock, attempt.use, is_timed);
     long result = pp_pass_on(call);
     pp_ticks now = pp_end_wait(&wait, result_of_wait(result, call->api));
@@ -78,42 +79,72 @@ static long wait_for_lock(const struct pp_call *call, struct attempt attempt, bo
     return result;
 }
 
-static bool robust_mutex_would_wait(const pthread_mutex_t *mutex, const struct pp_lock *lock) {
+static bool robust_mutex_would_wait(const pthread_mutex_t *mutex) {
     int holder = pp_load(&mutex->__data.__lock) & FUTEX_TID_MASK;
-    return holder && !(holder == pp_local.tid && lock->kind == PP_LOCK_RECURSIVE);
+    bool is_recursive = (mutex->__data.__kind & PP_MUTEX_TYPE) == PP_LOCK_RECURSIVE;
+    return holder && !(holder == pp_local.tid && is_recursive);
 }
 
-static long acquire(const struct pp_call *call, bool is_timed) {
-    void *address = subject_of(call);
-    struct attempt attempt = prepare(address, family_of(call), call->mode, call->caller);
+/* Takes the lock if that needs no wait, and returns whether the call is then over. A try can leave
+   an unrecoverable robust mutex locked, so those are only looked at. */
+PP_INLINE bool ends_without_wait(const struct pp_call *call, long *result) {
+    const pthread_mutex_t *mutex = subject_of(call);
+    if (call->api != MUTEX || pp_likely(!(mutex->__data.__kind & PP_MUTEX_ROBUST))) {
+        *result = try_for(call->api, call->mode)(call->arguments[0]);
+        return took_lock(*result, call->api);
+    }
+    if (robust_mutex_would_wait(mutex))
+        return false;
+    *result = pp_pass_on(call);
+    return true;
+}
+
+/* While `lock` is counted. NODE is the call's path. */
+static long acquire(const struct pp_call *call, struct pp_node *node, bool is_timed) {
+    struct attempt attempt = prepare_for(call, node);
     if (pp_unlikely(!attempt.use))
         return pp_pass_on(call);
     if (pp_local.held->count)
         pp_check_order(attempt.lock, attempt.use);
-
-    /* A try can leave an unrecoverable robust mutex locked, so those are only looked at. */
-    bool is_robust = call->api == MUTEX && pp_unlikely(attempt.lock->flags & PP_LOCK_ROBUST);
-    if (is_robust && robust_mutex_would_wait(address, attempt.lock))
+    long result = 0;
+    if (!ends_without_wait(call, &result))
         return wait_for_lock(call, attempt, is_timed);
-    long result = is_robust ? pp_pass_on(call) : try_for(call->api, call->mode)((long)address);
-    if (pp_unlikely(!took_lock(result, call->api)))
-        return is_robust ? result : wait_for_lock(call, attempt, is_timed);
-    pp_note_acquired(attempt.lock, attempt.use, call->mode, pp_now(), is_counting());
+    if (took_lock(result, call->api))
+        pp_note_acquired(attempt.lock, attempt.use, call->mode, pp_now(), is_counting());
     return result;
 }
 
 /* The hot paths hand over in registers, so that they need not keep a pp_call in memory. */
 __attribute__((noinline)) static long lock_in_full(pp_real_function *real, long address,
-                                                   uintptr_t caller, int api, int mode) {
-    return acquire(&(struct pp_call){real, {address}, caller, {api}, {mode}}, false);
+                                                   const struct pp_caller *caller,
+                                                   struct pp_node *node, int api, int mode) {
+    return acquire(&(struct pp_call){real, {address}, caller, {api}, {mode}}, node, false);
+}
+
+__attribute__((noinline)) static long lock_after_wait(pp_real_function *real, long address,
+                                                      struct pp_caller caller, int api, int mode) {
+    struct pp_call call = {real, {address}, &caller, {api}, {mode}};
+    return wait_for_lock(&call, prepare_for(&call, pp_node_of(&caller)), false);
+}
+
+PP_INLINE long lock_and_count(const struct pp_call *call) {
+    struct pp_caller caller = *call->caller;
+    struct pp_node *node = pp_node_of(&caller);
+    if (call->mode == PP_EXCLUSIVE && pp_try_usual_lock(subject_of(call), family_of(call),
+                                                        try_for(call->api, PP_EXCLUSIVE), node))
+        return 0;
+    return lock_in_full(call->real, call->arguments[0], &caller, node, call->api, call->mode);
 }
 
 PP_INLINE long locks(const struct pp_call *call) {
-    if (call->mode == PP_EXCLUSIVE &&
-        pp_try_usual_lock(subject_of(call), family_of(call), try_for(call->api, PP_EXCLUSIVE),
-                          call->caller))
-        return 0;
-    return lock_in_full(call->real, call->arguments[0], call->caller, call->api, call->mode);
+    if (is_counting())
+        return lock_and_count(call);
+    long result = 0;
+    if (pp_unlikely(!ends_without_wait(call, &result)))
+        return lock_after_wait(call->real, call->arguments[0], *call->caller, call->api, call->mode);
+    if (took_lock(result, call->api))
+        push_unrecorded_hold(call);
+    return result;
 }
 
 /* glibc refuses some bad deadlines even when the lock is free, which a try would hide. */
@@ -121,7 +152,16 @@ static long lock_by(const struct pp_call *call, clockid_t clock, long deadline) 
     const struct timespec *time = (const struct timespec *)deadline;
     bool is_refused = (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) ||
                       (call->api == RWLOCK && time && (unsigned long)time->tv_nsec >= 1000000000);
-    return is_refused ? pp_pass_on(call) : acquire(call, true);
+    if (is_refused)
+        return pp_pass_on(call);
+    if (is_counting())
+        return acquire(call, pp_node_of(call->caller), true);
+    long result = 0;
+    if (!ends_without_wait(call, &result))
+        return wait_for_lock(call, prepare_for(call, pp_node_of(call->caller)), true);
+    if (took_lock(result, call->api))
+        push_unrecorded_hold(call);
+    return result;
 }
 
 static long locks_until(const struct pp_call *call) {
@@ -132,8 +172,8 @@ static long locks_until_on_clock(const struct pp_call *call) {
     return lock_by(call, (clockid_t)call->arguments[1], call->arguments[2]);
 }
 
-static long tries(const struct pp_call *call) {
-    struct attempt attempt = prepare(subject_of(call), family_of(call), call->mode, call->caller);
+static long try_and_count(const struct pp_call *call) {
+    struct attempt attempt = prepare_for(call, pp_node_of(call->caller));
     long result = call->real(call->arguments[0]);
     if (attempt.use && took_lock(result, call->api)) {
         pp_note_acquired(attempt.lock, attempt.use, call->mode, pp_now(), is_counting());
@@ -145,7 +185,22 @@ static long tries(const struct pp_call *call) {
     return result;
 }
 
-static void note_release(void *address, enum pp_lock_family family, uintptr_t caller) {
+PP_INLINE long tries(const struct pp_call *call) {
+    if (is_counting()) {
+        struct pp_caller caller = *call->caller;
+        return try_and_count(
+            &(struct pp_call){call->real, {call->arguments[0]}, &caller, {call->api}, {call->mode}});
+    }
+    long result = call->real(call->arguments[0]);
+    if (took_lock(result, call->api))
+        push_unrecorded_hold(call);
+    return result;
+}
+
+static void note_release(void *address, enum pp_lock_family family,
+                         const struct pp_caller *caller) {
+    if (pp_pop_unrecorded_hold(address))
+        return;
     struct pp_lock *lock = pp_find_lock(address, family);
     struct pp_held *entry = pp_likely(lock) ? pp_find_held(lock) : NULL;
     if (pp_unlikely(!entry))
@@ -155,16 +210,25 @@ static void note_release(void *address, enum pp_lock_family family, uintptr_t ca
 }
 
 __attribute__((noinline)) static long unlock_in_full(pp_real_function *real, long address,
-                                                     uintptr_t caller, enum pp_lock_family family) {
-    note_release((void *)address, family, caller);
-    return real(address);
+                                                     struct pp_caller caller,
+                                                     enum pp_lock_family family) {
+    struct pp_blame blame = pp_take_blame((void *)address, family);
+    note_release((void *)address, family, &caller);
+    long result = real(address);
+    pp_charge_blame(blame, &caller);
+    return result;
 }
 
 PP_INLINE long unlocks(const struct pp_call *call) {
-    struct pp_lock *lock = pp_usual_unlock_of(subject_of(call), family_of(call));
-    if (pp_likely(lock))
-        return pp_usual_unlock(lock, call->real, subject_of(call));
-    return unlock_in_full(call->real, call->arguments[0], call->caller, family_of(call));
+    void *address = subject_of(call);
+    if (is_counting()) {
+        struct pp_lock *lock = pp_usual_unlock_of(address, family_of(call));
+        if (pp_likely(lock))
+            return pp_usual_unlock(lock, call->real, address);
+    } else if (pp_likely(!pp_may_have_waiters(address) && pp_pop_newest_unrecorded_hold(address))) {
+        return call->real((long)address);
+    }
+    return unlock_in_full(call->real, (long)address, *call->caller, family_of(call));
 }
 
 /* Unless this call names the lock, its first use may know better. */
@@ -173,6 +237,8 @@ static long initializes(const struct pp_call *call) {
     if ((int)result != 0)
         return result;
     pp_end_lock_at(subject_of(call));
+    if (!is_counting())
+        return result;
     struct pp_place place = pp_place_of(call->caller);
     if (pp_place_names_lock(place))
         pp_add_lock(subject_of(call), family_of(call), place);
@@ -214,15 +280,13 @@ static void finish_condition_wait(void *data) {
 static long wait_on_condition(const struct pp_call *call, bool is_timed) {
     void *mutex = (void *)call->arguments[1];
     struct pp_place place = pp_place_of(call->caller);
-    struct attempt condition =
-        prepare(subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, call->caller);
+    struct attempt condition = prepare(subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, place);
     struct condition_wait state = {.address = mutex, .result = PP_WAIT_SUCCEEDED};
+    pp_charge_blame(pp_take_blame(mutex, PP_FAMILY_MUTEX), call->caller);
     note_release(mutex, PP_FAMILY_MUTEX, call->caller);
-    /* The name at this call is the condition's. */
-    state.mutex.lock = pp_lock_at(mutex, PP_FAMILY_MUTEX, (struct pp_place){place.node, NULL});
-    state.mutex.use =
-        state.mutex.lock ? pp_use_at(place.node, state.mutex.lock, PP_EXCLUSIVE) : NULL;
-    if (state.mutex.use && pp_local.held->count)
+    place.names_lock = false; /* the name at this call is the condition's */
+    state.mutex = prepare(mutex, PP_FAMILY_MUTEX, PP_EXCLUSIVE, place);
+    if (state.mutex.use && pp_local.held->count && is_counting())
         pp_check_order(state.mutex.lock, state.mutex.use);
     if (condition.use)
         state.wait = pp_begin_wait(condition.lock, condition.use, is_timed);
@@ -255,13 +319,13 @@ PP_INLINE long signals(const struct pp_call *call) {
 /* Seating a thread is kept apart, since the arguments would have to be saved around it. */
 #define PP_LOCK_CALL(name, handle, api, mode)                                                      \
     __attribute__((noinline, cold)) static long first_##name(long a, long b, long c, long d,       \
-                                                             uintptr_t caller) {                   \
-        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d}, caller, {api}, {PP_##mode}}; \
-        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(0);                           \
+                                                             struct pp_caller caller) {                   \
+        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d}, &caller, {api}, {PP_##mode}}; \
+        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(true);                           \
         return records ? handle(&call) : pp_pass_on(&call);                                        \
     }                                                                                              \
     PP_DEFINE_ROW_WRAPPER(name, api, PP_##mode,                                                    \
                           pp_likely((pp.tracked & PP_WORD_LOCK) && pp_local.seat)                  \
                               ? handle(&call)                                                      \
-                              : first_##name(a, b, c, d, call.caller))
+                              : first_##name(a, b, c, d, *call.caller))
 #include "profplug/wrapped_calls.def"

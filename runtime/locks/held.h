@@ -10,6 +10,10 @@
    moment, so a holder learns what it cost others from one reading at each end of its hold. */
 enum { PP_WAITER_BITS = 16 };
 
+PP_INLINE bool pp_has_waiters(const struct pp_lock *lock) {
+    return (uint16_t)__atomic_load_n(&lock->queue, __ATOMIC_RELAXED);
+}
+
 PP_INLINE uint64_t pp_waiting_until(const struct pp_lock *lock, pp_ticks now) {
     uint64_t queue = __atomic_load_n(&lock->queue, __ATOMIC_RELAXED);
     uint64_t waiters = (uint16_t)queue;
@@ -84,7 +88,7 @@ PP_INLINE void pp_list_held(struct pp_lock *lock, struct pp_held entry, bool rep
         lock->owner = pp_local.tid;
         lock->held_at = index;
     } else if (pp_shared_add(&lock->readers, 1) == 1) {
-        __atomic_store_n(&lock->readers_blamed, entry.earlier_waiting, __ATOMIC_RELAXED);
+        __atomic_store_n(&lock->waiting_blamed, entry.earlier_waiting, __ATOMIC_RELAXED);
     }
     pp_in_order();
     held->count += !replaces;
@@ -108,7 +112,7 @@ PP_INLINE pp_ticks pp_charge_hold_to_lock(struct pp_lock *lock, const struct pp_
     uint64_t waiting = pp_waiting_until(lock, now);
     uint64_t earlier = mode == PP_EXCLUSIVE
                            ? entry->earlier_waiting
-                           : __atomic_exchange_n(&lock->readers_blamed, waiting, __ATOMIC_RELAXED);
+                           : __atomic_exchange_n(&lock->waiting_blamed, waiting, __ATOMIC_RELAXED);
     if (pp_unlikely((int64_t)(waiting - earlier) > 0))
         ((struct pp_lock_use *)pp_at(entry->use))->blame += (waiting - earlier) >> PP_WAITER_BITS;
     return lasted;

@@ -1,6 +1,7 @@
 #include "locks/misuse.h"
 
 #include "locks/held.h"
+#include "locks/unrecorded.h"
 #include "paths/problems.h"
 
 #include <linux/futex.h>
@@ -12,10 +13,12 @@ enum {
 };
 
 void pp_report_misuse(enum pp_problem_kind kind, void *address, enum pp_lock_family family,
-                      uintptr_t caller) {
+                      const struct pp_caller *caller) {
+    if (!(pp.counting & PP_WORD_LOCK))
+        return;
     struct pp_place place = pp_place_of(caller);
     const struct pp_lock *lock = pp_lock_at(address, family, place);
-    if (!lock || !(pp.counting & PP_WORD_LOCK))
+    if (!lock)
         return;
     struct pp_step step = {.lock = lock->name, .node = pp_ref_of(place.node)};
     const struct pp_held *own = pp_find_held(lock);
@@ -34,8 +37,7 @@ static bool is_held_unseen(void *address, enum pp_lock_family family, const stru
         return is_own_tid(owner) || owner == INCONSISTENT;
     }
     if (family == PP_FAMILY_SPINLOCK) /* it keeps no owner */
-        return !lock ||
-               (!lock->owner && (!lock->totals.locked || pp.header->losses[PP_LOSS_LOCKS]));
+        return !(lock && lock->owner) && pp_load((const int *)address) != PP_FREE_SPINLOCK;
     const struct __pthread_rwlock_arch_t *rwlock = &((pthread_rwlock_t *)address)->__data;
     unsigned word = pp_load(&rwlock->__readers);
     if (rwlock->__cur_writer)
@@ -43,9 +45,13 @@ static bool is_held_unseen(void *address, enum pp_lock_family family, const stru
     return word >> READERS_SHIFT > (lock ? lock->readers : 0);
 }
 
-void pp_check_unlisted_unlock(void *address, enum pp_lock_family family, uintptr_t caller) {
+void pp_check_unlisted_unlock(void *address, enum pp_lock_family family, const struct pp_caller *caller) {
     struct pp_lock *lock = pp_find_lock(address, family);
-    if (is_held_unseen(address, family, lock))
+    bool is_held = is_held_unseen(address, family, lock);
+    bool is_plain_mutex = family == PP_FAMILY_MUTEX && !((pthread_mutex_t *)address)->__data.__kind;
+    if (family == PP_FAMILY_SPINLOCK || (is_plain_mutex && !is_held))
+        pp_void_unrecorded_holds(address);
+    if (is_held)
         return;
     pp_report_misuse(PP_UNLOCK_NOT_HELD, address, family, caller);
     /* These kinds do not check, and will be unlocked under their holder. */
@@ -56,7 +62,7 @@ void pp_check_unlisted_unlock(void *address, enum pp_lock_family family, uintptr
         lock->owner = 0;
 }
 
-bool pp_check_destroy(void *address, enum pp_lock_family family, uintptr_t caller) {
+bool pp_check_destroy(void *address, enum pp_lock_family family, const struct pp_caller *caller) {
     const struct pp_lock *lock = pp_find_lock(address, family);
     bool is_locked = lock && (lock->owner || lock->readers);
     if (family == PP_FAMILY_MUTEX) {
@@ -64,7 +70,9 @@ bool pp_check_destroy(void *address, enum pp_lock_family family, uintptr_t calle
         bool holder_died = (mutex->__kind & PP_MUTEX_ROBUST) && !(mutex->__lock & FUTEX_TID_MASK);
         is_locked = mutex->__owner && mutex->__owner != NOT_RECOVERABLE && !holder_died;
     }
-    if (is_locked)
+    if (is_locked) {
+        pp_void_unrecorded_holds(address);
         pp_report_misuse(PP_DESTROY_LOCKED, address, family, caller);
+    }
     return is_locked;
 }

@@ -1,14 +1,21 @@
 #include "locks/naming.h"
 
 #include "base/text.h"
-#include "code/modules.h"
+#include "code/module_index.h"
 
-enum { MOST_CALLERS_ASKED = 10 };
+enum {
+    MOST_CALLERS_ASKED = 10,
+    /* Without the plugin's records, which frames are the standard library's is known only later. */
+    FOREIGN_FRAMES_IN_KEY = 5,
+    /* Each of these has histograms of its own, which a huge array must not multiply. */
+    MOST_CLASSES_BY_ADDRESS = 4096,
+};
 
 _Static_assert((int)PP_LOCK_INDICES == (int)PP_LOCK_DIMENSIONS,
                "a name has an index for each dimension");
 
 static PP_PER_RECORDING struct pp_map classes;
+static PP_PER_RECORDING uint32_t classes_by_address;
 
 static bool member_holds(const struct pp_lock_member *member, uint64_t offset,
                          struct pp_lock_name *name) {
@@ -39,8 +46,9 @@ static bool name_by_variable(struct pp_lock_name *name, struct pp_lock_class *dr
     PP_FOR_EACH_MODULE(module) {
         if (!pp_module_stays(module, name->address))
             continue;
-        for (size_t i = 0; i < module->variable_count; i++) {
-            const struct pp_lock_variable *variable = module->variables[i];
+        struct pp_variable_list variables = pp_lock_variables_of(module);
+        for (size_t i = 0; i < variables.count; i++) {
+            const struct pp_lock_variable *variable = variables.items[i];
             const struct pp_lock_member *member = member_at(variable, name);
             if (!member)
                 continue;
@@ -55,64 +63,77 @@ static bool name_by_variable(struct pp_lock_name *name, struct pp_lock_class *dr
     return draft->is_static;
 }
 
-static bool is_in_system_header(uint32_t function) {
-    const struct pp_code *code = pp_code_of(function);
-    return code && (code->flags & PP_CODE_IN_SYSTEM_HEADER);
+static const struct pp_site *site_at(const struct pp_node *node) {
+    return pp_at(node->site);
 }
 
-/* A helper that is handed a lock knows less about it than the caller that chose it. */
-static const struct pp_call_site *naming_call(struct pp_place place) {
-    const struct pp_call_site *best = place.call;
-    const struct pp_call_site *call = best;
-    uint32_t depth = pp_depth();
-    if (call && depth && call->function == (pp_frames()[depth - 1].function & PP_FRAME_FUNCTION))
-        depth--;
-    bool asks_caller = call && call->passes_lock_on;
-    for (int asked = 0; asks_caller && depth && asked < MOST_CALLERS_ASKED; asked++) {
-        const struct pp_frame *frame = &pp_frames()[--depth];
-        call = pp_outgoing_call(frame);
-        best = call && call->lock_name ? call : best;
-        asks_caller = (call && call->passes_lock_on) ||
-                      is_in_system_header(frame->function & PP_FRAME_FUNCTION);
+static bool is_users_code(const struct pp_site *site) {
+    return site->definition.function && !(site->definition.flags & PP_IN_SYSTEM_HEADER);
+}
+
+/* A helper that is handed a lock knows less about it than the caller that chose it. Libraries know
+   nothing, and are passed over. */
+static const struct pp_site *naming_site(struct pp_place place) {
+    const struct pp_site *best = NULL;
+    int asked = 0;
+    for (const struct pp_node *node = place.node;
+         place.names_lock && node->site && asked <= MOST_CALLERS_ASKED; node = pp_at(node->parent)) {
+        const struct pp_site *site = site_at(node);
+        if (!site->definition.function)
+            continue;
+        best = site->lock_name ? site : best;
+        if (!(site->flags & PP_SITE_PASSES_LOCK_ON) && (!asked || is_users_code(site)))
+            break;
+        asked++;
     }
-    return best && best->lock_name ? best : NULL;
+    return best;
 }
 
 bool pp_place_names_lock(struct pp_place place) {
-    return naming_call(place);
+    return naming_site(place);
 }
 
-/* The site to class nameless locks by. In the standard library it would be the same for all. */
-static uint64_t nameless_key(struct pp_place place) {
-    const struct pp_node *node = place.node;
-    uint64_t key = node->site;
-    for (node = node->site ? pp_at(node->parent) : node; node->depth; node = pp_at(node->parent)) {
-        key = pp_hash_number(key, node->function);
-        if (!is_in_system_header(node->function))
+/* The sites to class nameless locks by. In the standard library they would be the same for all. */
+static uint64_t nameless_key(const struct pp_node *node) {
+    uint64_t key = 1;
+    for (int foreign = 0; node->site && foreign < FOREIGN_FRAMES_IN_KEY; node = pp_at(node->parent)) {
+        key = pp_hash_number(key, node->site);
+        if (is_users_code(site_at(node)))
             break;
+        foreign += !site_at(node)->definition.function;
     }
     return key;
+}
+
+/* Fills in as much of DRAFT as can be known, and returns the key of its class. */
+static uint64_t describe_class(struct pp_lock_name *name, struct pp_lock_class *draft,
+                               struct pp_place place) {
+    struct pp_loaded_object object;
+    bool is_in_variable = pp_find_loaded_object(name->address, &object);
+    if (!is_in_variable || !name_by_variable(name, draft)) {
+        const struct pp_site *site = naming_site(place);
+        draft->name = site ? site->lock_name : place.lock_name;
+        draft->file = site ? site->lock_file : 0;
+        draft->line = site ? site->lock_line : 0;
+    }
+    if (draft->name)
+        return pp_hash_number(pp_key(draft->is_static, draft->name, draft->file), draft->line);
+    if (!is_in_variable || classes_by_address == MOST_CLASSES_BY_ADDRESS)
+        return nameless_key(place.node);
+    draft->is_static = true;
+    draft->object = pp_describe_object(&object);
+    draft->offset = name->address - object.image.dlpi_addr;
+    return pp_hash_number(draft->offset, draft->object);
 }
 
 struct pp_lock_class *pp_name_lock(struct pp_lock_name *name, enum pp_lock_kind kind,
                                    struct pp_place place) {
     struct pp_lock_class draft = {
         .record.type = PP_LOCK_CLASS, .kind = kind, .first_use = pp_ref_of(place.node)};
-    struct dl_find_object object;
-    bool may_be_static =
-        _dl_find_object((void *)name->address, &object) == 0 || pp_is_in_module(name->address);
-    const struct pp_call_site *call =
-        may_be_static && name_by_variable(name, &draft) ? NULL : naming_call(place);
-    if (call) {
-        draft.name = call->lock_name;
-        draft.file = call->lock_file;
-        draft.line = call->lock_line;
-    }
-    uint64_t key = draft.name
-                       ? pp_hash_number(pp_key(draft.is_static, draft.name, draft.file), draft.line)
-                       : nameless_key(place);
-    struct pp_lock_class *lock_class = pp_add_record(&classes, pp_hash_number(key, kind),
-                                                     &draft.record, sizeof draft, sizeof draft);
+    uint64_t key = pp_hash_number(describe_class(name, &draft, place), kind);
+    classes_by_address += draft.object && !pp_map_get(&classes, key);
+    struct pp_lock_class *lock_class =
+        pp_add_record(&classes, key, &draft.record, sizeof draft, sizeof draft);
     name->lock_class = pp_ref_of(lock_class);
     return lock_class;
 }

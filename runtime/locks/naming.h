@@ -2,7 +2,7 @@
 #ifndef PROFPLUG_RUNTIME_LOCK_NAMING_H
 #define PROFPLUG_RUNTIME_LOCK_NAMING_H
 
-#include "paths/sites.h"
+#include "locks/table.h"
 
 /* Fills in the rest of NAME from its address, and returns the class, or null if there is no room.
    Within the critical section. */

@@ -24,19 +24,8 @@ static bool is_copied_mark(uint64_t mark, const struct pp_lock *lock) {
            mark >> 32 == pp_seal_for((const void *)original->name.address);
 }
 
-struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
-    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
-    if (!lock || !pp_load(&lock->live_class) || pp_family_of(lock->kind) != family)
-        return NULL;
-    if (!is_marked(lock))
-        return lock;
-    /* The seal need not fit: a process that shares the memory may have left its own mark. */
-    uint64_t mark = pp_load(pp_mark_of(address, family));
-    return mark && !is_copied_mark(mark, lock) ? lock : NULL;
-}
-
 static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family family) {
-    lock->kind = (uint8_t)(PP_LOCK_RWLOCK + family - 1);
+    lock->kind = pp_usual_kind_of(family);
     lock->flags = 0;
     if (family == PP_FAMILY_RWLOCK && ((pthread_rwlock_t *)address)->__data.__shared)
         lock->flags = PP_LOCK_PROCESS_SHARED;
@@ -50,6 +39,40 @@ static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family f
                                             : 0) |
                   (bits & PP_MUTEX_INHERIT ? PP_LOCK_PRIORITY_INHERIT : 0) |
                   (bits & PP_MUTEX_PROTECT ? PP_LOCK_PRIORITY_PROTECT : 0);
+}
+
+static void set_mark(const struct pp_lock *lock, void *address) {
+    if (is_marked(lock))
+        pp_publish(pp_mark_of(address, pp_family_of(lock->kind)),
+                   (uint64_t)pp_seal_for(address) << 32 | pp_ref_to(lock));
+}
+
+static void examine(struct pp_lock *lock, void *address, enum pp_lock_family family) {
+    pp_enter_critical();
+    if (lock->is_unexamined) {
+        read_type(lock, address, family);
+        set_mark(lock, address);
+        pp_publish(&lock->is_unexamined, false);
+    }
+    pp_leave_critical();
+}
+
+static struct pp_lock *live_lock_at(void *address, enum pp_lock_family family) {
+    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    return lock && pp_load(&lock->live_class) && pp_family_of(lock->kind) == family ? lock : NULL;
+}
+
+struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
+    struct pp_lock *lock = live_lock_at(address, family);
+    if (!lock)
+        return NULL;
+    if (pp_load(&lock->is_unexamined))
+        examine(lock, address, family);
+    if (!is_marked(lock))
+        return lock;
+    /* The seal need not fit: a process that shares the memory may have left its own mark. */
+    uint64_t mark = pp_load(pp_mark_of(address, family));
+    return mark && !is_copied_mark(mark, lock) ? lock : NULL;
 }
 
 static pp_ticks longer(pp_ticks a, pp_ticks b) {
@@ -97,27 +120,27 @@ static struct pp_lock *make_record(void *address) {
     return pp_map_put(&locks, (uintptr_t)address, lock);
 }
 
-static struct pp_lock *start_life(struct pp_lock *lock, void *address, enum pp_lock_family family,
-                                  struct pp_place place) {
-    struct pp_lock fresh = {.name.address = (uintptr_t)address};
-    read_type(&fresh, address, family);
-    const struct pp_lock_class *lock_class = pp_name_lock(&fresh.name, fresh.kind, place);
+/* FRESH has the new lock's address, kind, flags and is_unexamined. */
+static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) {
+    void *address = (void *)fresh->name.address;
+    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    const struct pp_lock_class *lock_class = pp_name_lock(&fresh->name, fresh->kind, place);
     if (!lock_class || (!lock && !(lock = make_record(address))))
         return NULL;
 
     end_life(lock);
     /* A variable's lock goes on under its name. */
-    bool goes_on = lock_class->is_static && lock->name.lock_class == fresh.name.lock_class;
+    bool goes_on = lock_class->is_static && lock->name.lock_class == fresh->name.lock_class;
     if (lock->name.lock_class && !goes_on)
         fold_into_class(lock);
     if (!goes_on)
         lock->first_use = pp_ref_of(place.node);
-    lock->name = fresh.name;
-    lock->kind = fresh.kind;
-    lock->flags = fresh.flags;
-    if (is_marked(lock))
-        pp_publish(pp_mark_of(address, family),
-                   (uint64_t)pp_seal_for(address) << 32 | pp_ref_to(lock));
+    lock->name = fresh->name;
+    lock->kind = fresh->kind;
+    lock->flags = fresh->flags;
+    lock->is_unexamined = fresh->is_unexamined;
+    if (!lock->is_unexamined)
+        set_mark(lock, address);
     pp_publish(&lock->live_class, lock->name.lock_class);
     return pp_finish(lock, PP_LOCK);
 }
@@ -126,12 +149,28 @@ struct pp_lock *pp_add_lock(void *address, enum pp_lock_family family, struct pp
     struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
     if (lock || (lock_count < MOST_LOCKS && !pp_recording_is_full())) {
         pp_enter_critical();
-        if (!(lock = pp_find_lock(address, family)))
-            lock = start_life(pp_map_get(&locks, (uintptr_t)address), address, family, place);
+        if (!(lock = pp_find_lock(address, family))) {
+            struct pp_lock fresh = {.name.address = (uintptr_t)address};
+            read_type(&fresh, address, family);
+            lock = start_life(&fresh, place);
+        }
         pp_leave_critical();
     }
     if (!lock)
         pp_lose(PP_LOSS_LOCKS, 1);
+    return lock;
+}
+
+struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_place place) {
+    struct pp_lock *lock = live_lock_at(address, pp_family_of(kind));
+    if (lock)
+        return lock;
+    struct pp_lock fresh = {.name.address = (uintptr_t)address, .kind = kind, .is_unexamined = true};
+    pp_enter_critical();
+    if (!(lock = live_lock_at(address, pp_family_of(kind))))
+        lock = start_life(&fresh, place);
+    pp_leave_critical();
+    pp_lose(PP_LOSS_LOCKS, !lock);
     return lock;
 }
 

@@ -2,7 +2,7 @@
 #ifndef PROFPLUG_RUNTIME_LOCK_TABLE_H
 #define PROFPLUG_RUNTIME_LOCK_TABLE_H
 
-#include "paths/sites.h"
+#include "paths/capture.h"
 
 #include <pthread.h>
 
@@ -21,6 +21,21 @@ enum {
 PP_INLINE enum pp_lock_family pp_family_of(enum pp_lock_kind kind) {
     return kind < PP_LOCK_RWLOCK ? PP_FAMILY_MUTEX
                                  : (enum pp_lock_family)(kind - PP_LOCK_RWLOCK + 1);
+}
+
+PP_INLINE enum pp_lock_kind pp_usual_kind_of(enum pp_lock_family family) {
+    return family == PP_FAMILY_MUTEX ? PP_LOCK_MUTEX : PP_LOCK_RWLOCK + family - 1;
+}
+
+/* Where a lock is met, which may be what it is named after. */
+struct pp_place {
+    struct pp_node *node;
+    bool names_lock;  /* a name that the plugin gave the call there is this lock's */
+    pp_ref lock_name; /* a name that it is known to have had, or 0 */
+};
+
+PP_INLINE struct pp_place pp_place_of(const struct pp_caller *caller) {
+    return (struct pp_place){pp_node_of(caller), .names_lock = true};
 }
 
 /* The runtime marks a word of each mutex and rwlock that glibc uses only in robust and shared ones,
@@ -67,17 +82,26 @@ PP_INLINE struct pp_lock *pp_lock_at(void *address, enum pp_lock_family family,
     return pp_likely(lock) ? lock : pp_add_lock(address, family, place);
 }
 
+/* The same for a lock that the thread took earlier. The present call was not handed that lock, and
+   it may even have been freed, so its memory is left alone until a call is. */
+struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_place place);
+
 /* Whatever is next seen at ADDRESS is another lock. The order edges of any there now go with it. */
 void pp_end_lock_at(void *address);
 
 struct pp_lock_use *pp_add_use(struct pp_node *node, pp_ref lock_class, enum pp_lock_mode mode);
 
-/* Null if there is no room. */
+/* Both give null if there is no room. */
+PP_INLINE struct pp_lock_use *pp_use_of_class(struct pp_node *node, pp_ref lock_class,
+                                              enum pp_lock_mode mode) {
+    uint64_t key = pp_key(PP_INDEX_LOCK_USE + mode, pp_ref_to(node), lock_class);
+    struct pp_lock_use *use = pp_table_get(pp_local.seat->tree.index.table, key);
+    return pp_likely(use) ? use : pp_add_use(node, lock_class, mode);
+}
+
 PP_INLINE struct pp_lock_use *pp_use_at(struct pp_node *node, const struct pp_lock *lock,
                                         enum pp_lock_mode mode) {
-    uint64_t key = pp_key(PP_INDEX_LOCK_USE + mode, pp_ref_of(node), lock->name.lock_class);
-    struct pp_lock_use *use = pp_table_get(pp_local.seat->tree.index.table, key);
-    return pp_likely(use) ? use : pp_add_use(node, lock->name.lock_class, mode);
+    return pp_use_of_class(node, lock->name.lock_class, mode);
 }
 
 /* The calling thread's. Null if there is no room. */

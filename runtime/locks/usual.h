@@ -31,11 +31,13 @@ PP_INLINE bool pp_try_deeper_level(struct pp_lock *lock, struct pp_lock_use *use
 
 /* Returns whether it took the lock, by calling TRY. */
 PP_INLINE bool pp_try_usual_lock(void *address, enum pp_lock_family family, pp_real_function *try,
-                                 uintptr_t caller) {
+                                 struct pp_node *node) {
     struct pp_lock *lock = pp_usual_lock_at(address, family);
-    struct pp_lock_use *use = pp_known_record(pp_event_key(caller, PP_FOR_LOCK_USE + PP_EXCLUSIVE));
-    if (pp_unlikely(!lock || !use || use->lock_class != lock->live_class ||
-                    !pp_only_counts_locks()))
+    pp_ref lock_class = pp_likely(lock) ? lock->live_class : 0;
+    if (pp_unlikely(!lock_class || !pp_only_counts_locks()))
+        return false;
+    struct pp_lock_use *use = pp_use_of_class(node, lock_class, PP_EXCLUSIVE);
+    if (pp_unlikely(!use))
         return false;
     if (pp_unlikely(lock->owner))
         return pp_try_deeper_level(lock, use, try, address);

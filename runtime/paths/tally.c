@@ -4,7 +4,7 @@
 
 static PP_PER_RECORDING struct pp_map gauges;
 
-struct pp_tally *pp_add_tally(struct pp_node *node, uint32_t resource) {
+struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32_t resource) {
     if (pp_recording_is_full())
         return NULL;
     struct pp_tally tally = {
@@ -17,6 +17,6 @@ struct pp_tally *pp_add_tally(struct pp_node *node, uint32_t resource) {
         if (!tally.gauge)
             return NULL;
     }
-    return pp_add_record(&pp_local.seat->tree.index, pp_key(PP_INDEX_TALLY, tally.node, resource),
+    return pp_add_record(&tree->index, pp_key(PP_INDEX_TALLY, tally.node, resource),
                          &tally.record, sizeof tally, sizeof tally);
 }

@@ -4,20 +4,32 @@
 
 #include "paths/thread.h"
 
-struct pp_tally *pp_add_tally(struct pp_node *node, uint32_t resource);
+struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32_t resource);
 
-/* The calling thread's tally of RESOURCE at NODE, or null if there is no room. */
+/* The tally of RESOURCE at NODE of TREE, or null if there is no room. */
+PP_INLINE struct pp_tally *pp_tally_in(struct pp_tree *tree, struct pp_node *node,
+                                       uint32_t resource) {
+    struct pp_tally *tally =
+        pp_table_get(pp_load(&tree->index.table), pp_key(PP_INDEX_TALLY, pp_ref_to(node), resource));
+    return pp_likely(tally) ? tally : pp_add_tally(tree, node, resource);
+}
+
+/* The same in the calling thread's. */
 PP_INLINE struct pp_tally *pp_tally_at(struct pp_node *node, uint32_t resource) {
-    struct pp_tally *tally = pp_table_get(pp_local.seat->tree.index.table,
-                                          pp_key(PP_INDEX_TALLY, pp_ref_of(node), resource));
-    return pp_likely(tally) ? tally : pp_add_tally(node, resource);
+    return pp_tally_in(&pp_local.seat->tree, node, resource);
+}
+
+/* COUNT things came to AMOUNT, and the largest of them to LARGEST. */
+PP_INLINE void pp_charge_many(struct pp_tally *tally, uint64_t count, int64_t amount,
+                              int64_t largest) {
+    pp_own_add(&tally->count, count);
+    pp_own_add((uint64_t *)&tally->value, (uint64_t)amount);
+    if (largest > tally->largest)
+        tally->largest = largest;
 }
 
 PP_INLINE void pp_charge(struct pp_tally *tally, int64_t amount) {
-    pp_own_add(&tally->count, 1);
-    pp_own_add((uint64_t *)&tally->value, (uint64_t)amount);
-    if (amount > tally->largest)
-        tally->largest = amount;
+    pp_charge_many(tally, 1, amount, amount);
 }
 
 PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
@@ -29,18 +41,18 @@ PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
     return value;
 }
 
-/* One thing of size AMOUNT comes to be held by GAUGE's path, or ceases to be. Any thread may do
+/* COUNT things of AMOUNT in all come to be held by GAUGE's path, or cease to be. Any thread may do
    either. Both return the new value of the process's TOTAL. */
-PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t amount) {
+PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t count, int64_t amount) {
     struct pp_gauge *record = pp_at(gauge);
-    pp_shared_add(&record->count, 1);
+    pp_shared_add(&record->count, count);
     pp_raise_level(&record->level, amount);
     return pp_raise_level(total, amount);
 }
 
-PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t amount) {
+PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t count, int64_t amount) {
     struct pp_gauge *record = pp_at(gauge);
-    pp_shared_add(&record->count, -1);
+    pp_shared_add(&record->count, -count);
     pp_shared_add(&record->level.value, -amount);
     return pp_shared_add(&total->value, -amount);
 }

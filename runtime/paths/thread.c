@@ -1,39 +1,40 @@
 #include "paths/thread.h"
 
-static struct pp_shadow no_shadow;
-__thread struct pp_local pp_local = {.shadow = &no_shadow, .leaf = &no_shadow.leaf};
+__thread struct pp_local pp_local;
+
 static __thread struct pp_seat *suspended_seat;
+static __thread union pp_generations suspended_generations;
 
 PP_PER_RECORDING struct pp_seat *pp_seats;
 
 void pp_use_seat(struct pp_seat *seat) {
-    uint64_t mask = pp_block_signals();
+    pp_hold_signals();
     pp_local.seat = seat;
     pp_local.thread = seat ? seat->thread : NULL;
-    pp_local.shadow = seat ? &seat->stack->shadow : &no_shadow;
-    pp_local.leaf = &pp_local.shadow->leaf;
-    if (seat) {
-        pp_local.held = seat->held;
-        pp_local.shortcuts = seat->shortcuts;
-        pp_local.shortcut_mask = seat->shortcut_mask;
-    }
-    pp_restore_signals(mask);
+    pp_local.held = seat ? seat->held : NULL;
+    pp_release_signals();
 }
 
 void pp_suspend_thread(void) {
-    if (pp_local.suspensions++)
-        return;
-    suspended_seat = pp_local.seat;
-    pp_use_seat(NULL);
+    pp_hold_signals();
+    if (!pp_local.suspensions++) {
+        suspended_seat = pp_local.seat;
+        suspended_generations = pp_local.generations;
+        pp_local.generations.both = 0;
+        pp_use_seat(NULL);
+    }
+    pp_release_signals();
 }
 
 void pp_resume_thread(void) {
-    if (pp_local.suspensions == 1)
+    pp_hold_signals();
+    if (!--pp_local.suspensions) {
         pp_use_seat(suspended_seat);
-    pp_local.suspensions--;
+        pp_local.generations = suspended_generations;
+    }
+    pp_release_signals();
 }
 
 void pp_unseat_thread(void) {
-    pp_local = (struct pp_local){
-        .tid_before_fork = pp_local.tid, .shadow = &no_shadow, .leaf = &no_shadow.leaf};
+    pp_local = (struct pp_local){.tid_before_fork = pp_local.tid, .start = pp_local.start};
 }

@@ -1,35 +1,52 @@
-/* Each thread's part of the recording, from its first event until another thread takes it over. */
+/* Each thread's part of the recording, from its start until another thread takes it over. */
 #ifndef PROFPLUG_RUNTIME_THREAD_H
 #define PROFPLUG_RUNTIME_THREAD_H
 
+#include "paths/cache.h"
 #include "paths/tree.h"
+
+/* Readings of a thread's CPU clocks. */
+struct pp_cpu_times {
+    uint64_t run_ns, all_ticks_ns, user_ticks_ns;
+};
 
 /* The sampler's part of a seat. */
 struct pp_samples {
-    struct pp_tree tree;  /* a second one for the thread, which never writes it while it runs */
-    struct pp_node *last; /* where the thread was last found running */
-    int32_t tid;          /* 0 once it has ended */
-    uint64_t charged_ns, seen_ns;   /* readings of its CPU clock */
-    uint64_t seen_at_ns, ran_at_ns; /* of the last visit, and the last that found it had run */
-    uint64_t preemptions;
-    bool is_listed_busy;
-    struct pp_seat *next_busy;
+    int32_t tid; /* 0 once the thread has ended */
+    int32_t timer;
+    bool has_timer;
+    struct pp_node *last;        /* where the thread was last found running */
+    struct pp_cpu_times charged; /* up to which its time is on some path */
+};
+
+enum { PP_MOST_UNRECORDED_HOLDS = 16 };
+
+/* Locks that the thread took with no wait while `lock` was not counted. Nothing else is done about
+   them unless it comes to wait for another. */
+struct pp_unrecorded_holds {
+    uint32_t count;
+    struct pp_unrecorded_hold {
+        void *address; /* null once another thread has unlocked it */
+        uintptr_t return_address;
+        uint8_t family, mode;
+    } entries[PP_MOST_UNRECORDED_HOLDS];
 };
 
 /* The private side of a pp_thread. */
 struct pp_seat {
+    struct pp_path_cache cache;
     struct pp_tree tree;
+    struct pp_walk *walk;
     struct pp_thread *thread;
-    struct pp_stack *stack;
     struct pp_held_locks *held;
-    struct pp_shortcut *shortcuts;
-    uint32_t shortcut_mask; /* of byte offsets */
-    uint32_t shortcut_refills;
+    struct pp_unrecorded_holds unrecorded_holds;
+    struct pp_stack *stack; /* null until a probe needs it */
+    struct pp_map known_calls;
     struct pp_trace_ring *ring;
-    uint32_t start_function;
-    uintptr_t thread_pointer;
+    void *signal_stack;
+    uintptr_t start_routine, thread_pointer;
     struct pp_seat *next, *next_vacant;
-    _Alignas(PP_UNIT) struct pp_samples samples;
+    struct pp_samples samples;
 };
 
 struct pp_trace_writer {
@@ -38,23 +55,30 @@ struct pp_trace_writer {
     struct pp_trace_block *block;
 };
 
+/* How the thread began. What is not known is 0. */
+struct pp_thread_start {
+    uintptr_t routine, return_address;
+    uintptr_t stack_top, stack_size;
+};
+
 /* What events need of the seat is repeated here, to save them a load and a cache line. */
 struct pp_local {
-    /* Never null. A thread that is not recording has one with no room, which sends every probe
-       down its slow path. */
-    struct pp_shadow *shadow;
-    struct pp_shortcut *shortcuts;
-    uint32_t shortcut_mask;
-    int32_t tid;
-    struct pp_trace_writer trace;
-    uint32_t *leaf;       /* the shadow's, so that the probes of leaves can be shorter */
     struct pp_seat *seat; /* null while the thread is not recording */
     struct pp_thread *thread;
     struct pp_held_locks *held;
-    uint32_t held_edits;     /* under way: a signal handler may find the held locks half changed */
+    int32_t tid;
+    uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
+    struct pp_trace_writer trace;
+
+    /* These two serve probes only while `generations` equals the runtime's. */
+    struct pp_stack *stack;
+    struct pp_map_table *known_calls;
+    union pp_generations generations;
+
     int32_t tid_before_fork; /* which the mutexes that it held then still show; or 0 */
     uint32_t suspensions;
-    bool was_refused;
+    bool was_refused, is_counted_live;
+    struct pp_thread_start start;
 };
 
 extern __thread struct pp_local pp_local;
@@ -62,16 +86,22 @@ extern __thread struct pp_local pp_local;
 /* Every seat, newest first. */
 extern struct pp_seat *pp_seats;
 
-/* Gives the calling thread a seat, unless it is suspended or there is no room. FUNCTION is the one
-   being entered, if a probe asks. This is the one call upwards: it is in process/threads.c, since
-   every part of the runtime has a share in a seat. */
-bool pp_seat_thread(uint32_t function);
+/* Gives the calling thread a seat, unless it is suspended or there is no room. MAY_ALLOCATE is false
+   under a probe or a sample. This is the one call upwards: it is in process/threads.c, since every
+   part of the runtime has a share in a seat. */
+bool pp_seat_thread(bool may_allocate);
 
 PP_INLINE bool pp_thread_records(void) {
-    return pp_likely(pp_local.seat) || pp_seat_thread(0);
+    return pp_likely(pp_local.seat) || pp_seat_thread(true);
 }
 
-/* Makes pp_local follow SEAT, which may be null. Again whenever a part of the seat has moved. */
+/* Notes where the thread is, for `profplug stacks`. */
+PP_INLINE void pp_note_position(const struct pp_node *node, pp_ticks now) {
+    pp_local.thread->last_node = pp_ref_to(node);
+    pp_local.thread->last_seen = now;
+}
+
+/* Makes pp_local follow SEAT, which may be null. Again whenever its held locks have moved. */
 void pp_use_seat(struct pp_seat *seat);
 
 /* Between these the thread records nothing: its memory or its recording is not its own. */

@@ -2,10 +2,9 @@
 #ifndef PROFPLUG_RUNTIME_TREE_H
 #define PROFPLUG_RUNTIME_TREE_H
 
-#include "base/map.h"
 #include "base/recording.h"
 
-/* Only one thread uses a tree, so its counters need no atomic operation. */
+/* Only one thread counts events in a tree, so its counters need no atomic operation. */
 struct pp_tree {
     struct pp_map index;
     struct pp_node *root, *overflow;
@@ -14,7 +13,6 @@ struct pp_tree {
 /* The kinds of key in a tree's index. */
 enum pp_index_tag {
     PP_INDEX_CALLEE,
-    PP_INDEX_UNFOLDED_CALLEE,
     PP_INDEX_SITE,
     PP_INDEX_TALLY,
     PP_INDEX_CLOSING,
@@ -37,15 +35,10 @@ PP_INLINE struct pp_node *pp_child(struct pp_tree *tree, struct pp_node *parent,
     return pp_likely(node) ? node : pp_add_node(tree, parent, tag, function_or_site);
 }
 
-/* Whether CALLEE is the split-off rest of CALLER, and so no call of its own. */
-bool pp_continues(uint32_t caller, uint32_t callee);
+/* The path in TREE that equals the path of sites that ends at NODE. Within the critical section. */
+struct pp_node *pp_copy_path(struct pp_tree *tree, const struct pp_node *node);
 
 /* The same for equal paths in any thread. */
 uint64_t pp_path_hash(const struct pp_node *node);
-
-/* Adds to MAP, under KEY, a record of SIZE bytes that starts as a copy of the FIRST_SIZE bytes at
-   FIRST, whose type it takes. Returns that or the one already there, or null for no room. */
-void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
-                    size_t first_size, size_t size);
 
 #endif

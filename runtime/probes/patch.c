@@ -2,42 +2,25 @@
 
 #include "base/message.h"
 #include "base/recording.h"
+#include "probes/choice.h"
+#include "probes/names.h"
 
 #include <errno.h>
 #include <sys/mman.h>
 
-enum {
-    ENTRY_HOOK_WORDS = PP_WORD_CALLS | PP_WORD_TRACE_CALLS | PP_WORD_CONTROL,
-    EXIT_HOOK_WORDS = PP_WORD_TIME | PP_WORD_TRACE_CALLS | PP_WORD_CONTROL,
-};
-
-struct patcher {
-    struct pp_loaded_module *module;
-    uint32_t words;
-    bool is_idle;
-    size_t probe_count;
-    uint8_t
-        *entries; /* a bit for each byte of the module: whether a probed function starts there */
-    uint8_t *next_stub;
-};
-
-static bool is_probe(enum pp_item kind) {
-    return kind >= PP_ITEM_ENTER;
-}
-
 static bool is_within_reach(const struct pp_loaded_module *module, uintptr_t start, size_t size) {
-    uintptr_t low = start < module->start ? start : module->start;
-    uintptr_t high = start + size > module->end ? start + size : module->end;
+    uintptr_t low = start < module->object.start ? start : module->object.start;
+    uintptr_t high = start + size > module->object.end ? start + size : module->object.end;
     return high - low < pp_stub_reach;
 }
 
 /* Below the module for choice, where the program's heap will not grow into it. */
 static long map_stubs(const struct pp_loaded_module *module, size_t size) {
     enum { TRIES = 64 };
-    uintptr_t below = (module->start - size) & ~(pp_page_size - 1);
+    uintptr_t below = (module->object.start - size) & ~(pp_page_size - 1);
     for (size_t i = 0; i < 2 * TRIES; i++) {
         size_t step = pp_stub_reach / TRIES;
-        uintptr_t hint = i < TRIES ? below - i * step : module->end + (2 * TRIES - 1 - i) * step;
+        uintptr_t hint = i < TRIES ? below - i * step : module->object.end + (2 * TRIES - 1 - i) * step;
         long start =
             pp_syscall(SYS_mmap, hint & ~(pp_page_size - 1), size,
                        PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -48,138 +31,147 @@ static long map_stubs(const struct pp_loaded_module *module, size_t size) {
     return -ENOMEM;
 }
 
-/* The code stays executable throughout, for any thread that is running it. */
+/* The code stays executable throughout, for any thread that is running it. Changing its protection
+   interrupts every processor that runs one, which then fetches its instructions afresh. */
 static long protect_code(const struct pp_loaded_module *module, int extra) {
-    long result = 0;
-    for (size_t i = 0; i < module->object.dlpi_phnum && result == 0; i++) {
-        const Elf64_Phdr *segment = &module->object.dlpi_phdr[i];
-        uintptr_t start = module->object.dlpi_addr + segment->p_vaddr;
+    const struct dl_phdr_info *image = &module->object.image;
+    uintptr_t stubs = (uintptr_t)module->stubs;
+    long result = pp_protect(stubs, stubs + module->stubs_size, PROT_READ | PROT_EXEC | extra);
+    for (size_t i = 0; i < image->dlpi_phnum && result == 0; i++) {
+        const Elf64_Phdr *segment = &image->dlpi_phdr[i];
+        uintptr_t start = image->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
-            result = pp_protect(start, start + segment->p_memsz, pp_protection_of(segment) | extra);
+            result = pp_protect(start, start + segment->p_memsz,
+                                pp_protection_of(image, segment) | extra);
     }
     return result;
 }
 
-static void survey_function(struct patcher *patcher, const struct pp_code *code) {
-    size_t start = 0;
-    for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);) {
-        patcher->probe_count += is_probe(item.kind);
-        if (item.kind == PP_ITEM_RANGE)
-            start = (uintptr_t)item.address - patcher->module->start;
-        if (item.kind == PP_ITEM_ENTER)
-            patcher->entries[start / 8] |= 1 << start % 8;
-    }
-}
-
-static bool leads_to_probed_function(const struct patcher *patcher, const uint8_t *jump) {
-    size_t target = pp_jump_target(jump) - patcher->module->start;
-    return target < patcher->module->end - patcher->module->start &&
-           (patcher->entries[target / 8] >> target % 8 & 1);
-}
-
-static enum pp_hook hook_for(const struct patcher *patcher, const struct pp_item_reader *item) {
-    switch (item->kind) {
-    case PP_ITEM_ENTER:
-        return PP_HOOK_ENTER;
-    case PP_ITEM_EXIT:
-        return PP_HOOK_EXIT;
-    case PP_ITEM_RESYNC:
-        return PP_HOOK_RESYNC;
-    case PP_ITEM_TAIL:
-        if (leads_to_probed_function(patcher, item->address + item->size))
-            return PP_HOOK_TAIL_TO_PROBED;
-        return PP_HOOK_TAIL;
-    default:
-        return PP_HOOK_TAIL;
-    }
-}
-
-static bool is_untouched(const struct pp_code *code) {
-    for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);)
-        if (is_probe(item.kind) && !pp_room_is_untouched(item.address, item.size))
-            return false;
-    return true;
-}
-
-static void patch_function(struct patcher *patcher, uint32_t function) {
-    const struct pp_code *code = pp_code_of(function);
-    bool is_brief = code->flags & PP_CODE_IS_BRIEF;
-    if (is_brief && !(patcher->words & (ENTRY_HOOK_WORDS | PP_WORD_CPU)))
-        return;
-    if (!is_untouched(code)) {
-        pp_lose(PP_LOSS_PROBES, 1);
-        return;
-    }
-    bool inline_entry = patcher->is_idle && !(patcher->words & ENTRY_HOOK_WORDS);
-    bool inline_exit = patcher->is_idle && !(patcher->words & EXIT_HOOK_WORDS);
-    bool counts_only =
-        is_brief &&
-        (patcher->words & (ENTRY_HOOK_WORDS | EXIT_HOOK_WORDS | PP_WORD_CPU)) == PP_WORD_CALLS;
-    struct pp_probe probe = {.function = function,
-                             .slots = patcher->module->bootstrap->hooks,
-                             .stub = patcher->next_stub};
-    for (struct pp_item_reader item = pp_read_items(code);
-         pp_next_item(&item) && probe.hook != PP_HOOK_COUNT;) {
-        if (!is_probe(item.kind))
+/* Moves PROBE to the next of a function's. A jump to the function's own part needs none, since the
+   part carries its frame on. */
+static bool next_probe(struct pp_item_reader *item, struct pp_probe *probe) {
+    while (pp_next_item(item)) {
+        if (!pp_is_probe(item->kind) || item->kind == PP_ITEM_PART_TAIL)
             continue;
-        probe.kind = item.kind;
-        probe.site = item.address;
-        probe.room = item.size;
-        probe.hook = hook_for(patcher, &item);
-        probe.may_be_inline = inline_exit && probe.hook != PP_HOOK_TAIL;
-        if (probe.hook == PP_HOOK_ENTER) {
-            probe.may_be_inline = inline_entry;
-            probe.is_brief = is_brief && inline_entry && pp_fits_leaf_probe(item.size);
-            probe.hook =
-                counts_only && pp_fits_leaf_probe(item.size) ? PP_HOOK_COUNT : PP_HOOK_ENTER;
-        }
-        pp_write_probe(&probe);
+        *probe = (struct pp_probe){item->kind, item->address, item->size, probe->stubs,
+                                   probe->number + 1};
+        return true;
     }
-    patcher->next_stub = probe.stub;
+    return false;
 }
 
-static long patch_all(struct patcher *patcher) {
-    struct pp_loaded_module *module = patcher->module;
-    PP_FOR_EACH_FUNCTION(function, module) {
-        survey_function(patcher, pp_code_of(function));
+#define FOR_EACH_PROBE(probe, function)                                                            \
+    for (struct pp_item_reader item = pp_read_items(pp_code_of(function));                         \
+         next_probe(&item, &(probe));)
+
+struct plan {
+    size_t probe_count, functions_wanted;
+    bool has_changes;
+};
+
+/* The words that each function will have probes for. */
+static struct plan make_plan(const struct pp_loaded_module *module) {
+    struct plan plan = {0};
+    struct pp_probe probe = {0};
+    PP_FOR_EACH_FUNCTION(number, module) {
+        struct pp_loaded_function *function = pp_function_numbered(number);
+        size_t probes_before = probe.number;
+        bool is_free = true;
+        FOR_EACH_PROBE(probe, number) {
+            is_free &= function->probed_for || pp_room_is_free(&probe);
+        }
+        function->wanted_for =
+            probe.number > probes_before ? pp_words_for_function(function->code) : 0;
+        if (function->wanted_for && !is_free) {
+            pp_lose(PP_LOSS_PROBES, 1);
+            function->wanted_for = 0;
+        }
+        plan.functions_wanted += function->wanted_for && !function->probed_for;
+        plan.has_changes |= function->wanted_for != function->probed_for;
     }
-    if (!patcher->probe_count)
-        return 0;
-    size_t size = patcher->probe_count * pp_largest_stub;
+    plan.probe_count = probe.number;
+    return plan;
+}
+
+static void take_step(const struct pp_loaded_module *module, int step) {
+    bool is_last = step == PP_PATCH_STEPS - 1;
+    struct pp_probe probe = {.stubs = module->stubs};
+    PP_FOR_EACH_FUNCTION(number, module) {
+        struct pp_loaded_function *function = pp_function_numbered(number);
+        bool had_probes = function->probed_for;
+        if (is_last)
+            pp_publish(&function->probed_for, function->wanted_for);
+        FOR_EACH_PROBE(probe, number) {
+            if (function->wanted_for && !had_probes)
+                pp_insert_probe(&probe, step);
+            else if (!function->wanted_for && had_probes && is_last)
+                pp_remove_probe(&probe);
+        }
+    }
+}
+
+static long make_stubs(struct pp_loaded_module *module, size_t probe_count) {
+    size_t size = pp_size_of_stubs(probe_count);
     long stubs = map_stubs(module, size);
     if (stubs < 0)
         return stubs;
-    module->stubs = patcher->next_stub = (uint8_t *)stubs;
+    pp_write_shared_stubs((uint8_t *)stubs);
     module->stubs_size = size;
-    long result = pp_prepare_hooks();
-    if (result == 0)
-        result = protect_code(module, PROT_WRITE);
-    if (result == 0) {
-        PP_FOR_EACH_FUNCTION(function, module) {
-            patch_function(patcher, function);
-        }
+    pp_publish(&module->stubs, (uint8_t *)stubs);
+    return 0;
+}
+
+static long carry_out(struct pp_loaded_module *module, struct plan plan) {
+    long result = module->stubs ? 0 : make_stubs(module, plan.probe_count);
+    if (result == 0 && !pp_name_functions(module))
+        result = -ENOSPC;
+    for (int step = 0; step < PP_PATCH_STEPS && result == 0; step++) {
+        if ((result = protect_code(module, PROT_WRITE)) == 0)
+            take_step(module, step);
+        protect_code(module, 0);
     }
-    protect_code(module, 0);
-    pp_protect((uintptr_t)stubs, (uintptr_t)stubs + size, PROT_READ | PROT_EXEC);
     return result;
 }
 
-void pp_patch_module(struct pp_loaded_module *module, uint32_t words, bool is_idle) {
+void pp_patch_module(struct pp_loaded_module *module) {
     static bool has_complained;
-    size_t entries_size = (module->end - module->start) / 8 + 1;
-    struct patcher patcher = {module, words, is_idle, .entries = pp_map_pages(entries_size)};
-    long result = -ENOMEM;
-    if (patcher.entries) {
-        uint64_t mask = pp_block_signals(); /* a handler must not meet a function half patched */
-        result = patch_all(&patcher);
-        pp_restore_signals(mask);
-        pp_unmap_pages(patcher.entries, entries_size);
-    }
-    if (result == 0)
+    if (!(pp.counting & PP_PROBED_WORDS) && !module->stubs)
         return;
-    pp_lose(PP_LOSS_PROBES, module->function_count);
-    if (!has_complained)
+    pp_enter_critical();
+    struct plan plan = make_plan(module);
+    long result = plan.has_changes ? carry_out(module, plan) : 0;
+    if (result < 0) {
+        /* Probes that could not be taken out do nothing once their function has no words. */
+        PP_FOR_EACH_FUNCTION(number, module) {
+            struct pp_loaded_function *function = pp_function_numbered(number);
+            function->probed_for = function->probed_for ? function->wanted_for : 0;
+        }
+        pp_lose(PP_LOSS_PROBES, plan.functions_wanted);
+    }
+    if (result < 0 && plan.functions_wanted && !has_complained) {
+        has_complained = true;
         pp_say("cannot write probes into the program's code: ", pp_error_text(result),
-               "; descriptors, locks and heap blocks get a function and line, but no call path");
-    has_complained = true;
+               "; calls are not counted, timed or traced");
+    }
+    pp_leave_critical();
+}
+
+/* The loader unmaps no module during dl_iterate_phdr. */
+static int patch_all(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)object;
+    (void)size;
+    (void)data;
+    pp_enter_critical();
+    pp_drop_unloaded_modules();
+    pp_forget_matches();
+    PP_FOR_EACH_MODULE(module) {
+        pp_patch_module(module);
+    }
+    __atomic_add_fetch(&pp.generations.probes, 1, __ATOMIC_SEQ_CST);
+    pp_leave_critical();
+    return 1;
+}
+
+void pp_patch_all_modules(void) {
+    dl_iterate_phdr(patch_all, NULL);
 }

@@ -1,12 +1,15 @@
-/* Writing probes into the room that the plugin left. */
+/* Putting probes into the room that the plugin left, and taking them out, while threads run. */
 #ifndef PROFPLUG_RUNTIME_PATCH_H
 #define PROFPLUG_RUNTIME_PATCH_H
 
 #include "code/modules.h"
-#include "probes/hooks.h"
 
-/* Gives MODULE the probes that WORDS need. If IS_IDLE, no thread can be running its code. */
-void pp_patch_module(struct pp_loaded_module *module, uint32_t words, bool is_idle);
+/* Gives each function of MODULE the probes that the words being counted want for it, and no others.
+   The module must be sure to stay. */
+void pp_patch_module(struct pp_loaded_module *module);
+
+/* The same for all modules, after a change of words. */
+void pp_patch_all_modules(void);
 
 /* ---- For each processor's patch_*.c ---- */
 
@@ -14,29 +17,21 @@ struct pp_probe {
     enum pp_item kind;
     uint8_t *site;
     size_t room;
-    uint32_t function;
-    bool is_brief;
-    bool may_be_inline; /* it has only to keep the shadow stack, and no thread is within it */
-    enum pp_hook hook;  /* what it calls otherwise */
-    void (**slots)(void);
-    uint8_t *stub; /* where the next stub goes; pp_write_probe moves it on */
+    uint8_t *stubs; /* the module's */
+    size_t number;  /* among the module's probes */
 };
 
-extern const size_t pp_largest_stub;
 extern const size_t pp_stub_reach;
-
-/* Readies the runtime's own code for the probes. Returns 0 or a negated errno. */
-long pp_prepare_hooks(void);
+size_t pp_size_of_stubs(size_t probe_count);
+void pp_write_shared_stubs(uint8_t *stubs);
 
 /* False if a debugger's breakpoint, say, is there. */
-bool pp_room_is_untouched(const uint8_t *site, size_t room);
+bool pp_room_is_free(const struct pp_probe *probe);
 
-/* Where the instruction at JUMP leads, or 0 if that is known only when it runs. */
-uintptr_t pp_jump_target(const uint8_t *jump);
-
-/* Whether a brief function with this much room at its entry can use pp_shadow.leaf. */
-bool pp_fits_leaf_probe(size_t room);
-
-void pp_write_probe(struct pp_probe *probe);
+/* A probe goes in by steps. Each leaves code that any thread may run, and all processors have seen
+   it before the next step. */
+enum { PP_PATCH_STEPS = 3 };
+void pp_insert_probe(const struct pp_probe *probe, int step);
+void pp_remove_probe(const struct pp_probe *probe);
 
 #endif

@@ -1,68 +1,79 @@
-/* The probes' machine code: each nop becomes a branch to a stub, which calls a hook. */
+/* A probe is a branch to a stub of its own, since a call would overwrite the link register. The
+   architecture allows a no-op and a branch to replace each other while they are being run. */
 #include "probes/patch.h"
 
-const size_t pp_largest_stub = 48;
+#include "probes/hook.h"
+
 const size_t pp_stub_reach = 128 << 20;
 
-/* In hooks_aarch64.S. */
-void pp_call_hook(void);
+/* In stub_aarch64.S. */
+void pp_save_and_call_hook(void);
 
-enum { X16 = 16 };
-
-static uint32_t branch(const void *from, const void *to) {
-    return 0x14000000 | ((uint32_t)(((const char *)to - (const char *)from) / 4) & 0x3ffffff);
-}
-
-/* ldr REGISTER, TARGET, for an instruction at FROM; the two must be close together. */
-static uint32_t load_literal(unsigned target_register, const void *from, const void *target) {
-    return 0x58000000 | (uint32_t)((const char *)target - (const char *)from) / 4 << 5 |
-           target_register;
-}
-
-/* pp_call_hook finds the probe's facts behind its return address. It comes back for a plain hook,
-   and goes on by itself for a tail call. */
-struct stub {
-    uint32_t save, load, call, restore, back;
-    uint32_t function; /* 0 for a tail call */
-    uint64_t hook, after_probe, call_hook;
+struct shared_stub {
+    uint32_t load, jump;
+    uint64_t target;
 };
 
-void pp_write_probe(struct pp_probe *probe) {
-    struct stub *stub = (struct stub *)probe->stub;
-    bool is_tail = probe->kind == PP_ITEM_TAIL || probe->kind == PP_ITEM_PART_TAIL;
-    *stub = (struct stub){
-        .save = 0xa9bf7bf0, /* stp x16, x30, [sp, -16]! */
-        .load = load_literal(X16, &stub->load, &stub->call_hook),
-        .call = 0xd63f0200,    /* blr x16 */
-        .restore = 0xa8c17bf0, /* ldp x16, x30, [sp], 16 */
-        .back = branch(&stub->back, probe->site + probe->room),
-        .function = is_tail ? 0 : probe->function,
-        .hook = (uintptr_t)&probe->slots[probe->hook],
-        .after_probe = (uintptr_t)(probe->site + probe->room),
-        .call_hook = (uintptr_t)pp_call_hook,
+struct stub {
+    uint32_t save, call, restore, back;
+    uint32_t kind;
+};
+
+#define BRANCH 0x14000000U
+#define BRANCH_AND_LINK 0x94000000U
+
+static uint32_t branch(uint32_t opcode, const void *from, const void *to) {
+    return opcode | ((uint32_t)(((const char *)to - (const char *)from) / 4) & 0x3ffffff);
+}
+
+void pp_on_probe(enum pp_item kind, uintptr_t probe, uintptr_t link, uintptr_t sp, uintptr_t fp) {
+    uintptr_t pc = kind == PP_ITEM_RESYNC ? probe : pp_strip_signature(link);
+    pp_hook(kind, probe, (struct pp_caller){pc, sp, fp});
+}
+
+size_t pp_size_of_stubs(size_t probe_count) {
+    return sizeof(struct shared_stub) + (probe_count + 1) * sizeof(struct stub);
+}
+
+void pp_write_shared_stubs(uint8_t *stubs) {
+    *(struct shared_stub *)stubs = (struct shared_stub){
+        .load = 0x58000050, /* ldr x16, target */
+        .jump = 0xd61f0200, /* br x16 */
+        .target = (uintptr_t)pp_save_and_call_hook,
     };
-    probe->stub += sizeof *stub;
-    __builtin___clear_cache((char *)stub, (char *)(stub + 1));
-    __atomic_store_n((uint32_t *)probe->site, branch(probe->site, stub), __ATOMIC_RELEASE);
-    __builtin___clear_cache((char *)probe->site, (char *)probe->site + probe->room);
+    __builtin___clear_cache((char *)stubs, (char *)stubs + sizeof(struct shared_stub));
 }
 
-long pp_prepare_hooks(void) {
-    return 0;
+bool pp_room_is_free(const struct pp_probe *probe) {
+    return *(const uint32_t *)probe->site == PP_ARM_NOP;
 }
 
-bool pp_room_is_untouched(const uint8_t *site, size_t room) {
-    return room == PP_ARM_ROOM && *(const uint32_t *)site == PP_ARM_NOP;
+static struct stub *stub_of(const struct pp_probe *probe) {
+    return (struct stub *)(probe->stubs + sizeof(struct shared_stub)) + probe->number;
 }
 
-uintptr_t pp_jump_target(const uint8_t *jump) {
-    uint32_t instruction = *(const uint32_t *)jump;
-    if (instruction >> 26 != 0x14000000 >> 26)
-        return 0;
-    return (uintptr_t)(jump + ((int32_t)(instruction << 6) >> 4));
+static void replace_instruction(uint8_t *site, uint32_t instruction) {
+    __atomic_store_n((uint32_t *)site, instruction, __ATOMIC_RELEASE);
+    __builtin___clear_cache((char *)site, (char *)site + sizeof instruction);
 }
 
-bool pp_fits_leaf_probe(size_t room) {
-    (void)room;
-    return false;
+void pp_insert_probe(const struct pp_probe *probe, int step) {
+    struct stub *stub = stub_of(probe);
+    if (step == 0) {
+        *stub = (struct stub){
+            .save = 0xa9bf7bf0, /* stp x16, x30, [sp, -16]! */
+            .call = branch(BRANCH_AND_LINK, &stub->call, probe->stubs),
+            .restore = 0xa8c17bf0, /* ldp x16, x30, [sp], 16 */
+            .back = branch(BRANCH, &stub->back, probe->site + PP_ARM_ROOM),
+            .kind = probe->kind,
+        };
+        __builtin___clear_cache((char *)stub, (char *)(stub + 1));
+    } else if (step == PP_PATCH_STEPS - 1) {
+        replace_instruction(probe->site, branch(BRANCH, probe->site, stub));
+    }
+}
+
+void pp_remove_probe(const struct pp_probe *probe) {
+    if (*(const uint32_t *)probe->site == branch(BRANCH, probe->site, stub_of(probe)))
+        replace_instruction(probe->site, PP_ARM_NOP);
 }

@@ -1,55 +1,75 @@
-/* The calling thread's shadow stack, and the path that it stands for. The thread must be seated. */
+/* The calling thread's shadow stack: the calls of probed functions that are under way, and with
+   them the counts, the times and the trace. The thread must have one. */
 #ifndef PROFPLUG_RUNTIME_SHADOW_H
 #define PROFPLUG_RUNTIME_SHADOW_H
 
 #include "paths/thread.h"
 
-enum {
-    PP_FIRST_FRAME = sizeof(struct pp_shadow),
-    PP_FRAME_SIZE = sizeof(struct pp_frame),
-    PP_EMPTY_STACK = PP_FIRST_FRAME - PP_FRAME_SIZE,
-};
+enum { PP_FRAME_CLOCKED = PP_FRAME_TIMED | PP_FRAME_TRACED };
 
-PP_INLINE struct pp_frame *pp_frame_at(struct pp_shadow *shadow, uint32_t offset) {
-    return (struct pp_frame *)((char *)shadow + offset);
+/* A frame's function, flags and node, as one word. */
+typedef uint64_t pp_head __attribute__((may_alias));
+
+PP_INLINE pp_head pp_make_head(uint32_t function_and_flags, pp_ref node) {
+    return (pp_head)node << 32 | function_and_flags;
 }
 
-/* Null if the stack is empty, or deeper than it can store. */
-PP_INLINE struct pp_frame *pp_top_frame(void) {
-    struct pp_shadow *shadow = pp_local.shadow;
-    uint32_t top = (uint32_t)shadow->top;
-    return pp_likely(top < (uint32_t)shadow->limit) ? pp_frame_at(shadow, top) : NULL;
+PP_INLINE struct pp_frame *pp_top_frame(struct pp_stack *stack) {
+    return &stack->frames[stack->depth];
 }
 
-PP_INLINE struct pp_frame *pp_frames(void) {
-    return pp_frame_at(pp_local.shadow, PP_FIRST_FRAME);
+PP_INLINE bool pp_has_room_for_frame(const struct pp_stack *stack) {
+    return stack->depth + 1 < stack->capacity;
 }
 
-PP_INLINE uint32_t pp_depth(void) {
-    return pp_shadow_depth(pp_local.shadow->top, pp_local.shadow->limit);
+/* Gives the thread its first stack, or moves it to one twice the size. While signals are held. */
+bool pp_grow_stack(void);
+
+/* There must be room. The frame is written twice: a signal handler's probes must find it whole,
+   and may use its place until it is counted in. */
+PP_INLINE struct pp_frame *pp_push_frame(struct pp_stack *stack, pp_head head, uintptr_t sp) {
+    uint32_t depth = stack->depth + 1;
+    struct pp_frame *frame = &stack->frames[depth];
+    pp_ref timed_node = head & PP_FRAME_TIMED ? (pp_ref)(head >> 32) : frame[-1].timed_node;
+    *(pp_head *)frame = head;
+    pp_in_order();
+    stack->depth = depth;
+    pp_in_order();
+    *(pp_head *)frame = head;
+    frame->sp = sp;
+    frame->timed_node = timed_node;
+    return frame;
 }
 
-/* Moves SEAT to a stack twice the size, or gives it its first. Within the critical section. */
-bool pp_grow_stack(struct pp_seat *seat);
+/* The parts of entering and leaving that read the clock. They push and pop the frame too. */
+PP_KEEPS_REGISTERS void pp_enter_clocked(pp_head head, uintptr_t sp);
+PP_KEEPS_REGISTERS void pp_leave_clocked(void);
 
-/* Whether the calling thread's can, which it does by itself when it is full. */
-bool pp_stack_can_grow(void);
-
-/* The new innermost frame, or null if it can only be counted. */
-struct pp_frame *pp_push_frame(uint32_t function, pp_ref node, uintptr_t sp);
-
-/* The node of the outermost DEPTH frames. Each frame keeps its own for next time. */
-struct pp_node *pp_resolve_path(uint32_t depth);
-
-/* The node of the innermost frame, or the root. */
-PP_INLINE struct pp_node *pp_current_node(void) {
-    const struct pp_frame *frame = pp_top_frame();
-    if (pp_likely(frame && frame->node && !(frame->function & PP_FRAME_GONE)))
-        return pp_at(frame->node);
-    return pp_resolve_path(pp_depth());
+/* Records a call. There must be room. */
+PP_INLINE void pp_enter_frame(struct pp_stack *stack, pp_head head, uintptr_t sp) {
+    if (head & PP_FRAME_COUNTED)
+        pp_own_add(&((struct pp_node *)pp_at(head >> 32))->calls, 1);
+    if (head & PP_FRAME_CLOCKED)
+        pp_enter_clocked(head, sp);
+    else
+        pp_push_frame(stack, head, sp);
 }
 
-/* The same path with no recursion folded. */
-struct pp_node *pp_unfolded_node(void);
+PP_INLINE void pp_leave_frame(struct pp_stack *stack) {
+    if (pp_top_frame(stack)->function & PP_FRAME_CLOCKED)
+        pp_leave_clocked();
+    else
+        stack->depth--;
+}
+
+/* Leaves frames until only DEPTH remain. This one also serves a thread that has no stack. */
+void pp_leave_frames(uint32_t depth);
+
+/* Gives the time since the last timed probe to NODE, which may be 0. */
+void pp_settle_time(pp_ref node, pp_ticks now);
+
+/* `time` is starting or has just stopped. Both are for all threads. */
+void pp_start_timing(void);
+void pp_stop_timing(void);
 
 #endif

@@ -4,16 +4,11 @@
 #include "code/wrappers.h"
 #include "cpu/sampler.h"
 #include "descriptors/audit.h"
-#include "probes/frames.h"
+#include "probes/shadow.h"
 #include "process/summary.h"
 #include "process/threads.h"
 
 #include <stdlib.h>
-
-static void leave_all_frames(void) {
-    if (pp.tracked && pp_local.seat)
-        pp_leave_frames(0);
-}
 
 /* False in a child that shares its parent's recording, and if another thread got here first. */
 static bool finish_recording(void) {
@@ -21,8 +16,8 @@ static bool finish_recording(void) {
     if (!pp.tracked || pp_local.suspensions || pp_syscall(SYS_getpid) != pp.header->pid ||
         __atomic_exchange_n(&is_finished, true, __ATOMIC_ACQ_REL))
         return false;
-    pp_settle_samples();
-    leave_all_frames();
+    pp_stop_sampling();
+    pp_leave_frames(0);
     pp_note_thread_name();
     if (pp.tracked & PP_WORD_FD)
         pp.header->descriptors_checked = pp_audit_descriptors(PP_FD_UNSEEN);
@@ -37,6 +32,7 @@ static void after_all_destructors(int status, void *unused) {
     (void)unused;
     if (!finish_recording() || !pp_recording_path()[0])
         return;
+    pp_print_unmatched_words();
     if (pp_options.report)
         pp_print_report();
     else if (!pp_options.quiet)
@@ -48,10 +44,6 @@ __attribute__((destructor)) static void on_unload(void) {
     if (pp.tracked)
         on_exit(after_all_destructors, NULL);
 }
-
-/* The exit handlers each start a path. */
-PP_DEFINE_WRAPPER(exit, (leave_all_frames(), pp_pass_on(&call)))
-PP_DEFINE_WRAPPER(quick_exit, (leave_all_frames(), pp_pass_on(&call)))
 
 PP_DEFINE_WRAPPER(_exit, (finish_recording(), pp_pass_on(&call)))
 PP_DEFINE_WRAPPER(_Exit, (finish_recording(), pp_pass_on(&call)))

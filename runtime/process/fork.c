@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "code/wrappers.h"
 #include "locks/held.h"
-#include "probes/frames.h"
+#include "probes/hook.h"
 #include "process/start.h"
 #include "service/thread.h"
 
@@ -12,7 +12,7 @@
 
 struct inherited_lock {
     void *address;
-    enum pp_lock_family family;
+    enum pp_lock_kind kind;
     enum pp_lock_mode mode;
     uint32_t levels;
     char text[96];
@@ -21,9 +21,9 @@ struct inherited_lock {
 /* The child sees the parent's later writes to the recording, so what it keeps is copied first. */
 struct legacy {
     size_t size;
-    uint32_t depth, lock_count;
-    struct inherited_lock *locks;
-    struct pp_frame frames[];
+    uint32_t lock_count;
+    struct pp_unrecorded_holds unrecorded_holds;
+    struct inherited_lock locks[];
 };
 
 static __thread struct legacy *legacy;
@@ -33,7 +33,7 @@ static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *en
     const struct pp_lock *lock = pp_at(entry->lock);
     const struct pp_lock_class *lock_class = pp_at(lock->name.lock_class);
     copy->address = (void *)lock->name.address;
-    copy->family = pp_family_of(lock->kind);
+    copy->kind = lock->kind;
     copy->mode = entry->mode;
     copy->levels = entry->levels;
     struct pp_text text = pp_text_in(copy->text, sizeof copy->text);
@@ -43,29 +43,27 @@ static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *en
 
 static struct legacy *copy_thread_state(void) {
     const struct pp_held_locks *held = pp_local.held;
-    uint32_t depth = pp_depth();
-    size_t size = sizeof(struct legacy) + depth * sizeof(struct pp_frame) +
-                  held->count * sizeof(struct inherited_lock);
-    struct legacy *copy = pp_map_pages(size);
+    size_t size = sizeof(struct legacy) + held->count * sizeof(struct inherited_lock);
+    struct legacy *copy =
+        held->count || pp_local.seat->unrecorded_holds.count ? pp_map_pages(size) : NULL;
     if (!copy)
         return NULL;
-    *copy = (struct legacy){size, depth, 0, (struct inherited_lock *)(copy->frames + depth)};
-    pp_copy(copy->frames, pp_frames(), depth * sizeof *copy->frames);
-    for (uint32_t i = 0; i < held->count; i++)
-        if (!pp_is_void(&held->entries[i]))
-            copy_held_lock(&copy->locks[copy->lock_count++], &held->entries[i]);
+    copy->size = size;
+    pp_copy(&copy->unrecorded_holds, &pp_local.seat->unrecorded_holds, sizeof copy->unrecorded_holds);
+    /* A process-shared lock stays the parent's. */
+    for (const struct pp_held *entry = held->entries; entry < held->entries + held->count; entry++)
+        if (!pp_is_void(entry) &&
+            !(((const struct pp_lock *)pp_at(entry->lock))->flags & PP_LOCK_PROCESS_SHARED))
+            copy_held_lock(&copy->locks[copy->lock_count++], entry);
     return copy;
 }
 
 static void hold_again(const struct inherited_lock *copy) {
-    struct pp_call_site naming = {.lock_name = copy->text[0] ? pp_intern(copy->text) : 0};
-    struct pp_place place = {pp_current_node(), &naming};
-    if (pp_syscall(SYS_msync, (uintptr_t)copy->address & ~(pp_page_size - 1), 1, 0) < 0)
-        return; /* it was unmapped while held, or is not inherited */
-    struct pp_lock *lock = pp_lock_at(copy->address, copy->family, place);
+    struct pp_place place = {pp_node_of(&PP_CALLER),
+                             .lock_name = copy->text[0] ? pp_intern(copy->text) : 0};
+    struct pp_lock *lock = pp_assume_lock(copy->address, copy->kind, place);
     struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, copy->mode) : NULL;
-    for (uint32_t level = 0; use && level < copy->levels && !(lock->flags & PP_LOCK_PROCESS_SHARED);
-         level++)
+    for (uint32_t level = 0; use && level < copy->levels; level++)
         pp_note_acquired(lock, use, copy->mode, pp_now(), false);
 }
 
@@ -95,17 +93,18 @@ static void in_child(bool libc_is_usable) {
         pp_resume_thread();
         return;
     }
-    uint64_t mask = pp_block_signals();
+    pp_hold_signals();
     pp_forget_recording();
     pp_unseat_thread();
     if (pp_begin_recording() && pp_thread_records() && legacy) {
-        pp_replace_frames(legacy->frames, legacy->depth, false);
+        pp_copy(&pp_local.seat->unrecorded_holds, &legacy->unrecorded_holds, sizeof legacy->unrecorded_holds);
         for (uint32_t i = 0; i < legacy->lock_count; i++)
             hold_again(&legacy->locks[i]);
     }
+    pp_follow_real_stack();
     drop_legacy();
-    pp_restore_signals(mask);
-    pp_call_service(libc_is_usable);
+    pp_release_signals();
+    pp_begin_service(libc_is_usable);
 }
 
 static void in_child_of_libc(void) {
@@ -136,12 +135,10 @@ struct clone_start {
 
 static int start_clone(void *data) {
     struct clone_start start = *(struct clone_start *)data;
+    pp_local.start = (struct pp_thread_start){(uintptr_t)start.function,
+                                              (uintptr_t)__builtin_return_address(0), 0, 0};
     in_child(false);
-    if (pp_local.seat)
-        pp_replace_frames(NULL, 0, false); /* it is on a stack of its own */
-    int status = start.function(start.argument);
-    pp_park_service(); /* libc ends only this thread */
-    return status;
+    return start.function(start.argument);
 }
 
 PP_WRAPPER int __wrap_clone(int (*function)(void *), void *stack, int flags, void *argument,

@@ -5,22 +5,22 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "base/output_file.h"
-#include "base/own_thread.h"
 #include "code/wrappers.h"
+#include "cpu/crash_handlers.h"
 #include "cpu/sampler.h"
 #include "descriptors/audit.h"
-#include "paths/sites.h"
-#include "probes/hooks.h"
+#include "paths/counters.h"
+#include "probes/names.h"
 #include "probes/patch.h"
 #include "process/fork.h"
 #include "process/identity.h"
+#include "process/thread_starts.h"
 #include "process/threads.h"
 #include "service/thread.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-
-static unsigned long long objects_at_start;
 
 bool pp_begin_recording(void) {
     if (!pp_open_recording()) {
@@ -30,16 +30,17 @@ bool pp_begin_recording(void) {
     struct pp_header *header = pp.header;
     header->words = header->counting = pp.counting;
     pp.identity = (uint32_t)pp_now();
-    header->hold_gap = PP_HOLD_GAP;
+    header->heap_sample_bytes = (uint32_t)pp_options.heap_sample_bytes;
     header->trace_mode = pp_options.trace_mode;
     header->sample_ns = 1000000000 / pp_options.sample_hz;
     pp_describe_process();
-    pp_describe_modules();
+    pp_describe_counters(pp.counting);
+    pp_name_probed_functions();
     pp_describe_clock();
     if (pp.tracked & PP_WORD_FD)
         pp_audit_descriptors(PP_FD_INHERITED);
     if (pp.counting & PP_WORD_CPU)
-        pp_restart_sampling();
+        pp_start_sampling();
     return true;
 }
 
@@ -48,16 +49,10 @@ static void complain(void *context, const char *message) {
     pp_say("PROFPLUG: ", message);
 }
 
-static int read_load_count(struct dl_phdr_info *object, size_t size, void *count) {
-    (void)size;
-    *(unsigned long long *)count = object->dlpi_adds;
-    return 1;
-}
-
-static unsigned long long objects_ever_loaded(void) {
-    unsigned long long count = 0;
-    dl_iterate_phdr(read_load_count, &count);
-    return count;
+/* If the heap's calls were bound only when `mem` is started, a pointer to free that the program had
+   stored would cause false leaks. */
+static void bind_wrappers(void) {
+    pp_bind_wrappers(pp.tracked | (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0));
 }
 
 static void start(void) {
@@ -71,55 +66,57 @@ static void start(void) {
     pp_start_clock();
     pp_settle_output_name();
     pp_learn_identity(words);
-    objects_at_start = objects_ever_loaded();
+    pp_learn_program();
+    pp_prepare_walks();
 
     /* Under control any word may be started later, and must then raise no false alarm. */
-    pp.tracked =
-        pp_options.words | (pp_options.words & PP_WORD_CONTROL ? PP_WORD_FD | PP_WORD_LOCK : 0);
+    uint32_t words_to_come = pp_options.words & PP_WORD_CONTROL ? PP_WORD_FD | PP_WORD_LOCK : 0;
+    pp.tracked = pp_words_to_track(pp_options.paused ? PP_WORD_CONTROL : pp_options.words) | words_to_come;
     pp.counting = pp_options.paused ? PP_WORD_CONTROL : pp_options.words;
+    pp_start_threads();
     if (!pp_begin_recording())
         return;
-    pp_start_threads();
+    pp_adopt_first_thread();
     pp_watch_forks();
+    if (pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL))
+        pp_watch_crash_handlers();
+    bind_wrappers();
+    pp_refine_clock(true);
+    pp_begin_service(true);
 }
 
-/* A module that dlopen is still loading is idle. At start-up, an earlier constructor's thread may
-   be running the module's code already: its allocator, for one. */
-static bool new_module_is_idle(void) {
-    return objects_ever_loaded() > objects_at_start || pp_is_only_thread();
-}
-
-void profplug_register(struct pp_bootstrap *bootstrap) {
+static void start_once(void) {
     static bool has_started;
     if (!__atomic_exchange_n(&has_started, true, __ATOMIC_ACQ_REL))
         start();
+}
+
+#ifndef PROFPLUG_STATIC
+/* For a program that has no plugin-built code to call profplug_register. */
+__attribute__((constructor)) static void on_load(void) {
+    int error = errno;
+    start_once();
+    errno = error;
+}
+#endif
+
+void profplug_register(struct pp_bootstrap *bootstrap) {
+    start_once();
     if (!pp.tracked)
         return;
     struct pp_loaded_module *module = pp_add_module(bootstrap);
     if (module) {
-        pp_enter_critical(); /* against a change of words */
-        pp_choose_hooks(bootstrap);
-        pp_leave_critical();
         pp_offer_api(bootstrap);
-        pp_forget_stale_sites(module->start, module->end);
-        pp_patch_module(module, pp_options.words, new_module_is_idle());
+        pp_patch_module(module);
     }
-    /* Again for each module, which may have brought libstdc++. If `mem` were bound only when it is
-       started, a pointer to free that the program had stored would cause false leaks. */
-    pp_bind_wrappers(pp.tracked | (pp.tracked & PP_WORD_CONTROL ? PP_WORD_MEM : 0));
-    pp_refine_clock(true);
-    pp_call_service(true);
+    bind_wrappers(); /* the module may have brought libstdc++ */
 }
 
 PP_WRAPPER int __wrap_dlclose(void *handle) {
-    pp_note_unloading(1);
     pp_count_unloading(1);
     int result = (int)pp_real[PP_CALL_dlclose]((long)handle);
-    if (pp.tracked && !pp_local.suspensions) {
+    if (pp.tracked && !pp_local.suspensions)
         pp_drop_unloaded_modules();
-        pp_forget_stale_sites(0, 0);
-    }
     pp_count_unloading(-1);
-    pp_note_unloading(-1);
     return result;
 }

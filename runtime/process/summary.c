@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/totals.h"
 #include "paths/problems.h"
+#include "probes/choice.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -40,8 +41,9 @@ static void print_totals(struct pp_text *line, const uint64_t totals[PP_TOTALS])
         append_figure(line, "  FD_LIVE ", totals[PP_TOTAL_FD_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->descriptors.peak, ")");
     }
-    if (header->words & PP_WORD_LOCK) {
+    if (header->words & PP_WORD_LOCK)
         append_figure(line, "  LOCK_COUNT ", totals[PP_TOTAL_LOCK_COUNT], "");
+    if (header->words & PP_LOCK_WORDS) {
         append_figure(line, "  LOCK_CONTENDED ", totals[PP_TOTAL_LOCK_CONTENDED], "");
         append_duration(line, "  LOCK_WAIT ", totals[PP_TOTAL_LOCK_WAIT]);
     }
@@ -52,10 +54,11 @@ static void print_totals(struct pp_text *line, const uint64_t totals[PP_TOTALS])
         append_duration(line, "  CALL_TIME ", totals[PP_TOTAL_CALL_TIME]);
     if (header->words & PP_WORD_CPU)
         append_figure(line, "  PERF_TICKS ", totals[PP_TOTAL_PERF_TICKS], "");
-    if (header->words & PP_WORD_MEM) {
+    if (header->words & PP_MEM_WORDS) {
         append_figure(line, "  MEM_TOTAL ", totals[PP_TOTAL_MEM_TOTAL], "");
         append_figure(line, "  MEM_LIVE ", totals[PP_TOTAL_MEM_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->heap.peak, ")");
+        pp_append(line, header->words & PP_WORD_MEM_SAMPLE ? ", estimated" : "");
     }
     flush(line);
 }
@@ -77,6 +80,13 @@ static void append_quoted(struct pp_text *line, const char *path) {
 }
 
 static char buffer[PATH_MAX + 128];
+
+void pp_print_unmatched_words(void) {
+    struct pp_text line = pp_text_in(buffer, sizeof buffer);
+    pp_describe_unmatched_words(&line);
+    if (line.length)
+        pp_say(buffer);
+}
 
 void pp_print_summary(void) {
     uint64_t totals[PP_TOTALS];

@@ -20,7 +20,7 @@ static bool is_bare_fork(long number, long first, long second) {
 
 PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
     pp_real_function *real = pp_real[PP_CALL_syscall];
-    struct pp_call call = {.arguments = {a, b, c, d, e, f}, .caller = PP_CALLER};
+    struct pp_call call = {.arguments = {a, b, c, d, e, f}, .caller = &PP_CALLER};
     long result = 0;
     if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
         return result;

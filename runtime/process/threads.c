@@ -5,8 +5,9 @@
 #include "code/wrappers.h"
 #include "cpu/sampler.h"
 #include "locks/held.h"
-#include "paths/shortcuts.h"
-#include "probes/frames.h"
+#include "paths/sites.h"
+#include "probes/shadow.h"
+#include "service/thread.h"
 #include "trace/trace.h"
 
 #include <errno.h>
@@ -59,26 +60,27 @@ static void on_thread_end(void *value) {
     pp_trace_keep_name();
     pp_end_sampling_thread(pp_local.seat);
     vacate(pp_local.seat);
+    if (pp_local.is_counted_live)
+        pp_count_live_threads(-1);
 }
 
 void pp_start_threads(void) {
     has_ending_key = pthread_key_create(&ending_key, on_thread_end) == 0;
 }
 
-/* Allocating under a probe would clobber the program's registers, so such a thread is never seen
-   to end. */
-PP_ALIGNS_STACK static void watch_for_end(bool under_probe) {
-    if (has_ending_key && (ending_key < KEYS_STORED_IN_PLACE || !under_probe))
+/* A thread that cannot be given the key is never seen to end. */
+PP_ALIGNS_STACK static void watch_for_end(bool may_allocate) {
+    if (has_ending_key && (ending_key < KEYS_STORED_IN_PLACE || may_allocate))
         pthread_setspecific(ending_key, (void *)1);
 }
 
-static struct pp_seat *take_vacant_seat(uint32_t function) {
+static struct pp_seat *take_vacant_seat(void) {
     struct pp_seat *before = NULL;
     struct pp_seat *seat =
         vacant_count > VACANT_SEATS_KEPT || pp_recording_is_full() ? oldest_vacant : NULL;
     for (; seat; before = seat, seat = seat->next_vacant) {
         bool suits =
-            seat->start_function == function || vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
+            seat->start_routine == pp_local.start.routine || vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
         int32_t tid = seat->thread->tid;
         if (suits &&
             (tid == pp_local.tid || pp_syscall(SYS_tgkill, pp.header->pid, tid, 0) == -ESRCH))
@@ -98,26 +100,29 @@ static struct pp_seat *make_seat(void) {
         return NULL;
     seat->thread->state = PP_THREAD_FINISHED;
     pp_finish(seat->thread, PP_THREAD);
-    if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_stack(seat) || !pp_grow_held(seat) ||
-        !pp_make_shortcuts(seat))
+    if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_held(seat) ||
+        !(seat->walk = pp_map_pages(sizeof *seat->walk)))
         return NULL;
     seat->next = pp_seats;
     pp_publish(&pp_seats, seat);
     return seat;
 }
 
-static void occupy(struct pp_seat *seat, uint32_t function) {
+static void occupy(struct pp_seat *seat) {
     struct pp_thread *thread = seat->thread;
-    seat->start_function = function;
+    seat->start_routine = pp_local.start.routine;
     seat->thread_pointer = pp_thread_pointer();
-    seat->stack->shadow.top = PP_EMPTY_STACK;
-    seat->stack->shadow.leaf = 0;
+    seat->unrecorded_holds.count = 0;
+    if (seat->stack)
+        seat->stack->depth = 0;
+    pp_outdate_cache(&seat->cache);
     seat->held->count = 0;
     thread->tid = pp_local.tid;
     thread->thread_count++;
     thread->started = thread->timed_until = pp_now();
     thread->ended = 0;
-    thread->awaited = 0;
+    thread->awaited = thread->last_node = 0;
+    thread->start = seat->start_routine ? pp_site_at(seat->start_routine, PP_TAIL_CALLER) : 0;
     pp_use_seat(seat);
     pp_note_thread_name();
     pp_trace_new_thread();
@@ -125,23 +130,23 @@ static void occupy(struct pp_seat *seat, uint32_t function) {
     pp_publish(&thread->state, PP_THREAD_LIVE);
 }
 
-bool pp_seat_thread(uint32_t function) {
+bool pp_seat_thread(bool may_allocate) {
     if (pp_local.suspensions || pp_local.was_refused || !pp.tracked)
         return false;
     bool is_new = false;
     pp_enter_critical();
     if (!pp_local.seat) {
         pp_local.tid = (int32_t)pp_syscall(SYS_gettid);
-        struct pp_seat *seat = take_vacant_seat(function);
+        struct pp_seat *seat = take_vacant_seat();
         is_new = seat || (seat = make_seat());
         if (is_new)
-            occupy(seat, function);
+            occupy(seat);
         pp_local.was_refused = !is_new;
         pp_lose(PP_LOSS_THREADS, !is_new);
     }
     pp_leave_critical();
     if (is_new)
-        watch_for_end(function != 0);
+        watch_for_end(may_allocate);
     return pp_local.seat;
 }
 

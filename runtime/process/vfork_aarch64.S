@@ -1,5 +1,6 @@
 /* The child runs on the parent's stack, so the return address waits in the thread's own storage. */
-        .text
+#include "base/aarch64.inc"
+
 #ifndef PROFPLUG_STATIC
         .hidden __wrap_vfork
 #endif
@@ -8,6 +9,7 @@
 __wrap_vfork:
         .cfi_startproc
         .cfi_undefined x30
+        hint 34 /* bti c */
         mov x0, x30
         bl pp_before_vfork
         blr x0
@@ -17,5 +19,3 @@ __wrap_vfork:
         ldr x0, [sp], 16
         ret
         .cfi_endproc
-
-        .section .note.GNU-stack, "", %progbits

@@ -1,4 +1,6 @@
 /* The child runs on the parent's stack, so the return address waits in the thread's own storage. */
+#include <cet.h>
+
         .text
 #ifndef PROFPLUG_STATIC
         .hidden __wrap_vfork
@@ -7,6 +9,7 @@
         .type __wrap_vfork, @function
 __wrap_vfork:
         .cfi_startproc
+        _CET_ENDBR
         mov (%rsp), %rdi
         sub $8, %rsp
         .cfi_def_cfa_offset 16

@@ -4,6 +4,7 @@
 #include "service/thread.h"
 
 #include <linux/sched.h>
+#include <sys/prctl.h>
 
 /* These fail in a process that has threads. */
 enum { LONE_FLAGS = CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM };
@@ -20,12 +21,15 @@ static long pass_on_parked(const struct pp_call *call, bool must_park) {
 PP_DEFINE_WRAPPER(unshare, pass_on_parked(&call, (a & LONE_FLAGS) != 0))
 PP_DEFINE_WRAPPER(setns, pass_on_parked(&call, true))
 
-/* No thread may keep privileges that the program gives up. A new one has the caller's. */
-#define PP_CREDENTIAL_CALL(name)                                                                   \
-    PP_DEFINE_WRAPPER(name, pass_on_parked(&call, !pp_service_follows_libc()))
-#include "profplug/wrapped_calls.def"
+/* No thread may keep privileges that the program gives up. A new one has the caller's. libc itself
+   carries a change of user to every thread. */
+static bool gives_up_privileges(long option) {
+    return option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP || option == PR_CAPBSET_DROP ||
+           option == PR_SET_SECUREBITS || option == PR_SET_KEEPCAPS;
+}
 
 PP_DEFINE_WRAPPER(capset, pass_on_parked(&call, true))
+PP_DEFINE_WRAPPER(prctl, pass_on_parked(&call, gives_up_privileges((int)a)))
 
 static bool needs_parking(long number, long first) {
     switch (number) {
@@ -33,6 +37,10 @@ static bool needs_parking(long number, long first) {
         return first & LONE_FLAGS;
     case SYS_exit: /* the process would live on */
         return pp_is_only_thread();
+    case SYS_prctl:
+        return gives_up_privileges((int)first);
+    case SYS_seccomp:
+    case SYS_landlock_restrict_self:
     case SYS_setns:
     case SYS_capset:
     case SYS_setuid:
@@ -52,6 +60,6 @@ long pp_syscall_beside_service(pp_real_function *real, long number, const long a
     const long *a = arguments;
     if (!needs_parking(number, a[0]))
         return real(number, a[0], a[1], a[2], a[3], a[4], a[5]);
-    struct pp_call call = {.real = real, .arguments = {number, a[0], a[1], a[2]}};
+    struct pp_call call = {.real = real, .arguments = {number, a[0], a[1], a[2], a[3], a[4]}};
     return pass_on_parked(&call, true);
 }

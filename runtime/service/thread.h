@@ -1,19 +1,22 @@
-/* The runtime's one thread, which samples CPU time, answers `profplug ctl` and writes dumps. It
-   takes no signal, holds none of the program's descriptors, and does not keep the process alive. */
+/* The runtime's one thread, which answers `profplug ctl` and writes automatic dumps. It is an
+   ordinary thread that takes no signal and holds none of the program's descriptors. */
 #ifndef PROFPLUG_RUNTIME_SERVICE_THREAD_H
 #define PROFPLUG_RUNTIME_SERVICE_THREAD_H
 
 #include <stdbool.h>
 
-/* Starts it if there is work for it, or has it look at its settings again. In the child of a fork
-   that libc did not prepare for, libc cannot start a thread, so there is no `profplug ctl`. */
-void pp_call_service(bool libc_is_usable);
+/* For each new recording, from the process's one known thread. In the child of a fork that libc did
+   not prepare for, libc cannot start a thread, so there is no control and no automatic dump. */
+void pp_begin_service(bool libc_is_usable);
+
+/* Starts it if there is work for it, or has it look at its settings again. */
+void pp_call_service(void);
 
 /* Between these there is no such thread. They nest. */
 void pp_park_service(void);
 void pp_unpark_service(void);
 
-/* Whether libc knows of it, and so changes its credentials along with the program's. */
-bool pp_service_follows_libc(void);
+/* CHANGE is 1 before the program starts a thread, and -1 when that fails or the thread ends. */
+void pp_count_live_threads(int change);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/options.h"
 #include "base/text.h"
-#include "paths/shadow.h"
 
 #define RUN_STEP (1ULL << 32)
 
@@ -49,13 +48,15 @@ static bool add_time(pp_ticks now) {
 }
 
 static bool is_on_timeline(const struct pp_frame *frame) {
-    return !(frame->function & (PP_FRAME_GONE | PP_FRAME_UNTIMED));
+    return frame->function & PP_FRAME_TRACED;
 }
 
+/* A shadow stack from other words says nothing. The thread's next probe will replace it. */
 static bool add_stack(pp_ticks now) {
-    const struct pp_frame *frames = pp_frames();
+    bool is_current = pp_local.generations.probes == pp.generations.probes;
+    const struct pp_frame *frames = is_current ? pp_local.stack->frames + 1 : NULL;
     uint32_t depth = 0;
-    for (uint32_t i = 0, end = pp_depth(); i < end; i++)
+    for (uint32_t i = 0; is_current && i < pp_local.stack->depth; i++)
         depth += is_on_timeline(&frames[i]);
     uint32_t listed = depth < MOST_STACK_FUNCTIONS ? depth : MOST_STACK_FUNCTIONS;
     uint64_t *words = add_bookkeeping(PP_EVENT_STACK, 1 + (listed + 1) / 2, now);
@@ -174,10 +175,10 @@ uint64_t *pp_reserve_slowly(uint32_t count, pp_ticks now) {
     return NULL;
 }
 
-void pp_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now) {
-    uint64_t *word = pp_try_reserve(1, now);
-    if (word || (word = pp_reserve_slowly(1, now)))
-        *word = pp_event_word(tag, function, now);
+PP_KEEPS_REGISTERS void pp_trace_word_slowly(uint64_t event, pp_ticks now) {
+    uint64_t *word = pp_reserve_slowly(1, now);
+    if (word)
+        *word = event;
 }
 
 void pp_trace_stack(pp_ticks now) {

@@ -38,14 +38,15 @@ PP_INLINE uint64_t *pp_try_reserve(uint32_t count, pp_ticks now) {
 /* The same, after making room; null only if the event is dropped, which is counted. */
 uint64_t *pp_reserve_slowly(uint32_t count, pp_ticks now);
 
-PP_INLINE bool pp_try_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now) {
+PP_KEEPS_REGISTERS void pp_trace_word_slowly(uint64_t event, pp_ticks now);
+
+PP_INLINE void pp_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now) {
     uint64_t *word = pp_try_reserve(1, now);
     if (pp_likely(word))
         *word = pp_event_word(tag, function, now);
-    return word;
+    else
+        pp_trace_word_slowly(pp_event_word(tag, function, now), now);
 }
-
-void pp_trace_function(enum pp_tag tag, uint32_t function, pp_ticks now);
 
 enum { PP_LONGEST_EVENT = PP_BLOCK_WORDS / 4 };
 

@@ -61,7 +61,7 @@ struct pp_lock {
     struct pp_record record;
     pp_ref first_use; /* a node */
     uint32_t readers;
-    uint64_t readers_blamed; /* the runtime's own */
+    uint64_t waiting_blamed; /* the runtime's own */
     struct pp_lock_totals totals;
     uint64_t queue; /* the runtime's own */
     int32_t owner;  /* the tid of its exclusive holder, or 0 */
@@ -71,6 +71,7 @@ struct pp_lock {
     pp_ref live_class; /* name.lock_class, or 0 once it is destroyed */
     uint8_t kind;      /* enum pp_lock_kind */
     uint8_t flags;     /* enum pp_lock_flag */
+    uint8_t is_unexamined; /* the runtime's own */
     struct pp_lock_name name;
     uint32_t rank; /* the runtime's own, as is `edges` */
     void *edges;

@@ -1,0 +1,19 @@
+/* Listing the folders of /proc whose entries are numbers. */
+#ifndef PROFPLUG_RUNTIME_PROC_H
+#define PROFPLUG_RUNTIME_PROC_H
+
+#include "base/system.h"
+
+struct pp_numbered_entries {
+    long folder; /* its descriptor */
+    long at, size;
+    _Alignas(uint64_t) char buffer[512];
+};
+
+/* Returns a negated errno on failure. */
+long pp_open_numbered_entries(struct pp_numbered_entries *entries, const char *path);
+
+/* At the end it closes the folder and returns false. */
+bool pp_next_numbered_entry(struct pp_numbered_entries *entries, int32_t *number);
+
+#endif

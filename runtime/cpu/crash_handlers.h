@@ -1,0 +1,9 @@
+/* No samples while the program handles a fatal signal. Its memory may be damaged by then, and some
+   handlers test it by overwriting all of it, the runtime's too. */
+#ifndef PROFPLUG_RUNTIME_CRASH_HANDLERS_H
+#define PROFPLUG_RUNTIME_CRASH_HANDLERS_H
+
+/* Takes in the handlers that were set before the wrappers were there to see it. */
+void pp_watch_crash_handlers(void);
+
+#endif

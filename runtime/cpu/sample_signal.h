@@ -1,0 +1,36 @@
+/* The signal that CPU samples arrive by, and the stack that they are taken on.
+
+   It is the second of the two signals that glibc keeps for itself, and sends only to change every
+   thread's user. glibc lets no program catch it, block it or wait for it. So it shows in no mask,
+   reaches no handler or sigwait, and samples go on in a thread that blocks all the others. */
+#ifndef PROFPLUG_RUNTIME_SAMPLE_SIGNAL_H
+#define PROFPLUG_RUNTIME_SAMPLE_SIGNAL_H
+
+#include "paths/thread.h"
+
+#include <signal.h>
+
+enum { PP_SAMPLE_SIGNAL = __SIGRTMIN + 1 };
+
+/* As the system call takes it. */
+struct pp_kernel_sigaction {
+    void (*handler)(int, siginfo_t *, void *);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+/* Has SAMPLER called, with signals held, for each of the timers' signals. */
+void pp_claim_sample_signal(void (*sampler)(ucontext_t *context));
+
+/* For after a call in which glibc may have started its first thread, and so set its own handler. */
+void pp_reclaim_sample_signal(void);
+
+/* A signal's frame takes kilobytes, which a coroutine may not have. So each thread gets an alternate
+   stack, unless the program has given it one that is large enough. */
+void pp_give_signal_stack(struct pp_seat *seat);
+
+/* Returning from a handler undoes what that did about the stack. This makes CONTEXT keep it. */
+void pp_keep_signal_stack(ucontext_t *context);
+
+#endif

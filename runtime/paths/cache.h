@@ -1,0 +1,82 @@
+/* A thread's cache of paths, which spares most events the unwinding.
+
+   A walk is decided by where it starts and by the stack words that it reads. So an entry is filed
+   under a return address and a stack pointer, and lists those words. If all still have their
+   values, a walk would find the same path. Paths that start alike part at the first word that
+   differs, and the rest of each is filed under that word and the value that it has there:
+
+       (pc, sp) -> [a=1] [b=2] [c=3] -> main;f;g
+                           `- b=7: [d=4] -> main;h;g
+
+   A word is read only after all before it have matched, so it is one that a walk would read too. */
+#ifndef PROFPLUG_RUNTIME_PATH_CACHE_H
+#define PROFPLUG_RUNTIME_PATH_CACHE_H
+
+#include "paths/walk.h"
+
+struct pp_cached_path {
+    uintptr_t keys[2];
+    const struct pp_cached_path *next; /* in its bucket */
+    struct pp_node *node;
+    uint32_t word_count;
+    bool is_folded;
+    struct pp_stack_word words[];
+};
+
+/* One mapping holds the buckets, and then the entries in the order of their making. */
+struct pp_path_cache {
+    const struct pp_cached_path **buckets;
+    uint32_t shift;      /* leaves as many of a hash's best bits as a bucket's index has */
+    uint32_t generation; /* the pp.generations.code of its entries; a zeroed cache's never is */
+    uintptr_t caller_fp; /* where entries look for the frame pointer of the call being looked up */
+    /* A signal handler must not take entries away from under the lookup that it interrupted. */
+    uint32_t lookups_under_way;
+    uint32_t size, used;
+};
+
+PP_INLINE const struct pp_cached_path **pp_bucket_for(const struct pp_path_cache *cache,
+                                                      const uintptr_t keys[2]) {
+    return &cache->buckets[(keys[0] + (keys[1] << 20)) * 0x9e3779b97f4a7c15 >> cache->shift];
+}
+
+struct pp_cache_search {
+    const struct pp_cached_path *found;
+    /* If none was: the keys to file the path under, and how many of its words those vouch for. */
+    uintptr_t keys[2];
+    size_t words_matched;
+};
+
+PP_INLINE struct pp_cache_search pp_search_cache(const struct pp_path_cache *cache,
+                                                 const struct pp_caller *caller) {
+    struct pp_cache_search search = {NULL, {caller->pc, caller->sp}, 0};
+    for (;;) {
+        const struct pp_cached_path *entry = *pp_bucket_for(cache, search.keys);
+        while (entry && (entry->keys[0] != search.keys[0] || entry->keys[1] != search.keys[1]))
+            entry = entry->next;
+        if (pp_unlikely(!entry))
+            return search;
+        const struct pp_stack_word *word = entry->words;
+        const struct pp_stack_word *end = word + entry->word_count;
+        while (word != end && *word->slot == word->value)
+            word++;
+        if (pp_likely(word == end)) {
+            search.found = entry;
+            return search;
+        }
+        search.keys[0] = (uintptr_t)word;
+        search.keys[1] = *word->slot;
+        search.words_matched += (size_t)(word - entry->words) + 1;
+    }
+}
+
+/* Files the path that WALK has just found from CALLER, if there is room. While signals are held. */
+void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
+                   const struct pp_walk *walk, struct pp_node *node, bool is_folded,
+                   uint32_t generation);
+
+/* For a new thread, whose start routine may differ. */
+PP_INLINE void pp_outdate_cache(struct pp_path_cache *cache) {
+    cache->generation = cache->lookups_under_way = 0;
+}
+
+#endif

@@ -1,0 +1,104 @@
+#include "paths/capture.h"
+
+#include "paths/sites.h"
+
+struct pp_path pp_path_of_walk(struct pp_walk *walk) {
+    struct pp_tree *tree = &pp_local.seat->tree;
+    struct pp_node *node = tree->root;
+    if (walk->has_gap)
+        node = pp_child(tree, node, PP_INDEX_SITE, pp_gap_site());
+    for (uint32_t i = walk->frame_count; i-- && node != tree->overflow;)
+        node = pp_child(tree, node, PP_INDEX_SITE, pp_site_of(walk->frames[i].instruction));
+    return (struct pp_path){node, node->depth != walk->frame_count + walk->has_gap};
+}
+
+/* While an object is being unloaded, another may take its place unnoticed, so nothing is cached. */
+__attribute__((noinline)) static struct pp_path unwind(const struct pp_caller *caller) {
+    struct pp_path_cache *cache = &pp_local.seat->cache;
+    struct pp_walk *walk = pp_local.seat->walk;
+    pp_hold_signals();
+    uint32_t generation = __atomic_load_n(&pp.generations.code, __ATOMIC_SEQ_CST);
+    bool may_cache = !pp_is_unloading();
+    uintptr_t interrupted_fp = cache->caller_fp;
+    cache->caller_fp = caller->fp;
+
+    pp_walk_from_call(walk, caller, &cache->caller_fp);
+    pp_finish_walk(walk);
+    struct pp_path path = pp_path_of_walk(walk);
+    if (may_cache && path.node != pp_local.seat->tree.overflow)
+        pp_cache_path(cache, caller, walk, path.node, path.is_folded, generation);
+
+    cache->caller_fp = interrupted_fp;
+    pp_release_signals();
+    return path;
+}
+
+struct pp_path pp_capture(const struct pp_caller *caller) {
+    struct pp_path_cache *cache = &pp_local.seat->cache;
+    struct pp_path path = {NULL, false};
+    uintptr_t interrupted_fp = cache->caller_fp;
+    cache->caller_fp = caller->fp;
+    cache->lookups_under_way++;
+    pp_in_order();
+    if (pp_likely(cache->generation == pp_load(&pp.generations.code))) {
+        const struct pp_cached_path *entry = pp_search_cache(cache, caller).found;
+        if (pp_likely(entry))
+            path = (struct pp_path){entry->node, entry->is_folded};
+    }
+    pp_in_order();
+    cache->lookups_under_way--;
+    cache->caller_fp = interrupted_fp;
+    if (pp_unlikely(!path.node))
+        path = unwind(caller);
+#ifdef PROFPLUG_CHECKED
+    pp_check_path(caller, path);
+#endif
+    return path;
+}
+
+struct pp_node *pp_capture_interrupted(const ucontext_t *context) {
+    struct pp_walk *walk = pp_local.seat->walk;
+    pp_walk_from_signal(walk, context);
+    pp_finish_walk(walk);
+    return pp_path_of_walk(walk).node;
+}
+
+static struct pp_site_list *list_with_room(pp_ref *ref, uint32_t count) {
+    struct pp_site_list *list = *ref ? pp_at(*ref) : NULL;
+    if (list)
+        pp_publish(&list->count, 0);
+    if (list && list->capacity >= count)
+        return list;
+    uint32_t capacity = list && 2 * list->capacity > count ? 2 * list->capacity : count;
+    pp_enter_critical();
+    if ((list = pp_begin_record(sizeof *list + capacity * sizeof *list->sites))) {
+        list->capacity = (list->record.units * PP_UNIT - sizeof *list) / sizeof *list->sites;
+        pp_publish(ref, pp_ref_of(pp_finish(list, PP_SITE_LIST)));
+    }
+    pp_leave_critical();
+    return list;
+}
+
+void pp_capture_unfolded(const struct pp_caller *caller, pp_ref *ref) {
+    struct pp_walk *walk = pp_local.seat->walk;
+    pp_hold_signals();
+    pp_walk_from_call(walk, caller, &caller->fp);
+    pp_finish_walk(walk);
+    struct pp_site_list *list = list_with_room(ref, walk->frame_count + walk->has_gap);
+    if (list) {
+        uint32_t count = 0;
+        if (walk->has_gap)
+            list->sites[count++] = pp_gap_site();
+        for (uint32_t i = walk->frame_count; i--;)
+            list->sites[count++] = pp_site_of(walk->frames[i].instruction);
+        pp_publish(&list->count, count);
+    }
+    pp_release_signals();
+}
+
+struct pp_node *pp_node_of_past_call(uintptr_t return_address) {
+    struct pp_tree *tree = &pp_local.seat->tree;
+    struct pp_node *gap = pp_child(tree, tree->root, PP_INDEX_SITE, pp_gap_site());
+    pp_ref site = pp_site_at(return_address, PP_RETURN_ADDRESS);
+    return site ? pp_child(tree, gap, PP_INDEX_SITE, site) : gap;
+}

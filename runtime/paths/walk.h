@@ -1,0 +1,49 @@
+/* Unwinding the calling thread's stack into the frames of a path. Only while signals are held. */
+#ifndef PROFPLUG_RUNTIME_WALK_H
+#define PROFPLUG_RUNTIME_WALK_H
+
+#include "code/instructions.h"
+#include "code/wrappers.h"
+#include "unwind/step.h"
+
+enum { PP_MOST_FRAMES = 1024, PP_MOST_READS = 2 * PP_MOST_FRAMES + 64 };
+
+struct pp_walked_frame {
+    struct pp_instruction *instruction;
+    uintptr_t sp; /* before the call that made the frame */
+};
+
+/* A word of the stack that decided where a walk went. */
+struct pp_stack_word {
+    const uintptr_t *slot;
+    uintptr_t value;
+};
+
+struct pp_walk {
+    struct pp_unwinder unwinder; /* first, since its callback is given only that */
+    struct pp_code_cursor cursor;
+    uintptr_t readable_page;
+    enum pp_address_kind next_kind;
+    bool is_over;
+    bool has_gap; /* it ended before the root */
+    bool has_own_code;
+    uint32_t frame_count, read_count; /* the second goes on past PP_MOST_READS */
+    struct pp_walked_frame frames[PP_MOST_FRAMES + 2]; /* innermost first */
+    struct pp_stack_word reads[PP_MOST_READS];
+};
+
+/* Learns where makecontext's stacks end. */
+void pp_prepare_walks(void);
+
+/* FP is where the caller's frame pointer is kept, so that it is among the reads if it counts. */
+void pp_walk_from_call(struct pp_walk *walk, const struct pp_caller *caller, const uintptr_t *fp);
+void pp_walk_from_signal(struct pp_walk *walk, const ucontext_t *context);
+
+/* Adds the next frame, if it is one to show, after any function that left it by a tail call.
+   Returns false once the walk is over. */
+bool pp_walk_on(struct pp_walk *walk);
+
+/* Walks to the end, and drops the start-up code that lies outside the path's root. */
+void pp_finish_walk(struct pp_walk *walk);
+
+#endif

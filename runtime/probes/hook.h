@@ -1,0 +1,58 @@
+/* What a probe does.
+
+   Long jumps, exceptions, switches of stack and a late start all leave the shadow stack out of step
+   with the real one, and nothing announces them. So the first time that a function is called from
+   some place, at some distance from the top frame, unwinding checks that this frame really is its
+   nearest probed caller, and mends the shadow stack if not. From then on the call is known. */
+#ifndef PROFPLUG_RUNTIME_HOOK_H
+#define PROFPLUG_RUNTIME_HOOK_H
+
+#include "probes/shadow.h"
+
+/* PROBE is the address after the probe. */
+PP_INLINE uint64_t pp_key_of_call(uintptr_t probe, const struct pp_caller *caller,
+                                  const struct pp_frame *top) {
+    uint64_t distance = top->sp - caller->sp;
+    return (probe + ((uint64_t)top->node << 32)) * 0xbf58476d1ce4e5b9 +
+           (caller->pc ^ (distance << 32 | distance >> 32));
+}
+
+/* The general form, which unwinds. */
+PP_KEEPS_REGISTERS void pp_handle_probe(enum pp_item kind, uintptr_t probe, uintptr_t pc,
+                                        uintptr_t sp, uintptr_t fp);
+
+PP_INLINE bool pp_try_known_probe(enum pp_item kind, uintptr_t probe,
+                                  const struct pp_caller *caller) {
+    if (pp_unlikely(pp_local.generations.both != pp_load(&pp.generations.both)))
+        return false;
+    struct pp_stack *stack = pp_local.stack;
+    const struct pp_frame *top = pp_top_frame(stack);
+    if (kind == PP_ITEM_EXIT || kind == PP_ITEM_TAIL) {
+        if (pp_unlikely(top->sp != caller->sp || top[-1].sp == caller->sp ||
+                        (top->function & PP_FRAME_ROOT)))
+            return false;
+        pp_leave_frame(stack);
+        return true;
+    }
+    pp_head head = (pp_head)pp_table_get(pp_local.known_calls, pp_key_of_call(probe, caller, top));
+    if (kind == PP_ITEM_RESYNC)
+        return head;
+    if (pp_unlikely(!head || !pp_has_room_for_frame(stack)))
+        return false;
+    if (pp_unlikely(head & PP_FRAME_ON_TRIAL) &&
+        (((const struct pp_node *)pp_at(head >> 32))->flags & PP_NODE_THROTTLED))
+        return false;
+    pp_enter_frame(stack, head, caller->sp);
+    return true;
+}
+
+/* CALLER is the call of the probed function; for PP_ITEM_RESYNC, that of the probe itself. */
+PP_INLINE void pp_hook(enum pp_item kind, uintptr_t probe, struct pp_caller caller) {
+    if (!pp_try_known_probe(kind, probe, &caller))
+        pp_handle_probe(kind, probe, caller.pc, caller.sp, caller.fp);
+}
+
+/* Brings the calling thread's shadow stack up to date now, and not only at its next probe. */
+void pp_follow_real_stack(void);
+
+#endif

@@ -1,0 +1,136 @@
+/* A new thread begins here, takes its seat and its CPU timer, and then jumps to its start routine,
+   so that no frame of the runtime's stays on its stack. */
+#include "process/thread_starts.h"
+
+#include "code/wrappers.h"
+#include "cpu/sample_signal.h"
+#include "paths/sites.h"
+#include "paths/thread.h"
+#include "service/thread.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <threads.h>
+
+typedef void *start_routine(void *);
+typedef int main_function(int, char **, char **);
+
+struct launch {
+    start_routine *routine;
+    void *argument;
+    size_t stack_size;
+    struct launch *next_spare;
+};
+
+static PP_PER_RECORDING struct launch *spare_launches;
+static main_function *programs_main;
+
+static struct launch *take_launch(void) {
+    pp_enter_critical();
+    struct launch *launch = spare_launches ? spare_launches : pp_allocate(sizeof *launch);
+    spare_launches = spare_launches ? spare_launches->next_spare : NULL;
+    pp_leave_critical();
+    return launch;
+}
+
+static void give_back(struct launch *launch) {
+    pp_enter_critical();
+    *launch = (struct launch){.next_spare = spare_launches};
+    spare_launches = launch;
+    pp_leave_critical();
+}
+
+/* Out of line, so that nothing keeps its caller from making a tail call. */
+__attribute__((noinline)) static void begin_thread(struct launch *launch, uintptr_t return_address,
+                                                   uintptr_t sp) {
+    pp_hold_signals();
+    pp_local.start =
+        (struct pp_thread_start){(uintptr_t)launch->routine, return_address, sp, launch->stack_size};
+    give_back(launch);
+    pp_release_signals();
+    pp_local.is_counted_live = true;
+    pp_seat_thread(true);
+}
+
+static void *start_thread(void *data) {
+    struct launch *launch = data;
+    start_routine *routine = launch->routine;
+    void *argument = launch->argument;
+    begin_thread(launch, (uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa());
+    return routine(argument);
+}
+
+static size_t stack_size_in(const pthread_attr_t *attributes) {
+    pthread_attr_t defaults;
+    size_t size = 0;
+    if (!attributes)
+        pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+    return size;
+}
+
+/* The routine and its argument are the arguments at ROUTINE and after it. Both functions return 0
+   for success. */
+static long create_thread(struct pp_call *call, int routine, const pthread_attr_t *attributes) {
+    struct launch *launch = pp.tracked && !pp_local.suspensions ? take_launch() : NULL;
+    if (!launch)
+        return pp_pass_on(call);
+    *launch = (struct launch){(start_routine *)call->arguments[routine],
+                              (void *)call->arguments[routine + 1], stack_size_in(attributes), NULL};
+    call->arguments[routine] = (long)start_thread;
+    call->arguments[routine + 1] = (long)launch;
+    pp_count_live_threads(1);
+    long result = pp_pass_on(call);
+    pp_reclaim_sample_signal();
+    if ((int)result != 0) {
+        give_back(launch);
+        pp_count_live_threads(-1);
+    }
+    return result;
+}
+
+PP_DEFINE_WRAPPER(pthread_create, create_thread(&call, 2, (const pthread_attr_t *)b))
+PP_DEFINE_WRAPPER(thrd_create, create_thread(&call, 1, NULL))
+
+static long pass_on_and_reclaim(const struct pp_call *call) {
+    long result = pp_pass_on(call);
+    pp_reclaim_sample_signal();
+    return result;
+}
+
+#define PP_THREADING_CALL(name) PP_DEFINE_WRAPPER(name, pass_on_and_reclaim(&call))
+#include "profplug/wrapped_calls.def"
+
+__attribute__((noinline)) static void begin_main(uintptr_t return_address) {
+    pp_local.start.routine = (uintptr_t)programs_main;
+    pp_local.start.return_address = return_address;
+    if (pp_local.seat) {
+        pp_outdate_cache(&pp_local.seat->cache);
+        pp_local.thread->start = pp_site_at(pp_local.start.routine, PP_TAIL_CALLER);
+    }
+}
+
+static int start_main(int argc, char **argv, char **environment) {
+    begin_main((uintptr_t)__builtin_return_address(0));
+    return programs_main(argc, argv, environment);
+}
+
+/* Only a runtime that was loaded with the program is in time for this. Otherwise the program was
+   built with the plugin, whose main makes no tail call. */
+PP_WRAPPER int __wrap___libc_start_main(main_function *main, long a, long b, long c, long d, long e,
+                                        long f) {
+    programs_main = main;
+    return (int)pp_real[PP_CALL___libc_start_main]((long)start_main, a, b, c, d, e, f);
+}
+
+void pp_adopt_first_thread(void) {
+    enum { LARGEST_STACK = 1 << 30 };
+    extern void *libc_stack_end __asm__("__libc_stack_end");
+    struct rlimit limit = {0, 0};
+    if (pp_syscall(SYS_gettid) == pp.header->pid &&
+        pp_syscall(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit) == 0) {
+        pp_local.start.stack_top = (uintptr_t)libc_stack_end;
+        pp_local.start.stack_size = limit.rlim_cur < LARGEST_STACK ? limit.rlim_cur : LARGEST_STACK;
+    }
+    pp_seat_thread(true);
+}
