@@ -55,3 +55,7 @@ foreach(source IN LISTS tests)
     set_tests_properties(${area}/${name} PROPERTIES TIMEOUT 3600)
   endif()
 endforeach()
+
+if(TARGET profplug_shared_objects)
+  add_subdirectory(checked)
+endif()

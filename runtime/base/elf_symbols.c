@@ -102,6 +102,10 @@ const Elf64_Phdr *pp_segment_at(const struct dl_phdr_info *object, uint32_t type
     return NULL;
 }
 
+bool pp_is_loader(const struct dl_phdr_info *object) {
+    return pp_starts_with(pp_base_name(object->dlpi_name), "ld-linux");
+}
+
 #ifdef __aarch64__
 /* The loader guards an object's code by branch target identification if its properties ask. */
 static int guard_of_code(const struct dl_phdr_info *object) {

@@ -34,6 +34,8 @@ const Elf64_Sym *pp_current_definition(const struct pp_dynamic *dynamic, const c
 const Elf64_Phdr *pp_segment_at(const struct dl_phdr_info *object, uint32_t type,
                                 uintptr_t address);
 
+bool pp_is_loader(const struct dl_phdr_info *object);
+
 /* The PROT_ flags that the loader gave SEGMENT. */
 int pp_protection_of(const struct dl_phdr_info *object, const Elf64_Phdr *segment);
 

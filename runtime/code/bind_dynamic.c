@@ -6,9 +6,10 @@
 
 #include "base/elf_symbols.h"
 #include "base/text.h"
-#include "code/modules.h"
+#include "profplug/abi.h"
 
-#include <sys/auxv.h>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 
 pp_real_function *pp_real[PP_CALL_COUNT];
@@ -35,6 +36,7 @@ enum { FILTER_BITS = 4096 };
 struct binder {
     uint32_t words;
     bool found_any;
+    long page_map; /* the descriptor of /proc/self/pagemap, or negative */
     uint8_t filter[FILTER_BITS / 8]; /* of the real addresses found in this round */
 };
 
@@ -122,7 +124,7 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
 
 /* NAME is null for a bare pointer. That is left alone if it could be either of two lock calls:
    pthread_spin_init and pthread_spin_unlock are one function. */
-static pp_real_function *wrapper_for(const struct binder *binder, uintptr_t address,
+static const struct row *row_for(const struct binder *binder, uintptr_t address,
                                      const char *name) {
     size_t bit = filter_bit(address);
     if (!address || !(binder->filter[bit / 8] >> bit % 8 & 1))
@@ -135,36 +137,60 @@ static pp_real_function *wrapper_for(const struct binder *binder, uintptr_t addr
             return NULL;
         found = found ? found : row;
     }
-    return found ? found->wrapper : NULL;
+    return found;
 }
 
 static void redirect_words(const struct binder *binder, uintptr_t *word, const uintptr_t *end) {
     for (; word < end; word++) {
         uintptr_t value = *word;
-        pp_real_function *wrapper = wrapper_for(binder, value, NULL);
-        if (wrapper && pp_syscall(SYS_madvise, (uintptr_t)word & ~(pp_page_size - 1), 1,
-                                  MADV_POPULATE_WRITE) == 0)
-            __atomic_compare_exchange_n(word, &value, (uintptr_t)wrapper, false, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED);
+        const struct row *row = row_for(binder, value, NULL);
+        if (row && pp_syscall(SYS_madvise, (uintptr_t)word & ~(pp_page_size - 1), 1,
+                              MADV_POPULATE_WRITE) == 0)
+            __atomic_compare_exchange_n(word, &value, (uintptr_t)row->wrapper, false,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     }
 }
 
-/* Earlier constructors may have copied an address into a variable. A page that is not in memory has
-   not been written to, and one that cannot be read is a guard of the program's own. */
+static bool is_readable_page(uintptr_t page) {
+    return pp_syscall(SYS_madvise, page, pp_page_size, MADV_POPULATE_READ) == 0;
+}
+
+/* Earlier constructors may have copied an address into a variable. Only a page that has been written
+   to can hold one, and one that cannot be read is a guard of the program's own. */
 static void redirect_variables(const struct binder *binder, uintptr_t start, uintptr_t end) {
-    enum { BATCH = 256 };
-    for (uintptr_t batch = start & ~(pp_page_size - 1); batch < end;
-         batch += BATCH * pp_page_size) {
-        uint8_t is_resident[BATCH] = {0};
-        size_t size = end - batch < BATCH * pp_page_size ? end - batch : BATCH * pp_page_size;
-        if (pp_syscall(SYS_mincore, batch, size, is_resident) < 0)
-            continue;
-        for (size_t i = 0; i * pp_page_size < size; i++) {
-            uintptr_t page = batch + i * pp_page_size;
-            if ((is_resident[i] & 1) &&
-                pp_syscall(SYS_madvise, page, pp_page_size, MADV_POPULATE_READ) == 0)
+    enum { BATCH = 128, FILE_BIT = 61, SWAPPED_BIT = 62 };
+    for (uintptr_t page = start & ~(pp_page_size - 1); page < end;) {
+        uint64_t states[BATCH] = {0};
+        size_t count = (pp_round_up(end, pp_page_size) - page) / pp_page_size;
+        count = count < BATCH ? count : BATCH;
+        if (pp_syscall(SYS_pread64, binder->page_map, states, count * sizeof *states,
+                       page / pp_page_size * sizeof *states) < 0)
+            return;
+        for (size_t i = 0; i < count; i++, page += pp_page_size) {
+            bool is_written = states[i] >> SWAPPED_BIT && !(states[i] >> FILE_BIT & 1);
+            if (is_written && is_readable_page(page))
                 redirect_words(binder, (uintptr_t *)page, (uintptr_t *)(page + pp_page_size));
         }
+    }
+}
+
+/* Or into a block of the heap, which is still small when the runtime starts with the program. */
+static void redirect_heap(const struct binder *binder, uintptr_t program_end) {
+    enum { MOST_PAGES = 4096 };
+    uintptr_t end = pp_round_up((uintptr_t)pp_syscall(SYS_brk, 0), pp_page_size);
+    uintptr_t start = end;
+    while (end - start < MOST_PAGES * pp_page_size && start - pp_page_size >= program_end &&
+           pp_syscall(SYS_madvise, start - pp_page_size, pp_page_size, MADV_NORMAL) == 0)
+        start -= pp_page_size;
+    redirect_variables(binder, start, end);
+}
+
+/* The loader looks the allocator up once, and keeps the addresses among its read-only data. */
+static void redirect_loaders_allocator(const struct binder *binder, struct window *relro) {
+    for (uintptr_t *word = (uintptr_t *)relro->start; word < (uintptr_t *)relro->end; word++) {
+        const struct row *row = row_for(binder, *word, NULL);
+        if (row && row->words == PP_WORD_MEM && open_window(relro))
+            pp_publish(word, (uintptr_t)row->wrapper);
     }
 }
 
@@ -177,12 +203,12 @@ static void redirect_slots(const struct binder *binder, const struct dl_phdr_inf
         const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
         if (symbol == dynamic->symbols || (uintptr_t)slot % sizeof *slot)
             continue;
-        pp_real_function *wrapper = wrapper_for(binder, *slot, dynamic->names + symbol->st_name);
+        const struct row *row = row_for(binder, *slot, dynamic->names + symbol->st_name);
         const Elf64_Phdr *segment =
-            wrapper ? pp_segment_at(object, PT_LOAD, (uintptr_t)slot) : NULL;
+            row ? pp_segment_at(object, PT_LOAD, (uintptr_t)slot) : NULL;
         bool in_relro = (uintptr_t)slot - relro->start < relro->end - relro->start;
         if (segment && (segment->p_flags & PF_W) && (!in_relro || open_window(relro)))
-            pp_publish(slot, (uintptr_t)wrapper);
+            pp_publish(slot, (uintptr_t)row->wrapper);
     }
 }
 
@@ -191,7 +217,7 @@ static bool is_provider(const struct dl_phdr_info *object) {
     for (size_t i = 0; i < PP_CALL_COUNT; i++)
         if (pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[i]))
             return true;
-    return pp_segment_at(object, PT_LOAD, getauxval(AT_BASE));
+    return pp_is_loader(object);
 }
 
 static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data) {
@@ -210,23 +236,32 @@ static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data
     }
     redirect_slots(data, object, &dynamic, dynamic.data, &relro);
     redirect_slots(data, object, &dynamic, dynamic.calls, &relro);
+    if (pp_is_loader(object))
+        redirect_loaders_allocator(data, &relro);
     close_window(&relro);
     if (is_provider(object))
         return 0;
+    uintptr_t end = 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &object->dlpi_phdr[i];
         uintptr_t start = dynamic.bias + segment->p_vaddr;
-        uintptr_t end = start + segment->p_memsz;
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
-            redirect_variables(
-                data, start - relro.start < relro.end - relro.start ? relro.end : start, end);
+        if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
+            continue;
+        end = start + segment->p_memsz;
+        redirect_variables(data, start - relro.start < relro.end - relro.start ? relro.end : start, end);
     }
+    if (!object->dlpi_name[0])
+        redirect_heap(data, end);
     return 0;
 }
 
 void pp_bind_wrappers(uint32_t words) {
     struct binder binder = {.words = words};
     dl_iterate_phdr(redirect_definitions, &binder);
-    if (binder.found_any)
-        dl_iterate_phdr(redirect_imports, &binder);
+    if (!binder.found_any)
+        return;
+    binder.page_map = pp_syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    dl_iterate_phdr(redirect_imports, &binder);
+    if (binder.page_map >= 0)
+        pp_syscall(SYS_close, binder.page_map);
 }

@@ -58,7 +58,7 @@ static struct pp_known_object *add_known_object(const struct pp_loaded_object *o
     if (!known && pp_map_reserve(&known_objects) && (known = pp_allocate(sizeof *known))) {
         const char *name = pp_base_name(object->image.dlpi_name);
         known->is_libc = pp_starts_with(name, "libc.so");
-        known->is_loader = pp_starts_with(name, "ld-linux");
+        known->is_loader = pp_is_loader(&object->image);
         known->record = pp_describe_object(object);
         find_exits(known, object);
         pp_map_put(&known_objects, key, known);
