@@ -60,8 +60,12 @@ Test(descriptors, a_shared_helper_is_told_apart_by_its_callers) {
     expect_contains(screen, "4 still open of 7 opened");
     expect_contains(screen,
                     formatted("open_file %s", source_line("server.c", "open_file", "open(")));
-    expect_contains(screen, "3 from load_page ← main\n");
-    expect_contains(screen, "1 from open_log ← main\n");
+    expect_contains(screen, formatted("3 from load_page %s ← main %s\n",
+                                      source_line("server.c", "load_page", "open_file("),
+                                      source_line("server.c", "main", "load_page(")));
+    expect_contains(screen, formatted("1 from open_log %s ← main %s\n",
+                                      source_line("server.c", "open_log", "open_file("),
+                                      source_line("server.c", "main", "open_log(")));
     expect_contains(screen, "the other 3 were closed in main");
 }
 

@@ -27,13 +27,24 @@ struct made made_start(pp_ticks duration) {
     };
     memcpy(made.header->magic, PP_MAGIC, sizeof made.header->magic);
     made.header->program = made_string(&made, "app");
-    made_counter(&made, "FD_USED", PP_DESCRIPTORS, PP_UNIT_COUNT, PP_COUNTER_SUM);
-    made_counter(&made, "FD_LIVE", PP_DESCRIPTORS, PP_UNIT_COUNT, PP_COUNTER_LEVEL);
     made_thread(&made, made.header->pid);
     return made;
 }
 
+static void describe_counters(struct made *made) {
+    if (made->header->words & PP_WORD_FD_USED)
+        made_counter(made, "FD_USED", PP_DESCRIPTORS, PP_UNIT_COUNT, PP_COUNTER_SUM);
+    if (made->header->words & PP_WORD_FD_LIVE)
+        made_counter(made, "FD_LIVE", PP_DESCRIPTORS, PP_UNIT_COUNT, PP_COUNTER_LEVEL);
+    if (made->header->words & PP_WORD_MEM) {
+        made_counter(made, "MEM_TOTAL", PP_HEAP, PP_UNIT_BYTES, PP_COUNTER_SUM);
+        made_counter(made, "MEM_LIVE", PP_HEAP, PP_UNIT_BYTES, PP_COUNTER_LEVEL);
+        made_counter(made, "MEM_MAX", PP_HEAP, PP_UNIT_BYTES, PP_COUNTER_MAXIMUM);
+    }
+}
+
 void made_save(struct made *made, const char *path) {
+    describe_counters(made);
     FILE *file = fopen(path, "w");
     cr_assert(file && fwrite(made->header, made->header->used, 1, file) == 1 && !fclose(file));
     munmap(made->header, ROOM);

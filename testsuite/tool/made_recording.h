@@ -15,7 +15,7 @@ struct made {
 
 /* A process that exited after `duration`, with one thread and every counter. */
 struct made made_start(pp_ticks duration);
-/* Writes it out, and frees it. */
+/* Describes the counters of `fd` and `mem` if those words are on, writes it out, and frees it. */
 void made_save(struct made *made, const char *path);
 
 void *made_record(struct made *made, enum pp_type type, size_t size);

@@ -91,7 +91,8 @@ Test(problems, a_stalled_process_shows_who_waits_for_whom) {
     expect_contains(stacks, formatted("held by thread %d, in take %s", job.pid,
                                       source_line("misuse.c", "take", "pthread_mutex_lock")));
     expect_contains(stacks, "holds first.mutex");
-    expect_contains(stacks, "only_take defined at misuse.c:");
+    expect_contains(stacks,
+                    formatted("only_take %s\n", source_line("misuse.c", "only_take", " take(")));
     expect_lacks(stacks, "deadlock");
     expect_contains(screen_of("report %d", job.pid), "1 thread still waiting, for first.mutex");
 }

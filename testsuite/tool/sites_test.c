@@ -163,6 +163,19 @@ Test(sites, cpu_time_has_a_hottest_line_and_a_system_part) {
                             " 37.5% 30 ms 30 ms 25 ms 30 libdb.so.1+0x1\n");
 }
 
+Test(sites, a_nameless_start_routine_gives_way_to_what_it_called) {
+    made = made_start(SECOND);
+    for (int i = 0; i < 2; i++) {
+        struct pp_thread *thread = made_thread(&made, 101 + i);
+        struct pp_site *outermost = i ? MARK(PP_SITE_GAP) : in_library(2);
+        thread->start = made_ref(&made, in_library(1));
+        thread->last_node = made_ref(&made, PATH(outermost, LINE("run", 31), LINE("fetch", 42)));
+    }
+    yajl_val threads = value_at(saved_report(), "processes[0]");
+    expect_text(text_at(threads, "threads[tid=101].start"), "run");
+    expect_text(text_at(threads, "threads[tid=102].start"), "libdb.so.1+0x1");
+}
+
 Test(sites, a_thread_is_at_its_wait_or_its_calls_or_where_it_was_last_seen) {
     static const char *const names[] = {"probed"};
     made = made_start(SECOND);

@@ -99,6 +99,25 @@ static void read_held_locks(struct merge *merge, struct thread *thread, pp_ref r
     list_sort(&thread->held, oldest_first);
 }
 
+static bool is_nameless_library_code(const struct frame *frame) {
+    return (frame->flags & FRAME_UNNAMED) && !(frame->flags & FRAME_IN_PROGRAM);
+}
+
+/* A library's nameless start routine, as std::thread's, gives way to what it was seen to call. */
+static const struct function *start_of(struct merge *merge, const struct recorded_thread *reading) {
+    const struct frame *start = resolve_site_frame(&merge->resolver, reading->start);
+    if (!start || !is_nameless_library_code(start) || !reading->last_node)
+        return start ? start->function : NULL;
+    const struct function *called = start->function;
+    const struct path *path = resolve_path(&merge->resolver, reading->last_node);
+    for (; path->frame; path = path->parent)
+        if (path->frame->flags & FRAME_MARK)
+            called = start->function;
+        else if (!is_nameless_library_code(path->frame))
+            called = path->frame->function;
+    return called;
+}
+
 static void add_thread(struct merge *merge, const void *record) {
     struct thread_entry entry = {recording_ref(merge->recording, record), NEW(struct thread),
                                  record, recording_thread(merge->recording, record)};
@@ -108,7 +127,7 @@ static void add_thread(struct merge *merge, const void *record) {
         .name = text_copy(reading->name, sizeof reading->name),
         .tid = reading->tid,
         .is_finished = !reading->is_live,
-        .start = resolve_site_function(&merge->resolver, reading->start),
+        .start = start_of(merge, reading),
         .thread_count = (int64_t)reading->thread_count,
         .events_dropped = (int64_t)reading->events_dropped,
     };

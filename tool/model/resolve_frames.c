@@ -263,8 +263,8 @@ struct site_frames resolve_outside_frame(struct resolver *resolver,
     return site;
 }
 
-const struct function *resolve_site_function(struct resolver *resolver, pp_ref ref) {
+const struct frame *resolve_site_frame(struct resolver *resolver, pp_ref ref) {
     const struct site_frames *site = resolve_site(resolver, ref);
     const struct frame *frame = site && site->frames.count ? site->frames.items[0] : NULL;
-    return frame && !(frame->flags & FRAME_MARK) ? frame->function : NULL;
+    return frame && !(frame->flags & FRAME_MARK) ? frame : NULL;
 }

@@ -28,8 +28,8 @@ struct path *resolve_call(struct resolver *resolver, struct path *caller, uint32
 struct path *resolve_stack(struct resolver *resolver, struct recorded_stack stack);
 /* From a list of struct outside_frame. */
 struct path *resolve_outside_stack(struct resolver *resolver, const struct list *frames);
-/* The function that a site lies in. NULL if it is no site, or only a mark. */
-const struct function *resolve_site_function(struct resolver *resolver, pp_ref site);
+/* The frame of the function that a site lies in. NULL if it is no site, or only a mark. */
+const struct frame *resolve_site_frame(struct resolver *resolver, pp_ref site);
 
 struct lock_class *resolve_lock_class(struct resolver *resolver, pp_ref lock_class);
 const char *resolve_lock_name(struct resolver *resolver, const struct pp_lock_name *name);

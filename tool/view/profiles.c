@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "view/table.h"
 
+#include <sys/param.h>
+
 /* `file` and `line` are of a call that it makes; without a file, its definition is shown. */
 static const char *function_text(const struct function_profile *function, const char *file,
                                  uint64_t line) {
@@ -30,6 +32,11 @@ static bool counts_blocks(const struct counter *counter) {
     return counter->unit == UNIT_BYTES && counter->id < BUILT_IN_COUNTERS;
 }
 
+/* CPU time is rounded to whole samples, and its part must not seem the larger. */
+static const char *system_time_text(const struct model *model, int64_t system_ns, int64_t samples) {
+    return format_duration(MIN(system_ns, samples * model->sample_ns));
+}
+
 static const char *summary_of(const struct model *model, const struct counter *counter) {
     const char *summary = counter_text(model, counter, counter->total.value);
     if (amount_is_zero(counter->total))
@@ -39,11 +46,11 @@ static const char *summary_of(const struct model *model, const struct counter *c
     if (counter->unit == UNIT_SAMPLES) {
         const struct counter *system = model_counter(model, COUNTER_CPU_SYSTEM);
         summary = text_format("%s in %s", summary, format_plural(counter->total.count, "sample"));
-        return system->is_recorded
-                   ? text_format("%s, %s of it in the kernel", summary,
-                                 system->total.value ? format_duration(system->total.value)
-                                                     : "none")
-                   : summary;
+        if (!system->is_recorded)
+            return summary;
+        int64_t ns = system->total.value;
+        return text_format("%s, %s of it in the kernel", summary,
+                           ns ? system_time_text(model, ns, counter->total.value) : "none");
     }
     if (counts_blocks(counter) && counter->kind != COUNTER_MAXIMUM)
         summary = text_format("%s in %s", summary, format_plural(counter->total.count, "block"));
@@ -115,7 +122,8 @@ static void add_function(struct profile_table *view, const struct function_profi
     size_t column = 3;
     if (view->has_system_time) {
         const struct function_profile *system = profile_like(&view->system_times, function);
-        row.cells[column++] = format_duration(system ? system->own.value : 0);
+        row.cells[column++] =
+            system_time_text(model, system ? system->own.value : 0, function->own.value);
     }
     if (view->has_count)
         row.cells[column++] = format_count(function->own.count);
