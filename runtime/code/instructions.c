@@ -104,6 +104,21 @@ static void find_rule(const struct pp_code_cursor *cursor, struct pp_instruction
     }
 }
 
+/* On x86-64 GCC's tables go on giving a register's slot after it has been popped. An exit probe
+   then writes over that slot, so only the register itself is right. */
+static void forget_popped_slots(struct pp_unwind_rule *rule) {
+    if (rule->cfa.kind != PP_SUM || rule->cfa.base != PP_SP_REGISTER)
+        return;
+    uint8_t kept = 0;
+    for (uint8_t i = 0; i < rule->recipe_count; i++) {
+        struct pp_recipe recipe = rule->recipes[i];
+        if (recipe.kind != PP_LOAD || recipe.base != PP_BASE_CFA ||
+            (int64_t)rule->cfa.offset + recipe.offset >= 0)
+            rule->recipes[kept++] = recipe;
+    }
+    rule->recipe_count = kept;
+}
+
 static void describe(struct pp_code_cursor *cursor, struct pp_instruction *draft) {
     const struct pp_known_object *known = cursor->known;
     uintptr_t pc = byte_within(draft->address, draft->kind);
@@ -111,8 +126,10 @@ static void describe(struct pp_code_cursor *cursor, struct pp_instruction *draft
     draft->offset = pc - cursor->object.image.dlpi_addr;
     draft->function = cursor->module ? pp_function_at(cursor->module, pc) : 0;
     find_rule(cursor, draft);
-    if (draft->function)
+    if (draft->function) {
         draft->entry = pp_entry_of(pp_code_of(draft->function));
+        forget_popped_slots(&draft->rule);
+    }
     if (pc >= (uintptr_t)runtime_start && pc < (uintptr_t)runtime_end) {
         draft->flags = PP_IN_RUNTIME | PP_IN_STARTUP_CODE;
         draft->marker = PP_SITE_RUNTIME;

@@ -47,6 +47,14 @@ Test(hazards, the_plugin_gives_its_units_unwind_tables) {
         folded_total(folded("rec", "FD_LIVE"), "main;relayed;call_through;relay;inner;leak"), 3);
 }
 
+Test(hazards, a_sample_in_an_exit_probe_finds_the_callers_frame_pointer) {
+    build("hazards", "paths/hazards.c", "-rdynamic -O0");
+    record_ok("cpu,calls", "./hazards tiny_calls 300");
+    const char *paths = folded("rec", "PERF_TICKS");
+    expect_between(folded_total(paths, "main;tiny_calls;do_nothing*"), 10, INT64_MAX);
+    expect_number(folded_total(paths, GAP "*tiny_calls*"), 0);
+}
+
 static void check_fork_in_handler(const char *words, int flags) {
     yajl_val report = record_ok(words, formatted("./hazards fork_in_handler %d", flags));
     expect_number(count_at(report, "processes[*]"), 2);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
+#include <time.h>
 
 KEEP void leak(void) {
     CHECK(open("/dev/null", O_RDONLY) >= 0);
@@ -72,6 +73,15 @@ SCENARIO(fork_in_handler) {
     else
         CHECK(waitpid(child, &status, 0) == child);
     CHECK(status == 0);
+}
+
+KEEP void do_nothing(void) {}
+
+/* Spends `number` milliseconds of CPU time, mostly in probes if there are any. */
+SCENARIO(tiny_calls) {
+    while (clock() < number * (CLOCKS_PER_SEC / 1000))
+        for (int i = 0; i < 100000; i++)
+            do_nothing();
 }
 
 static long loads;
