@@ -57,6 +57,14 @@ static void examine(struct pp_lock *lock, void *address, enum pp_lock_family fam
     pp_leave_critical();
 }
 
+/* A lock with no mark is of a type that takes a call to make. So one that is made in its place with
+   no call is of another type. */
+static bool has_same_type(const struct pp_lock *lock, void *address, enum pp_lock_family family) {
+    struct pp_lock present;
+    read_type(&present, address, family);
+    return present.kind == lock->kind && present.flags == lock->flags;
+}
+
 static struct pp_lock *live_lock_at(void *address, enum pp_lock_family family) {
     struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
     return lock && pp_load(&lock->live_class) && pp_family_of(lock->kind) == family ? lock : NULL;
@@ -69,7 +77,7 @@ struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
     if (pp_load(&lock->is_unexamined))
         examine(lock, address, family);
     if (!is_marked(lock))
-        return lock;
+        return has_same_type(lock, address, family) ? lock : NULL;
     /* The seal need not fit: a process that shares the memory may have left its own mark. */
     uint64_t mark = pp_load(pp_mark_of(address, family));
     return mark && !is_copied_mark(mark, lock) ? lock : NULL;

@@ -34,6 +34,12 @@ Test(marks, a_variable_set_to_its_initialiser_keeps_its_figures_but_not_its_orde
     record_innocent("reassign", "first", 8);
 }
 
+Test(marks, a_new_lock_does_not_get_the_order_of_an_unmarked_one) {
+    for (int kind = 0; kind < 3; kind++)
+        record_innocent(formatted("replace_unmarked %d", kind), "first", 2);
+    record_innocent("replace_shared_rwlock", "first", 2);
+}
+
 Test(marks, a_forked_child_does_not_follow_its_parents_marks) {
     struct outcome outcome = record("lock", "./program inherit");
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);

@@ -84,6 +84,33 @@ SCENARIO(reassign) {
         nest(&second, &first);
 }
 
+/* The number chooses what keeps the first lock from getting a mark. */
+SCENARIO(replace_unmarked) {
+    pthread_mutex_t *place = malloc(sizeof *place);
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setrobust(&attributes, number == 0);
+    pthread_mutexattr_setpshared(&attributes, number == 1);
+    pthread_mutexattr_setprotocol(&attributes, number == 2 ? PTHREAD_PRIO_INHERIT : 0);
+    CHECK(pthread_mutex_init(place, &attributes) == 0);
+    nest(&first, place);
+    *place = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    nest(place, &first);
+    free(place);
+}
+
+SCENARIO(replace_shared_rwlock) {
+    pthread_rwlockattr_t attributes;
+    pthread_rwlockattr_init(&attributes);
+    pthread_rwlockattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    CHECK(pthread_rwlock_init(&table, &attributes) == 0);
+    CHECK(pthread_mutex_lock(&first) == 0 && pthread_rwlock_wrlock(&table) == 0);
+    CHECK(pthread_rwlock_unlock(&table) == 0 && pthread_mutex_unlock(&first) == 0);
+    table = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+    CHECK(pthread_rwlock_wrlock(&table) == 0 && pthread_mutex_lock(&first) == 0);
+    CHECK(pthread_mutex_unlock(&first) == 0 && pthread_rwlock_unlock(&table) == 0);
+}
+
 KEEP static void use_all(int times) {
     for (int i = 0; i < times; i++) {
         CHECK(pthread_rwlock_wrlock(&table) == 0);
