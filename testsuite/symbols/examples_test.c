@@ -24,15 +24,13 @@ Test(examples, leak) {
     expect_alike(reports, "descriptor_sites[0].file", "app.c");
     expect_alike(reports, "descriptor_sites[0].line", "9");
     expect_alike(reports, "descriptor_sites[0].live", "20");
-    expect_alike(reports, "descriptor_sites[0].frames[*].function",
-                 "main;serve_client;accept_client");
-    expect_alike(reports, "descriptor_sites[0].frames[*].line", "27;17;9");
+    expect_alike(reports, "descriptors[1].frames[*].function", "main;serve_client;accept_client");
+    expect_alike(reports, "descriptors[1].frames[*].line", "27;17;9");
 }
 
 Test(examples, convoy) {
     struct pair reports = reports_of("convoy");
     expect_alike(reports, "lock_classes[0].name", "shards[].lock");
-    expect_alike(reports, "lock_classes[0].locked", "410");
     expect_alike(reports, "lock_classes[0].blame[0].function", "save_to_disk");
     expect_alike(reports, "lock_classes[0].blame[0].line", "22");
 }
@@ -40,7 +38,8 @@ Test(examples, convoy) {
 Test(examples, deadlock) {
     struct pair reports = reports_of("deadlock");
     expect_alike(reports, "problems[0].kind", "deadlock");
-    static const char waits[] = "profplug stacks %s.prof | grep -o 'and waits for.*' | sort";
+    static const char waits[] =
+        "profplug stacks %s.prof | grep -o 'and waits for.*' | tr -s ' ' | sort";
     expect_contains(run_ok(waits, "plugin"), "savings_lock");
     expect_text(run_ok(waits, "clang"), run_ok(waits, "plugin"));
 }

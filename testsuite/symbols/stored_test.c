@@ -10,10 +10,12 @@
 
 #define PRELOAD "LD_PRELOAD=$BUILD/lib/libprofplug.so.0 "
 
-/* Leaves app.prof, with no names in it. */
+/* Leaves app.prof, with no names in it and no room for any. */
 static void record_locks(void) {
     compile("app", "locks.cc", "$CXX -std=c++17 -O2 -g -Wl,--build-id");
     run_ok(PRELOAD "PROFPLUG=lock,quiet,out=app.prof ./app >labels");
+    run_ok("truncate -s $(od -An -tu8 -j%zu -N8 app.prof) app.prof",
+           offsetof(struct pp_header, used));
 }
 
 static char *all_about(const char *recording) {
