@@ -191,7 +191,7 @@ static void enter(const struct probe *probe) {
     static PP_PER_RECORDING bool has_complained;
     if (!pp_has_room_for_frame(pp_local.stack) && !pp_grow_stack()) {
         if (!has_complained && !pp_recording_is_full())
-            pp_say("1376256 nested calls are the limit; deeper ones are not recorded");
+            pp_say("1376255 nested calls are the limit; deeper ones are not recorded");
         has_complained = true;
         pp_lose(PP_LOSS_DEPTH, 1);
         return;
