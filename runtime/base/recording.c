@@ -191,9 +191,8 @@ const char *pp_recording_path(void) {
     return file.path;
 }
 
-static void give_up_growing(long error) {
-    pp_publish(&file.is_full, true);
-    if (pp.header->state != PP_RECORDING || !file.path[0])
+void pp_stop_growing(long error) {
+    if (__atomic_exchange_n(&file.is_full, true, __ATOMIC_ACQ_REL) || pp.header->state != PP_RECORDING || !file.path[0])
         return;
     pp.header->full_errno = (int32_t)-error;
     pp_say(file.path, " cannot grow: ", pp_error_text(error),
@@ -208,7 +207,7 @@ void *pp_begin_record(size_t size) {
     if (start + size > file.usable) {
         long result = make_usable((char *)pp.header, start + size);
         if (result < 0) {
-            give_up_growing(result);
+            pp_stop_growing(result);
             return NULL;
         }
     }

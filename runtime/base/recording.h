@@ -75,6 +75,9 @@ void *pp_finish(void *record, enum pp_type type);
 void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
                     size_t first_size, size_t size);
 
+/* Makes no more records, and says so once. ERROR is the negated errno of the cause. */
+void pp_stop_growing(long error);
+
 /* Whether pp_begin_record is sure to fail, for callers that would rather not try at every event. */
 bool pp_recording_is_full(void);
 

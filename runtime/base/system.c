@@ -1,7 +1,9 @@
 #include "base/system.h"
 
+#include "base/recording.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -92,12 +94,19 @@ void pp_leave_critical(void) {
     pp_release_signals();
 }
 
+static void *map_for_good(size_t size) {
+    void *pages = pp_map_pages(size);
+    if (!pages)
+        pp_stop_growing(-ENOMEM);
+    return pages;
+}
+
 void *pp_allocate(size_t size) {
     size = pp_round_up(size, PP_UNIT);
     if (size > CHUNK_SIZE / 4)
-        return pp_map_pages(size);
+        return map_for_good(size);
     if (size > chunk_left) {
-        char *fresh = pp_map_pages(CHUNK_SIZE);
+        char *fresh = map_for_good(CHUNK_SIZE);
         if (!fresh)
             return NULL;
         chunk = fresh;

@@ -68,8 +68,8 @@ void pp_unlock_word(uint32_t *lock);
 void pp_enter_critical(void);
 void pp_leave_critical(void);
 
-/* Zeroed private memory on its own cache lines that lasts as long as the recording, or null. Only
-   within the critical section. */
+/* Zeroed private memory on its own cache lines that lasts as long as the recording, or null, which
+   also ends the recording's growth. Only within the critical section. */
 void *pp_allocate(size_t size);
 
 /* In a forked child: zeroes every PP_PER_RECORDING variable. */

@@ -25,7 +25,7 @@ __attribute__((noinline)) static struct pp_path unwind(const struct pp_caller *c
     pp_walk_from_call(walk, caller, &cache->caller_fp);
     pp_finish_walk(walk);
     struct pp_path path = pp_path_of_walk(walk);
-    if (may_cache && path.node != pp_local.seat->tree.overflow)
+    if (may_cache)
         pp_cache_path(cache, caller, walk, path.node, path.is_folded, generation);
 
     cache->caller_fp = interrupted_fp;
@@ -50,6 +50,8 @@ struct pp_path pp_capture(const struct pp_caller *caller) {
     cache->caller_fp = interrupted_fp;
     if (pp_unlikely(!path.node))
         path = unwind(caller);
+    else if (pp_unlikely(path.is_folded) && path.node == pp_local.seat->tree.overflow)
+        pp_lose(PP_LOSS_PATHS, 1);
 #ifdef PROFPLUG_CHECKED
     pp_check_path(caller, path);
 #endif

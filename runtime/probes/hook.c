@@ -40,7 +40,9 @@ static pp_head head_for(uint32_t function, bool is_root) {
     uint32_t words = pp_function_numbered(function)->probed_for;
     uint32_t flags = (words & PP_WORD_TIME ? PP_FRAME_TIMED : 0) |
                      (words & PP_WORD_TRACE_CALLS ? PP_FRAME_TRACED : 0);
-    if (flags && (pp.counting & PP_WORD_THROTTLE))
+    if (node == pp_local.seat->tree.overflow)
+        flags |= PP_FRAME_PATHLESS;
+    else if (flags && (pp.counting & PP_WORD_THROTTLE))
         flags = node->flags & PP_NODE_THROTTLED ? 0 : flags | PP_FRAME_ON_TRIAL;
     flags |= (words & PP_WORD_CALLS ? PP_FRAME_COUNTED : 0) |
              (is_root && !pp_local.stack->depth ? PP_FRAME_ROOT : 0);
@@ -197,8 +199,7 @@ static void enter(const struct probe *probe) {
         return;
     }
     pp_head head = head_for(probe->function, probe->is_root);
-    if (head >> 32 != pp_ref_to(pp_local.seat->tree.overflow))
-        remember_call(probe, head);
+    remember_call(probe, head);
     pp_enter_frame(pp_local.stack, head, probe->caller.sp);
 }
 

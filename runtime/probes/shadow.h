@@ -7,6 +7,9 @@
 
 enum { PP_FRAME_CLOCKED = PP_FRAME_TIMED | PP_FRAME_TRACED };
 
+/* A flag of the runtime's own: the call's path found no room. */
+#define PP_FRAME_PATHLESS (1U << 31)
+
 /* A frame's function, flags and node, as one word. */
 typedef uint64_t pp_head __attribute__((may_alias));
 

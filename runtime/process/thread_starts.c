@@ -2,10 +2,11 @@
    so that no frame of the runtime's stays on its stack. */
 #include "process/thread_starts.h"
 
+#include "base/clock.h"
 #include "code/wrappers.h"
 #include "cpu/sample_signal.h"
+#include "paths/capture.h"
 #include "paths/sites.h"
-#include "paths/thread.h"
 #include "service/thread.h"
 
 #include <pthread.h>
@@ -79,6 +80,8 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
                               (void *)call->arguments[routine + 1], stack_size_in(attributes), NULL};
     call->arguments[routine] = (long)start_thread;
     call->arguments[routine + 1] = (long)launch;
+    if (pp_thread_records())
+        pp_note_position(pp_node_of(call->caller), pp_now());
     pp_count_live_threads(1);
     long result = pp_pass_on(call);
     pp_reclaim_sample_signal();

@@ -101,7 +101,7 @@ static struct pp_seat *make_seat(void) {
     seat->thread->state = PP_THREAD_FINISHED;
     pp_finish(seat->thread, PP_THREAD);
     if (!pp_plant_tree(&seat->tree, seat->thread) || !pp_grow_held(seat) ||
-        !(seat->walk = pp_map_pages(sizeof *seat->walk)))
+        !(seat->walk = pp_allocate(sizeof *seat->walk)))
         return NULL;
     seat->next = pp_seats;
     pp_publish(&pp_seats, seat);

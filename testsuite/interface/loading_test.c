@@ -53,8 +53,8 @@ Test(loading, the_header_lies_in_include_of_the_build_and_of_a_prefix) {
            "-I$prefix/include $SOURCE/testsuite/packaging/consumer/app.c && ./a.out || exit; done");
 }
 
-Test(loading, where_code_cannot_be_written_there_are_lines_but_no_paths) {
-    build("small", "small.c", "-fno-optimize-sibling-calls"); /* only a probe holds a tail call */
+Test(loading, where_code_cannot_be_written_only_calls_are_missing) {
+    build("small", "small.c", "");
     build_plain("no_new_code", "interface/no_new_code.c", "");
     struct outcome outcome = record("all,trace", "./no_new_code ./small");
     if (outcome.status == STATUS_DENIED)
@@ -65,7 +65,7 @@ Test(loading, where_code_cannot_be_written_there_are_lines_but_no_paths) {
     expect_contains(outcome.err, "cannot write probes");
 
     yajl_val report = report_of("rec");
-    expect_text(text_at(report, "descriptors[*].stack[*]"), "leak");
+    expect_text(text_at(report, "descriptors[*].stack[*]"), "main;leak");
     expect_number(number_at(report, "descriptors[0].line"), line_in_program("small.c", "open("));
     expect_number(number_at(report, "locks[name=tally_lock].locked"), 3);
     expect_number(number_at(report, "counters.CALL_COUNT.total"), 0);
@@ -96,7 +96,7 @@ Test(loading, the_runtime_needs_only_libc_and_none_of_its_unsafe_parts) {
         " program_invocation_short_name pthread_key_create pthread_self pthread_setspecific"
         " secure_getenv strerrordesc_np"
         " pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate"
-        " pthread_attr_setstacksize pthread_create ";
+        " pthread_attr_setstacksize pthread_attr_getstacksize makecontext ";
     const char *runtime = "$BUILD/lib/libprofplug.so.0";
     expect_text(run_ok("objdump -p %s | awk '/NEEDED/ && !/ld-linux/ { print $2 }'", runtime),
                 "libc.so.6\n");

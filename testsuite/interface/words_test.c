@@ -4,6 +4,9 @@
 #include <string.h>
 
 #define FD "FD_USED FD_LIVE "
+#define CPU "PERF_TICKS CPU_SYSTEM "
+#define MEM "MEM_TOTAL MEM_LIVE MEM_MAX "
+#define CONTENDED "LOCK_CONTENDED LOCK_WAIT LOCK_BLAME "
 #define LOCK "LOCK_COUNT LOCK_CONTENDED LOCK_WAIT LOCK_HOLD LOCK_BLAME "
 
 static struct outcome plain;
@@ -40,12 +43,19 @@ Test(words, each_word_records_its_counters) {
         {"mutex", LOCK},
         {"calls", "CALL_COUNT "},
         {"time", "CALL_COUNT CALL_TIME "},
-        {"cpu:hz=100", "PERF_TICKS "},
-        {"perf", "PERF_TICKS "},
-        {"mem", "MEM_TOTAL MEM_LIVE MEM_MAX "},
-        {"on", FD LOCK "PERF_TICKS "},
-        {"1", FD LOCK "PERF_TICKS "},
-        {"all", FD LOCK "CALL_COUNT CALL_TIME PERF_TICKS MEM_TOTAL MEM_LIVE MEM_MAX "},
+        {"cpu:hz=100", CPU},
+        {"perf", CPU},
+        {"mem", MEM},
+        {"mem:sample", MEM},
+        {"mem:sample=64K", MEM},
+        {"lock:contended", CONTENDED},
+        {"lock:contended,lock", LOCK},
+        {"light", FD CONTENDED CPU MEM},
+        {"calls:fn=ma?n", "CALL_COUNT "},
+        {"time:fn=main:fn=a::b", "CALL_COUNT CALL_TIME "},
+        {"on", FD LOCK CPU},
+        {"1", FD LOCK CPU},
+        {"all", FD LOCK "CALL_COUNT CALL_TIME " CPU MEM},
         {"fd:used,fd:live", FD},
         {" fd,, lock\t", FD LOCK},
         {"lock fd\r\n", FD LOCK},

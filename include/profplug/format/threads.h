@@ -32,7 +32,7 @@ struct pp_thread {
     pp_ticks timed_until;
 
     pp_ref start;     /* a site of its start routine or of main, or 0 if that is not known */
-    pp_ref last_node; /* where a CPU sample, a descriptor call or a wait last found it, or 0 */
+    pp_ref last_node; /* where a CPU sample, an open, a wait or a new thread last found it, or 0 */
     pp_ticks last_seen;
 };
 

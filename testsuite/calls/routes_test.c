@@ -22,14 +22,14 @@ static void expect_exact_paths(const char *words, bool counts_calls, bool counts
     expect_text(differences("MEM_TOTAL"), "");
 }
 
-Test(shortcuts, events_keep_to_their_own_paths) {
+Test(routes, events_keep_to_their_own_paths) {
     build("program", "calls/routes.c", "");
     expect_exact_paths("fd,lock,mem", false, true);
     expect_exact_paths("fd,lock,mem,control", false, true);
     expect_exact_paths("fd,lock,mem,trace", false, true);
 }
 
-Test(shortcuts, calls_keep_to_their_own_paths) {
+Test(routes, calls_keep_to_their_own_paths) {
     build("program", "calls/routes.c", "");
     expect_exact_paths("calls", true, false);
     expect_exact_paths("calls,fd,lock,mem", true, true);
@@ -37,13 +37,13 @@ Test(shortcuts, calls_keep_to_their_own_paths) {
     expect_exact_paths("all,throttle", true, true);
 }
 
-Test(shortcuts, so_do_both_in_a_static_program) {
+Test(routes, so_do_both_in_a_static_program) {
     run_ok("$CC -O2 -static $PLUGIN $PROGRAMS/calls/routes.c -o program $(profplug libs --static)");
     expect_exact_paths("fd,lock,mem", false, true);
     expect_exact_paths("calls,fd,lock,mem", true, true);
 }
 
-Test(shortcuts, an_edited_module_gets_its_new_lines) {
+Test(routes, an_edited_module_gets_its_new_lines) {
     build("host", "calls/edited.c", "");
     build("before.so", "calls/edited.c", "-shared -fPIC -DLINE=100");
     build("after.so", "calls/edited.c", "-shared -fPIC -DLINE=101");
