@@ -249,8 +249,9 @@ static void complain_of_unknown(struct parser *parser, const char *name) {
     pp_append_all(&parser->complaint, "unknown word \"", name, "\"; ");
     if (parser->word == parser->after_bare_path)
         pp_append(&parser->complaint, "if it is part of the path, write out=\"PATH\"; or ");
-    pp_append_all(&parser->complaint, "did you mean \"", nearest_name(name),
-                  "\"? The main ones are on, light, all, fd, lock, calls, time, cpu, mem and trace");
+    pp_append_all(
+        &parser->complaint, "did you mean \"", nearest_name(name),
+        "\"? The main ones are on, light, all, fd, lock, calls, time, cpu, mem and trace");
 }
 
 static bool apply(struct parser *parser, const char *name) {

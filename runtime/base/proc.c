@@ -15,8 +15,8 @@ bool pp_next_numbered_entry(struct pp_numbered_entries *entries, int32_t *number
     for (;;) {
         if (entries->at == entries->size) {
             entries->at = 0;
-            entries->size =
-                pp_syscall(SYS_getdents64, entries->folder, entries->buffer, sizeof entries->buffer);
+            entries->size = pp_syscall(SYS_getdents64, entries->folder, entries->buffer,
+                                       sizeof entries->buffer);
         }
         if (entries->size <= 0) {
             pp_syscall(SYS_close, entries->folder);

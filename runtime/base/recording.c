@@ -192,7 +192,8 @@ const char *pp_recording_path(void) {
 }
 
 void pp_stop_growing(long error) {
-    if (__atomic_exchange_n(&file.is_full, true, __ATOMIC_ACQ_REL) || pp.header->state != PP_RECORDING || !file.path[0])
+    if (__atomic_exchange_n(&file.is_full, true, __ATOMIC_ACQ_REL) ||
+        pp.header->state != PP_RECORDING || !file.path[0])
         return;
     pp.header->full_errno = (int32_t)-error;
     pp_say(file.path, " cannot grow: ", pp_error_text(error),

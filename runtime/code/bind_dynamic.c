@@ -36,7 +36,7 @@ enum { FILTER_BITS = 4096 };
 struct binder {
     uint32_t words;
     bool found_any;
-    long page_map; /* the descriptor of /proc/self/pagemap, or negative */
+    long page_map;                   /* the descriptor of /proc/self/pagemap, or negative */
     uint8_t filter[FILTER_BITS / 8]; /* of the real addresses found in this round */
 };
 
@@ -101,10 +101,12 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
     if (!segment || !is_ready(object))
         return 0;
     uintptr_t start = dynamic.bias + segment->p_vaddr;
-    struct window window = {start, start + segment->p_memsz, pp_protection_of(object, segment), false};
+    struct window window = {start, start + segment->p_memsz, pp_protection_of(object, segment),
+                            false};
     for (const struct row *row = rows; row < rows + PP_CALL_COUNT; row++) {
-        const Elf64_Sym *current =
-            is_wanted(row, binder->words, object) ? pp_current_definition(&dynamic, row->name) : NULL;
+        const Elf64_Sym *current = is_wanted(row, binder->words, object)
+                                       ? pp_current_definition(&dynamic, row->name)
+                                       : NULL;
         if (!current)
             continue;
         if (!window.is_open && (is_programs_own(object, &dynamic) || !open_window(&window)))
@@ -124,8 +126,7 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
 
 /* NAME is null for a bare pointer. That is left alone if it could be either of two lock calls:
    pthread_spin_init and pthread_spin_unlock are one function. */
-static const struct row *row_for(const struct binder *binder, uintptr_t address,
-                                     const char *name) {
+static const struct row *row_for(const struct binder *binder, uintptr_t address, const char *name) {
     size_t bit = filter_bit(address);
     if (!address || !(binder->filter[bit / 8] >> bit % 8 & 1))
         return NULL;
@@ -155,8 +156,8 @@ static bool is_readable_page(uintptr_t page) {
     return pp_syscall(SYS_madvise, page, pp_page_size, MADV_POPULATE_READ) == 0;
 }
 
-/* Earlier constructors may have copied an address into a variable. Only a page that has been written
-   to can hold one, and one that cannot be read is a guard of the program's own. */
+/* Earlier constructors may have copied an address into a variable. Only a page that has been
+   written to can hold one, and one that cannot be read is a guard of the program's own. */
 static void redirect_variables(const struct binder *binder, uintptr_t start, uintptr_t end) {
     enum { BATCH = 128, FILE_BIT = 61, SWAPPED_BIT = 62 };
     for (uintptr_t page = start & ~(pp_page_size - 1); page < end;) {
@@ -204,8 +205,7 @@ static void redirect_slots(const struct binder *binder, const struct dl_phdr_inf
         if (symbol == dynamic->symbols || (uintptr_t)slot % sizeof *slot)
             continue;
         const struct row *row = row_for(binder, *slot, dynamic->names + symbol->st_name);
-        const Elf64_Phdr *segment =
-            row ? pp_segment_at(object, PT_LOAD, (uintptr_t)slot) : NULL;
+        const Elf64_Phdr *segment = row ? pp_segment_at(object, PT_LOAD, (uintptr_t)slot) : NULL;
         bool in_relro = (uintptr_t)slot - relro->start < relro->end - relro->start;
         if (segment && (segment->p_flags & PF_W) && (!in_relro || open_window(relro)))
             pp_publish(slot, (uintptr_t)row->wrapper);
@@ -248,7 +248,8 @@ static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data
         if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W))
             continue;
         end = start + segment->p_memsz;
-        redirect_variables(data, start - relro.start < relro.end - relro.start ? relro.end : start, end);
+        redirect_variables(data, start - relro.start < relro.end - relro.start ? relro.end : start,
+                           end);
     }
     if (!object->dlpi_name[0])
         redirect_heap(data, end);

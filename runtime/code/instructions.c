@@ -174,8 +174,9 @@ struct pp_instruction *pp_instruction_at(struct pp_code_cursor *cursor, uintptr_
 struct pp_instruction *pp_callee_of(struct pp_code_cursor *cursor,
                                     const struct pp_instruction *caller) {
     uintptr_t entry = pp_direct_callee(&cursor->object.image, caller->address);
-    uint32_t function =
-        entry && move_to(cursor, entry) && cursor->module ? pp_function_at(cursor->module, entry) : 0;
+    uint32_t function = entry && move_to(cursor, entry) && cursor->module
+                            ? pp_function_at(cursor->module, entry)
+                            : 0;
     if (!function || pp_entry_of(pp_code_of(function)) != entry)
         return NULL;
     return pp_instruction_at(cursor, entry, PP_TAIL_CALLER);

@@ -27,7 +27,8 @@ static inline const void *pp_bytes_in(const struct dl_phdr_info *image, uintptr_
 }
 
 static inline uintptr_t pp_word_in(const struct dl_phdr_info *image, uintptr_t address) {
-    const uintptr_t *word = address % sizeof *word ? NULL : pp_bytes_in(image, address, sizeof *word);
+    const uintptr_t *word =
+        address % sizeof *word ? NULL : pp_bytes_in(image, address, sizeof *word);
     return word ? *word : 0;
 }
 

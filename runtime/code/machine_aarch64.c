@@ -32,7 +32,8 @@ uintptr_t pp_direct_callee(const struct dl_phdr_info *image, uintptr_t return_ad
 
 /* The kernel leaves a siginfo_t at the stack pointer, and then a ucontext_t. */
 #define SAVED(field) (int32_t)(sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.field))
-#define REGISTER(number) {PP_LOAD, PP_SP_REGISTER, number, SAVED(regs[number])}
+#define REGISTER(number)                                                                           \
+    { PP_LOAD, PP_SP_REGISTER, number, SAVED(regs[number]) }
 
 static const struct pp_unwind_rule signal_rule = {
     .kind = PP_SIGNAL_FRAME,
@@ -40,8 +41,15 @@ static const struct pp_unwind_rule signal_rule = {
     .cfa = {PP_LOAD, PP_SP_REGISTER, 0, SAVED(sp)},
     .recipe_count = 10,
     /* GCC's prologues for large frames define the CFA by one of x11 to x17 for a moment. */
-    .recipes = {REGISTER(11), REGISTER(12), REGISTER(13), REGISTER(14), REGISTER(15), REGISTER(16),
-                REGISTER(17), REGISTER(PP_FP_REGISTER), REGISTER(PP_LINK_REGISTER),
+    .recipes = {REGISTER(11),
+                REGISTER(12),
+                REGISTER(13),
+                REGISTER(14),
+                REGISTER(15),
+                REGISTER(16),
+                REGISTER(17),
+                REGISTER(PP_FP_REGISTER),
+                REGISTER(PP_LINK_REGISTER),
                 {PP_LOAD, PP_SP_REGISTER, PP_PC_REGISTER, SAVED(pc)}},
 };
 

@@ -16,7 +16,8 @@ static uintptr_t past_plt_stub(const struct dl_phdr_info *image, uintptr_t targe
         return target;
     code += *(const pp_unaligned32 *)code == ENDBR64 ? 4 : 0;
     code += *code == BND_PREFIX;
-    code += code[0] == 0x41 && code[1] == 0xbb && code == (const uint8_t *)target ? 6 : 0; /* mold */
+    code +=
+        code[0] == 0x41 && code[1] == 0xbb && code == (const uint8_t *)target ? 6 : 0; /* mold */
     if (code[0] != INDIRECT || code[1] != JUMP_THROUGH_SLOT)
         return target;
     return pp_word_in(image, relative_to(code + 6));

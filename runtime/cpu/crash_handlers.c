@@ -24,7 +24,7 @@ static bool is_fatal(int number) {
 
 static void run_handler(int number, siginfo_t *info, void *context) {
     pp_postpone_samples();
-    pp_load(&handlers[number])(number, info, context);
+    pp_load (&handlers[number])(number, info, context);
     pp_resume_samples();
 }
 

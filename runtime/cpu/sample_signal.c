@@ -42,8 +42,8 @@ void pp_reclaim_sample_signal(void) {
     if (action.flags & SA_SIGINFO)
         pp_publish(&libc_handler, action.handler);
     action = (struct pp_kernel_sigaction){on_signal,
-                                       SA_SIGINFO | SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
-                                       pp_return_from_signal, ~0ULL};
+                                          SA_SIGINFO | SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
+                                          pp_return_from_signal, ~0ULL};
     pp_syscall(SYS_rt_sigaction, PP_SAMPLE_SIGNAL, &action, NULL, sizeof action.mask);
 }
 

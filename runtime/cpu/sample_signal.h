@@ -26,8 +26,8 @@ void pp_claim_sample_signal(void (*sampler)(ucontext_t *context));
 /* For after a call in which glibc may have started its first thread, and so set its own handler. */
 void pp_reclaim_sample_signal(void);
 
-/* A signal's frame takes kilobytes, which a coroutine may not have. So each thread gets an alternate
-   stack, unless the program has given it one that is large enough. */
+/* A signal's frame takes kilobytes, which a coroutine may not have. So each thread gets an
+   alternate stack, unless the program has given it one that is large enough. */
 void pp_give_signal_stack(struct pp_seat *seat);
 
 /* Returning from a handler undoes what that did about the stack. This makes CONTEXT keep it. */

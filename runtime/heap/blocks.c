@@ -94,7 +94,8 @@ static bool has_filter(void) {
     if (!pp_load(&pp_block_filter)) {
         pp_enter_critical();
         if (!pp_block_filter)
-            pp_publish(&pp_block_filter, pp_allocate(sizeof *pp_block_filter << PP_BLOCK_FILTER_BITS));
+            pp_publish(&pp_block_filter,
+                       pp_allocate(sizeof *pp_block_filter << PP_BLOCK_FILTER_BITS));
         pp_leave_critical();
     }
     return pp_block_filter;
@@ -117,7 +118,8 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
         *replaced = block_in(entry);
         shard->count += !entry->address;
         count_in_filter(address, !entry->address);
-        *entry = (struct entry){bare(address) | block.size >> 32 << ADDRESS_BITS | (uint64_t)block.picks << PICKS_SHIFT,
+        *entry = (struct entry){bare(address) | block.size >> 32 << ADDRESS_BITS |
+                                    (uint64_t)block.picks << PICKS_SHIFT,
                                 (uint32_t)block.size, block.gauge};
     }
     unlock_shard(shard);

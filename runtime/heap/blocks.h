@@ -12,7 +12,8 @@ struct pp_block {
 
 /* The blocks and the bytes that it counts as. */
 PP_INLINE int64_t pp_bytes_of(struct pp_block block) {
-    return (int64_t)(block.picks ? (uint64_t)block.picks * pp.header->heap_sample_bytes : block.size);
+    return (int64_t)(block.picks ? (uint64_t)block.picks * pp.header->heap_sample_bytes
+                                 : block.size);
 }
 
 PP_INLINE int64_t pp_count_of(struct pp_block block) {

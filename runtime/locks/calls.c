@@ -141,7 +141,8 @@ PP_INLINE long locks(const struct pp_call *call) {
         return lock_and_count(call);
     long result = 0;
     if (pp_unlikely(!ends_without_wait(call, &result)))
-        return lock_after_wait(call->real, call->arguments[0], *call->caller, call->api, call->mode);
+        return lock_after_wait(call->real, call->arguments[0], *call->caller, call->api,
+                               call->mode);
     if (took_lock(result, call->api))
         push_unrecorded_hold(call);
     return result;
@@ -188,8 +189,8 @@ static long try_and_count(const struct pp_call *call) {
 PP_INLINE long tries(const struct pp_call *call) {
     if (is_counting()) {
         struct pp_caller caller = *call->caller;
-        return try_and_count(
-            &(struct pp_call){call->real, {call->arguments[0]}, &caller, {call->api}, {call->mode}});
+        return try_and_count(&(struct pp_call){
+            call->real, {call->arguments[0]}, &caller, {call->api}, {call->mode}});
     }
     long result = call->real(call->arguments[0]);
     if (took_lock(result, call->api))
@@ -319,9 +320,10 @@ PP_INLINE long signals(const struct pp_call *call) {
 /* Seating a thread is kept apart, since the arguments would have to be saved around it. */
 #define PP_LOCK_CALL(name, handle, api, mode)                                                      \
     __attribute__((noinline, cold)) static long first_##name(long a, long b, long c, long d,       \
-                                                             struct pp_caller caller) {                   \
-        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d}, &caller, {api}, {PP_##mode}}; \
-        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(true);                           \
+                                                             struct pp_caller caller) {            \
+        struct pp_call call = {                                                                    \
+            pp_real[PP_CALL_##name], {a, b, c, d}, &caller, {api}, {PP_##mode}};                   \
+        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(true);                        \
         return records ? handle(&call) : pp_pass_on(&call);                                        \
     }                                                                                              \
     PP_DEFINE_ROW_WRAPPER(name, api, PP_##mode,                                                    \

@@ -6,7 +6,8 @@
 #include "locks/table.h"
 
 /* The thread is about to release a lock that is not on its list. */
-void pp_check_unlisted_unlock(void *address, enum pp_lock_family family, const struct pp_caller *caller);
+void pp_check_unlisted_unlock(void *address, enum pp_lock_family family,
+                              const struct pp_caller *caller);
 
 /* The thread is about to destroy a lock. Returns whether it reported that as a problem. */
 bool pp_check_destroy(void *address, enum pp_lock_family family, const struct pp_caller *caller);

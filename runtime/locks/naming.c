@@ -77,7 +77,8 @@ static const struct pp_site *naming_site(struct pp_place place) {
     const struct pp_site *best = NULL;
     int asked = 0;
     for (const struct pp_node *node = place.node;
-         place.names_lock && node->site && asked <= MOST_CALLERS_ASKED; node = pp_at(node->parent)) {
+         place.names_lock && node->site && asked <= MOST_CALLERS_ASKED;
+         node = pp_at(node->parent)) {
         const struct pp_site *site = site_at(node);
         if (!site->definition.function)
             continue;
@@ -96,7 +97,8 @@ bool pp_place_names_lock(struct pp_place place) {
 /* The sites to class nameless locks by. In the standard library they would be the same for all. */
 static uint64_t nameless_key(const struct pp_node *node) {
     uint64_t key = 1;
-    for (int foreign = 0; node->site && foreign < FOREIGN_FRAMES_IN_KEY; node = pp_at(node->parent)) {
+    for (int foreign = 0; node->site && foreign < FOREIGN_FRAMES_IN_KEY;
+         node = pp_at(node->parent)) {
         key = pp_hash_number(key, node->site);
         if (is_users_code(site_at(node)))
             break;

@@ -173,7 +173,8 @@ struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_
     struct pp_lock *lock = live_lock_at(address, pp_family_of(kind));
     if (lock)
         return lock;
-    struct pp_lock fresh = {.name.address = (uintptr_t)address, .kind = kind, .is_unexamined = true};
+    struct pp_lock fresh = {
+        .name.address = (uintptr_t)address, .kind = kind, .is_unexamined = true};
     pp_enter_critical();
     if (!(lock = live_lock_at(address, pp_family_of(kind))))
         lock = start_life(&fresh, place);

@@ -93,8 +93,9 @@ struct pp_blame pp_take_blame(void *address, enum pp_lock_family family) {
         return (struct pp_blame){0};
     uint64_t waiting = pp_waiting_until(lock, pp_now());
     uint64_t earlier = __atomic_exchange_n(&lock->waiting_blamed, waiting, __ATOMIC_RELAXED);
-    return (struct pp_blame){lock->name.lock_class,
-                             (int64_t)(waiting - earlier) > 0 ? (waiting - earlier) >> PP_WAITER_BITS : 0};
+    return (struct pp_blame){lock->name.lock_class, (int64_t)(waiting - earlier) > 0
+                                                        ? (waiting - earlier) >> PP_WAITER_BITS
+                                                        : 0};
 }
 
 void pp_charge_blame(struct pp_blame blame, const struct pp_caller *caller) {

@@ -18,7 +18,8 @@ struct pp_wait pp_begin_wait(struct pp_lock *lock, struct pp_lock_use *use, bool
 /* Returns the time at which it ended. */
 pp_ticks pp_end_wait(const struct pp_wait *wait, enum pp_wait_result result);
 
-/* ---- Blame under lock:contended, where a holder knows nothing of its lock until it lets go ---- */
+/* ---- Blame under lock:contended, where a holder knows nothing of its lock until it lets go ----
+ */
 
 enum { PP_WAITER_COUNT_BITS = 10 };
 

@@ -78,7 +78,8 @@ static uint64_t describe_from_records(const struct pp_instruction *instruction) 
 static uint32_t number_of_routine(uint64_t key) {
     void *number = pp_map_get(&routines, key);
     if (!number && pp_map_reserve(&routines))
-        number = pp_map_put(&routines, key, (void *)(uintptr_t)(PP_FRAME_FUNCTION + 1 + routines.table->count));
+        number = pp_map_put(&routines, key,
+                            (void *)(uintptr_t)(PP_FRAME_FUNCTION + 1 + routines.table->count));
     return (uint32_t)(uintptr_t)number;
 }
 
@@ -97,8 +98,10 @@ static pp_ref make_site(const struct pp_instruction *instruction) {
                       : (instruction->entry ? instruction->entry : instruction->address);
     }
     site->routine = number_of_routine(pp_hash_number(routine, site->object));
-    size_t size = offsetof(struct pp_site, locations) + site->location_count * sizeof *site->locations;
-    return pp_ref_of(pp_add_record(&sites, pp_hash_words(0, site, size), &site->record, size, size));
+    size_t size =
+        offsetof(struct pp_site, locations) + site->location_count * sizeof *site->locations;
+    return pp_ref_of(
+        pp_add_record(&sites, pp_hash_words(0, site, size), &site->record, size, size));
 }
 
 pp_ref pp_add_site(struct pp_instruction *instruction) {

@@ -17,6 +17,6 @@ struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32
         if (!tally.gauge)
             return NULL;
     }
-    return pp_add_record(&tree->index, pp_key(PP_INDEX_TALLY, tally.node, resource),
-                         &tally.record, sizeof tally, sizeof tally);
+    return pp_add_record(&tree->index, pp_key(PP_INDEX_TALLY, tally.node, resource), &tally.record,
+                         sizeof tally, sizeof tally);
 }

@@ -9,8 +9,8 @@ struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32
 /* The tally of RESOURCE at NODE of TREE, or null if there is no room. */
 PP_INLINE struct pp_tally *pp_tally_in(struct pp_tree *tree, struct pp_node *node,
                                        uint32_t resource) {
-    struct pp_tally *tally =
-        pp_table_get(pp_load(&tree->index.table), pp_key(PP_INDEX_TALLY, pp_ref_to(node), resource));
+    struct pp_tally *tally = pp_table_get(pp_load(&tree->index.table),
+                                          pp_key(PP_INDEX_TALLY, pp_ref_to(node), resource));
     return pp_likely(tally) ? tally : pp_add_tally(tree, node, resource);
 }
 
@@ -43,14 +43,16 @@ PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
 
 /* COUNT things of AMOUNT in all come to be held by GAUGE's path, or cease to be. Any thread may do
    either. Both return the new value of the process's TOTAL. */
-PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t count, int64_t amount) {
+PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t count,
+                                 int64_t amount) {
     struct pp_gauge *record = pp_at(gauge);
     pp_shared_add(&record->count, count);
     pp_raise_level(&record->level, amount);
     return pp_raise_level(total, amount);
 }
 
-PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t count, int64_t amount) {
+PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t count,
+                                 int64_t amount) {
     struct pp_gauge *record = pp_at(gauge);
     pp_shared_add(&record->count, -count);
     pp_shared_add(&record->level.value, -amount);

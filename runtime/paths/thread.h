@@ -86,9 +86,9 @@ extern __thread struct pp_local pp_local;
 /* Every seat, newest first. */
 extern struct pp_seat *pp_seats;
 
-/* Gives the calling thread a seat, unless it is suspended or there is no room. MAY_ALLOCATE is false
-   under a probe or a sample. This is the one call upwards: it is in process/threads.c, since every
-   part of the runtime has a share in a seat. */
+/* Gives the calling thread a seat, unless it is suspended or there is no room. MAY_ALLOCATE is
+   false under a probe or a sample. This is the one call upwards: it is in process/threads.c, since
+   every part of the runtime has a share in a seat. */
 bool pp_seat_thread(bool may_allocate);
 
 PP_INLINE bool pp_thread_records(void) {

@@ -11,7 +11,8 @@ static uintptr_t context_return;
 /* For code that is in no object. They change only by getting a site. */
 static PP_PER_RECORDING struct pp_instruction generated_code, signal_return, probe_stub;
 
-/* makecontext plants a return address that follows no call, so the tables say nothing true of it. */
+/* makecontext plants a return address that follows no call, so the tables say nothing true of it.
+ */
 void pp_prepare_walks(void) {
     static ucontext_t context;
     static uintptr_t stack[32];
@@ -20,8 +21,8 @@ void pp_prepare_walks(void) {
     context_return = pp_return_address_in(&context);
 }
 
-/* The stack may be a coroutine's or a handler's, whose bounds nobody has told us, and its tables may
-   be wrong. So the kernel is asked about each page before it is read. */
+/* The stack may be a coroutine's or a handler's, whose bounds nobody has told us, and its tables
+   may be wrong. So the kernel is asked about each page before it is read. */
 static bool read_stack(struct pp_unwinder *unwinder, uintptr_t address, uintptr_t *value) {
     struct pp_walk *walk = (struct pp_walk *)unwinder;
     uintptr_t page = address & ~(pp_page_size - 1);

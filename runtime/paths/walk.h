@@ -27,7 +27,7 @@ struct pp_walk {
     bool is_over;
     bool has_gap; /* it ended before the root */
     bool has_own_code;
-    uint32_t frame_count, read_count; /* the second goes on past PP_MOST_READS */
+    uint32_t frame_count, read_count;                  /* the second goes on past PP_MOST_READS */
     struct pp_walked_frame frames[PP_MOST_FRAMES + 2]; /* innermost first */
     struct pp_stack_word reads[PP_MOST_READS];
 };

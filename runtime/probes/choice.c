@@ -44,7 +44,8 @@ void pp_describe_unmatched_words(struct pp_text *text) {
         for (; *globs; globs++)
             pp_append_part(text, *globs == PP_GLOB_SEPARATOR ? ":fn=" : globs,
                            *globs == PP_GLOB_SEPARATOR ? SIZE_MAX : 1);
-        pp_append(text, " matches no function that has probes (one that is always inlined has none)");
+        pp_append(text,
+                  " matches no function that has probes (one that is always inlined has none)");
     }
 }
 

@@ -11,7 +11,8 @@ extern const struct pp_probed_word {
     uint32_t word;
 } pp_probed_words[PP_CHOICES];
 
-/* Those of the words being counted that want probes in the function. Within the critical section. */
+/* Those of the words being counted that want probes in the function. Within the critical section.
+ */
 uint32_t pp_words_for_function(const struct pp_code *code);
 
 /* If a word being counted has found no function to probe, adds a sentence that says so. */

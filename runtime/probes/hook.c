@@ -52,7 +52,8 @@ static pp_head head_for(uint32_t function, bool is_root) {
 /* For a call that began unseen. */
 static void push_unrecorded(uint32_t function, uintptr_t sp, bool is_root) {
     if (pp_has_room_for_frame(pp_local.stack) || pp_grow_stack())
-        pp_push_frame(pp_local.stack, head_for(function, is_root) & ~(pp_head)PP_FRAME_ON_TRIAL, sp);
+        pp_push_frame(pp_local.stack, head_for(function, is_root) & ~(pp_head)PP_FRAME_ON_TRIAL,
+                      sp);
 }
 
 static bool is_start_routine(const struct pp_walk *walk, const struct pp_walked_frame *frame) {
@@ -92,7 +93,8 @@ static void rebuild(struct pp_walk *walk, const struct probe *probe) {
     if (is_leaving(probe))
         push_unrecorded(probe->function, probe->caller.sp, probe->is_root);
 
-    pp_settle_time(probe->is_fresh ? pp_top_frame(pp_local.stack)->timed_node : old_timed_node, now);
+    pp_settle_time(probe->is_fresh ? pp_top_frame(pp_local.stack)->timed_node : old_timed_node,
+                   now);
     if ((pp.counting & PP_WORD_TRACE_CALLS) && (old_depth || pp_local.stack->depth))
         pp_trace_stack(now);
 }
@@ -114,9 +116,9 @@ static const struct pp_walked_frame *find_probed_caller(struct pp_walk *walk, st
         }
         if (has_shadow_frame(walk, frame, probe))
             return frame;
-        has_own_code |= !(instruction->flags & PP_IN_STARTUP_CODE) &&
-                        !(instruction->kind == PP_TAIL_CALLER &&
-                          instruction->function == probe->function);
+        has_own_code |=
+            !(instruction->flags & PP_IN_STARTUP_CODE) &&
+            !(instruction->kind == PP_TAIL_CALLER && instruction->function == probe->function);
     }
     probe->is_root = !has_own_code && !walk->has_gap;
     return NULL;
@@ -162,7 +164,8 @@ static void bring_into_step(struct probe *probe) {
     if (probe->is_unchecked && probe->kind == PP_ITEM_ENTER)
         return;
     const struct pp_stack *stack = pp_local.stack;
-    int64_t depth = probe->is_fresh || probe->is_unchecked ? -1 : depth_of_caller(walk, caller, probe);
+    int64_t depth =
+        probe->is_fresh || probe->is_unchecked ? -1 : depth_of_caller(walk, caller, probe);
     while (depth >= 0 && depth < stack->depth && shares_place(&stack->frames[depth + 1], probe))
         depth++;
     for (uint32_t i = stack->depth; probe->is_unchecked && i && depth < 0; i--)
@@ -206,9 +209,8 @@ static void enter(const struct probe *probe) {
 /* A root that has made a tail call, and a function that has jumped to its own part, end with the
    function that took their place. */
 static void leave(enum pp_item kind, uintptr_t sp) {
-    for (const struct pp_frame *top;
-         (top = pp_top_frame(pp_local.stack))->sp == sp &&
-         !(kind == PP_ITEM_TAIL && (top->function & PP_FRAME_ROOT));)
+    for (const struct pp_frame *top; (top = pp_top_frame(pp_local.stack))->sp == sp &&
+                                     !(kind == PP_ITEM_TAIL && (top->function & PP_FRAME_ROOT));)
         pp_leave_frame(pp_local.stack);
 }
 

@@ -20,7 +20,8 @@ static long map_stubs(const struct pp_loaded_module *module, size_t size) {
     uintptr_t below = (module->object.start - size) & ~(pp_page_size - 1);
     for (size_t i = 0; i < 2 * TRIES; i++) {
         size_t step = pp_stub_reach / TRIES;
-        uintptr_t hint = i < TRIES ? below - i * step : module->object.end + (2 * TRIES - 1 - i) * step;
+        uintptr_t hint =
+            i < TRIES ? below - i * step : module->object.end + (2 * TRIES - 1 - i) * step;
         long start =
             pp_syscall(SYS_mmap, hint & ~(pp_page_size - 1), size,
                        PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -49,7 +49,8 @@ static struct legacy *copy_thread_state(void) {
     if (!copy)
         return NULL;
     copy->size = size;
-    pp_copy(&copy->unrecorded_holds, &pp_local.seat->unrecorded_holds, sizeof copy->unrecorded_holds);
+    pp_copy(&copy->unrecorded_holds, &pp_local.seat->unrecorded_holds,
+            sizeof copy->unrecorded_holds);
     /* A process-shared lock stays the parent's. */
     for (const struct pp_held *entry = held->entries; entry < held->entries + held->count; entry++)
         if (!pp_is_void(entry) &&
@@ -97,7 +98,8 @@ static void in_child(bool libc_is_usable) {
     pp_forget_recording();
     pp_unseat_thread();
     if (pp_begin_recording() && pp_thread_records() && legacy) {
-        pp_copy(&pp_local.seat->unrecorded_holds, &legacy->unrecorded_holds, sizeof legacy->unrecorded_holds);
+        pp_copy(&pp_local.seat->unrecorded_holds, &legacy->unrecorded_holds,
+                sizeof legacy->unrecorded_holds);
         for (uint32_t i = 0; i < legacy->lock_count; i++)
             hold_again(&legacy->locks[i]);
     }

@@ -52,7 +52,8 @@ static void complain(void *context, const char *message) {
 /* If the heap's calls were bound only when `mem` is started, a pointer to free that the program had
    stored would cause false leaks. */
 static void bind_wrappers(void) {
-    pp_bind_wrappers(pp.tracked | (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0));
+    pp_bind_wrappers(pp.tracked |
+                     (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0));
 }
 
 static void start(void) {
@@ -71,7 +72,8 @@ static void start(void) {
 
     /* Under control any word may be started later, and must then raise no false alarm. */
     uint32_t words_to_come = pp_options.words & PP_WORD_CONTROL ? PP_WORD_FD | PP_WORD_LOCK : 0;
-    pp.tracked = pp_words_to_track(pp_options.paused ? PP_WORD_CONTROL : pp_options.words) | words_to_come;
+    pp.tracked =
+        pp_words_to_track(pp_options.paused ? PP_WORD_CONTROL : pp_options.words) | words_to_come;
     pp.counting = pp_options.paused ? PP_WORD_CONTROL : pp_options.words;
     pp_start_threads();
     if (!pp_begin_recording())

@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-/* The runtime's one export. Each module's bootstrap calls it. In a static link the first call starts
-   the runtime; the shared one starts when it is loaded. */
+/* The runtime's one export. Each module's bootstrap calls it. In a static link the first call
+   starts the runtime; the shared one starts when it is loaded. */
 __attribute__((visibility("default"))) void profplug_register(struct pp_bootstrap *bootstrap);
 
 /* Opens this process's recording and fills in what it starts with. If it cannot, it has said why,

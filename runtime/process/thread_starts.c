@@ -45,8 +45,8 @@ static void give_back(struct launch *launch) {
 __attribute__((noinline)) static void begin_thread(struct launch *launch, uintptr_t return_address,
                                                    uintptr_t sp) {
     pp_hold_signals();
-    pp_local.start =
-        (struct pp_thread_start){(uintptr_t)launch->routine, return_address, sp, launch->stack_size};
+    pp_local.start = (struct pp_thread_start){(uintptr_t)launch->routine, return_address, sp,
+                                              launch->stack_size};
     give_back(launch);
     pp_release_signals();
     pp_local.is_counted_live = true;
@@ -76,8 +76,9 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
     struct launch *launch = pp.tracked && !pp_local.suspensions ? take_launch() : NULL;
     if (!launch)
         return pp_pass_on(call);
-    *launch = (struct launch){(start_routine *)call->arguments[routine],
-                              (void *)call->arguments[routine + 1], stack_size_in(attributes), NULL};
+    *launch =
+        (struct launch){(start_routine *)call->arguments[routine],
+                        (void *)call->arguments[routine + 1], stack_size_in(attributes), NULL};
     call->arguments[routine] = (long)start_thread;
     call->arguments[routine + 1] = (long)launch;
     if (pp_thread_records())

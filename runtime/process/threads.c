@@ -79,8 +79,8 @@ static struct pp_seat *take_vacant_seat(void) {
     struct pp_seat *seat =
         vacant_count > VACANT_SEATS_KEPT || pp_recording_is_full() ? oldest_vacant : NULL;
     for (; seat; before = seat, seat = seat->next_vacant) {
-        bool suits =
-            seat->start_routine == pp_local.start.routine || vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
+        bool suits = seat->start_routine == pp_local.start.routine ||
+                     vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
         int32_t tid = seat->thread->tid;
         if (suits &&
             (tid == pp_local.tid || pp_syscall(SYS_tgkill, pp.header->pid, tid, 0) == -ESRCH))

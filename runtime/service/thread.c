@@ -78,7 +78,8 @@ static long create_thread(void) {
     pp_suspend_thread();
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    for (size_t size = STACK_SIZE + thread_local_size; error == EINVAL && size < LARGEST_STACK_SIZE; size *= 4) {
+    for (size_t size = STACK_SIZE + thread_local_size; error == EINVAL && size < LARGEST_STACK_SIZE;
+         size *= 4) {
         pthread_attr_setstacksize(&attributes, size);
         error = (int)pp_real[PP_CALL_pthread_create]((long)&thread, &attributes, serve, NULL);
     }

@@ -46,7 +46,8 @@ Test(libraries, a_strictly_linked_library_records_in_a_plain_host) {
                            linkers[i]),
                        SILENT_SUCCESS);
         yajl_val report = record_ok("fd,lock", "./host ./libwork.so");
-        expect_text(text_at(report, "descriptors[target=/dev/zero].stack[*]"), "main;use_library;library_work");
+        expect_text(text_at(report, "descriptors[target=/dev/zero].stack[*]"),
+                    "main;use_library;library_work");
         expect_number(number_at(report, "locks[name=library_lock].locked"), 1);
     }
 }

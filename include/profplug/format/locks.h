@@ -66,11 +66,11 @@ struct pp_lock {
     uint64_t queue; /* the runtime's own */
     int32_t owner;  /* the tid of its exclusive holder, or 0 */
     int32_t last_owner;
-    uint32_t held_at;  /* its place among the owner's held locks */
-    uint32_t life;     /* goes up when the lock is destroyed or replaced */
-    pp_ref live_class; /* name.lock_class, or 0 once it is destroyed */
-    uint8_t kind;      /* enum pp_lock_kind */
-    uint8_t flags;     /* enum pp_lock_flag */
+    uint32_t held_at;      /* its place among the owner's held locks */
+    uint32_t life;         /* goes up when the lock is destroyed or replaced */
+    pp_ref live_class;     /* name.lock_class, or 0 once it is destroyed */
+    uint8_t kind;          /* enum pp_lock_kind */
+    uint8_t flags;         /* enum pp_lock_flag */
     uint8_t is_unexamined; /* the runtime's own */
     struct pp_lock_name name;
     uint32_t rank; /* the runtime's own, as is `edges` */
