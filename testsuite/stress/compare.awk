@@ -18,8 +18,9 @@ NR == FNR {
     if (!(frame[depth] in least))
         next
     got[frame[depth]] += amount
-    # A signal can interrupt a module's start-up code, which has no unwind tables.
-    is_excused = /^\[gap\];[a-z_]+\.so[.0-9]*\+0x.*\[signal\]/
+    # A signal can interrupt a module's start-up code, which has no unwind tables, or the middle
+    # of swapcontext, whose tables are wrong there.
+    is_excused = /^\[gap\];[a-z_]+\.so[.0-9]*\+0x.*\[signal\]/ || /swapcontext;\[signal\]/
     if (!is_excused && (frame[1] !~ roots || /\[gap\]/))
         print counter ": a broken path: " $0
 }

@@ -258,7 +258,7 @@ static void fork_child(void) {
         return;
     CHECK(pthread_rwlock_wrlock(&loader_turn) == 0);
     mask_timer(SIG_BLOCK); /* a handler that runs inside fork is not recorded */
-    pid_t child = fork();
+    pid_t child = fork_with_kept();
     mask_timer(SIG_UNBLOCK);
     if (child == 0)
         live_as_child();

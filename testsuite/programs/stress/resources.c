@@ -154,6 +154,18 @@ void release_kept(unsigned percent) {
     }
 }
 
+/* The kernel copies descriptors and memory at different moments, so other threads may have changed
+   one and not the other. The child can trust only the slot that was held across the fork. */
+pid_t fork_with_kept(void) {
+    struct slot *held = take_slot();
+    pid_t child = fork();
+    for (struct slot *slot = slots; child == 0 && slot < slots + SLOTS; slot++)
+        if (slot != held)
+            slot->fd = 0;
+    atomic_flag_clear(&held->is_taken);
+    return child;
+}
+
 /* ---- Locks ---- */
 
 static struct shared_locks {

@@ -54,5 +54,6 @@ void make_shared_locks(void);
 void check_shared_locks(void);
 /* Closes and frees about PERCENT of what is kept, and checks the rest. */
 void release_kept(unsigned percent);
+pid_t fork_with_kept(void);
 
 #endif
