@@ -59,7 +59,8 @@ tree type_assumed_by(gimple *statement, tree pointer) {
 // accesses into offsets, so members are found by offset within whichever type is still known.
 class lock_tracer {
   public:
-    lock_name trace(tree pointer) {
+    lock_name trace(tree pointer, HOST_WIDE_INT first_offset) {
+        offset = first_offset;
         for (int step = 0; pointer && step < most_steps; step++)
             pointer = TREE_CODE(pointer) == ADDR_EXPR  ? step_out_of(TREE_OPERAND(pointer, 0))
                       : TREE_CODE(pointer) == SSA_NAME ? step_back_from(pointer)
@@ -195,6 +196,6 @@ class lock_tracer {
 
 } // namespace
 
-lock_name name_lock_at(tree pointer) {
-    return lock_tracer().trace(pointer);
+lock_name name_lock_at(tree pointer, HOST_WIDE_INT offset) {
+    return lock_tracer().trace(pointer, offset);
 }

@@ -10,6 +10,7 @@ struct lock_name {
     bool from_caller; // the function was handed the lock, so its caller may know a better name
 };
 
-lock_name name_lock_at(tree pointer);
+// The lock lies OFFSET bytes after where POINTER points.
+lock_name name_lock_at(tree pointer, HOST_WIDE_INT offset = 0);
 
 #endif

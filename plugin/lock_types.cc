@@ -25,18 +25,36 @@ bool has_field_with_lock(tree type) {
     return found;
 }
 
+bool wraps_lock(tree type, bool may_point_to_locks);
+
+bool points_to_lock(tree type) {
+    return POINTER_TYPE_P(type) &&
+           (is_libc_lock(TREE_TYPE(type)) || wraps_lock(TREE_TYPE(type), false));
+}
+
 // The one field of TYPE that takes up space, or null.
-tree only_field(tree type) {
+tree only_field(tree type, bool may_point_to_locks) {
     tree only = NULL_TREE;
     for (tree member = TYPE_FIELDS(type); member; member = DECL_CHAIN(member)) {
         if (TREE_CODE(member) != FIELD_DECL || !DECL_SIZE(member) ||
-            integer_zerop(DECL_SIZE(member)))
+            integer_zerop(DECL_SIZE(member)) ||
+            (may_point_to_locks && points_to_lock(TREE_TYPE(member))))
             continue;
         if (only)
             return NULL_TREE;
         only = member;
     }
     return only;
+}
+
+bool wraps_lock(tree type, bool may_point_to_locks) {
+    tree field = TREE_CODE(type) == RECORD_TYPE ? only_field(type, may_point_to_locks) : NULL_TREE;
+    if (!field || !(TYPE_BINFO(type) || DECL_IN_SYSTEM_HEADER(field)))
+        return false;
+    tree inner = TREE_TYPE(field);
+    if (DECL_IN_SYSTEM_HEADER(field))
+        return contains_lock(inner);
+    return is_libc_lock(inner) || wraps_lock(inner, may_point_to_locks);
 }
 
 } // namespace
@@ -53,13 +71,14 @@ bool is_libc_lock(tree type) {
 }
 
 bool is_lock_wrapper(tree type) {
-    tree field = TREE_CODE(type) == RECORD_TYPE ? only_field(type) : NULL_TREE;
-    if (!field || !(TYPE_BINFO(type) || DECL_IN_SYSTEM_HEADER(field)))
-        return false;
-    tree inner = TREE_TYPE(field);
-    if (DECL_IN_SYSTEM_HEADER(field))
-        return contains_lock(inner);
-    return is_libc_lock(inner) || is_lock_wrapper(inner);
+    return wraps_lock(type, true);
+}
+
+HOST_WIDE_INT offset_of_lock(tree type) {
+    if (is_libc_lock(type) || !is_lock_wrapper(type))
+        return 0;
+    tree field = only_field(type, true);
+    return int_byte_position(field) + offset_of_lock(TREE_TYPE(field));
 }
 
 bool contains_lock(tree type) {

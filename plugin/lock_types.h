@@ -8,8 +8,12 @@
 bool is_libc_lock(tree type);
 
 // Whether TYPE is a class whose only member is a lock, or an array of them, as std::mutex is.
+// It may also point to other locks, as a condition variable's wrapper does to its mutex.
 // Users name such an object, not the member inside it.
 bool is_lock_wrapper(tree type);
+
+// Where the first lock lies in TYPE, which is a lock or a wrapper.
+HOST_WIDE_INT offset_of_lock(tree type);
 
 bool contains_lock(tree type);
 

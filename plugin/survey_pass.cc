@@ -28,7 +28,7 @@ bool name_lock_arguments(const gcall *call, lock_name &shared) {
         if (!POINTER_TYPE_P(type) ||
             !(is_libc_lock(TREE_TYPE(type)) || is_lock_wrapper(TREE_TYPE(type))))
             continue;
-        lock_name name = name_lock_at(gimple_call_arg(call, i));
+        lock_name name = name_lock_at(gimple_call_arg(call, i), offset_of_lock(TREE_TYPE(type)));
         if (has_lock && !(name.text && shared.text && !strcmp(name.text, shared.text)))
             return false;
         shared = name;

@@ -31,3 +31,15 @@ Test(member_names, taken_together) {
     run_ok("$CXX -std=c++17 -pthread $PLUGIN both.cpp -o both");
     expect_number(number_at(record_ok("lock", "./both"), "locks[name=Purse::clasp].locked"), 2);
 }
+
+Test(member_names, conditions_in_a_wrapper_that_points_to_its_mutex) {
+    static const char *const levels[] = {"-O0", "-O2", "-Os -flto"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        build("conditions", "locks/wrapped_conditions.cpp", levels[i]);
+        yajl_val report = record_ok("lock", "./conditions");
+        expect_number(number_at(report, "conditions[name=Queue::not_empty].waits"), 1);
+        expect_number(number_at(report, "conditions[name=Queue::not_full].waits"), 2);
+        expect_number(number_at(report, "conditions[name=Journal::flushed].waits"), 3);
+        expect_number(number_at(report, "conditions[name=Journal::rotated].waits"), 4);
+    }
+}
