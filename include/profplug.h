@@ -131,8 +131,10 @@ typedef const struct profplug_api *profplug_no_api_;
 #define PROFPLUG_SCOPE_(name, number) PROFPLUG_NUMBERED_SCOPE_(name, number)
 #if PROFPLUG_ENABLED
 static PROFPLUG_INLINE_ void profplug_leave_(const uint64_t *region) {
-    if (*region)
+    if (*region) {
         PROFPLUG_API_->leave(*region);
+        __asm__ __volatile__(""); /* after a jump, the region would outlast its function */
+    }
 }
 #define PROFPLUG_NUMBERED_SCOPE_(name, number)                                                     \
     __attribute__((__cleanup__(profplug_leave_), __unused__))                                      \
