@@ -38,6 +38,22 @@ Test(sizes, a_million_nested_calls) {
     expect_text(text_at(report, "descriptors[*].stack[*]"), "dive;resurface");
 }
 
+static int64_t kilobytes_after_opens(const char *scenario, int opens) {
+    yajl_val report = record_whole("fd", formatted("%s %d", scenario, opens));
+    expect_number(number_at(report, "counters.FD_USED.total"), opens + 1);
+    expect_text(text_at(report, "descriptors[*].stack[*]"),
+                formatted("main;%s;resurface", scenario));
+    return strtol(run_ok("du -k --apparent-size rec/*"), NULL, 10);
+}
+
+Test(sizes, closed_descriptors_leave_no_stacks_behind) {
+    static const char *const scenarios[] = {"open_while_interpreting", "open_while_sinking"};
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        int64_t brief = kilobytes_after_opens(scenarios[i], 1100);
+        expect_between(kilobytes_after_opens(scenarios[i], 5000), 1, brief + 16);
+    }
+}
+
 struct footprint {
     int64_t file_kilobytes, resident_kilobytes;
 };

@@ -73,6 +73,21 @@ Test(hazards, a_child_forked_in_a_handler_keeps_the_interrupted_path) {
     check_fork_in_handler("all", SA_ONSTACK);
 }
 
+/* The two have their calls at the same offsets, but other names and frame sizes. */
+Test(hazards, a_module_at_anothers_address_keeps_its_own_frames) {
+    build_hazards();
+    for (int is_built = 0; is_built <= 1; is_built++) {
+        __auto_type builder = is_built ? build : build_plain;
+        builder("first.so", "paths/relay.c", "-fPIC -shared -DINNER=first -DFRAME_SIZE=200");
+        builder("second.so", "paths/relay.c", "-fPIC -shared -DINNER=other -DFRAME_SIZE=900");
+        record_ok("on", "./hazards modules_in_turn 30 >addresses");
+        expect_between(strtoll(run_ok("uniq addresses | wc -l"), NULL, 10), 1, 9);
+        expect_text(run_ok("profplug export --format folded --counter FD_LIVE rec | LC_ALL=C sort"),
+                    "main;modules_in_turn;call_through;relay;first;leak 20\n"
+                    "main;modules_in_turn;call_through;relay;other;leak 10\n");
+    }
+}
+
 static void check_racing_loaders(bool is_built) {
     enum { LOADS = 300 };
     build("first.so", "paths/relay.c", "-fPIC -shared -DINNER=first -DFRAME_SIZE=200");

@@ -41,6 +41,20 @@ Test(locks, readers_are_blamed_apart_from_writers) {
     expect_number(number_at(report, "lock_classes[0].exclusive.locked"), 18);
 }
 
+/* Except at -O2, the call of pthread_mutex_lock is in a function of the standard library. */
+Test(locks, a_holder_and_a_waiter_are_the_lines_of_their_guards) {
+    static const char *const levels[] = {"-O0", "-Og", "-Os", "-O2"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        build("guards", "tool/guards.cc", levels[i]);
+        yajl_val lock =
+            value_at(record_ok("lock", "./guards"), "lock_classes[name=Account::mutex_]");
+        expect_number(number_at(lock, "blame[0].line"),
+                      line_in_program("tool/guards.cc", "the holder"));
+        expect_number(number_at(lock, "waiters[0].line"),
+                      line_in_program("tool/guards.cc", "the waiter"));
+    }
+}
+
 /* An array of three, which was waited for most, and a lock that was taken most. */
 static void make_locks(void) {
     struct made made = made_start(SECOND);

@@ -80,6 +80,42 @@ KEEP static void *dive(void *depth) {
     return NULL;
 }
 
+KEEP static void open_at_each_level(long depth) {
+    CHECK(close(dup(STDIN_FILENO)) == 0);
+    if (depth > 1)
+        open_at_each_level(depth - 1);
+    NO_TAIL_CALL();
+}
+
+SCENARIO(open_while_sinking) {
+    open_at_each_level(number);
+    resurface();
+    NO_TAIL_CALL();
+}
+
+/* As in an interpreter, two functions call each other in ever new orders. */
+KEEP static void apply(long depth);
+
+KEEP static void evaluate(long depth) {
+    if (depth)
+        (random() % 2 ? evaluate : apply)(depth - 1);
+    else
+        CHECK(close(dup(STDIN_FILENO)) == 0);
+    NO_TAIL_CALL();
+}
+
+KEEP static void apply(long depth) {
+    (depth > 1 && random() % 2 ? apply : evaluate)(depth ? depth - 1 : 0);
+    NO_TAIL_CALL();
+}
+
+SCENARIO(open_while_interpreting) {
+    for (long i = 0; i < number; i++)
+        evaluate(40);
+    resurface();
+    NO_TAIL_CALL();
+}
+
 static pthread_t start_with_stack(size_t size, void *(*routine)(void *), void *argument) {
     pthread_t thread;
     pthread_attr_t attributes;

@@ -28,12 +28,15 @@ SCENARIO(deep) {
     NO_TAIL_CALL();
 }
 
+static void (*_Atomic last_relay)(void (*)(void));
+
 /* Calls `callback` through the function `relay` of a module. */
 KEEP void call_through(const char *path, void (*callback)(void)) {
     void *module = dlopen(path, RTLD_NOW);
     CHECK(module);
     void (*relay)(void (*)(void)) = (void (*)(void (*)(void)))dlsym(module, "relay");
     CHECK(relay);
+    last_relay = relay;
     relay(callback);
     CHECK(dlclose(module) == 0);
 }
@@ -43,6 +46,14 @@ SCENARIO(relayed) {
         call_through("./relay.so", leak);
     leak();
     NO_TAIL_CALL();
+}
+
+/* Prints where each module's `relay` was. */
+SCENARIO(modules_in_turn) {
+    for (long i = 0; i < number; i++) {
+        call_through(i % 3 ? "./first.so" : "./second.so", leak);
+        printf("%p\n", (void *)last_relay);
+    }
 }
 
 static volatile pid_t child;

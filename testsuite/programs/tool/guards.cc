@@ -10,13 +10,13 @@ namespace bank {
 class Account {
   public:
     __attribute__((noinline)) void audit(std::thread &customer) {
-        std::lock_guard<std::mutex> guard(mutex_);
+        std::lock_guard<std::mutex> guard(mutex_); // the holder
         customer = std::thread([this] { deposit(); });
         std::this_thread::sleep_for(std::chrono::milliseconds(300));
     }
 
     __attribute__((noinline)) void deposit() {
-        std::lock_guard<std::mutex> guard(mutex_);
+        std::lock_guard<std::mutex> guard(mutex_); // the waiter
         balance_++;
     }
 
