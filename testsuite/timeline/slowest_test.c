@@ -100,3 +100,19 @@ Test(slowest, does_not_blame_anyone_for_a_timeout) {
     expect_number(count_at(slowest("doze"), "slowest[0].stalls[0].culprit"), 0);
     expect_contains(run_ok("profplug slowest doze rec"), "The wait timed out.");
 }
+
+Test(slowest, names_no_call_where_throttle_may_hide_a_slower_one) {
+    build_and_record("rarely_slow.c", "trace,throttle", "");
+    yajl_val result = slowest("look_up");
+    expect_number(count_at(result, "slowest[*]"), 0);
+    expect_number(count_at(result, "slowest_traced[*]"), 3);
+    expect_number(number_at(result, "throttled_calls"), 200000);
+    char *text = run_ok("profplug slowest look_up rec | tr -s '\\n ' ' '");
+    expect_contains(text, "Its slowest call is unknown");
+    expect_contains(text, "its caller serve,");
+    expect_between(number_at(slowest("serve"), "slowest[0].duration_ns"), 200000000, INT64_MAX);
+    expect_text(text_at(slowest("'*'"), "slowest[0].name"), "main");
+
+    record_ok("trace", "./app");
+    expect_between(number_at(slowest("look_up"), "slowest[0].duration_ns"), 200000000, INT64_MAX);
+}

@@ -53,7 +53,7 @@ int command_slowest(int argc, char **argv) {
     struct timeline *timeline = inputs_load_timeline(&inputs);
     struct slowest slowest =
         slowest_find(timeline, pattern, inputs.rows ? inputs.rows : DEFAULT_CALLS);
-    if (!slowest.calls.count)
+    if (!slowest.calls.count && !slowest.throttled_count)
         fail("the trace has no function or region '%s'; %s", pattern, why_none(timeline));
     if (inputs.json)
         show_slowest_json(&slowest);

@@ -65,13 +65,14 @@ static bool name_matches(const char *name, const char *pattern) {
     return true;
 }
 
+static bool function_matches(const struct function *function, const char *pattern) {
+    return name_matches(function->name, pattern) || strcmp(function->symbol, pattern) == 0;
+}
+
 static bool is_wanted(const struct survey *survey, struct traced_function *traced) {
-    const struct function *function = traced->function;
     if (traced->pattern_match == NOT_COMPARED)
-        traced->pattern_match = name_matches(function->name, survey->pattern) ||
-                                        strcmp(function->symbol, survey->pattern) == 0
-                                    ? MATCHES
-                                    : DIFFERS;
+        traced->pattern_match =
+            function_matches(traced->function, survey->pattern) ? MATCHES : DIFFERS;
     return traced->pattern_match == MATCHES;
 }
 
@@ -109,6 +110,28 @@ static void add_breakdown(struct list *breakdowns, struct timed_call *call) {
     list_add(breakdowns, call->breakdown);
 }
 
+static bool is_within_match(const struct path *path, const char *pattern) {
+    for (path = path->parent; path->frame; path = path->parent)
+        if (function_matches(path->frame->function, pattern))
+            return true;
+    return false;
+}
+
+static void find_throttled_calls(struct slowest *slowest) {
+    LIST_EACH (const struct path, path, &slowest->timeline->model->paths.entries) {
+        if (!(path->flags & PP_NODE_THROTTLED) || !path->frame ||
+            !function_matches(path->frame->function, slowest->pattern) ||
+            is_within_match(path, slowest->pattern))
+            continue;
+        slowest->throttled_count += charged_amount(path->charges, COUNTER_CALL_COUNT).value;
+        const struct path *caller = path->parent;
+        while (caller->frame && (caller->flags & PP_NODE_THROTTLED))
+            caller = caller->parent;
+        if (caller->frame && !(caller->frame->flags & FRAME_MARK))
+            slowest->throttled_caller = caller;
+    }
+}
+
 struct slowest slowest_find(struct timeline *timeline, const char *pattern, size_t most_calls) {
     struct survey survey = {pattern, most_calls, NEW_ARRAY(size_t, timeline->threads.count + 1),
                             .functions.buckets = NEW_ARRAY(struct bucket, BUCKETS),
@@ -124,6 +147,8 @@ struct slowest slowest_find(struct timeline *timeline, const char *pattern, size
                               found->whole_count,
                               found->partial_count,
                               .calls = found->slowest};
+    if (!survey.regions.slowest.count || !is_region)
+        find_throttled_calls(&slowest);
     struct list breakdowns = {0};
     LIST_EACH (struct timed_call, call, &slowest.calls)
         add_breakdown(&breakdowns, call);

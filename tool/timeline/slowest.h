@@ -21,6 +21,9 @@ struct slowest {
     /* Of the whole calls, right to 1%. The median is NULL if there are none. */
     const struct timed_call *median;
     int64_t p99_ns;
+    /* Paths on which throttle stopped tracing the function may hide slower calls than `calls`. */
+    int64_t throttled_count;             /* all the calls on them */
+    const struct path *throttled_caller; /* the nearest traced caller of one of them, or NULL */
     struct list calls; /* struct timed_call, slowest first; empty if nothing matches */
 };
 

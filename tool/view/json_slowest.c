@@ -80,7 +80,12 @@ void show_slowest_json(const struct slowest *slowest) {
         json_integer(json, "p99_ns", slowest->p99_ns);
         write_call(json, "median", slowest->median);
     }
+    json_integer(json, "throttled_calls", slowest->throttled_count);
     json_begin_array(json, "slowest");
+    if (slowest->throttled_count) {
+        json_end_array(json);
+        json_begin_array(json, "slowest_traced");
+    }
     LIST_EACH (const struct timed_call, call, &slowest->calls)
         write_call(json, NULL, call);
     json_end_array(json);

@@ -206,6 +206,18 @@ static void show_gaps(const struct timeline *timeline) {
         screen_say(STYLE_FAINT, 2, "Calls that throttle found tiny are not in the trace.");
 }
 
+static void show_throttling(const struct slowest *slowest) {
+    const struct path *caller = slowest->throttled_caller;
+    screen_say(STYLE_SUSPECT, 2,
+               "Its slowest call is unknown: throttle stopped tracing it on paths with %s, so "
+               "these figures are only of the traced ones. Record with trace:fn=%s in place of "
+               "throttle%s.",
+               format_plural(slowest->throttled_count, "call"), slowest->pattern,
+               caller ? text_format(", or ask for its caller %s, which has their time",
+                                    short_name(caller->frame->function->name, NAME_COLUMNS))
+                      : "");
+}
+
 void show_slowest(const struct slowest *slowest, bool all) {
     struct layout layout = {slowest->timeline, all};
     const char *text = format_plural(slowest->whole_count, slowest->is_region ? "run" : "call");
@@ -217,6 +229,8 @@ void show_slowest(const struct slowest *slowest, bool all) {
         text = text_format("%s; and %s only partly in the trace", text,
                            format_count(slowest->partial_count));
     screen_say(STYLE_HEADING, 0, "%s: %s", slowest->pattern, text);
+    if (slowest->throttled_count)
+        show_throttling(slowest);
     show_gaps(slowest->timeline);
     LIST_EACH (const struct timed_call, call, &slowest->calls)
         show_call(&layout, slowest, call, call_at + 1);
