@@ -71,8 +71,12 @@ static void append_quoted(struct pp_text *line, const char *path) {
                     (*at >= 'a' && *at <= 'z');
     pp_append(line, is_plain ? "" : "'");
     for (; *path; path++) {
-        if (*path == '\'' || (unsigned char)*path < ' ')
-            pp_append(line, *path == '\'' ? "'\\''" : "'?'");
+        bool is_c1_control = *path == '\xc2' && ((unsigned char)path[1] & 0xe0) == 0x80;
+        path += is_c1_control;
+        if (*path == '\'')
+            pp_append(line, "'\\''");
+        else if (is_c1_control || (unsigned char)*path < ' ' || *path == '\x7f')
+            pp_append(line, is_c1_control ? "'*'" : "'?'");
         else
             pp_append_part(line, path, 1);
     }

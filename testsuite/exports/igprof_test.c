@@ -104,7 +104,8 @@ static int64_t total_of(const struct dump *dump, const char *counter) {
     return INT64_MIN;
 }
 
-#define ESCAPED "a\"b';c\\x29\\d</script><!--<script><i id=x>\\x0a\\x1b[2J\\xff\xc3\xa9{}=,yz"
+#define ESCAPED                                                                                    \
+    "a\"b';c\\x29\\d</script><!--<script><i id=x>\\x0a\\x1b[2J\\xff\xc3\xa9{}=,\\xc2\\x9b"
 
 Test(igprof, totals_and_leaks_are_the_reports_whatever_the_names) {
     yajl_val report = record_shop();

@@ -38,6 +38,7 @@ Test(pprof, reads_the_reports_totals_with_units_lines_and_inline_frames) {
                   number_at(counters, "PERF_TICKS.total") * number_at(report, "sample_ns"));
     expect_number(total_of("sold", "count"), 7);
     expect_number(total_of("own.FD_USED", "count"), 1000);
+    expect_number(total_of("own.cpu", "count"), 11);
 
     run_ok("profplug export --format pprof --counter FD_LIVE shop.prof >live.pb.gz");
     char *traces = pprof("-traces -lines live.pb.gz");

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#define QUOTED "a\\\"b';c)\\\\d</script><!--<script><i id=x>\\\\x0a\\\\x1b[2J\\\\xff\xc3\xa9{}=,yz"
+#define QUOTED                                                                                     \
+    "a\\\"b';c)\\\\d</script><!--<script><i "                                                      \
+    "id=x>\\\\x0a\\\\x1b[2J\\\\xff\xc3\xa9{}=,\\\\xc2\\\\x9b"
 
 /* promtool lets a repeated series pass, though Prometheus would drop it. */
 static char *checked_metrics(const char *arguments) {

@@ -20,14 +20,18 @@ static void overwrite_markers(const char *path) {
     close(file);
 }
 
-yajl_val record_shop(void) {
+yajl_val record_shop_with(const char *words) {
     build(MARKER ".exe", "exports/shop.c", "-I$SOURCE/include");
-    run_ok("PROFPLUG=all,quiet,out=shop.prof ./" MARKER ".exe");
+    run_ok("PROFPLUG=%s,quiet,out=shop.prof ./" MARKER ".exe", words);
     overwrite_markers("shop.prof");
     yajl_val report = report_of("shop.prof");
     cr_assert(number_at(report, "counters.PERF_TICKS.total") > 0);
     cr_assert(number_at(report, "counters.LOCK_WAIT.total") > 0);
     return report;
+}
+
+yajl_val record_shop(void) {
+    return record_shop_with("all");
 }
 
 long shop_line(const char *text) {

@@ -5,11 +5,13 @@
 
 #include "support/support.h"
 
-#define HOSTILE_BYTES "a\"b';c)\\d</script><!--<script><i id=x>\n\033[2J\xff\xc3\xa9{}=,yz"
-#define HOSTILE_TEXT "a\"b';c)\\d</script><!--<script><i id=x>\\x0a\\x1b[2J\\xff\xc3\xa9{}=,yz"
+#define HOSTILE_BYTES "a\"b';c)\\d</script><!--<script><i id=x>\n\033[2J\xff\xc3\xa9{}=,\xc2\x9b"
+#define HOSTILE_TEXT                                                                               \
+    "a\"b';c)\\d</script><!--<script><i id=x>\\x0a\\x1b[2J\\xff\xc3\xa9{}=,\\xc2\\x9b"
 
 /* Writes shop.prof, with every counter on, and returns its report. */
 yajl_val record_shop(void);
+yajl_val record_shop_with(const char *words);
 
 /* The line of shop.c that has this text. */
 long shop_line(const char *text);

@@ -75,6 +75,16 @@ Test(chrome, regions_that_do_not_nest_get_tracks_of_their_own) {
     expect_text(text_at(trace, "traceEvents[ph=X].name"), "inner;outer");
 }
 
+Test(chrome, a_deep_stack_goes_on_in_further_tracks) {
+    build_and_record("deep.c", "trace", "");
+    yajl_val trace = checked_chrome("rec");
+    expect_number(count_at(trace, "traceEvents[name=descend]"), 2 * 1000);
+    expect_number(count_at(trace, "traceEvents[ph=X]") + count_at(trace, "traceEvents[ph=b]"),
+                  1000);
+    expect_number(count_at(trace, "traceEvents[name=thread_name]"), 6);
+    expect_contains(text_at(trace, "traceEvents[name=thread_name].args.name"), " from depth 1000");
+}
+
 Test(chrome, a_wait_lasts_until_sigkill) {
     build_app("server.c");
     expect_number(record("trace,lock", "./app die").status, 128 + SIGKILL);

@@ -23,6 +23,8 @@ yajl_val summary_of(const char *arguments) {
     return parse_json(run_ok("profplug events --summary --json %s", arguments));
 }
 
+enum { PERFETTOS_DEPTH = 255 };
+
 struct edge {
     int64_t track, ns, end_ns;
     size_t order;
@@ -68,6 +70,8 @@ static void check_track(const struct edge *edges, size_t count, const struct edg
             cr_assert_fail("%s outlasts %s", edge->name, top->name);
         if (strchr("BbX", edge->phase))
             stack[depth++] = edge;
+        if (depth >= PERFETTOS_DEPTH)
+            cr_assert_fail("%s lies too deep for Perfetto", edge->name);
         if (!strchr("Ee", edge->phase))
             continue;
         if (!top || top->phase == 'X' || strcmp(top->name, edge->name) != 0)

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void write_out(void *out, const char *bytes, size_t length) {
-    fwrite_unlocked(bytes, 1, length, out);
+    text_write_json(out, bytes, length);
 }
 
 yajl_gen json_open_through(yajl_print_t write, void *context) {

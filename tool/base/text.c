@@ -103,6 +103,21 @@ void text_write_for_terminal(FILE *out, const char *text) {
     }
 }
 
+void text_write_json(FILE *out, const char *json, size_t length) {
+    enum { DELETE = 0x7f };
+    const char *end = json + length, *unwritten = json;
+    for (const char *at = json; at < end; at++) {
+        wchar_t character;
+        size_t size = (unsigned char)*at < DELETE ? 0 : decode(at, &character);
+        if (!size || !(iswcntrl(character) || reorders_text(character)))
+            continue;
+        fwrite_unlocked(unwritten, 1, (size_t)(at - unwritten), out);
+        fprintf(out, "\\u%04x", (unsigned)character);
+        unwritten = at + size;
+    }
+    fwrite_unlocked(unwritten, 1, (size_t)(end - unwritten), out);
+}
+
 const char *text_for_shell(const char *text) {
     if (*text && !strpbrk(text, " \t\n'\"\\$`&|;<>()*?[]{}#~!"))
         return text;

@@ -27,6 +27,9 @@ const char *text_fit(const char *text, size_t columns);
 const char *text_for_shell(const char *text);
 
 void text_write_for_terminal(FILE *out, const char *text);
+/* Writes a piece of valid JSON, with \uNNNN for the characters that JSON allows in a string but a
+   terminal would obey. */
+void text_write_json(FILE *out, const char *json, size_t length);
 /* The columns that valid text takes. */
 size_t text_width(const char *text);
 /* The length in bytes of as much of valid text as fits in `columns`. */

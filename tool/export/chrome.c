@@ -13,7 +13,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { NUMBER_ROOM = 24 };
+enum { NUMBER_ROOM = 24, BEYOND_ANY_PID = 10000000 };
+
+/* Perfetto never ends a slice that lies 255 deep in its track. */
+enum { TRACK_DEPTH = 200, MOST_NESTED_REGIONS = 50 };
 
 /* Writes the digits before END, and returns their start. */
 static char *microseconds_before(char *end, int64_t ns) {
@@ -87,17 +90,46 @@ static void write_arguments(struct chrome *chrome, const struct event *event) {
     json_end_object(chrome->json);
 }
 
-/* ---- A thread's own track ---- */
+static void write_metadata(struct chrome *chrome, struct chrome_head head, const char *key,
+                           const char *value) {
+    chrome_start(chrome, &head, "M", 0);
+    json_begin_object(chrome->json, "args");
+    json_string(chrome->json, key, value);
+    json_end_object(chrome->json);
+    chrome_finish(chrome);
+}
+
+/* ---- A thread's own tracks ---- */
+
+/* The tid of the track for what has LEVEL calls around it. A deep stack goes on in made-up threads.
+ */
+static int32_t track_at(struct chrome *chrome, const struct traced_thread *thread, size_t level) {
+    size_t track = level / TRACK_DEPTH;
+    if (!track)
+        return thread->tid;
+    struct chrome_head head = head_for(thread, NULL, "thread_name");
+    head.tid =
+        (int32_t)(BEYOND_ANY_PID + track * chrome->request->timeline->threads.count + thread->id);
+    if (track > chrome->threads[thread->id].extra_tracks) {
+        chrome->threads[thread->id].extra_tracks = track;
+        write_metadata(
+            chrome, head, "name",
+            text_format("%s from depth %zu", traced_thread_text(thread), track * TRACK_DEPTH));
+    }
+    return head.tid;
+}
 
 /* TEXT as a JSON string that outlasts the shared pool's rewinding. */
 static const char *quoted(const struct traced_process *process, const char *text) {
-    const unsigned char *bytes;
-    size_t length;
-    yajl_gen json = yajl_gen_alloc(NULL);
+    size_t room = sizeof "\\u0000" * (strlen(text) + 1);
+    char *copy = pool_alloc(process->recording->pool, room);
+    FILE *out = fmemopen(copy, room, "w");
+    if (!out)
+        fail("out of memory");
+    yajl_gen json = json_open(out, false);
     json_string(json, NULL, text);
-    yajl_gen_get_buf(json, &bytes, &length);
-    char *copy = memcpy(pool_alloc(process->recording->pool, length + 1), bytes, length);
     json_close(json);
+    fclose(out);
     return copy;
 }
 
@@ -118,24 +150,25 @@ static void write_call_edge(struct chrome *chrome, const struct traced_thread *t
 }
 
 /* speedscope pairs a B with an E only if their arguments are equal too, so they have none. */
-static void write_edge(struct chrome *chrome, const struct traced_thread *thread,
-                       const struct activity *activity, const char *phase, int64_t ns) {
-    if (activity->function) {
-        write_call_edge(chrome, thread, activity->function, *phase, ns);
+static void write_edge(struct chrome *chrome, const struct traced_thread *thread, size_t level,
+                       const char *phase, int64_t ns) {
+    const struct activity *activity = &thread->stack.items[level];
+    struct traced_function *function = activity->function;
+    if (function && level < TRACK_DEPTH) {
+        write_call_edge(chrome, thread, function, *phase, ns);
         return;
     }
     struct chrome_head head =
-        head_for(thread, "wait", text_format("wait for %s", activity->awaited->name));
+        function ? head_for(thread, NULL, function->function->name)
+                 : head_for(thread, "wait", text_format("wait for %s", activity->awaited->name));
+    head.tid = track_at(chrome, thread, level);
     chrome_start(chrome, &head, phase, ns);
     chrome_finish(chrome);
 }
 
 static void begin_stack(struct chrome *chrome, const struct traced_thread *thread) {
-    for (size_t *begun = &chrome->threads[thread->id].begun; *begun < thread->stack.count;
-         ++*begun) {
-        const struct activity *activity = &thread->stack.items[*begun];
-        write_edge(chrome, thread, activity, "B", activity->since_ns);
-    }
+    for (size_t *begun = &chrome->threads[thread->id].begun; *begun < thread->stack.count; ++*begun)
+        write_edge(chrome, thread, *begun, "B", thread->stack.items[*begun].since_ns);
 }
 
 static void end_top(struct chrome *chrome, const struct event *event) {
@@ -144,8 +177,7 @@ static void end_top(struct chrome *chrome, const struct event *event) {
     if (*begun < thread->stack.count && !chrome_wants(chrome, event->since_ns, event->ns))
         return;
     begin_stack(chrome, thread);
-    write_edge(chrome, thread, event->activity, "E", event->ns);
-    --*begun;
+    write_edge(chrome, thread, --*begun, "E", event->ns);
 }
 
 static void write_span(struct chrome *chrome, const struct event *event, const char *category,
@@ -165,12 +197,15 @@ static bool region_nests(const struct event *event) {
 }
 
 static void write_region(struct chrome *chrome, const struct event *event) {
-    if (!region_nests(event) || event->since_ns <= chrome->request->window.from_ns) {
+    const struct traced_thread *thread = event->thread;
+    if (!region_nests(event) || thread->regions.count > MOST_NESTED_REGIONS ||
+        event->since_ns <= chrome->request->window.from_ns) {
         write_span(chrome, event, "region", event_name(event));
         return;
     }
-    struct chrome_head head = head_for(event->thread, "region", event_name(event));
-    begin_stack(chrome, event->thread);
+    struct chrome_head head = head_for(thread, "region", event_name(event));
+    begin_stack(chrome, thread);
+    head.tid = track_at(chrome, thread, thread->stack.count ? thread->stack.count - 1 : 0);
     chrome_start(chrome, &head, "X", event->since_ns);
     write_microseconds(chrome->json, "dur", event->ns - event->since_ns);
     chrome_finish(chrome);
@@ -222,18 +257,8 @@ static void write_event(void *context, const struct event *event) {
 
 /* ---- Names ---- */
 
-static void write_metadata(struct chrome *chrome, struct chrome_head head, const char *key,
-                           const char *value) {
-    chrome_start(chrome, &head, "M", 0);
-    json_begin_object(chrome->json, "args");
-    json_string(chrome->json, key, value);
-    json_end_object(chrome->json);
-    chrome_finish(chrome);
-}
-
 /* A pid comes again after exec, in a snapshot, and on another host. */
 static int64_t unique_pid(struct map *taken, int64_t pid) {
-    enum { BEYOND_ANY_PID = 10000000 };
     while (map_find(taken, &pid, sizeof pid))
         pid += BEYOND_ANY_PID;
     map_intern(taken, &pid, sizeof pid, sizeof pid);

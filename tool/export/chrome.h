@@ -19,6 +19,7 @@ struct chrome {
     } * processes;
     struct chrome_thread {
         size_t begun;        /* how much of its stack has been written */
+        size_t extra_tracks; /* how many have been named */
         const char *members; /* those that lie between an event's name and its time */
     } * threads;
 };

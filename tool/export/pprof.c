@@ -185,16 +185,29 @@ static Pprof__ValueType *write_sample_type(struct writer *writer, const char *na
     return type;
 }
 
+/* pprof drops sample types that share a name. Only the program's own can, and they get a prefix. */
+static const char *unused_name(struct map *taken, const char *name) {
+    size_t count = taken->entries.count;
+    name = map_intern_text(taken, text_for_terminal(name));
+    while (taken->entries.count == count)
+        name = map_intern_text(taken, text_format("own.%s", name));
+    return name;
+}
+
 static void write_sample_types(struct writer *writer, const struct counter *leading) {
-    LIST_EACH (const struct counter, counter, &writer->counters) {
-        const Pprof__ValueType *type = write_sample_type(writer, counter->name, counter->unit);
+    struct map names = {0};
+    LIST_EACH (const struct counter, counter, &writer->counters)
         writer->has_cpu_time |= counter->id == COUNTER_PERF_TICKS;
+    const char *cpu_name = writer->has_cpu_time ? unused_name(&names, "cpu") : NULL;
+    LIST_EACH (const struct counter, counter, &writer->counters) {
+        const Pprof__ValueType *type =
+            write_sample_type(writer, unused_name(&names, counter->name), counter->unit);
         if (counter == leading)
             WRITE(writer, .default_sample_type = type->type);
     }
     if (!writer->has_cpu_time)
         return;
-    Pprof__ValueType *cpu = write_sample_type(writer, "cpu", UNIT_NANOSECONDS);
+    Pprof__ValueType *cpu = write_sample_type(writer, cpu_name, UNIT_NANOSECONDS);
     WRITE(writer, .period_type = cpu, .period = writer->model->sample_ns);
 }
 

@@ -45,6 +45,7 @@ static KEEP void sell(void) {
     profplug_count("sold", 7);
     profplug_count("PRICE_MAX", 5);
     profplug_count("FD_USED", 1000);
+    profplug_count("cpu", 11);
 }
 
 static void HOSTILE_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx(void);
