@@ -116,11 +116,12 @@ static void remove_if_finished_recording(const char *path) {
     if (pp_syscall(SYS_newfstatat, AT_FDCWD, path, &named, AT_SYMLINK_NOFOLLOW) < 0 ||
         !S_ISREG(named.st_mode) || named.st_uid != (uid_t)pp_syscall(SYS_geteuid))
         return;
-    long fd =
-        pp_syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    /* NFS gives an exclusive lock only to a writer, and some file systems have no locks. */
+    int flags = (named.st_mode & S_IWUSR ? O_RDWR : O_RDONLY) | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    long fd = pp_syscall(SYS_openat, AT_FDCWD, path, flags);
     if (fd < 0)
         return;
-    if (pp_syscall(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 &&
+    if (pp_syscall(SYS_flock, fd, LOCK_EX | LOCK_NB) != -EWOULDBLOCK &&
         pp_syscall(SYS_read, fd, &header, sizeof header) == sizeof header &&
         pp_starts_with(header.magic, PP_MAGIC) && header.state == PP_EXITED &&
         pp_syscall(SYS_fstat, fd, &opened) == 0 &&
