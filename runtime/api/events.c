@@ -87,17 +87,18 @@ static void add_edge(enum pp_event event, uint64_t label) {
     pp_trace_pair(event, (uint32_t)(label >> 32), (uint32_t)label, pp_now());
 }
 
-/* A region's number is pid:name, since the name means nothing in a forked child's recording. */
+/* A region's number is recording:name, since the name means nothing in a forked child's recording.
+ */
 uint64_t pp_api_begin(const char *name, uint32_t code) {
     if (!is_tracing())
         return 0;
     uint64_t label = label_of(name, code);
     add_edge(PP_EVENT_REGION_BEGIN, label);
-    return (uint64_t)pp.header->pid << 32 | label >> 32;
+    return (uint64_t)pp.identity << 32 | label >> 32;
 }
 
 void pp_api_leave(uint64_t region) {
-    if (is_tracing() && region >> 32 == (uint64_t)pp.header->pid)
+    if (is_tracing() && region >> 32 == pp.identity)
         add_edge(PP_EVENT_REGION_END, region << 32);
 }
 

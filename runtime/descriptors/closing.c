@@ -9,7 +9,7 @@ enum { SWEEP_LENGTH = 3, LONGEST_SWEEP_STEP = 8 };
    one by one, from a number that was never open. */
 static __thread struct sweep {
     const struct pp_node *closer;
-    int32_t pid;
+    uint32_t recording;
     int fd;
     unsigned length;
     bool may_descend;
@@ -19,8 +19,8 @@ static __thread struct sweep {
 static void follow_sweep(int fd, const struct pp_node *closer, bool was_never_open) {
     bool rises = fd > sweep.fd && fd - sweep.fd <= LONGEST_SWEEP_STEP;
     bool descends = sweep.may_descend && fd == sweep.fd - 1;
-    if (closer != sweep.closer || !(rises || descends) || sweep.pid != pp.header->pid)
-        sweep = (struct sweep){.closer = closer, .pid = pp.header->pid};
+    if (closer != sweep.closer || !(rises || descends) || sweep.recording != pp.identity)
+        sweep = (struct sweep){.closer = closer, .recording = pp.identity};
     sweep.may_descend = was_never_open || (sweep.length && descends);
     sweep.fd = fd;
     if (++sweep.length != SWEEP_LENGTH)
