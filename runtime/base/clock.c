@@ -2,14 +2,18 @@
 
 #include "base/elf_symbols.h"
 #include "base/options.h"
+#include "base/text.h"
 
+#include <fcntl.h>
 #include <time.h>
 
-enum { NS_PER_SECOND = 1000000000, TINY_FUNCTION_NS = 500, RATE_BITS = 24 };
+enum { NS_PER_SECOND = 1000000000, TINY_FUNCTION_NS = 500 };
 
 static int (*vdso_clock)(clockid_t, struct timespec *);
 static struct pp_clock_pair first_pair;
-static uint64_t ns_per_tick; /* with RATE_BITS after the point */
+static uint64_t ns_per_tick; /* with PP_RATE_BITS after the point */
+static bool rate_is_fixed;
+static uint64_t namespace_offset_ns;
 static PP_PER_RECORDING pp_ticks next_refinement;
 
 /* libc's clock_gettime may be intercepted, by code that takes locks or fakes the time. */
@@ -21,7 +25,29 @@ PP_ALIGNS_STACK static uint64_t read_ns(clockid_t clock) {
 }
 
 uint64_t pp_monotonic_ns(void) {
-    return read_ns(CLOCK_MONOTONIC);
+    return read_ns(CLOCK_MONOTONIC) - namespace_offset_ns;
+}
+
+/* The file starts with "monotonic SECONDS NANOSECONDS". Only the seconds may be negative. */
+void pp_follow_time_namespace(void) {
+    char text[64] = "";
+    long fd =
+        pp.uses_monotonic_clock
+            ? pp_syscall(SYS_openat, AT_FDCWD, "/proc/self/timens_offsets", O_RDONLY | O_CLOEXEC)
+            : -1;
+    if (fd < 0)
+        return;
+    pp_syscall(SYS_read, fd, text, sizeof text - 1);
+    pp_syscall(SYS_close, fd);
+    const char *at = text + sizeof "monotonic";
+    uint64_t numbers[2] = {0, 0};
+    bool is_negative = false;
+    for (size_t i = 0; i < 2; i++) {
+        for (; *at == ' ' || *at == '-'; at++)
+            is_negative |= *at == '-';
+        pp_read_number(&at, &numbers[i]);
+    }
+    namespace_offset_ns = (is_negative ? -numbers[0] : numbers[0]) * NS_PER_SECOND + numbers[1];
 }
 
 uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock) {
@@ -67,8 +93,18 @@ static pp_ticks measure_probe(void) {
 void pp_start_clock(void) {
     vdso_clock = (int (*)(clockid_t, struct timespec *))pp_find_in_vdso(PP_VDSO_CLOCK);
     pp.uses_monotonic_clock = pp_options.monotonic_clock || !pp_counter_is_steady();
+    pp_follow_time_namespace();
     first_pair = read_pair();
     pp.probe_ticks = measure_probe();
+}
+
+static void measure_rate(struct pp_clock_pair now) {
+    pp_ticks ticks = now.ticks - first_pair.ticks;
+    uint64_t ns = now.ns - first_pair.ns;
+    for (; ns >> (64 - PP_RATE_BITS); ns /= 2)
+        ticks /= 2;
+    ns_per_tick = ticks && ns ? (ns << PP_RATE_BITS) / ticks : 1ULL << PP_RATE_BITS;
+    pp.throttle_ticks = ((uint64_t)TINY_FUNCTION_NS << PP_RATE_BITS) / ns_per_tick;
 }
 
 void pp_refine_clock(bool even_if_recent) {
@@ -79,21 +115,27 @@ void pp_refine_clock(bool even_if_recent) {
     struct pp_clock_pair now = read_pair();
     header->latest[!header->latest_pair] = now;
     pp_publish(&header->latest_pair, !header->latest_pair);
+    pp_publish(&next_refinement, now.ticks + (now.ticks - first_pair.ticks) / 4);
+    if (!rate_is_fixed)
+        measure_rate(now);
+    pp_leave_critical();
+}
 
-    pp_ticks ticks = now.ticks - first_pair.ticks;
-    uint64_t ns = now.ns - first_pair.ns;
-    pp_publish(&next_refinement, now.ticks + ticks / 4);
-    for (; ns >> (64 - RATE_BITS); ns /= 2)
-        ticks /= 2;
-    ns_per_tick = ticks && ns ? (ns << RATE_BITS) / ticks : 1 << RATE_BITS;
-    pp.throttle_ticks = ((uint64_t)TINY_FUNCTION_NS << RATE_BITS) / ns_per_tick;
+void pp_fix_clock_rate(void) {
+    pp_enter_critical();
+    pp_refine_clock(true);
+    rate_is_fixed = true;
+    pp_publish(&pp.header->ns_per_tick, ns_per_tick);
     pp_leave_critical();
 }
 
 void pp_describe_clock(void) {
     static bool is_child;
     struct pp_header *header = pp.header;
+    if (is_child)
+        pp_follow_time_namespace();
     header->clock = pp.uses_monotonic_clock ? PP_CLOCK_MONOTONIC : (enum pp_clock)PP_COUNTER_CLOCK;
+    header->ns_per_tick = rate_is_fixed ? ns_per_tick : 0;
     header->probe_ticks = (uint32_t)pp.probe_ticks;
     header->start = is_child ? read_pair() : first_pair;
     header->start_realtime_ns = read_ns(CLOCK_REALTIME) - (pp_monotonic_ns() - header->start.ns);
@@ -103,5 +145,5 @@ void pp_describe_clock(void) {
 }
 
 uint64_t pp_ticks_to_ns(pp_ticks ticks) {
-    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> RATE_BITS);
+    return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> PP_RATE_BITS);
 }

@@ -17,7 +17,15 @@ void pp_start_clock(void);
 /* Puts the clock's readings and the probes' cost in a new recording's header. */
 void pp_describe_clock(void);
 
-/* Stores a new pair of readings if the last is old. Each makes the calibration finer. */
+/* Ends start-up's calibration. A later change of rate would change times that have been reported.
+ */
+void pp_fix_clock_rate(void);
+
+/* The process has just entered what may be another time namespace. */
+void pp_follow_time_namespace(void);
+
+/* Stores a new pair of readings if the last is old. It is a sign of life, and lines the recording
+   up with those of other hosts. */
 void pp_refine_clock(bool even_if_recent);
 
 /* The kernel measures a thread's run time exactly. It tells user time from system time only by

@@ -1,5 +1,6 @@
 #include "base/recording.h"
 
+#include "base/file_length.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "base/output_file.h"
@@ -8,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -16,20 +18,28 @@
 
 enum { SMALLEST_STEP = 32 << 10, HUGE_PAGE = 2 << 20 };
 
+/* The file is longer than its content by a hole, which a killed process leaves behind and not every
+   tool keeps. It is small, unless the process may be about to lose the means to lengthen it. */
+enum { SMALLEST_HOLE = 1 << 20, SMALLEST_RESERVE = 56 << 20 };
+
 struct pp_runtime pp = {.generations = {{1, 1}}};
 
 static PP_PER_RECORDING struct {
     char path[PATH_MAX];
     struct stat identity;
-    size_t capacity; /* the file's apparent size */
+    size_t capacity; /* the most that it may come to */
+    size_t length;   /* its apparent size, unless somebody else has added to that */
     size_t usable;   /* the bytes that are mapped and have disk space behind them */
     bool is_full;
+    bool is_told_by_robust_list; /* its process, from a child with the same pid */
 } file;
 static PP_PER_RECORDING struct pp_map strings;
 
 /* The mapping outlives a fork, until the child replaces it. */
 static size_t mapped_size;
 static bool grows_in_place;
+/* The program has a seccomp filter of its own, which may kill it for a call that it never makes. */
+static bool is_filtered;
 
 static size_t within_limit(size_t size, int resource, unsigned share) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
@@ -91,6 +101,42 @@ static long claim_disk_space(char *start, size_t size) {
     return result == -EFAULT ? -ENOSPC : result;
 }
 
+static struct pp_mapped_file ways_to_file(void) {
+    return (struct pp_mapped_file){file.path, &file.identity, (const char *)pp.header,
+                                   grows_in_place ? mapped_size : file.usable};
+}
+
+/* Going past the limit on file size would raise SIGXFSZ. */
+static size_t allowed_length(size_t length) {
+    return within_limit(MIN(pp_round_up(length, pp_page_size), file.capacity), RLIMIT_FSIZE, 1);
+}
+
+static long lengthen(size_t length) {
+    struct pp_mapped_file ways = ways_to_file();
+    length = allowed_length(length);
+    long result = length > file.length ? pp_lengthen_file(&ways, length) : -EFBIG;
+    if (result == 0)
+        file.length = length;
+    return result;
+}
+
+static void shorten(size_t length) {
+    struct pp_mapped_file ways = ways_to_file();
+    if (file.path[0] && pp_shorten_file(&ways, length) == 0)
+        file.length = file.usable = length;
+}
+
+/* Makes the file reach SIZE, or as near to that as it can. Returns why it is still shorter, or 0.
+ */
+static long reach(char *start, size_t size) {
+    long result = lengthen(size + MAX(SMALLEST_HOLE, size / 4));
+    /* Somebody who has the right may have lengthened it. Pages past its end cannot be read. */
+    if (size > file.length && extend_mapping(start, size) == 0 &&
+        pp_is_readable((uintptr_t)start + size - pp_page_size))
+        file.length = size;
+    return size <= file.length ? 0 : result < 0 ? result : -EFBIG;
+}
+
 static long make_usable(char *start, size_t needed) {
     size_t step = file.usable / 8 < SMALLEST_STEP ? SMALLEST_STEP : file.usable / 8;
     size_t size = pp_round_up(needed + step, pp_page_size);
@@ -106,7 +152,11 @@ static long make_usable(char *start, size_t needed) {
     size = size < file.capacity ? size : file.capacity;
     if (needed > size)
         return -EFBIG;
-    long result = extend_mapping(start, size);
+    long result = size > file.length && file.usable ? reach(start, size) : 0;
+    size = MIN(size, file.length);
+    if (needed > size)
+        return result;
+    result = extend_mapping(start, size);
     if (result == 0)
         result = claim_disk_space(start + file.usable, size - file.usable);
     if (result == 0)
@@ -116,16 +166,15 @@ static long make_usable(char *start, size_t needed) {
 
 /* The header is written before anything else, so that an early SIGKILL leaves a recording. */
 static long prepare_file(int fd, const struct pp_header *header) {
-    file.capacity = within_limit(file.capacity, RLIMIT_FSIZE, 1);
-    if (file.capacity < pp_page_size)
+    file.length = allowed_length(is_filtered ? SMALLEST_RESERVE : SMALLEST_HOLE);
+    if (file.length < pp_page_size)
         return -EFBIG;
     long result = pp_syscall(SYS_write, fd, header, PP_HEADER_SIZE);
     if (result >= 0)
-        result = pp_syscall(SYS_ftruncate, fd, file.capacity);
+        result = pp_syscall(SYS_ftruncate, fd, file.length);
     return result < 0 ? result : pp_syscall(SYS_fstat, fd, &file.identity);
 }
 
-/* A killed process leaves the file at this size, all but a hole, which not every tool keeps. */
 static size_t wanted_capacity(void) {
     enum { FULL_RINGS = 256 };
     if (!(pp_options.words & PP_WORD_TRACE))
@@ -135,14 +184,28 @@ static size_t wanted_capacity(void) {
                                                                              : size;
 }
 
+/* libc gives the kernel one for each of its threads, and a child of clone or vfork has none. */
+static bool may_have_robust_list(void) {
+    void *head = NULL;
+    size_t size = 0;
+    return pp_syscall(SYS_get_robust_list, 0, &head, &size) < 0 || head;
+}
+
+/* The first process of a pid namespace can have a child that is the first of another. */
+bool pp_is_recorded_process(void) {
+    return pp_syscall(SYS_getpid) == pp.header->pid &&
+           (!file.is_told_by_robust_list || may_have_robust_list());
+}
+
 static long start_in(int fd) {
     static union {
         struct pp_header header;
         char bytes[PP_HEADER_SIZE];
     } first = {{.magic = PP_MAGIC, .version = PP_FORMAT_VERSION, .used = PP_HEADER_SIZE}};
     first.header.pid = (int32_t)pp_syscall(SYS_getpid);
-    file.capacity = within_limit(wanted_capacity(), RLIMIT_AS, 8);
+    file.length = file.capacity = within_limit(wanted_capacity(), RLIMIT_AS, 8);
     file.usable = 0;
+    file.is_told_by_robust_list = first.header.pid == 1 && may_have_robust_list();
 
     long start = fd >= 0 ? prepare_file(fd, &first.header) : 0;
     if (start == 0)
@@ -154,6 +217,7 @@ static long start_in(int fd) {
     if (result == 0) {
         pp.header = (struct pp_header *)start;
         pp_copy(pp.header, &first, sizeof first);
+        pp.header->inode = file.identity.st_ino;
     }
     return result;
 }
@@ -179,11 +243,36 @@ void pp_close_recording(void) {
     pp_enter_critical();
     pp_publish(&pp.header->state, PP_EXITED);
     file.capacity = file.usable;
-    struct stat now;
-    pp_zero(&now, sizeof now);
-    if (pp_syscall(SYS_newfstatat, AT_FDCWD, file.path, &now, AT_SYMLINK_NOFOLLOW) == 0 &&
-        now.st_dev == file.identity.st_dev && now.st_ino == file.identity.st_ino)
-        pp_syscall(SYS_truncate, file.path, file.usable);
+    shorten(file.usable);
+    pp_leave_critical();
+}
+
+size_t pp_trim_recording(void) {
+    pp_enter_critical();
+    size_t length = file.length;
+    if (!is_filtered)
+        shorten(pp_round_up(pp.header->used, pp_page_size));
+    pp_leave_critical();
+    return length;
+}
+
+void pp_untrim_recording(size_t length) {
+    pp_enter_critical();
+    if (length > file.length)
+        lengthen(length);
+    pp_leave_critical();
+}
+
+void pp_reserve_room(bool filter_follows) {
+    enum { GROWTH = 3, RINGS = 7 };
+    pp_enter_critical();
+    size_t room = MAX(SMALLEST_RESERVE, GROWTH * file.usable);
+    if (pp_options.words & PP_WORD_TRACE)
+        room = MAX(room, pp_options.trace_mode == PP_TRACE_STREAM ? PLAIN_CAPACITY
+                                                                  : RINGS * pp_options.trace_size);
+    if (!is_filtered && file.path[0] && file.length - file.usable < room / 2)
+        lengthen(file.usable + room);
+    is_filtered |= filter_follows;
     pp_leave_critical();
 }
 

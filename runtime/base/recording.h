@@ -62,6 +62,17 @@ bool pp_open_recording(void);
 /* Marks the recording finished, and gives back the part of the file that it never used. */
 void pp_close_recording(void);
 
+/* Before an exec: cuts the file to its content, from where it can grow again. Returns the length
+   that pp_untrim_recording restores if the exec fails. */
+size_t pp_trim_recording(void);
+void pp_untrim_recording(size_t length);
+
+/* Lengthens the file well ahead of need, while the process still can. */
+void pp_reserve_room(bool filter_follows);
+
+/* False in a child that has no recording of its own, and sees its parent's. */
+bool pp_is_recorded_process(void);
+
 /* The file's absolute path, or "" on private memory. */
 const char *pp_recording_path(void);
 

@@ -257,7 +257,7 @@ static bool dispatch(const char *text, struct pp_text *reply) {
 }
 
 static bool run(const char *command, struct pp_text *reply) {
-    if (!pp.tracked || pp_syscall(SYS_getpid) != pp.header->pid || !pp_recording_path()[0])
+    if (!pp.tracked || !pp_is_recorded_process() || !pp_recording_path()[0])
         return pp_refuse(reply, "this process is not recording");
     int saved_errno = errno;
     pp_suspend_thread(); /* an allocator's controls take locks and allocate */

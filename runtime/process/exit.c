@@ -13,7 +13,7 @@
 /* False in a child that shares its parent's recording, and if another thread got here first. */
 static bool finish_recording(void) {
     static PP_PER_RECORDING bool is_finished;
-    if (!pp.tracked || pp_local.suspensions || pp_syscall(SYS_getpid) != pp.header->pid ||
+    if (!pp.tracked || pp_local.suspensions || !pp_is_recorded_process() ||
         __atomic_exchange_n(&is_finished, true, __ATOMIC_ACQ_REL))
         return false;
     pp_stop_sampling();

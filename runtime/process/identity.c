@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 static char program[256], command[2048], options[512];
@@ -49,9 +50,16 @@ void pp_learn_identity(const char *words) {
     learn_rank();
 }
 
+static uint64_t pid_namespace(void) {
+    struct stat status = {0};
+    pp_syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0);
+    return status.st_ino;
+}
+
 void pp_describe_process(void) {
     struct pp_header *header = pp.header;
     header->parent_pid = (int32_t)pp_syscall(SYS_getppid);
+    header->pid_namespace = pid_namespace();
     header->rank = rank;
     header->program = pp_intern(program);
     header->command = pp_intern(command);

@@ -83,7 +83,7 @@ static void start(void) {
     if (pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL))
         pp_watch_crash_handlers();
     bind_wrappers();
-    pp_refine_clock(true);
+    pp_fix_clock_rate();
     pp_begin_service(true);
 }
 

@@ -1,6 +1,8 @@
 /* The wrapper of syscall(2), which can stand for calls of several other families. */
 #include "code/wrappers.h"
 #include "descriptors/calls.h"
+#include "process/confinement.h"
+#include "process/exec.h"
 #include "process/fork.h"
 #include "service/calls.h"
 
@@ -24,8 +26,12 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
     long result = 0;
     if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
         return result;
+    if (number == SYS_execve || number == SYS_execveat)
+        return pp_pass_on_exec(&(struct pp_call){real, .arguments = {number, a, b, c, d, e}});
+    pp_before_confinement(number, call.arguments);
     if (!is_bare_fork(number, a, b))
-        return pp_syscall_beside_service(real, number, call.arguments);
+        return pp_after_confinement(number, call.arguments,
+                                    pp_syscall_beside_service(real, number, call.arguments));
     pp_before_fork();
     return pp_after_bare_fork(real(number, a, b, c, d, e, f));
 }

@@ -18,18 +18,12 @@ static long pass_on_parked(const struct pp_call *call, bool must_park) {
     return result;
 }
 
-PP_DEFINE_WRAPPER(unshare, pass_on_parked(&call, (a & LONE_FLAGS) != 0))
-PP_DEFINE_WRAPPER(setns, pass_on_parked(&call, true))
-
 /* No thread may keep privileges that the program gives up. A new one has the caller's. libc itself
    carries a change of user to every thread. */
 static bool gives_up_privileges(long option) {
     return option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP || option == PR_CAPBSET_DROP ||
            option == PR_SET_SECUREBITS || option == PR_SET_KEEPCAPS;
 }
-
-PP_DEFINE_WRAPPER(capset, pass_on_parked(&call, true))
-PP_DEFINE_WRAPPER(prctl, pass_on_parked(&call, gives_up_privileges((int)a)))
 
 static bool needs_parking(long number, long first) {
     switch (number) {
@@ -54,6 +48,10 @@ static bool needs_parking(long number, long first) {
     default:
         return false;
     }
+}
+
+long pp_call_beside_service(long number, const struct pp_call *call) {
+    return pass_on_parked(call, needs_parking(number, call->arguments[0]));
 }
 
 long pp_syscall_beside_service(pp_real_function *real, long number, const long arguments[6]) {

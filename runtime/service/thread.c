@@ -129,7 +129,7 @@ static void unlock_service(uint64_t mask) {
 
 /* A vfork child has no such thread, though it sees its parent's in memory. */
 static bool is_own_service(void) {
-    return service.is_possible && pp_syscall(SYS_getpid) == pp.header->pid;
+    return service.is_possible && pp_is_recorded_process();
 }
 
 /* It would keep the process alive, so it ends with the last of the program's threads. */

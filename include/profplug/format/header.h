@@ -6,7 +6,7 @@
 
 #define PP_MAGIC "PROFPLUG"
 
-enum { PP_FORMAT_VERSION = 2, PP_HEADER_SIZE = 1024 };
+enum { PP_FORMAT_VERSION = 2, PP_HEADER_SIZE = 1024, PP_RATE_BITS = 32 };
 
 enum pp_word {
     PP_WORD_FD_USED = 1 << 0,
@@ -27,10 +27,11 @@ enum pp_word {
     PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
 };
 
-/* A writer holds an exclusive flock for as long as it has the file mapped. PP_RECORDING with no
-   such lock means that the process was killed or replaced by exec. */
+/* PP_RECORDING in a file that its process no longer has mapped means that the process was killed,
+   or with `execs_under_way` that it became another program. */
 enum pp_state { PP_RECORDING, PP_EXITED, PP_SNAPSHOT };
 
+/* PP_CLOCK_MONOTONIC is read without the offset of any time namespace. */
 enum pp_clock { PP_CLOCK_TSC, PP_CLOCK_MONOTONIC, PP_CLOCK_ARM_COUNTER };
 
 enum pp_trace_mode { PP_TRACE_RING, PP_TRACE_STREAM, PP_TRACE_STOP };
@@ -82,11 +83,18 @@ struct pp_header {
     /* Whether the descriptor records were compared with the kernel's table at the end. */
     uint32_t descriptors_checked;
     pp_ref mailbox; /* with PP_WORD_CONTROL */
+    uint32_t execs_under_way;
     uint64_t losses[PP_LOSS_ROOM];
 
     /* Written by every thread, so kept away from the fields above. */
     _Alignas(PP_UNIT) struct pp_level descriptors;
     _Alignas(PP_UNIT) struct pp_level heap;
+
+    /* The rate of the clock, with PP_RATE_BITS after the point. It is 0 until start-up has measured
+       it, and then never changes. */
+    _Alignas(PP_UNIT) uint64_t ns_per_tick;
+    uint64_t pid_namespace; /* the inode number of the one that `pid` belongs to, or 0 */
+    uint64_t inode;         /* of the file that the process writes, which tells it from a copy */
 };
 
 #endif

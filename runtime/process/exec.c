@@ -1,0 +1,62 @@
+/* The wrappers of exec. One that succeeds ends the recording, and one that fails changes nothing.
+ */
+#include "process/exec.h"
+
+#include "base/clock.h"
+#include "cpu/sampler.h"
+#include "process/threads.h"
+
+#include <stdarg.h>
+
+long pp_pass_on_exec(const struct pp_call *call) {
+    if (!pp.tracked || pp_local.suspensions || !pp_is_recorded_process())
+        return pp_pass_on(call);
+    pp_settle_samples();
+    pp_refine_clock(true);
+    size_t length = pp_trim_recording();
+    pp_shared_add(&pp.header->execs_under_way, 1);
+    long result = pp_pass_on(call);
+    pp_shared_add(&pp.header->execs_under_way, -1);
+    pp_untrim_recording(length);
+    return result;
+}
+
+PP_DEFINE_WRAPPER(execve, pp_pass_on_exec(&call))
+PP_DEFINE_WRAPPER(execveat, pp_pass_on_exec(&call))
+PP_DEFINE_WRAPPER(fexecve, pp_pass_on_exec(&call))
+PP_DEFINE_WRAPPER(execv, pp_pass_on_exec(&call))
+PP_DEFINE_WRAPPER(execvp, pp_pass_on_exec(&call))
+PP_DEFINE_WRAPPER(execvpe, pp_pass_on_exec(&call))
+
+/* A list of any length cannot be passed on, so it goes to the function that takes an array. */
+static int exec_list(enum pp_call_id with_array, const char *file, const char *first,
+                     va_list *rest) {
+    va_list counted;
+    va_copy(counted, *rest);
+    size_t count = 1;
+    for (const char *argument = first; argument; argument = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    const char *arguments[count];
+    arguments[0] = first;
+    for (size_t i = 1; i < count; i++)
+        arguments[i] = va_arg(*rest, const char *);
+    char **environment = with_array == PP_CALL_execve ? va_arg(*rest, char **) : NULL;
+    struct pp_call call = {.real = pp_real[with_array],
+                           .arguments = {(long)file, (long)arguments, (long)environment}};
+    return (int)pp_pass_on_exec(&call);
+}
+
+#define DEFINE_LIST_WRAPPER(name, with_array)                                                      \
+    PP_WRAPPER int __wrap_##name(const char *file, const char *first, ...) {                       \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_list(PP_CALL_##with_array, file, first, &rest);                          \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+DEFINE_LIST_WRAPPER(execl, execv)
+DEFINE_LIST_WRAPPER(execlp, execvp)
+DEFINE_LIST_WRAPPER(execle, execve)

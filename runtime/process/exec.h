@@ -1,0 +1,9 @@
+#ifndef PROFPLUG_RUNTIME_EXEC_H
+#define PROFPLUG_RUNTIME_EXEC_H
+
+#include "code/wrappers.h"
+
+/* Makes a call that, unless it fails, replaces the program. */
+long pp_pass_on_exec(const struct pp_call *call);
+
+#endif
