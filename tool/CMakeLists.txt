@@ -48,7 +48,9 @@ add_library(profplug_tool_parts STATIC
   reader/recording.c
   reader/records.c
   reader/stored_names.c
+  reader/tasks.c
   reader/trace.c
+  reader/writer.c
 
   model/foreign_code.c
   model/locks.c

@@ -43,9 +43,16 @@ static const char *when_full(const struct process *process) {
 static const char *when_unchecked(const struct process *process) {
     if (!(process->words & PP_WORD_FD_LIVE) || process->descriptors_checked)
         return NULL;
-    return process->state == PROCESS_KILLED
-               ? "killed or replaced by exec, so descriptors were not checked against the kernel's"
-               : "descriptors were not checked against the kernel's";
+    const char *cause = process->state == PROCESS_KILLED     ? "killed, so "
+                        : process->state == PROCESS_REPLACED ? "replaced by exec, so "
+                                                             : "";
+    return text_format("%sdescriptors were not checked against the kernel's", cause);
+}
+
+static const char *when_out_of_sight(const struct process *process) {
+    return process->may_be_running ? "it may still be running: this file system keeps no lock that "
+                                     "would tell, and the process cannot be seen from here"
+                                   : NULL;
 }
 
 static const char *when_started_late(const struct process *process) {
@@ -89,6 +96,7 @@ static void add_process_gaps(struct list *gaps, const struct model *model) {
     } rules[] = {
         {"full", true, when_full},
         {"unchecked", false, when_unchecked},
+        {"out_of_sight", false, when_out_of_sight},
         {"started_late", false, when_started_late},
         {"paused", true, when_paused},
         {"waits_only", false, when_locks_were_light},

@@ -6,11 +6,13 @@
 #include "command/values.h"
 #include "model/store_names.h"
 #include "reader/mailbox.h"
+#include "reader/tasks.h"
 
 #include <argp.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct options {
@@ -79,9 +81,17 @@ static const char *command_text(const struct options *options) {
 
 /* The process may be in a container, and may have binaries that are no longer on any disk. */
 static void name_snapshot(pid_t pid, const char *path) {
-    const char *in_its_root = text_format("/proc/%d/root%s", pid, path);
-    const char *fault = store_names(access(in_its_root, F_OK) == 0 ? in_its_root : path,
-                                    &(struct storing){.live_pid = pid, .syncs = true});
+    pid_t viewer = task_viewer(task_id_in_proc(pid));
+    const char *in_its_root = text_format("/proc/%d/root%s", viewer, path), *reachable = path;
+    struct stat here, there;
+    if (stat(in_its_root, &there) == 0 &&
+        (stat(path, &here) != 0 || here.st_dev != there.st_dev || here.st_ino != there.st_ino)) {
+        reachable = in_its_root;
+        notice("process %d has folders of its own; from here the snapshot is %s", pid,
+               text_for_shell(reachable));
+    }
+    const char *fault =
+        store_names(reachable, &(struct storing){.live_pid = viewer, .syncs = true});
     if (fault)
         notice("cannot store names in %s: %s", path, fault);
 }

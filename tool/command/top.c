@@ -9,6 +9,8 @@
 #include "view/top.h"
 
 #include <argp.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 enum { SHORTEST_INTERVAL_MS = 10 };
 
@@ -52,17 +54,24 @@ static bool draw(struct trend *trend, const struct recording_file *file, bool is
 }
 
 static void watch(const struct options *options, const struct recording_file *file) {
+    /* The way to a file in a container ends with the process, so it is held open. */
+    int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
+    struct recording_file held = *file;
+    if (descriptor >= 0)
+        held.path = text_format("/proc/self/fd/%d", descriptor);
     struct trend trend = {0};
     bool is_running, is_last;
     do {
         void *mark = pool_mark();
         is_last = trend.looks + 1 == options->screens;
-        is_running = draw(&trend, file, is_last);
+        is_running = draw(&trend, &held, is_last);
         pool_rewind(mark);
     } while (is_running && !is_last && !ferror(stdout) && terminal_pause(options->interval_ns));
-    if (!is_running)
+    if (!is_running && access(file->path, F_OK) == 0)
         notice("process %d has ended; see: profplug report %s", options->pid,
                text_for_shell(file->path));
+    else if (!is_running)
+        notice("process %d has ended, and its recording cannot be reached from here", options->pid);
 }
 
 int command_top(int argc, char **argv) {

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "reader/tasks.h"
 #include "symbols/outside.h"
 
 #include <sys/param.h>
@@ -166,13 +167,11 @@ static bool is_still_blocked(const struct merge *merge, const struct thread_entr
            now.waiting_since == before->waiting_since;
 }
 
-/* In another pid namespace, the recording's tids are not those that /proc shows here. */
-static void unwind_from_outside(struct merge *merge, struct thread *thread) {
-    pid_t pid = merge->recording->live_pid;
+/* `tid` is the thread's id in /proc, which in another pid namespace is not the recording's. */
+static void unwind_from_outside(struct merge *merge, struct thread *thread, pid_t tid) {
     struct list frames = {0};
-    if (!pid || pid != merge->process->pid || thread->is_finished ||
-        thread->stack_source == STACK_OF_WAIT ||
-        !unwind_blocked_thread(pid, thread->tid, &frames) || !frames.count)
+    if (!tid || thread->is_finished || thread->stack_source == STACK_OF_WAIT ||
+        !unwind_blocked_thread(merge->recording->live_pid, tid, &frames) || !frames.count)
         return;
     const struct outside_frame *outermost = frames.items[0];
     /* Half a stack says less than all that the probes know. */
@@ -194,7 +193,10 @@ void merge_threads(struct merge *merge) {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
         entry->thread->is_blocked = is_still_blocked(merge, entry);
+    if (!merge->model->selection.unwinds_threads || !merge->recording->live_pid)
+        return;
+    struct map tids = task_index_threads(merge->recording->live_pid);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
-        if (merge->model->selection.unwinds_threads && !entry->first_reading.calls_are_whole)
-            unwind_from_outside(merge, entry->thread);
+        if (!entry->first_reading.calls_are_whole)
+            unwind_from_outside(merge, entry->thread, task_find_thread(&tids, entry->thread->tid));
 }

@@ -79,6 +79,7 @@ static struct process *describe_process(struct resolver *resolver) {
         .parent_pid = header->parent_pid,
         .rank = header->rank,
         .state = recording->state,
+        .may_be_running = recording->may_be_running,
         .words = header->words,
         .counting = header->counting,
         .clock = header->clock,

@@ -10,6 +10,7 @@ const char *process_state_name(enum process_state state) {
     static const char *const names[] = {[PROCESS_RUNNING] = "running",
                                         [PROCESS_EXITED] = "exited",
                                         [PROCESS_KILLED] = "killed",
+                                        [PROCESS_REPLACED] = "replaced",
                                         [PROCESS_SNAPSHOT] = "snapshot"};
     return names[state];
 }

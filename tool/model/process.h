@@ -34,7 +34,7 @@ struct process {
     enum process_state state;
     uint32_t words, counting; /* enum pp_word: ever on, and on now */
     enum pp_clock clock;
-    bool is_calibrated, descriptors_checked;
+    bool may_be_running, is_calibrated, descriptors_checked;
     int full_errno;
     int64_t started_realtime_ns, counting_since_ns, duration_ns;
     int64_t losses[PP_LOSS_KINDS];

@@ -3,14 +3,12 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "model/foreign_code.h"
-#include "reader/mappings.h"
+#include "reader/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 /* The records that are to follow a recording's last. */
@@ -113,21 +111,18 @@ static struct appendix appendix_for(const struct recording *recording, struct st
 
 /* ---- The file ---- */
 
-/* On overlayfs a writer's lock ends early, so its mappings are looked at too. */
-static bool has_writer(const struct recording *recording, int fd, ino_t inode) {
-    if (recording->state == PROCESS_SNAPSHOT)
-        return false;
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return true;
-    flock(fd, LOCK_UN);
-    struct utsname here;
-    const char *host = recording_string(recording, recording->header.host);
-    if (!host || uname(&here) != 0 || strcmp(host, here.nodename) != 0)
-        return false;
-    struct list mappings = {0};
-    if (read_mappings(recording->header.pid, &mappings) == EACCES)
-        return recording->state != PROCESS_EXITED;
-    return process_maps_inode(recording->header.pid, inode);
+/* Cutting a file that a process still maps could end that process, so a doubt is enough. */
+static const char *why_in_use(const struct recording *recording, int fd) {
+    struct writer writer = find_writer(fd, &recording->header, 0);
+    int32_t pid = recording->header.pid;
+    if (writer.exists)
+        return text_format("process %d is still writing it; wait for its end, or take a snapshot "
+                           "with `profplug ctl %d dump`",
+                           pid, pid);
+    return writer.may_be_hidden ? text_format("process %d cannot be seen from here, and may still "
+                                              "be writing it; store the names in a copy",
+                                              pid)
+                                : NULL;
 }
 
 static bool write_all(int fd, const void *bytes, size_t size, size_t offset) {
@@ -164,11 +159,10 @@ static const char *store_in(struct recording *recording, int fd, int refusal,
     struct stat status;
     if (fstat(fd, &status) != 0)
         return strerror(errno);
-    storing->has_writer = has_writer(recording, fd, status.st_ino);
-    if (storing->has_writer)
-        return text_format("process %d is still writing it; wait for its end, or take a snapshot "
-                           "with `profplug ctl %d dump`",
-                           recording->header.pid, recording->header.pid);
+    const char *use = why_in_use(recording, fd);
+    storing->has_writer = use != NULL;
+    if (use)
+        return use;
     recording->live_pid = storing->live_pid;
     struct appendix appendix = appendix_for(recording, storing);
     if (refusal)

@@ -2,26 +2,58 @@
 
 #include "base/units.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
 
-/* Reads the same clocks as a process on this machine does. */
-static bool read_clocks(enum pp_clock clock, struct pp_clock_pair *now) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    now->ticks = now->ns = (uint64_t)(time.tv_sec * NS_PER_SECOND + time.tv_nsec);
+int64_t clock_read_ns(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/* What this command's time namespace adds. The file starts "monotonic SECONDS NANOSECONDS". */
+static int64_t namespace_offset_ns(void) {
+    char text[64] = "", *rest;
+    FILE *file = fopen("/proc/self/timens_offsets", "re");
+    if (!file)
+        return 0;
+    (void)!fread(text, 1, sizeof text - 1, file);
+    fclose(file);
+    int64_t seconds = strtoll(text + sizeof "monotonic", &rest, 10);
+    return seconds * NS_PER_SECOND + strtoll(rest, NULL, 10);
+}
+
+/* Reads the same clock as a process on this machine does. Gives 0 for another processor's. */
+static pp_ticks read_ticks(enum pp_clock clock) {
 #if defined(__x86_64__)
-    if (clock == PP_CLOCK_TSC) {
-        now->ticks = __builtin_ia32_rdtsc();
-        return true;
-    }
+    if (clock == PP_CLOCK_TSC)
+        return __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
     if (clock == PP_CLOCK_ARM_COUNTER) {
-        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(now->ticks));
-        return true;
+        pp_ticks ticks;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+        return ticks;
     }
 #endif
-    return clock == PP_CLOCK_MONOTONIC;
+    return clock == PP_CLOCK_MONOTONIC ? clock_read_ns(CLOCK_MONOTONIC) - namespace_offset_ns() : 0;
+}
+
+/* One host's counter starts again at boot, and then disagrees with the time of day. */
+bool clock_is_shared(const struct recording *recording, struct pp_clock_pair by_day) {
+    double day_ns = (double)(int64_t)(by_day.ns - recording->header.start_realtime_ns);
+    double clock_ns = (double)recording_moment_ns(recording, by_day.ticks);
+    return fabs(day_ns - clock_ns) < NS_PER_SECOND / 10.0 + fabs(day_ns) / 1000;
+}
+
+/* The present, or 0. A writer that cannot be looked into may be on another host. */
+static pp_ticks now_if_running(const struct recording *recording) {
+    if (recording->state != PROCESS_RUNNING)
+        return 0;
+    struct pp_clock_pair now = {read_ticks(recording->header.clock), clock_read_ns(CLOCK_REALTIME)};
+    return recording->live_pid || clock_is_shared(recording, now) ? now.ticks : 0;
 }
 
 static pp_ticks last_sign_of_life(const struct recording *recording, pp_ticks last) {
@@ -40,22 +72,25 @@ static pp_ticks last_sign_of_life(const struct recording *recording, pp_ticks la
     return last;
 }
 
+double clock_mean_rate(const struct pp_header *header) {
+    struct pp_clock_pair start = header->start, latest = header->latest[header->latest_pair & 1];
+    if (header->clock == PP_CLOCK_MONOTONIC)
+        return 1;
+    return latest.ticks > start.ticks && latest.ns > start.ns
+               ? (double)(latest.ns - start.ns) / (double)(latest.ticks - start.ticks)
+               : 0;
+}
+
+/* The rate comes from the recording alone, so that every reading gives the same times. */
 void clock_calibrate(struct recording *recording) {
     const struct pp_header *header = &recording->header;
-    struct pp_clock_pair start = header->start, latest = header->latest[header->latest_pair & 1];
-    struct pp_clock_pair now;
-    if (recording->live_pid && read_clocks(header->clock, &now))
-        latest = now;
-
-    recording->ns_per_tick = 1;
-    recording->is_calibrated = header->clock == PP_CLOCK_MONOTONIC;
-    if (!recording->is_calibrated && latest.ticks > start.ticks && latest.ns > start.ns) {
-        recording->ns_per_tick =
-            (double)(latest.ns - start.ns) / (double)(latest.ticks - start.ticks);
-        recording->is_calibrated = true;
-    }
+    double rate = header->ns_per_tick ? ldexp((double)header->ns_per_tick, -PP_RATE_BITS)
+                                      : clock_mean_rate(header);
+    recording->is_calibrated = rate > 0;
+    recording->ns_per_tick = rate > 0 ? rate : 1;
+    pp_ticks last = MAX(header->latest[header->latest_pair & 1].ticks, now_if_running(recording));
     recording->end = last_sign_of_life(
-        recording, MAX(start.ticks, header->ended ? header->ended : latest.ticks));
+        recording, MAX(header->start.ticks, header->ended ? header->ended : last));
 }
 
 int64_t recording_ns(const struct recording *recording, int64_t ticks) {

@@ -132,6 +132,6 @@ bool kernel_descriptors_read(pid_t pid, struct map *descriptors) {
     }
     closedir(folder);
     name_sockets(pid, descriptors);
-    /* An exiting process, or one whose first thread has ended, shows an empty table. */
+    /* An exiting process shows an empty table. */
     return descriptors->entries.count > 0;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "reader/mappings.h"
+#include "reader/tasks.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -36,20 +37,17 @@ static struct recording_file *new_file(const char *path, pid_t pid, bool in_fold
 
 struct recording_file *locate_process(pid_t pid) {
     struct list mappings = {0};
-    int error = read_mappings(pid, &mappings);
+    pid_t process = task_id_in_proc(pid), viewer = task_viewer(process);
+    int error = read_mappings(viewer, &mappings);
     if (error == ENOENT)
         fail("%d: no such file or running process; if it has ended, name its recording", pid);
     if (error)
         fail("cannot look into process %d: %s; try as its user, or name its recording", pid,
              strerror(error));
     LIST_EACH (const struct mapping, mapping, &mappings) {
-        /* The process may be in a container, with files of its own. */
-        const char *paths[] = {mapping->path, text_format("/proc/%d/root%s", pid, mapping->path)};
-        struct stat status;
-        for (size_t i = 0; i < 2; i++)
-            if (stat(paths[i], &status) == 0 && status.st_ino == mapping->inode &&
-                is_recording(paths[i]))
-                return new_file(paths[i], pid, false);
+        const char *path = reach_mapped_file(viewer, mapping);
+        if (path && is_recording(path))
+            return new_file(path, process, false);
     }
     LIST_EACH (const struct mapping, mapping, &mappings)
         if (strstr(mapping->path, ".prof (deleted)"))

@@ -3,15 +3,16 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "reader/clock.h"
 #include "reader/locate.h"
-#include "reader/mappings.h"
+#include "reader/tasks.h"
+#include "reader/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,27 +20,16 @@
 enum { PATIENCE_MS = 1500, STOPPED_PATIENCE_MS = 200, POLL_MS = 20 };
 
 struct client {
-    pid_t pid;
-    ino_t inode;
+    pid_t pid;     /* as the user gave it */
+    pid_t process; /* in the numbering of /proc */
+    int descriptor;
+    const struct pp_header *header;
     struct pp_mailbox *mailbox;
     int64_t began_ms;
 };
 
 static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / NS_PER_MS;
-}
-
-/* The letter that /proc shows, or 0 if there is no such process. */
-static char state_of(pid_t pid) {
-    char line[128] = "";
-    FILE *file = fopen(text_format("/proc/%d/stat", pid), "re");
-    if (!file)
-        return 0;
-    const char *end = fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
-    fclose(file);
-    return end ? end[2] : (char)0;
+    return clock_read_ns(CLOCK_MONOTONIC) / NS_PER_MS;
 }
 
 static void map_mailbox(struct client *client) {
@@ -57,18 +47,16 @@ static void map_mailbox(struct client *client) {
              "made by a bare clone or _Fork",
              client->pid);
 
-    struct stat status;
     int descriptor = open(file->path, O_RDWR | O_CLOEXEC);
-    char *bytes =
-        descriptor < 0 || fstat(descriptor, &status) != 0
-            ? MAP_FAILED
-            : mmap(NULL, recording.size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    char *bytes = descriptor < 0 ? MAP_FAILED
+                                 : mmap(NULL, recording.size, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                        descriptor, 0);
     if (bytes == MAP_FAILED)
         fail("cannot write to %s: %s; only its owner can control the process", file->path,
              strerror(errno));
-    client->inode = status.st_ino;
+    client->descriptor = descriptor;
+    client->header = (const struct pp_header *)bytes;
     client->mailbox = (struct pp_mailbox *)(bytes + (size_t)recording.header.mailbox * PP_UNIT);
-    close(descriptor);
     recording_close(&recording);
 }
 
@@ -89,35 +77,53 @@ static void await_change(const struct client *client, uint32_t state) {
 /* Why no answer is to be expected, or NULL. Work that has begun may take its time. */
 static const char *obstacle(const struct client *client, bool has_begun) {
     int64_t waited_ms = now_ms() - client->began_ms;
-    char state = state_of(client->pid);
-    if (!process_maps_inode(client->pid, client->inode))
+    pid_t viewer = find_writer(client->descriptor, client->header, client->process).viewer;
+    if (!viewer)
         return "has ended, or has become another program";
+    char state = task_state(viewer);
     if (waited_ms > STOPPED_PATIENCE_MS && (state == 'T' || state == 't'))
         return state == 'T' ? text_format("is stopped; `kill -CONT %d` lets it go on", client->pid)
                             : "is stopped in a debugger";
     return waited_ms > PATIENCE_MS && !has_begun ? "does not answer: it is frozen or busy" : NULL;
 }
 
-/* A client that was killed may have left its command behind. */
+/* Has the kernel mark `word` with FUTEX_OWNER_DIED if this command ends while its pid is there.
+   Asking whether a holder lives would not do, since it may be in another pid namespace. */
+static bool release_at_death(int32_t *word) {
+    static struct robust_list_head head;
+    head = (struct robust_list_head){{&head.list}, .list_op_pending = (struct robust_list *)word};
+    return syscall(SYS_set_robust_list, &head, sizeof head) == 0;
+}
+
 static bool try_claim(const struct client *client) {
-    int32_t holder = __atomic_load_n(&client->mailbox->client, __ATOMIC_ACQUIRE);
-    char state = holder ? state_of(holder) : (char)0;
-    bool is_free = !state || state == 'Z';
-    if (holder != getpid() &&
-        !(is_free && __atomic_compare_exchange_n(&client->mailbox->client, &holder, getpid(), false,
-                                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)))
+    int32_t *word = &client->mailbox->client, holder = __atomic_load_n(word, __ATOMIC_ACQUIRE);
+    /* An emulator may have no robust futexes. */
+    bool is_free = !holder || (holder & FUTEX_OWNER_DIED) ||
+                   (!release_at_death(NULL) && strchr("Z", task_state(holder)));
+    if (!is_free)
         return false;
-    change_state(client, PP_ASKED, PP_IDLE);
-    return mailbox_state(client) != PP_WORKING;
+    release_at_death(word);
+    if (__atomic_compare_exchange_n(word, &holder, getpid(), false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+        return true;
+    release_at_death(NULL);
+    return false;
+}
+
+static void await_turn(const struct client *client) {
+    const char *why = obstacle(client, false);
+    if (why)
+        fail("process %d %s; the command was not run", client->pid, why);
+    await_change(client, mailbox_state(client));
 }
 
 static void claim(const struct client *client) {
-    while (!try_claim(client)) {
-        const char *why = obstacle(client, false);
-        if (why)
-            fail("process %d %s; the command was not run", client->pid, why);
-        await_change(client, mailbox_state(client));
-    }
+    while (!try_claim(client))
+        await_turn(client);
+    /* A client that was killed may have left its command behind. */
+    change_state(client, PP_ASKED, PP_IDLE);
+    while (mailbox_state(client) == PP_WORKING)
+        await_turn(client);
 }
 
 static void await_answer(const struct client *client) {
@@ -139,10 +145,10 @@ static void await_answer(const struct client *client) {
 }
 
 struct answer ask_process(pid_t pid, const char *command) {
-    struct client client = {pid, .began_ms = now_ms()};
+    struct client client = {pid, task_id_in_proc(pid), .began_ms = now_ms()};
     if (strlen(command) >= sizeof client.mailbox->command)
         fail("a command has at most %zu bytes", sizeof client.mailbox->command - 1);
-    if (!state_of(pid))
+    if (!task_state(client.process))
         fail("there is no process %d", pid);
     map_mailbox(&client);
     struct pp_mailbox *mailbox = client.mailbox;
@@ -153,5 +159,7 @@ struct answer ask_process(pid_t pid, const char *command) {
     await_answer(&client);
     struct answer answer = {mailbox->status == 0, text_copy(mailbox->reply, sizeof mailbox->reply)};
     __atomic_store_n(&mailbox->client, 0, __ATOMIC_RELEASE);
+    release_at_death(NULL);
+    close(client.descriptor);
     return answer;
 }

@@ -6,32 +6,62 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
-int read_mappings(pid_t pid, struct list *mappings) {
-    FILE *maps = fopen(text_format("/proc/%d/maps", pid), "re");
+static struct mapping *parse_mapping(pid_t viewer, char *line) {
+    int device_at = 0, path_at = 0;
+    sscanf(line, "%*s rw-s %*s %n%*s %*s %n", &device_at, &path_at);
+    if (!path_at)
+        return NULL;
+    struct mapping *mapping = NEW(struct mapping);
+    char *at = line;
+    unsigned long start = strtoul(at, &at, 16), end = strtoul(at + 1, NULL, 16);
+    unsigned long major = strtoul(line + device_at, &at, 16), minor = strtoul(at + 1, &at, 16);
+    mapping->device = makedev(major, minor);
+    mapping->inode = strtoull(at, NULL, 10);
+    mapping->path = text_copy(line + path_at, strcspn(line + path_at, "\n"));
+    mapping->link = text_format("/proc/%d/map_files/%lx-%lx", viewer, start, end);
+    return mapping;
+}
+
+int read_mappings(pid_t viewer, struct list *mappings) {
+    FILE *maps = fopen(text_format("/proc/%d/maps", viewer), "re");
     if (!maps)
         return errno;
     char *line = NULL;
     for (size_t size = 0; getline(&line, &size, maps) > 0;) {
-        int inode_at = 0, path_at = 0;
-        sscanf(line, "%*s rw-s %*s %*s %n%*s %n", &inode_at, &path_at);
-        if (!path_at)
-            continue;
-        struct mapping *mapping = NEW(struct mapping);
-        mapping->inode = strtoull(line + inode_at, NULL, 10);
-        mapping->path = text_copy(line + path_at, strcspn(line + path_at, "\n"));
-        list_add(mappings, mapping);
+        const struct mapping *mapping = parse_mapping(viewer, line);
+        if (mapping)
+            list_add(mappings, mapping);
     }
     free(line);
     fclose(maps);
     return 0;
 }
 
-bool process_maps_inode(pid_t pid, ino_t inode) {
-    struct list mappings = {0};
-    read_mappings(pid, &mappings);
-    LIST_EACH (const struct mapping, mapping, &mappings)
-        if (mapping->inode == inode)
-            return true;
-    return false;
+static bool has_inode(const char *path, const struct mapping *mapping, struct stat *status) {
+    return stat(path, status) == 0 && status->st_ino == mapping->inode;
+}
+
+/* Two containers can have a file with one path and one inode number. The plain path is preferred,
+   since it outlasts the process. The link reaches even a removed file, but takes a privilege. */
+const char *reach_mapped_file(pid_t viewer, const struct mapping *mapping) {
+    const char *in_its_root = text_format("/proc/%d/root%s", viewer, mapping->path);
+    struct stat here, there;
+    bool is_here = has_inode(mapping->path, mapping, &here);
+    if (has_inode(in_its_root, mapping, &there))
+        return is_here && here.st_dev == there.st_dev ? mapping->path : in_its_root;
+    if (is_here)
+        return mapping->path;
+    if (stat(mapping->link, &there) == 0)
+        return mapping->link;
+
+    /* After a chroot in another mount namespace, the path starts above the process's root. */
+    for (const char *rest = mapping->path; *rest && (rest = strchr(rest + 1, '/'));) {
+        const char *path = text_format("/proc/%d/root%s", viewer, rest);
+        if (has_inode(path, mapping, &there))
+            return path;
+    }
+    return NULL;
 }

@@ -8,12 +8,16 @@
 #include <sys/types.h>
 
 struct mapping {
-    const char *path;
+    const char *path; /* which may lead elsewhere in this command's mount namespace */
+    const char *link; /* in /proc/PID/map_files */
+    dev_t device;     /* not always what stat gives, as on overlayfs and btrfs */
     ino_t inode;
 };
 
-/* Adds to a list of struct mapping. Returns an errno. */
-int read_mappings(pid_t pid, struct list *mappings);
-bool process_maps_inode(pid_t pid, ino_t inode);
+/* Adds to a list of struct mapping. `viewer` is from task_viewer. Returns an errno. */
+int read_mappings(pid_t viewer, struct list *mappings);
+
+/* A path by which this command can reach the file, or NULL. */
+const char *reach_mapped_file(pid_t viewer, const struct mapping *mapping);
 
 #endif

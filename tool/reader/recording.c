@@ -4,14 +4,13 @@
 #include "base/text.h"
 #include "reader/clock.h"
 #include "reader/decoder.h"
-#include "reader/mappings.h"
 #include "reader/stored_names.h"
+#include "reader/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
@@ -142,17 +141,20 @@ static const char *list_records(struct recording *recording) {
     return NULL;
 }
 
+static enum process_state state_of(const struct pp_header *header, bool has_writer) {
+    if (header->state != PP_RECORDING)
+        return header->state == PP_EXITED ? PROCESS_EXITED : PROCESS_SNAPSHOT;
+    if (has_writer)
+        return PROCESS_RUNNING;
+    return header->execs_under_way ? PROCESS_REPLACED : PROCESS_KILLED;
+}
+
 /* Finishes a recording that has its header and bytes, or closes it. */
-static const char *take_in(struct recording *recording, bool has_writer) {
-    static const enum process_state states[] = {[PP_RECORDING] = PROCESS_KILLED,
-                                                [PP_EXITED] = PROCESS_EXITED,
-                                                [PP_SNAPSHOT] = PROCESS_SNAPSHOT};
+static const char *take_in(struct recording *recording, struct writer writer) {
     recording->decoder = decoders[recording->header.version - 1];
-    recording->state = states[recording->header.state];
-    if (has_writer && recording->state == PROCESS_KILLED)
-        recording->state = PROCESS_RUNNING;
-    else
-        recording->live_pid = 0;
+    recording->state = state_of(&recording->header, writer.exists);
+    recording->may_be_running = recording->state == PROCESS_KILLED && writer.may_be_hidden;
+    recording->live_pid = recording->state == PROCESS_RUNNING ? writer.viewer : 0;
     recording->size = recording->header.used / PP_UNIT * PP_UNIT;
     recording->pool = pool_create();
     for (size_t type = 0; type < RECORD_TYPES; type++)
@@ -172,21 +174,18 @@ const char *recording_open_buffer(struct recording *recording, const void *bytes
     *recording = (struct recording){.file = "(memory)", .bytes = bytes};
     memcpy(&recording->header, bytes, MIN(size, sizeof recording->header));
     const char *fault = header_fault(&recording->header, size);
-    return fault ? fault : take_in(recording, false);
-}
-
-static bool is_being_written(int descriptor) {
-    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK;
-    flock(descriptor, LOCK_UN);
-    return false;
+    return fault ? fault : take_in(recording, (struct writer){0});
 }
 
 static const char *map_file(struct recording *recording, int descriptor, pid_t pid) {
-    /* In this order, a process that exits meanwhile does not look killed, nor a growing file
-       truncated. */
-    bool has_writer = is_being_written(descriptor);
-    ssize_t length = pread(descriptor, &recording->header, sizeof recording->header, 0);
+    /* The header is read again after the search for a writer, and the size after that. So a process
+       that exits meanwhile does not look killed, nor a growing file truncated. */
+    struct pp_header *header = &recording->header;
+    struct writer writer = {0};
+    if (pread(descriptor, header, sizeof *header, 0) == sizeof *header &&
+        header->state == PP_RECORDING)
+        writer = find_writer(descriptor, header, pid);
+    ssize_t length = pread(descriptor, header, sizeof *header, 0);
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
         return "not a regular file; save the recording to one first";
@@ -201,10 +200,7 @@ static const char *map_file(struct recording *recording, int descriptor, pid_t p
         return strerror(errno);
     recording->bytes = bytes;
     recording->mapped_size = recording->header.used;
-    if (!pid && has_writer && process_maps_inode(recording->header.pid, status.st_ino))
-        pid = recording->header.pid;
-    recording->live_pid = pid;
-    return take_in(recording, has_writer);
+    return take_in(recording, writer);
 }
 
 const char *recording_open(struct recording *recording, const struct recording_file *file) {

@@ -14,7 +14,8 @@ enum { RECORD_TYPES = PP_NAMES + 1 };
 enum process_state {
     PROCESS_RUNNING,
     PROCESS_EXITED,
-    PROCESS_KILLED, /* or replaced by exec */
+    PROCESS_KILLED,   /* or replaced by an exec that the runtime did not see */
+    PROCESS_REPLACED, /* by exec */
     PROCESS_SNAPSHOT,
 };
 
@@ -28,7 +29,8 @@ struct recording {
     struct map names;                  /* see stored_names.h */
 
     enum process_state state;
-    pid_t live_pid; /* under which /proc shows the process running, or 0 */
+    bool may_be_running; /* it seems killed, but could not have been seen running from here */
+    pid_t live_pid;      /* the folder of /proc that shows the running process, or 0 */
     double ns_per_tick;
     bool is_calibrated;
     pp_ticks end; /* now if it runs; the last sign of life if it was killed */
@@ -40,7 +42,7 @@ struct recording {
 /* A recording that is yet to be opened. */
 struct recording_file {
     const char *path;
-    pid_t pid;      /* if it was found through its process */
+    pid_t pid;      /* if it was found through its process; in the numbering of /proc */
     bool in_folder; /* if it was not named by the user */
 };
 
@@ -69,7 +71,7 @@ struct recorded_function recording_function(const struct recording *recording, u
 
 /* The length of an interval, which may be negative. */
 int64_t recording_ns(const struct recording *recording, int64_t ticks);
-/* A moment, counted from the recording's start. Add header.start.ns for CLOCK_MONOTONIC. */
+/* A moment, counted from the recording's start. */
 int64_t recording_moment_ns(const struct recording *recording, pp_ticks moment);
 
 #endif

@@ -3,9 +3,9 @@
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
+#include "reader/clock.h"
 #include "reader/locate.h"
 
-#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -73,24 +73,28 @@ static uint64_t calibration_ns(const struct traced_process *process) {
                : 0;
 }
 
-/* One host's counter starts again at boot, and then disagrees with the time of day. */
 static bool shares_clock(const struct traced_process *a, const struct traced_process *b) {
-    if (a->process->host != b->process->host || a->process->clock != b->process->clock)
-        return false;
-    double by_day = (double)(started_at(b) - started_at(a));
-    double by_clock = (double)recording_moment_ns(a->recording, b->recording->header.start.ticks);
-    return fabs(by_day - by_clock) < NS_PER_SECOND / 10.0 + fabs(by_day) / 1000;
+    const struct pp_header *header = &b->recording->header;
+    return a->process->host == b->process->host && a->process->clock == b->process->clock &&
+           clock_is_shared(a->recording,
+                           (struct pp_clock_pair){header->start.ticks, header->start_realtime_ns});
 }
 
-/* Processes that read one clock all use the best calibration of it, so their order is exact. */
+/* Processes that read one clock all use one calibration of it, so their order is exact. Clocks of
+   several hosts would drift apart at the rates that start-up measured, so they take finer ones. */
 static void choose_base(const struct timeline *timeline, struct traced_process *process) {
     const struct traced_process *best = process;
-    LIST_EACH (const struct traced_process, other, &timeline->processes)
-        if (calibration_ns(other) > calibration_ns(best) && shares_clock(other, process))
+    bool has_other_clock = false;
+    LIST_EACH (const struct traced_process, other, &timeline->processes) {
+        if (!shares_clock(other, process))
+            has_other_clock = true;
+        else if (calibration_ns(other) > calibration_ns(best))
             best = other;
+    }
+    double finer_rate = has_other_clock ? clock_mean_rate(&best->recording->header) : 0;
     process->base_ticks = best->recording->header.start.ticks;
     process->base_ns = started_at(best);
-    process->ns_per_tick = best->recording->ns_per_tick;
+    process->ns_per_tick = finer_rate > 0 ? finer_rate : best->recording->ns_per_tick;
 }
 
 static void place_thread(struct traced_thread *thread) {

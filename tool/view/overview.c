@@ -55,6 +55,7 @@ const char *process_text(const struct process *process) {
     static const char *const states[] = {[PROCESS_RUNNING] = "running for",
                                          [PROCESS_EXITED] = "exited after",
                                          [PROCESS_KILLED] = "killed after at least",
+                                         [PROCESS_REPLACED] = "replaced by exec after",
                                          [PROCESS_SNAPSHOT] = "snapshot after"};
     return text_format("%s, pid %d: %s %s%s", process->program, process->pid,
                        states[process->state], format_duration(process->duration_ns),

@@ -1,9 +1,10 @@
 /* How `profplug ctl` talks to a process: a record in its recording, which only the owner can write.
 
-   A client claims the mailbox by changing `client` from 0, or from a pid that is dead, to its own.
-   It writes `command`, sets `state` to PP_ASKED and wakes the futex there. The runtime changes that
-   to PP_WORKING, then writes `status` and `reply`, sets PP_ANSWERED and wakes the futex. A client
-   that gives up changes PP_ASKED back to PP_IDLE, so that a stopped process does not act later. */
+   A client claims the mailbox by changing `client` to its pid, from 0 or from FUTEX_OWNER_DIED: the
+   word is a robust futex, which the kernel marks if the client dies. It writes `command`, sets
+   `state` to PP_ASKED and wakes the futex there. The runtime changes that to PP_WORKING, then
+   writes `status` and `reply`, sets PP_ANSWERED and wakes the futex. A client that gives up changes
+   PP_ASKED back to PP_IDLE, so that a stopped process does not act later. */
 #ifndef PROFPLUG_FORMAT_MAILBOX_H
 #define PROFPLUG_FORMAT_MAILBOX_H
 
