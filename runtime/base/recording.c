@@ -129,7 +129,9 @@ static void shorten(size_t length) {
 /* Makes the file reach SIZE, or as near to that as it can. Returns why it is still shorter, or 0.
  */
 static long reach(char *start, size_t size) {
-    long result = lengthen(size + MAX(SMALLEST_HOLE, size / 4));
+    /* A sample may come between the cut and the exec. */
+    size_t hole = pp_load(&pp.header->execs_under_way) ? 0 : MAX(SMALLEST_HOLE, size / 4);
+    long result = lengthen(size + hole);
     /* Somebody who has the right may have lengthened it. Pages past its end cannot be read. */
     if (size > file.length && extend_mapping(start, size) == 0 &&
         pp_is_readable((uintptr_t)start + size - pp_page_size))

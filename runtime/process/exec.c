@@ -13,8 +13,8 @@ long pp_pass_on_exec(const struct pp_call *call) {
         return pp_pass_on(call);
     pp_settle_samples();
     pp_refine_clock(true);
-    size_t length = pp_trim_recording();
     pp_shared_add(&pp.header->execs_under_way, 1);
+    size_t length = pp_trim_recording();
     long result = pp_pass_on(call);
     pp_shared_add(&pp.header->execs_under_way, -1);
     pp_untrim_recording(length);
