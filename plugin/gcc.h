@@ -13,6 +13,7 @@
 #include <tree-pass.h>
 #include <context.h>
 #include <memmodel.h>
+#include <df.h>
 #include <ssa.h>
 #include <regs.h>
 #include <function-abi.h>

@@ -41,6 +41,19 @@ rtx_insn *emit_text_after(rtx_insn *after, const char *text) {
     return insn;
 }
 
+// A probe writes over the slots of the registers that were just popped. So the unwind tables must
+// say that those are restored, or a backtrace or a cancellation from a signal would read rubbish.
+void declare_registers_restored(rtx_insn *exit) {
+    HARD_REG_SET popped = target_popped_registers();
+    if (hard_reg_set_empty_p(popped))
+        return;
+    rtx_insn *mark = emit_text_after(PREV_INSN(exit), "");
+    RTX_FRAME_RELATED_P(mark) = 1;
+    for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; number++)
+        if (TEST_HARD_REG_BIT(popped, number))
+            add_reg_note(mark, REG_CFA_RESTORE, gen_rtx_REG(word_mode, number));
+}
+
 pp_item kind_of_tail_call(rtx_insn *call) {
     tree callee = callee_decl(call);
     bool is_to_own_part = callee && is_split_part(callee) &&
@@ -102,8 +115,10 @@ class function_marker {
     }
 
     void leave_by(rtx_insn *insn, pp_item kind) {
-        if (rtx_insn *room = add_probe(kind, PREV_INSN(insn)))
-            record.add_instruction(room);
+        if (survey->reason_for_no_probes)
+            return;
+        declare_registers_restored(insn);
+        record.add_instruction(add_probe(kind, PREV_INSN(insn)));
     }
 
     void mark_insn(rtx_insn *insn) {

@@ -21,6 +21,9 @@ extern const unsigned target_room_size;
 // Assembly that must precede the room at the current function's entry, or null.
 const char *target_entry_preamble();
 
+// The registers that the unwind tables still place on the stack as the current function leaves.
+HARD_REG_SET target_popped_registers();
+
 // Writes the instructions of a stub that jumps to SYMBOL.
 void target_write_stub(const char *symbol, bool avoids_plt);
 

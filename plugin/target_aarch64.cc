@@ -27,6 +27,10 @@ const char *target_entry_preamble() {
     return nullptr;
 }
 
+HARD_REG_SET target_popped_registers() {
+    return {};
+}
+
 void target_write_stub(const char *symbol, bool avoids_plt) {
     // This is `bti c`, for a linker's veneer, which comes by an indirect branch.
     write_line("\thint 34");

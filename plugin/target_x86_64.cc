@@ -58,6 +58,17 @@ const char *target_entry_preamble() {
                                       "mov rbp,rsp; pop rbp; .cfi_def_cfa 7,8; .cfi_restore 6")));
 }
 
+// GCC counts on the red zone to preserve their slots, unless it has shrink-wrapped the function.
+HARD_REG_SET target_popped_registers() {
+    HARD_REG_SET popped = {};
+    for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER && !crtl->shrink_wrapped; number++)
+        if ((df_regs_ever_live_p(number) && !crtl->abi->clobbers_full_reg_p(number) &&
+             !fixed_regs[number]) ||
+            (number == HARD_FRAME_POINTER_REGNUM && frame_pointer_needed))
+            SET_HARD_REG_BIT(popped, number);
+    return popped;
+}
+
 void target_write_stub(const char *symbol, bool avoids_plt) {
     if (flag_cf_protection & CF_BRANCH)
         write_line("\tendbr64");

@@ -98,7 +98,6 @@ enum pp_location_flag {
    no-op that is as long as the room, up to PP_V1_X86_LONGEST_NOP. On AArch64 it is one no-op. */
 enum { PP_X86_ROOM = 5, PP_V1_X86_LONGEST_NOP = 15, PP_ARM_ROOM = 4 };
 enum { PP_X86_RET = 0xc3, PP_X86_TRAP = 0xcc };
-#define PP_X86_NOP_BYTES 0x0f, 0x1f, 0x44, 0x00, 0x00
 #define PP_ARM_NOP 0xd503201fU
 
 enum { PP_LOCK_DIMENSIONS = 3 };

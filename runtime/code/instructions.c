@@ -104,8 +104,8 @@ static void find_rule(const struct pp_code_cursor *cursor, struct pp_instruction
     }
 }
 
-/* On x86-64 GCC's tables go on giving a register's slot after it has been popped. An exit probe
-   then writes over that slot, so only the register itself is right. */
+/* In code of ABI 1 the tables go on giving a register's slot after it has been popped. An exit
+   probe then writes over that slot, so only the register itself is right. */
 static void forget_popped_slots(struct pp_unwind_rule *rule) {
     if (rule->cfa.kind != PP_SUM || rule->cfa.base != PP_SP_REGISTER)
         return;

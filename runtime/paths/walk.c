@@ -94,7 +94,7 @@ static void restore_tail_caller(struct pp_walk *walk, const struct pp_instructio
         add_frame(walk, callee);
 }
 
-static bool is_in_probe_stub(uintptr_t pc) {
+bool pp_is_in_probe_stub(uintptr_t pc) {
     PP_FOR_EACH_MODULE(module) {
         if (module->stubs && pc - (uintptr_t)module->stubs < module->stubs_size)
             return true;
@@ -112,7 +112,7 @@ static struct pp_instruction *outside_objects(const struct pp_walk *walk,
         signal_return.flags = PP_IN_STARTUP_CODE;
         return &signal_return;
     }
-    if (is_in_probe_stub(pc)) {
+    if (pp_is_in_probe_stub(pc)) {
         probe_stub.marker = PP_SITE_RUNTIME;
         probe_stub.flags = PP_IN_RUNTIME | PP_IN_STARTUP_CODE;
         *rule = &pp_stub_rule;

@@ -43,6 +43,8 @@ void pp_walk_from_signal(struct pp_walk *walk, const ucontext_t *context);
    Returns false once the walk is over. */
 bool pp_walk_on(struct pp_walk *walk);
 
+bool pp_is_in_probe_stub(uintptr_t pc);
+
 /* Walks to the end, and drops the start-up code that lies outside the path's root. */
 void pp_finish_walk(struct pp_walk *walk);
 

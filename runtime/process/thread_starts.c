@@ -120,11 +120,11 @@ static int start_main(int argc, char **argv, char **environment) {
 }
 
 /* Only a runtime that was loaded with the program is in time for this. Otherwise the program was
-   built with the plugin, whose main makes no tail call. */
-PP_WRAPPER int __wrap___libc_start_main(main_function *main, long a, long b, long c, long d, long e,
-                                        long f) {
+   built with the plugin, whose main makes no tail call. This one does, and so leaves no frame. */
+PP_WRAPPER long __wrap___libc_start_main(main_function *main, long a, long b, long c, long d,
+                                         long e, long f) {
     programs_main = main;
-    return (int)pp_real[PP_CALL___libc_start_main]((long)start_main, a, b, c, d, e, f);
+    return pp_real[PP_CALL___libc_start_main]((long)start_main, a, b, c, d, e, f);
 }
 
 void pp_adopt_first_thread(void) {

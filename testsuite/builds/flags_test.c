@@ -66,6 +66,12 @@ Test(flags, static_programs) {
     check_build("", "-static " STATIC_LIBS);
     check_build("-fPIE", "-static-pie -Wl,--gc-sections " STATIC_LIBS);
     check_build("", STATIC_LIBS);
+    /* The plugin's own calls need no --wrap. */
+    run_ok("$CC -O2 -static $PLUGIN $PROGRAMS/small.c -Wl,--whole-archive "
+           "$BUILD/lib/libprofplug.a -Wl,--no-whole-archive,--eh-frame-hdr -o small");
+    yajl_val report = record_ok("on", "./small");
+    expect_text(text_at(report, "descriptors[*].stack[*]"), "main;leak");
+    expect_number(number_at(report, "locks[name=tally_lock].locked"), 3);
 
     expect_outcome(run("$CC -static $PLUGIN $PROGRAMS/small.c -o small"), SILENT_SUCCESS);
     struct outcome unlinked = record("fd", "./small");

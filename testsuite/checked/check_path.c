@@ -47,6 +47,12 @@ static _Unwind_Reason_Code compare_frame(struct _Unwind_Context *context, void *
     if (flags & PP_IN_RUNTIME)
         return _URC_NO_REASON;
 
+    /* A signal may land in a probe's stub, which libgcc cannot get past. */
+    if (is_interrupted && pp_is_in_probe_stub(address)) {
+        comparison->next = comparison->walk->frame_count;
+        return _URC_END_OF_STACK;
+    }
+
     const struct pp_instruction *own = next_real_frame(comparison);
     comparison->address = address;
     if (own && own->address && own->address != address)

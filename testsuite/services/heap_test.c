@@ -1,5 +1,18 @@
 #include "server.h"
 
+#include <string.h>
+
+/* A function's blocks may have several paths, through the forms of operator new for one. */
+static int64_t largest_of(const char *lines, const char *glob) {
+    int64_t largest = 0;
+    char *rest = formatted("%s", lines);
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        int64_t value = folded_total(formatted("%s\n", line), glob);
+        largest = value > largest ? value : largest;
+    }
+    return largest;
+}
+
 static void check_every_form(const char *flags) {
     static const struct {
         const char *path;
@@ -18,7 +31,7 @@ static void check_every_form(const char *flags) {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         expect_number(folded_total(total, forms[i].path), forms[i].total);
         expect_number(folded_total(live, forms[i].path), forms[i].live);
-        expect_number(folded_total(largest, forms[i].path), forms[i].largest);
+        expect_number(largest_of(largest, forms[i].path), forms[i].largest);
     }
 }
 

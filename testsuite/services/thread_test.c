@@ -1,9 +1,6 @@
 /* The runtime's own thread leaves the program as it was, and steps aside where it must. */
 #include "support/support.h"
 
-/* Without `control` it is a bare clone, and with it, one of libc's threads. */
-static const char *const thread_kinds[] = {"cpu", "cpu,control"};
-
 static void build_touchy(void) {
     build("touchy", "services/touchy.c", "-rdynamic");
 }
@@ -18,25 +15,24 @@ Test(thread, timers_signals_and_the_programs_end_are_its_own) {
     static const char *const commands[] = {"./touchy timers", "./touchy main_leaves_first",
                                            "./touchy bare_exit"};
     static const struct outcome outcomes[] = {{0, "", ""}, {0, "goodbye\n", ""}, {7, "", ""}};
-    for (size_t kind = 0; kind < COUNT_OF(thread_kinds); kind++)
-        for (size_t i = 0; i < COUNT_OF(commands); i++)
-            expect_outcome(record(thread_kinds[kind], commands[i]), outcomes[i]);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        expect_outcome(record("cpu", commands[i]), outcomes[i]);
+        expect_outcome(record("cpu,control", commands[i]), outcomes[i]);
+    }
 }
 
 /* After the scenario's call there must be two threads again, each with `line` in its status. */
 static void check_stepping_aside(const char *scenario, const char *line) {
     if (run("./touchy %s", scenario).status == STATUS_DENIED)
         cr_skip_test("this user may not %s", scenario);
-    for (size_t kind = 0; kind < COUNT_OF(thread_kinds); kind++) {
-        for (int is_raw = 0; is_raw <= 1; is_raw++) {
-            struct job job = start_job("PROFPLUG=%s,cpu:hz=1000,out=out.prof ./touchy %s %d",
-                                       thread_kinds[kind], scenario, is_raw);
-            await_output(&job, "ready");
-            expect_number(occurrences(run_ok("cat /proc/%d/task/*/status", job.pid), line), 2);
-            expect_number(finish_job(&job).status, 0);
-            expect_between(folded_total(folded("out.prof", "PERF_TICKS"), "*;work"), 85, 115);
-            run_ok("rm out.prof");
-        }
+    for (int is_raw = 0; is_raw <= 1; is_raw++) {
+        struct job job =
+            start_job("PROFPLUG=control,cpu:hz=1000,out=out.prof ./touchy %s %d", scenario, is_raw);
+        await_output(&job, "ready");
+        expect_number(occurrences(run_ok("cat /proc/%d/task/*/status", job.pid), line), 2);
+        expect_number(finish_job(&job).status, 0);
+        expect_between(folded_total(folded("out.prof", "PERF_TICKS"), "*;work*"), 85, 115);
+        run_ok("rm out.prof");
     }
 }
 

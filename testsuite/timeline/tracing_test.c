@@ -47,8 +47,9 @@ Test(tracing, the_blocks_of_all_threads_form_runs_that_a_reader_can_pass_over) {
         cr_assert(block->record.type == PP_TRACE_BLOCK);
         followers += (int64_t)block->followers;
     }
-    /* Only the threads' own first records come between blocks. */
-    expect_between((int64_t)blocks->count - followers, 1, 5);
+    /* Only each thread's first records and paths come between blocks. */
+    expect_between((int64_t)blocks->count, 1000, INT64_MAX);
+    expect_between((int64_t)blocks->count - followers, 1, 25);
 }
 
 Test(tracing, a_ring_keeps_the_newest_and_says_what_it_lost) {

@@ -2,9 +2,13 @@
 #include "../scenarios.h"
 #include "burn.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <setjmp.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #define BURNER(name)                                                                               \
@@ -25,10 +29,10 @@ static void stay_on_one_core(char **arguments) {
 }
 
 SCENARIO(split) {
-    for (int i = 0; i < 20; i++) {
-        sixty(30000);
-        thirty(15000);
-        ten(5000);
+    for (int i = 0; i < 2; i++) {
+        sixty(300000);
+        thirty(150000);
+        ten(50000);
     }
     printf("%ld\n", cpu_us(CLOCK_THREAD_CPUTIME_ID));
 }
@@ -61,6 +65,67 @@ SCENARIO(leaves) {
     while (cpu_us(CLOCK_THREAD_CPUTIME_ID) < 200000)
         for (int i = 0; i < 100000; i++)
             x = leaf(x);
+}
+
+KEEP void spin(long turns) {
+    volatile unsigned long x = 1;
+    for (long i = 0; i < turns; i++)
+        x = ~0UL / (~0UL / (~0UL / (x % 1021 + 3) + 1) + 1); /* hot */
+}
+
+SCENARIO(one_hot_line) {
+    while (cpu_us(CLOCK_THREAD_CPUTIME_ID) < 200000)
+        spin(100000);
+}
+
+KEEP void read_zeros(int zeros) {
+    static char block[1 << 22];
+    CHECK(read(zeros, block, sizeof block) > 0);
+}
+
+/* Prints the milliseconds that the kernel says it took. */
+SCENARIO(in_kernel_and_out) {
+    int zeros = open("/dev/zero", O_RDONLY);
+    while (cpu_us(CLOCK_THREAD_CPUTIME_ID) < 300000)
+        read_zeros(zeros);
+    while (cpu_us(CLOCK_THREAD_CPUTIME_ID) < 600000)
+        spin(100000);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%ld\n", usage.ru_stime.tv_sec * 1000 + usage.ru_stime.tv_usec / 1000);
+}
+
+static void work_in_handler(int signal) {
+    (void)signal;
+    work(100000);
+}
+
+/* The stack has room for one signal's frame, and a guard page below. */
+SCENARIO(small_signal_stack) {
+    size_t page = (size_t)getpagesize(), size = (size_t)sysconf(_SC_MINSIGSTKSZ) + 2048;
+    char *pages = mmap(NULL, page + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(mprotect(pages + page, size, PROT_READ | PROT_WRITE) == 0);
+    stack_t given = {.ss_sp = pages + page, .ss_size = size}, seen;
+    CHECK(sigaltstack(&given, NULL) == 0 && sigaltstack(NULL, &seen) == 0);
+    CHECK(seen.ss_sp == given.ss_sp && seen.ss_size == size);
+    work(1); /* the loader binds its calls here, which takes much stack */
+    struct sigaction action = {.sa_handler = work_in_handler, .sa_flags = SA_ONSTACK};
+    CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
+}
+
+static sigjmp_buf before_crash;
+
+KEEP void on_crash(int signal) {
+    work(50000);
+    siglongjmp(before_crash, signal);
+}
+
+SCENARIO(surviving_a_crash) {
+    CHECK(signal(SIGSEGV, on_crash) == SIG_DFL);
+    if (!sigsetjmp(before_crash, 1))
+        raise(SIGSEGV);
+    sixty(100000);
+    CHECK(signal(SIGSEGV, SIG_DFL) == on_crash);
 }
 
 KEEP void *fill(void *block, size_t size) {
