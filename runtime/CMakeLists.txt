@@ -2,8 +2,8 @@ string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
 
 set(sources
   api/api.c api/commands.c api/counters.c api/events.c api/names.c
-  base/calls_${processor}.S base/clock.c base/elf_symbols.c base/file_length.c base/glob.c
-  base/map.c base/message.c
+  base/calls_${processor}.S base/clock.c base/elf_symbols.c base/file_length.c
+  base/glob.c base/map.c base/message.c
   base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
   base/system.c base/text.c base/totals.c
   code/instructions.c code/machine_${processor}.c code/module_index.c code/modules.c code/objects.c
@@ -53,7 +53,9 @@ target_compile_options(profplug_runtime_flags INTERFACE
 # The tests link these again, with a capture that checks every path.
 add_library(profplug_shared_objects OBJECT ${sources} code/bind_dynamic.c)
 target_link_libraries(profplug_shared_objects PUBLIC profplug_runtime_flags)
-target_link_options(profplug_shared_objects INTERFACE
+# The start files do nothing that the runtime needs. Where they lack the notes of CET or BTI, as on
+# Debian 12, the runtime would too, and loading it would turn that protection off or fail.
+target_link_options(profplug_shared_objects INTERFACE -nostartfiles
   "LINKER:-z,now,-z,nodelete,--no-undefined,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 add_library(profplug_runtime SHARED paths/capture.c)

@@ -113,8 +113,12 @@ static void in_child_of_libc(void) {
     in_child(true);
 }
 
+/* pthread_atfork is linked in from libc_nonshared.a, which may lack the notes of CET and BTI. */
+int register_fork_handlers(void (*before)(void), void (*parent)(void), void (*child)(void),
+                           void *module) __asm__("__register_atfork");
+
 void pp_watch_forks(void) {
-    pthread_atfork(pp_before_fork, in_parent, in_child_of_libc);
+    register_fork_handlers(pp_before_fork, in_parent, in_child_of_libc, NULL);
 }
 
 long pp_after_bare_fork(long child) {

@@ -25,7 +25,12 @@ __wrap_vfork:
         mov %rax, %rcx
         pop %rax
         pop %rax
-        notrack jmp *%rcx
+        test %eax, %eax
+        jz 1f
+        push %rcx
+        ret
+        /* The child also shares the processor's shadow stack, whose entry the parent still needs. */
+1:      notrack jmp *%rcx
         .cfi_endproc
 
         .section .note.GNU-stack, "", @progbits
