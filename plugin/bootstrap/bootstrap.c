@@ -9,8 +9,11 @@
 /* RTLD_NOW | RTLD_GLOBAL: later modules find this runtime, wherever theirs was to be. */
 enum { LOAD_FLAGS = 0x102, LONGEST_PATH = 1024, LONGEST_REASON = 512 };
 
+/* LM_ID_BASE. A module that dlmopen loads shares the program's runtime, so a process has one. */
+enum { PROGRAMS_NAMESPACE = 0 };
+
 struct loader {
-    void *(*dlopen)(const char *, int);
+    void *(*dlmopen)(long, const char *, int);
     char *(*dlerror)(void);
     char reason[LONGEST_REASON]; /* for the first failure, since the later tries are guesses */
 };
@@ -41,7 +44,7 @@ static void note_failure(struct loader *loader) {
 }
 
 static void *load(struct loader *loader, const char *path) {
-    void *library = loader->dlopen(path, LOAD_FLAGS);
+    void *library = loader->dlmopen(PROGRAMS_NAMESPACE, path, LOAD_FLAGS);
     if (!library)
         note_failure(loader);
     return library;
@@ -78,15 +81,15 @@ static void *load_runtime(const struct pp_bootstrap *module, struct loader *load
 
 static void load_and_register(struct pp_bootstrap *module) {
     struct loader loader;
-    loader.dlopen = module->dlsym ? module->dlsym(NULL, "dlopen") : NULL;
-    if (!loader.dlopen || !module->secure_getenv) {
+    loader.dlmopen = module->dlsym ? module->dlsym(NULL, "dlmopen") : NULL;
+    if (!loader.dlmopen || !module->secure_getenv) {
         say(module, "profplug: not recording: link a static program with "
                     "$(profplug libs --static)\n");
         return;
     }
     loader.dlerror = module->dlsym(NULL, "dlerror");
     loader.reason[0] = '\0';
-    void *entry = module->dlsym(NULL, PP_REGISTER_NAME);
+    void *entry = module->dlsym(load(&loader, NULL), PP_REGISTER_NAME);
     void *runtime = entry ? NULL : load_runtime(module, &loader);
     if (runtime)
         entry = module->dlsym(runtime, PP_REGISTER_NAME);
@@ -96,7 +99,7 @@ static void load_and_register(struct pp_bootstrap *module) {
     }
     note_failure(&loader);
     /* A lookup that succeeds also clears the error that the program's dlerror would find. */
-    module->dlsym(NULL, "dlopen");
+    module->dlsym(NULL, "dlmopen");
     say(module, "profplug: not recording: cannot load ");
     say(module, module->runtime_path);
     say(module, " (");
