@@ -2,7 +2,7 @@ string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
 
 set(sources
   api/api.c api/commands.c api/counters.c api/events.c api/names.c
-  base/calls_${processor}.S base/clock.c base/elf_symbols.c base/file_length.c
+  base/blind_spots.c base/calls_${processor}.S base/clock.c base/elf_symbols.c base/file_length.c
   base/glob.c base/map.c base/message.c
   base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
   base/system.c base/text.c base/totals.c

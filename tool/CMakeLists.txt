@@ -52,7 +52,7 @@ add_library(profplug_tool_parts STATIC
   reader/trace.c
   reader/writer.c
 
-  model/foreign_code.c
+  model/blind_spots.c model/foreign_code.c
   model/locks.c
   model/merge_counters.c
   model/merge_descriptors.c

@@ -4,8 +4,11 @@
    static data among them, so a function's address is still the same wherever it is taken. */
 #include "code/wrappers.h"
 
+#include "base/blind_spots.h"
 #include "base/elf_symbols.h"
+#include "base/recording.h"
 #include "base/text.h"
+#include "code/objects.h"
 #include "profplug/abi.h"
 
 #include <dlfcn.h>
@@ -59,6 +62,29 @@ static void close_window(const struct window *window) {
         pp_protect(window->start, window->end, window->protection);
 }
 
+/* Some linkers put the symbols in the segment of the code, after the headers and before the
+   relocations. Where code may not be made writable, the pages that hold only such tables stop
+   being executable, which they never needed to be. */
+static bool open_symbols(struct window *window, const struct pp_dynamic *dynamic,
+                         const Elf64_Phdr *segment) {
+    if (open_window(window))
+        return true;
+    uintptr_t names = (uintptr_t)dynamic->names;
+    uintptr_t end = (uintptr_t)(dynamic->data.entries + dynamic->data.count) & ~(pp_page_size - 1);
+    if (segment->p_offset || names < (uintptr_t)dynamic->symbols || end < names ||
+        end > window->end)
+        return false;
+    *window = (struct window){window->start, end, PROT_READ, false};
+    return open_window(window);
+}
+
+static void note_unbound(const struct row *row) {
+    pp_add_blind_spot(PP_BLIND_UNBOUND, row->words == PP_WORD_FD     ? PP_WORD_FD
+                                        : row->words == PP_WORD_LOCK ? PP_LOCK_WORDS
+                                        : row->words == PP_WORD_MEM  ? PP_MEM_WORDS
+                                                                     : 0);
+}
+
 static size_t filter_bit(uintptr_t address) {
     return address / 16 % FILTER_BITS;
 }
@@ -109,8 +135,16 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
                                        : NULL;
         if (!current)
             continue;
-        if (!window.is_open && (is_programs_own(object, &dynamic) || !open_window(&window)))
+        if (!window.is_open && is_programs_own(object, &dynamic)) {
+            if (is_wanted(&rows[PP_CALL_malloc], binder->words, object) &&
+                pp_current_definition(&dynamic, "malloc"))
+                pp_add_blind_spot(PP_BLIND_OWN_MALLOC, PP_MEM_WORDS);
             return 0;
+        }
+        if (!open_symbols(&window, &dynamic, segment)) {
+            note_unbound(row);
+            continue;
+        }
         Elf64_Addr value = current->st_value;
         size_t bit = filter_bit(dynamic.bias + value);
         binder->filter[bit / 8] |= 1 << bit % 8;
@@ -209,6 +243,8 @@ static void redirect_slots(const struct binder *binder, const struct dl_phdr_inf
         bool in_relro = (uintptr_t)slot - relro->start < relro->end - relro->start;
         if (segment && (segment->p_flags & PF_W) && (!in_relro || open_window(relro)))
             pp_publish(slot, (uintptr_t)row->wrapper);
+        else if (segment)
+            note_unbound(row);
     }
 }
 

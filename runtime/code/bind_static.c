@@ -2,6 +2,7 @@
    definitions here in place of its own weak stubs. Other code needs the linker's --wrap. */
 #include "code/wrappers.h"
 
+#include "base/blind_spots.h"
 #include "base/message.h"
 #include "base/recording.h"
 
@@ -41,10 +42,11 @@ pp_real_function *pp_real[PP_CALL_COUNT] = {
 
 void pp_bind_wrappers(uint32_t words) {
     static bool has_complained;
-    if ((words & PP_WORD_MEM) && (pp.counting & PP_MEM_WORDS) && !real_malloc && !has_complained) {
+    if (!(words & PP_WORD_MEM) || real_malloc)
+        return;
+    pp_add_blind_spot(PP_BLIND_STATIC_LINK, PP_MEM_WORDS);
+    if ((pp.counting & PP_MEM_WORDS) && !has_complained) {
         pp_say("the heap is not recorded: link with all of $(profplug libs --static)");
-        pp.header->words &= ~PP_MEM_WORDS;
-        pp.header->counting = pp.counting &= ~PP_MEM_WORDS;
         has_complained = true;
     }
 }

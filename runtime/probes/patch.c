@@ -1,5 +1,6 @@
 #include "probes/patch.h"
 
+#include "base/blind_spots.h"
 #include "base/message.h"
 #include "base/recording.h"
 #include "probes/choice.h"
@@ -148,6 +149,7 @@ void pp_patch_module(struct pp_loaded_module *module) {
             function->probed_for = function->probed_for ? function->wanted_for : 0;
         }
         pp_lose(PP_LOSS_PROBES, plan.functions_wanted);
+        pp_add_blind_spot(PP_BLIND_NO_PROBES, plan.functions_wanted ? PP_PROBED_WORDS : 0);
     }
     if (result < 0 && plan.functions_wanted && !has_complained) {
         has_complained = true;

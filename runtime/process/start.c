@@ -1,6 +1,7 @@
 #include "process/start.h"
 
 #include "api/api.h"
+#include "base/blind_spots.h"
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/options.h"
@@ -18,6 +19,7 @@
 #include "process/threads.h"
 #include "service/thread.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -34,6 +36,7 @@ bool pp_begin_recording(void) {
     header->trace_mode = pp_options.trace_mode;
     header->sample_ns = 1000000000 / pp_options.sample_hz;
     pp_describe_process();
+    pp_describe_blind_spots();
     pp_describe_counters(pp.counting);
     pp_name_probed_functions();
     pp_describe_clock();
@@ -52,8 +55,8 @@ static void complain(void *context, const char *message) {
 /* If the heap's calls were bound only when `mem` is started, a pointer to free that the program had
    stored would cause false leaks. */
 static void bind_wrappers(void) {
-    pp_bind_wrappers(pp.tracked |
-                     (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0));
+    uint32_t words = pp.tracked | (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0);
+    pp_bind_wrappers(words);
 }
 
 static void start(void) {
@@ -87,10 +90,19 @@ static void start(void) {
     pp_begin_service(true);
 }
 
+/* A thread that an earlier constructor started may load a module meanwhile, and must wait. */
 static void start_once(void) {
+    static uint32_t lock;
     static bool has_started;
-    if (!__atomic_exchange_n(&has_started, true, __ATOMIC_ACQ_REL))
+    static __thread bool is_starting;
+    if (pp_load(&has_started) || is_starting)
+        return;
+    is_starting = true;
+    pp_lock_word(&lock);
+    if (!has_started)
         start();
+    pp_publish(&has_started, true);
+    pp_unlock_word(&lock);
 }
 
 #ifndef PROFPLUG_STATIC
@@ -102,10 +114,18 @@ __attribute__((constructor)) static void on_load(void) {
 }
 #endif
 
+static void note_other_namespace(void) {
+    pp_add_blind_spot(PP_BLIND_NAMESPACE, PP_WORD_FD | PP_LOCK_WORDS | PP_MEM_WORDS);
+}
+
 void profplug_register(struct pp_bootstrap *bootstrap) {
     start_once();
     if (!pp.tracked)
         return;
+    pp_remove_blind_spot(PP_BLIND_NO_PLUGIN);
+    if (bootstrap->abi_version <= PP_ABI_VERSION && bootstrap->errno_location &&
+        bootstrap->errno_location() != &errno)
+        note_other_namespace();
     struct pp_loaded_module *module = pp_add_module(bootstrap);
     if (module) {
         pp_offer_api(bootstrap);
@@ -121,4 +141,11 @@ PP_WRAPPER int __wrap_dlclose(void *handle) {
         pp_drop_unloaded_modules();
     pp_count_unloading(-1);
     return result;
+}
+
+/* The loader finds the caller's search path by the return address, so this ends in a jump. */
+PP_WRAPPER long __wrap_dlmopen(Lmid_t namespace, const char *path, int flags) {
+    if (namespace != LM_ID_BASE && pp.tracked && !pp_local.suspensions)
+        note_other_namespace();
+    return pp_real[PP_CALL_dlmopen](namespace, path, flags);
 }

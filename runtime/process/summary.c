@@ -1,5 +1,6 @@
 #include "process/summary.h"
 
+#include "base/blind_spots.h"
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -33,32 +34,51 @@ static void flush(struct pp_text *line) {
     *line = pp_text_in(line->buffer, line->size);
 }
 
+/* Says what hindered the words, and returns those that have a figure: a hindered one has no zero.
+ */
+static uint32_t words_with_figures(const uint64_t totals[PP_TOTALS]) {
+    uint32_t saw_nothing =
+        (totals[PP_TOTAL_FD_USED] ? 0 : PP_WORD_FD) |
+        (totals[PP_TOTAL_LOCK_COUNT] || totals[PP_TOTAL_LOCK_CONTENDED] ? 0 : PP_LOCK_WORDS) |
+        (totals[PP_TOTAL_CALL_COUNT] ? 0 : PP_WORD_CALLS) |
+        (totals[PP_TOTAL_CALL_TIME] ? 0 : PP_WORD_TIME) |
+        (totals[PP_TOTAL_MEM_TOTAL] ? 0 : PP_MEM_WORDS);
+    uint32_t words = pp.header->words;
+    for (enum pp_blind_spot spot = 0; spot < PP_BLIND_SPOT_KINDS; spot++) {
+        if (pp_words_hindered_by(spot))
+            pp_say("incomplete: ", pp_blind_spot_text(spot));
+        words &= ~(pp_words_hindered_by(spot) & saw_nothing);
+    }
+    return words;
+}
+
 static void print_totals(struct pp_text *line, const uint64_t totals[PP_TOTALS]) {
     const struct pp_header *header = pp.header;
-    if (header->words & PP_WORD_FD_USED)
+    uint32_t words = words_with_figures(totals);
+    if (words & PP_WORD_FD_USED)
         append_figure(line, "  FD_USED ", totals[PP_TOTAL_FD_USED], "");
-    if (header->words & PP_WORD_FD_LIVE) {
+    if (words & PP_WORD_FD_LIVE) {
         append_figure(line, "  FD_LIVE ", totals[PP_TOTAL_FD_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->descriptors.peak, ")");
     }
-    if (header->words & PP_WORD_LOCK)
+    if (words & PP_WORD_LOCK)
         append_figure(line, "  LOCK_COUNT ", totals[PP_TOTAL_LOCK_COUNT], "");
-    if (header->words & PP_LOCK_WORDS) {
+    if (words & PP_LOCK_WORDS) {
         append_figure(line, "  LOCK_CONTENDED ", totals[PP_TOTAL_LOCK_CONTENDED], "");
         append_duration(line, "  LOCK_WAIT ", totals[PP_TOTAL_LOCK_WAIT]);
     }
     flush(line);
-    if (header->words & PP_WORD_CALLS)
+    if (words & PP_WORD_CALLS)
         append_figure(line, "  CALL_COUNT ", totals[PP_TOTAL_CALL_COUNT], "");
-    if (header->words & PP_WORD_TIME)
+    if (words & PP_WORD_TIME)
         append_duration(line, "  CALL_TIME ", totals[PP_TOTAL_CALL_TIME]);
-    if (header->words & PP_WORD_CPU)
+    if (words & PP_WORD_CPU)
         append_figure(line, "  PERF_TICKS ", totals[PP_TOTAL_PERF_TICKS], "");
-    if (header->words & PP_MEM_WORDS) {
+    if (words & PP_MEM_WORDS) {
         append_figure(line, "  MEM_TOTAL ", totals[PP_TOTAL_MEM_TOTAL], "");
         append_figure(line, "  MEM_LIVE ", totals[PP_TOTAL_MEM_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->heap.peak, ")");
-        pp_append(line, header->words & PP_WORD_MEM_SAMPLE ? ", estimated" : "");
+        pp_append(line, words & PP_WORD_MEM_SAMPLE ? ", estimated" : "");
     }
     flush(line);
 }

@@ -68,7 +68,8 @@ Test(loading, where_code_cannot_be_written_only_calls_are_missing) {
     expect_text(text_at(report, "descriptors[*].stack[*]"), "main;leak");
     expect_number(number_at(report, "descriptors[0].line"), line_in_program("small.c", "open("));
     expect_number(number_at(report, "locks[name=tally_lock].locked"), 3);
-    expect_number(number_at(report, "counters.CALL_COUNT.total"), 0);
+    expect_number(count_at(report, "counters.CALL_COUNT"), 0);
+    expect_contains(text_at(report, "missing[kind=blind].message"), "`calls`, `time` saw nothing");
     expect_contains(text_at(report, "missing[kind=lost].message"), "without probes");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "model/blind_spots.h"
 
 #include <string.h>
 
@@ -32,6 +33,25 @@ static void add_losses(struct list *gaps, const struct model *model) {
             dropped += thread->events_dropped;
     add_gap(gaps, "events_dropped", false, dropped,
             text_format("the trace had no room for %s", format_plural(dropped, "event")));
+}
+
+static void add_blind_spot(struct list *gaps, const struct model *model, enum pp_blind_spot spot,
+                           bool is_partial) {
+    uint32_t words = 0;
+    int64_t count = 0;
+    LIST_EACH (const struct process, process, &model->processes) {
+        uint32_t own = process->blind_spots[spot] & (is_partial ? process->words : ~process->words);
+        words |= own;
+        count += own && *word_names(own);
+    }
+    if (!count)
+        return;
+    const char *where =
+        model->processes.count > 1 ? text_format(" in %s", format_plural(count, "process")) : "";
+    add_gap(gaps, is_partial ? "partly_blind" : "blind", true, count,
+            text_format("%s %s%s: %s", word_names(words),
+                        is_partial ? "may have missed events" : "saw nothing", where,
+                        blind_spot_text(spot)));
 }
 
 static const char *when_full(const struct process *process) {
@@ -174,6 +194,10 @@ struct list find_gaps(const struct model *model) {
     struct list gaps = {0};
     LIST_EACH (const char, sentence, &model->unread)
         add_gap(&gaps, "unread", true, 1, sentence);
+    for (enum pp_blind_spot spot = 0; spot < PP_BLIND_SPOT_KINDS; spot++) {
+        add_blind_spot(&gaps, model, spot, false);
+        add_blind_spot(&gaps, model, spot, true);
+    }
     add_process_gaps(&gaps, model);
     add_losses(&gaps, model);
     add_partial_counters(&gaps, model);

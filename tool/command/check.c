@@ -128,7 +128,7 @@ static void resolve_limit(struct limit *limit, const struct model *model) {
     limit->is_peak = dot && strcasecmp(dot, ".peak") == 0;
     const struct counter *counter = limit->counter =
         counter_named(model, limit->is_peak ? text_copy(name, (size_t)(dot - name)) : name);
-    if (!counter->is_recorded)
+    if (!counter->is_recorded && !counter->blindness)
         fail("%s", explain_unrecorded(counter));
     if (limit->is_peak && counter->kind != COUNTER_LEVEL)
         fail("%s has no peak; FD_LIVE and MEM_LIVE do", counter->name);
@@ -176,9 +176,15 @@ static const char *what_was_checked(const struct check *check) {
         list_add(&parts, "locks");
     else if (model_counter(check->model, COUNTER_LOCK_WAIT)->is_recorded)
         list_add(&parts, "deadlocks");
-    if (check->limits.count)
-        list_add(&parts, format_plural((int64_t)check->limits.count, "limit"));
-    return text_join(&parts, ", ");
+    int64_t limits = 0, blind_limits = 0;
+    LIST_EACH (const struct limit, limit, &check->limits)
+        ++*(limit->counter->blindness ? &blind_limits : &limits);
+    if (limits)
+        list_add(&parts, format_plural(limits, "limit"));
+    /* The right words were given, so this is a gap in the recording, not the user's mistake. */
+    bool was_blind = blind_limits || model_counter(check->model, COUNTER_FD_LIVE)->blindness ||
+                     model_counter(check->model, COUNTER_LOCK_WAIT)->blindness;
+    return was_blind && !parts.count ? "nothing" : text_join(&parts, ", ");
 }
 
 int command_check(int argc, char **argv) {

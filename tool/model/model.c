@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "base/pool.h"
+#include "model/blind_spots.h"
 #include "reader/locate.h"
 
 #include <profplug.h>
@@ -93,6 +94,13 @@ static struct process *describe_process(struct resolver *resolver) {
     };
     for (size_t loss = 0; loss < PP_LOSS_KINDS; loss++)
         process->losses[loss] = (int64_t)header->losses[loss];
+    for (size_t spot = 0; spot < PP_BLIND_SPOT_KINDS; spot++)
+        process->blind_spots[spot] = header->blind_spots[spot] & header->words;
+    /* It shows a moment in the process's life, so what was open then need not be a leak. */
+    if (was_stopped(header)) {
+        process->state = PROCESS_SNAPSHOT;
+        process->reason = "recording stopped";
+    }
     return process;
 }
 
@@ -160,6 +168,7 @@ void model_finish(struct model *model) {
             settle(model, total);
             counter->total.peak += total->amount.peak;
         }
+    withdraw_blind_words(model);
 }
 
 static bool has_threads(const struct model *model) {

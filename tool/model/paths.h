@@ -32,11 +32,12 @@ struct counter {
     size_t id;        /* its place in model.counters; the built-in ones come first */
     enum unit unit;
     enum counter_kind kind;
-    bool is_own;         /* the program counted it through profplug.h */
-    bool is_estimate;    /* some of it was scaled up from samples */
-    bool is_recorded;    /* by some process */
-    bool is_partial;     /* some process did not record it */
-    struct amount total; /* its peak is the processes', not the paths' */
+    bool is_own;           /* the program counted it through profplug.h */
+    bool is_estimate;      /* some of it was scaled up from samples */
+    bool is_recorded;      /* by some process */
+    bool is_partial;       /* some process did not record it */
+    const char *blindness; /* why it is not recorded though its word was on, or NULL */
+    struct amount total;   /* its peak is the processes', not the paths' */
 };
 
 /* An executable or a shared object. */

@@ -38,6 +38,8 @@ struct process {
     int full_errno;
     int64_t started_realtime_ns, counting_since_ns, duration_ns;
     int64_t losses[PP_LOSS_KINDS];
+    /* The words that were on and that each hindered. One that saw nothing has left `words`. */
+    uint32_t blind_spots[PP_BLIND_SPOT_KINDS];
 
     struct charge *totals; /* of all counters but the program's own */
     struct list threads;   /* struct thread */

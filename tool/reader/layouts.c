@@ -36,7 +36,7 @@ const size_t shared_least_size[RECORD_TYPES] = {
 
 FROZEN(SIZE(pp_record, 8) && AT(pp_record, type, 0, 4) && AT(pp_record, units, 4, 4));
 FROZEN(SIZE(pp_string, 8) && REST(pp_string, text, 8));
-FROZEN(SIZE(pp_header, 512) && AT(pp_header, magic, 0, 8) && AT(pp_header, version, 8, 4) &&
+FROZEN(SIZE(pp_header, 576) && AT(pp_header, magic, 0, 8) && AT(pp_header, version, 8, 4) &&
        AT(pp_header, state, 12, 4) && AT(pp_header, used, 16, 8) && AT(pp_header, words, 24, 4) &&
        AT(pp_header, counting, 28, 4) && AT(pp_header, pid, 32, 4) &&
        AT(pp_header, parent_pid, 36, 4) && AT(pp_header, rank, 40, 4) &&
@@ -54,7 +54,8 @@ FROZEN(SIZE(pp_header, 512) && AT(pp_header, magic, 0, 8) && AT(pp_header, versi
        AT(pp_header, descriptors, 320, 16) && AT(pp_header, heap, 384, 16));
 /* Version 1 has zeros here. */
 FROZEN(AT(pp_header, execs_under_way, 188, 4) && AT(pp_header, ns_per_tick, 448, 8) &&
-       AT(pp_header, pid_namespace, 456, 8) && AT(pp_header, inode, 464, 8));
+       AT(pp_header, pid_namespace, 456, 8) && AT(pp_header, inode, 464, 8) &&
+       AT(pp_header, blind_spots, 472, 64));
 FROZEN(SIZE(pp_clock_pair, 16) && AT(pp_clock_pair, ticks, 0, 8) && AT(pp_clock_pair, ns, 8, 8));
 FROZEN(SIZE(pp_level, 16) && AT(pp_level, value, 0, 8) && AT(pp_level, peak, 8, 8));
 FROZEN(SIZE(pp_function, 16) && AT(pp_function, name, 0, 4) && AT(pp_function, file, 4, 4) &&

@@ -43,8 +43,8 @@ static void map_mailbox(struct client *client) {
              "PROFPLUG. `profplug top %d` and `profplug report %d` work as it is",
              client->pid, client->pid, client->pid);
     if (!recording_get(&recording, recording.header.mailbox, PP_MAILBOX))
-        fail("process %d takes no commands: it is still starting, its recording is full, or it was "
-             "made by a bare clone or _Fork",
+        fail("process %d takes no commands: it is still starting, its recording is full, its "
+             "seccomp filter allows no thread for them, or it was made by a bare clone or _Fork",
              client->pid);
 
     int descriptor = open(file->path, O_RDWR | O_CLOEXEC);

@@ -43,6 +43,15 @@ enum pp_loss {
     PP_LOSS_ROOM = 16,
 };
 
+enum pp_blind_spot {
+#define PP_BLIND_SPOT(name, text) PP_BLIND_##name,
+#include "profplug/blind_spots.def"
+    PP_BLIND_SPOT_KINDS,
+    PP_BLIND_SPOT_ROOM = 16,
+};
+
+#define PP_EVERY_WORD UINT32_MAX
+
 /* The recording's clock and CLOCK_MONOTONIC, read together. */
 struct pp_clock_pair {
     pp_ticks ticks;
@@ -95,6 +104,11 @@ struct pp_header {
     _Alignas(PP_UNIT) uint64_t ns_per_tick;
     uint64_t pid_namespace; /* the inode number of the one that `pid` belongs to, or 0 */
     uint64_t inode;         /* of the file that the process writes, which tells it from a copy */
+
+    /* For each enum pp_blind_spot, the words, on or not, that it keeps from seeing all their
+       events. With PP_EVERY_WORD the recording ended there, as PP_EXITED, while the process went
+       on. */
+    uint32_t blind_spots[PP_BLIND_SPOT_ROOM];
 };
 
 #endif

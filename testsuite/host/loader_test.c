@@ -1,0 +1,55 @@
+/* The runtime beside the dynamic loader's less usual ways. */
+#include "support/support.h"
+
+#define LIBRARY "-DLIBRARY -fPIC -shared"
+
+Test(loader, a_constructor_may_load_a_module_while_threads_run) {
+    static const char *const words[] = {"on", "calls", "time", "trace"};
+    build("module.so", "host/namespaces.c", LIBRARY);
+    build("libearly.so", "host/early.c", LIBRARY);
+    build("program", "host/early.c", "-L. -learly -Wl,-rpath,$PWD");
+    struct outcome dormant = {0, run_ok("./program"), ""};
+    for (size_t round = 0; round < 5 * COUNT_OF(words); round++)
+        expect_outcome(record(words[round % COUNT_OF(words)], "./program"), dormant);
+    record_ok("calls", "./program");
+    expect_number(folded_total(folded("rec", "CALL_COUNT"), "main;churn;step*"), 64);
+}
+
+static void check_namespaces(const char *command, int64_t counted_calls) {
+    expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
+    yajl_val report = report_of("rec");
+    expect_number(count_at(report, "processes[*]"), 1);
+    expect_number(folded_total(folded("rec", "CALL_COUNT"), "*answer"), counted_calls);
+    expect_number(number_at(report, "counters.FD_USED.total"), 1);
+    expect_contains(text_at(report, "missing[kind=partly_blind].message"), "dlmopen");
+}
+
+Test(loader, modules_in_other_namespaces_share_the_one_runtime) {
+    run_ok("mkdir modules");
+    build("modules/module.so", "host/namespaces.c", LIBRARY);
+    build("built", "host/namespaces.c", "-Wl,--enable-new-dtags,-rpath,$PWD/modules");
+    build_plain("plain", "host/namespaces.c", "-Wl,--enable-new-dtags,-rpath,$PWD/modules");
+    check_namespaces("./built", 2);
+    check_namespaces("./plain", 2);
+    build_plain("modules/module.so", "host/namespaces.c", LIBRARY);
+    check_namespaces("./built", 0);
+}
+
+Test(loader, a_runtime_that_cannot_be_loaded_is_explained_in_the_loaders_words) {
+    run_ok("mkdir bare && cp $BUILD/lib/profplug.so bare && echo no >bare/libprofplug.so.0 && "
+           "$CC -O2 -fplugin=bare/profplug.so $PROGRAMS/small.c -o small");
+    struct outcome outcome = record("fd", "./small");
+    expect_number(outcome.status, 0);
+    expect_contains(outcome.err, "libprofplug.so.0: file too short");
+}
+
+/* One object without the note turns the protection off for the whole process, or for itself. */
+Test(loader, the_runtime_is_marked_as_fit_for_control_flow_protection) {
+#ifdef __x86_64__
+    const char *mark = "x86 feature: IBT, SHSTK";
+#else
+    const char *mark = "AArch64 feature: BTI";
+#endif
+    expect_contains(run_ok("LC_ALL=C readelf -n $BUILD/lib/libprofplug.so.0"), mark);
+    expect_contains(run_ok("LC_ALL=C readelf -n $BUILD/lib/libprofplug.a"), mark);
+}
