@@ -3,7 +3,7 @@ string(REGEX MATCH "^[^-]+" processor ${PROFPLUG_TARGET})
 set(sources
   api/api.c api/commands.c api/counters.c api/events.c api/names.c
   base/blind_spots.c base/calls_${processor}.S base/clock.c base/elf_symbols.c base/file_length.c
-  base/glob.c base/map.c base/message.c
+  base/filters.c base/glob.c base/map.c base/message.c
   base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
   base/system.c base/text.c base/totals.c
   code/instructions.c code/machine_${processor}.c code/module_index.c code/modules.c code/objects.c
@@ -21,7 +21,7 @@ set(sources
   paths/tree.c paths/walk.c
   probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
   probes/shadow.c
-  process/confinement.c process/exec.c
+  process/confinement.c process/exec.c process/seccomp.c process/stop.c
   process/exit.c process/fork.c process/identity.c process/start.c process/summary.c
   process/syscall.c process/thread_starts.c process/threads.c process/vfork_${processor}.S
   service/calls.c service/thread.c

@@ -27,7 +27,7 @@ bool pp_stderr_is_unchanged(void) {
 
 /* A failed write raises a signal that would end the program. */
 static void write_without_signal(const struct iovec *pieces, size_t count) {
-    uint64_t mask = pp_block_signals();
+    pp_hold_signals();
     uint64_t pending = 0;
     pp_syscall(SYS_rt_sigpending, &pending, sizeof pending);
     long result = pp_syscall(SYS_writev, 2, pieces, count);
@@ -36,7 +36,7 @@ static void write_without_signal(const struct iovec *pieces, size_t count) {
         struct timespec at_once = {0, 0};
         pp_syscall(SYS_rt_sigtimedwait, &raised, NULL, &at_once, sizeof raised);
     }
-    pp_restore_signals(mask);
+    pp_release_signals();
 }
 
 static struct iovec piece_of(const char *text) {

@@ -1,6 +1,7 @@
 #include "base/recording.h"
 
 #include "base/file_length.h"
+#include "base/filters.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "base/output_file.h"
@@ -38,8 +39,6 @@ static PP_PER_RECORDING struct pp_map strings;
 /* The mapping outlives a fork, until the child replaces it. */
 static size_t mapped_size;
 static bool grows_in_place;
-/* The program has a seccomp filter of its own, which may kill it for a call that it never makes. */
-static bool is_filtered;
 
 static size_t within_limit(size_t size, int resource, unsigned share) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
@@ -168,7 +167,7 @@ static long make_usable(char *start, size_t needed) {
 
 /* The header is written before anything else, so that an early SIGKILL leaves a recording. */
 static long prepare_file(int fd, const struct pp_header *header) {
-    file.length = allowed_length(is_filtered ? SMALLEST_RESERVE : SMALLEST_HOLE);
+    file.length = allowed_length(pp_obeys_filters() ? SMALLEST_RESERVE : SMALLEST_HOLE);
     if (file.length < pp_page_size)
         return -EFBIG;
     long result = pp_syscall(SYS_write, fd, header, PP_HEADER_SIZE);
@@ -252,8 +251,7 @@ void pp_close_recording(void) {
 size_t pp_trim_recording(void) {
     pp_enter_critical();
     size_t length = file.length;
-    if (!is_filtered)
-        shorten(pp_round_up(pp.header->used, pp_page_size));
+    shorten(pp_round_up(pp.header->used, pp_page_size));
     pp_leave_critical();
     return length;
 }
@@ -265,16 +263,15 @@ void pp_untrim_recording(size_t length) {
     pp_leave_critical();
 }
 
-void pp_reserve_room(bool filter_follows) {
+void pp_reserve_room(void) {
     enum { GROWTH = 3, RINGS = 7 };
     pp_enter_critical();
     size_t room = MAX(SMALLEST_RESERVE, GROWTH * file.usable);
     if (pp_options.words & PP_WORD_TRACE)
         room = MAX(room, pp_options.trace_mode == PP_TRACE_STREAM ? PLAIN_CAPACITY
                                                                   : RINGS * pp_options.trace_size);
-    if (!is_filtered && file.path[0] && file.length - file.usable < room / 2)
+    if (file.path[0] && file.length - file.usable < room / 2)
         lengthen(file.usable + room);
-    is_filtered |= filter_follows;
     pp_leave_critical();
 }
 

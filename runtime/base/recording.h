@@ -68,7 +68,7 @@ size_t pp_trim_recording(void);
 void pp_untrim_recording(size_t length);
 
 /* Lengthens the file well ahead of need, while the process still can. */
-void pp_reserve_room(bool filter_follows);
+void pp_reserve_room(void);
 
 /* False in a child that has no recording of its own, and sees its parent's. */
 bool pp_is_recorded_process(void);

@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include "base/filters.h"
 #include "base/recording.h"
 #include "base/text.h"
 
@@ -62,6 +63,7 @@ void pp_unlock_word(uint32_t *lock) {
 
 void pp_hold_signals(void) {
     if (!signal_holds) {
+        pp_count_busy_threads(1);
         uint64_t mask = pp_block_signals();
         mask_before_hold = mask;
     }
@@ -69,12 +71,15 @@ void pp_hold_signals(void) {
 }
 
 void pp_release_signals(void) {
-    if (!--signal_holds)
-        pp_restore_signals(mask_before_hold);
+    if (--signal_holds)
+        return;
+    pp_restore_signals(mask_before_hold);
+    pp_count_busy_threads(-1);
 }
 
 void pp_count_signals_held(int change) {
     signal_holds += (uint32_t)change;
+    pp_count_busy_threads(change);
 }
 
 /* The kernel reads the word as a set of signals to block, and all are blocked already. */
@@ -121,4 +126,5 @@ void pp_forget_recording(void) {
     extern char state_start[] __asm__("__start_profplug_per_recording");
     extern char state_end[] __asm__("__stop_profplug_per_recording");
     pp_zero(state_start, (uintptr_t)state_end - (uintptr_t)state_start);
+    pp_count_busy_threads(signal_holds > 0);
 }

@@ -24,10 +24,11 @@
 #define pp_publish(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
 #define pp_shared_add(place, amount) __atomic_add_fetch(place, amount, __ATOMIC_RELAXED)
 
-/* Returns the kernel's result: a negated errno on failure. */
+/* Returns the kernel's result: a negated errno on failure. It obeys base/filters.h. */
+long pp_system_call(long number, long a, long b, long c, long d, long e, long f);
 #define pp_syscall(...) PP_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define PP_SYSCALL_PADDED(number, a, b, c, d, e, f, ...)                                           \
-    pp_syscall6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+    pp_system_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 /* For a variable that describes the current recording: a forked child starts with it zeroed. */
 #define PP_PER_RECORDING __attribute__((section("profplug_per_recording")))

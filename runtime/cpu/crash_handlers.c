@@ -38,7 +38,7 @@ static any_handler *stand_in_for(int number, any_handler *handler) {
 }
 
 static bool is_watched(int number) {
-    return (pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL)) && is_fatal(number);
+    return is_fatal(number) && ((pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL)) || handlers[number]);
 }
 
 PP_WRAPPER int __wrap_sigaction(int number, const struct sigaction *action, struct sigaction *old) {

@@ -102,8 +102,9 @@ static bool has_filter(void) {
 }
 
 PP_INLINE void count_in_filter(uintptr_t address, int change) {
-    if (!(pp.tracked & PP_WORD_MEM))
-        pp_shared_add(&pp_block_filter[pp_filter_index(address)], (uint32_t)change);
+    uint32_t *filter = pp.tracked & PP_WORD_MEM ? NULL : pp_load(&pp_block_filter);
+    if (filter)
+        pp_shared_add(&filter[pp_filter_index(address)], (uint32_t)change);
 }
 
 bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *replaced) {

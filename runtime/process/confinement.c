@@ -4,20 +4,15 @@
 #include "base/recording.h"
 #include "code/wrappers.h"
 #include "paths/thread.h"
+#include "process/seccomp.h"
 #include "service/calls.h"
 
 #include <linux/sched.h>
-#include <linux/seccomp.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
 static bool is_other_user(long user) {
     return (uid_t)user != (uid_t)-1 && (uid_t)user != (uid_t)pp_syscall(SYS_geteuid);
-}
-
-static bool installs_filter(long number, long first) {
-    return (number == SYS_seccomp && (uint32_t)first <= SECCOMP_SET_MODE_FILTER) ||
-           (number == SYS_prctl && (int)first == PR_SET_SECCOMP);
 }
 
 static bool may_put_file_out_of_reach(long number, const long arguments[]) {
@@ -46,10 +41,9 @@ static bool may_put_file_out_of_reach(long number, const long arguments[]) {
 }
 
 void pp_before_confinement(long number, const long arguments[]) {
-    bool is_filter = installs_filter(number, arguments[0]);
-    if (pp.tracked && !pp_local.suspensions &&
-        (is_filter || may_put_file_out_of_reach(number, arguments)) && pp_is_recorded_process())
-        pp_reserve_room(is_filter);
+    if (pp.tracked && !pp_local.suspensions && may_put_file_out_of_reach(number, arguments) &&
+        pp_is_recorded_process())
+        pp_reserve_room();
 }
 
 long pp_after_confinement(long number, const long arguments[], long result) {
@@ -68,7 +62,8 @@ static long confine_beside_service(long number, const struct pp_call *call) {
 PP_DEFINE_WRAPPER(unshare, confine_beside_service(SYS_unshare, &call))
 PP_DEFINE_WRAPPER(setns, confine_beside_service(SYS_setns, &call))
 PP_DEFINE_WRAPPER(capset, confine_beside_service(SYS_capset, &call))
-PP_DEFINE_WRAPPER(prctl, confine_beside_service(SYS_prctl, &call))
+PP_DEFINE_WRAPPER(prctl, (int)a == PR_SET_SECCOMP ? pp_confine_by_prctl(&call)
+                                                  : confine_beside_service(SYS_prctl, &call))
 
 /* These reach the runtime's own thread too. */
 #define DEFINE_WRAPPER(name, system_call)                                                          \

@@ -4,9 +4,11 @@
 #include "process/confinement.h"
 #include "process/exec.h"
 #include "process/fork.h"
+#include "process/seccomp.h"
 #include "service/calls.h"
 
 #include <linux/sched.h>
+#include <sys/prctl.h>
 
 static bool is_bare_fork(long number, long first, long second) {
 #ifdef SYS_fork
@@ -26,6 +28,9 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
     long result = 0;
     if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
         return result;
+    if (number == SYS_seccomp || (number == SYS_prctl && (int)a == PR_SET_SECCOMP))
+        return pp_confine_by_syscall(
+            &(struct pp_call){.real = real, .arguments = {number, a, b, c, d, e}});
     if (number == SYS_execve || number == SYS_execveat)
         return pp_pass_on_exec(&(struct pp_call){real, .arguments = {number, a, b, c, d, e}});
     pp_before_confinement(number, call.arguments);

@@ -48,7 +48,7 @@ static void vacate(struct pp_seat *seat) {
    destructors. Should one come later still, the seat is not reused while its thread exists. */
 static void on_thread_end(void *value) {
     uintptr_t round = (uintptr_t)value;
-    if (!pp_local.seat)
+    if (!pp_local.seat || !pp.tracked)
         return;
     pp_leave_frames(0); /* those that pthread_exit or a cancellation left */
     if (round < TSS_DTOR_ITERATIONS) {

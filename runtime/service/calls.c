@@ -21,7 +21,7 @@ static long pass_on_parked(const struct pp_call *call, bool must_park) {
 /* No thread may keep privileges that the program gives up. A new one has the caller's. libc itself
    carries a change of user to every thread. */
 static bool gives_up_privileges(long option) {
-    return option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP || option == PR_CAPBSET_DROP ||
+    return option == PR_SET_NO_NEW_PRIVS || option == PR_CAPBSET_DROP ||
            option == PR_SET_SECUREBITS || option == PR_SET_KEEPCAPS;
 }
 
@@ -33,7 +33,6 @@ static bool needs_parking(long number, long first) {
         return pp_is_only_thread();
     case SYS_prctl:
         return gives_up_privileges((int)first);
-    case SYS_seccomp:
     case SYS_landlock_restrict_self:
     case SYS_setns:
     case SYS_capset:

@@ -1,6 +1,7 @@
 #include "service/thread.h"
 
 #include "base/clock.h"
+#include "base/filters.h"
 #include "base/message.h"
 #include "base/own_thread.h"
 #include "code/wrappers.h"
@@ -13,17 +14,44 @@
 #include <link.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
+#include <linux/sched.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 enum {
     STACK_SIZE = 128 << 10,
     LARGEST_STACK_SIZE = 1 << 30,
     LONGEST_SLEEP_NS = 999000000,
+    THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SYSVSEM | CLONE_SIGHAND |
+                   CLONE_THREAD | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
+};
+
+/* The first are libc's, to start and end a thread. */
+static const struct pp_needed_call needed_calls[] = {
+    PP_NEED_TO_TRY(clone3, 1, sizeof(struct clone_args)),
+    PP_NEED_TO_TRY(clone, THREAD_FLAGS, 1, 1, 1, 1),
+    PP_NEED_TO_TRY(mmap, 0, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1),
+    PP_NEED_TO_TRY(mprotect, 1, 1, PROT_READ | PROT_WRITE),
+    PP_NEED_TO_TRY(madvise, 1, 1, MADV_DONTNEED),
+    PP_NEED_TO_TRY(brk, 1),
+    PP_NEED_TO_TRY(set_robust_list, 1, 1),
+    PP_NEED(rt_sigprocmask, SIG_UNBLOCK, 1, 0, 8),
+    PP_NEED(rseq, 1, 32),
+    PP_NEED(exit, 0),
+    PP_NEED(futex, 1, FUTEX_WAIT),
+    PP_NEED(futex, 1, FUTEX_WAKE),
+    PP_NEED(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE),
+    PP_NEED(tgkill, 1, 1, 0),
+    {0},
 };
 
 static size_t thread_local_size;
+static pp_real_function *create;
+
+/* By one of the program's seccomp filters, so in forked children too. */
+static bool is_forbidden;
 
 static PP_PER_RECORDING struct {
     uint32_t lock; /* held to start or end the thread */
@@ -70,7 +98,8 @@ static int add_thread_local_size(struct dl_phdr_info *object, size_t size, void 
     return 0;
 }
 
-/* The program's thread-local variables come out of the stack, and may not fit at first. */
+/* The program's thread-local variables come out of the stack, and may not fit at first. A
+   sanitizer is not told of the thread, since it would miss it in every forked child. */
 static long create_thread(void) {
     pthread_attr_t attributes;
     pthread_t thread;
@@ -81,7 +110,7 @@ static long create_thread(void) {
     for (size_t size = STACK_SIZE + thread_local_size; error == EINVAL && size < LARGEST_STACK_SIZE;
          size *= 4) {
         pthread_attr_setstacksize(&attributes, size);
-        error = (int)pp_real[PP_CALL_pthread_create]((long)&thread, &attributes, serve, NULL);
+        error = (int)create((long)&thread, &attributes, serve, NULL);
     }
     pthread_attr_destroy(&attributes);
     pp_resume_thread();
@@ -116,6 +145,7 @@ static void end_thread(void) {
 
 /* libc's own two signals stay open: another thread's setuid waits until all have handled one. */
 static uint64_t lock_service(void) {
+    pp_count_busy_threads(1);
     uint64_t mask = pp_block_signals();
     pp_restore_signals(~(3ULL << (__SIGRTMIN - 1)));
     pp_lock_word(&service.lock);
@@ -125,6 +155,7 @@ static uint64_t lock_service(void) {
 static void unlock_service(uint64_t mask) {
     pp_unlock_word(&service.lock);
     pp_restore_signals(mask);
+    pp_count_busy_threads(-1);
 }
 
 /* A vfork child has no such thread, though it sees its parent's in memory. */
@@ -134,7 +165,8 @@ static bool is_own_service(void) {
 
 /* It would keep the process alive, so it ends with the last of the program's threads. */
 static void start_or_end(void) {
-    bool must_run = service.is_wanted && !service.parkings && pp_load(&service.live_threads) > 0;
+    bool must_run = service.is_wanted && !is_forbidden && !service.parkings &&
+                    pp_load(&service.live_threads) > 0;
     if (must_run && !pp_service_tid())
         start_thread();
     else if (!must_run && pp_service_tid())
@@ -158,12 +190,24 @@ void pp_unpark_service(void) {
     change_parkings(-1);
 }
 
+/* If a filter killed the program's last thread, this one would keep the process alive. */
+void pp_fit_service_to(const struct pp_filter *filter) {
+    const char *name = pp_first_forbidden(filter, needed_calls);
+    if (is_forbidden || (!name && !pp_filter_kills_threads(filter)))
+        return;
+    if (service.is_wanted)
+        pp_say("the program's seccomp filter ", name ? "forbids " : "may kill single threads",
+               name ? name : "", "; there is no control and no automatic dump");
+    pp_publish(&is_forbidden, true);
+    pp_publish(&pp.header->mailbox, 0);
+}
+
 void pp_call_service(void) {
     if ((!(pp.tracked & PP_WORD_CONTROL) && !pp_has_automatic_dumps()) || !is_own_service() ||
         pp_local.suspensions)
         return;
     uint64_t mask = lock_service();
-    if (!service.is_wanted && (pp.tracked & PP_WORD_CONTROL))
+    if (!service.is_wanted && !is_forbidden && (pp.tracked & PP_WORD_CONTROL))
         pp_open_mailbox();
     service.is_wanted = true;
     wake();
@@ -173,8 +217,10 @@ void pp_call_service(void) {
 
 void pp_begin_service(bool libc_is_usable) {
     static bool is_forked_child;
-    if (!is_forked_child) /* another thread may have had the loader's lock at the fork */
+    if (!is_forked_child) { /* another thread may have had the loader's lock at the fork */
         dl_iterate_phdr(add_thread_local_size, &thread_local_size);
+        create = pp_real[PP_CALL_pthread_create];
+    }
     is_forked_child = true;
     service.is_possible = libc_is_usable && pp_recording_path()[0];
     service.live_threads = 1;

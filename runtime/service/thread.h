@@ -16,6 +16,10 @@ void pp_call_service(void);
 void pp_park_service(void);
 void pp_unpark_service(void);
 
+/* Gives the parked thread up if it could not live under FILTER, which is about to be installed. */
+struct pp_filter;
+void pp_fit_service_to(const struct pp_filter *filter);
+
 /* CHANGE is 1 before the program starts a thread, and -1 when that fails or the thread ends. */
 void pp_count_live_threads(int change);
 
