@@ -21,7 +21,7 @@ set(sources
   paths/tree.c paths/walk.c
   probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
   probes/shadow.c
-  process/confinement.c process/exec.c process/seccomp.c process/stop.c
+  process/checkers.c process/confinement.c process/exec.c process/seccomp.c process/stop.c
   process/exit.c process/fork.c process/identity.c process/start.c process/summary.c
   process/syscall.c process/thread_starts.c process/threads.c process/vfork_${processor}.S
   service/calls.c service/thread.c

@@ -302,3 +302,13 @@ void pp_bind_wrappers(uint32_t words) {
     if (binder.page_map >= 0)
         pp_syscall(SYS_close, binder.page_map);
 }
+
+pp_real_function *pp_in_libc(enum pp_call_id call) {
+    struct pp_loaded_object libc;
+    if (!pp_find_loaded_object((uintptr_t)_dl_find_object, &libc) ||
+        pp_object_holds(&libc, (uintptr_t)pp_real[call]))
+        return pp_real[call];
+    struct pp_dynamic dynamic = pp_read_dynamic(&libc.image);
+    const Elf64_Sym *symbol = pp_current_definition(&dynamic, rows[call].name);
+    return symbol ? (pp_real_function *)(dynamic.bias + symbol->st_value) : pp_real[call];
+}

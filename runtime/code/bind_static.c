@@ -50,3 +50,7 @@ void pp_bind_wrappers(uint32_t words) {
         has_complained = true;
     }
 }
+
+pp_real_function *pp_in_libc(enum pp_call_id call) {
+    return pp_real[call];
+}

@@ -19,6 +19,9 @@ extern pp_real_function *pp_real[PP_CALL_COUNT];
 /* Sends the calls that WORDS need to their wrappers: from all loaded code, and all loaded later. */
 void pp_bind_wrappers(uint32_t words);
 
+/* libc's own function, where pp_real may be that of a library that stands in for it. */
+pp_real_function *pp_in_libc(enum pp_call_id call);
+
 /* The registers that unwinding needs, as they were at a call. */
 struct pp_caller {
     uintptr_t pc, sp, fp;

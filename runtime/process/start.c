@@ -13,8 +13,10 @@
 #include "paths/counters.h"
 #include "probes/names.h"
 #include "probes/patch.h"
+#include "process/checkers.h"
 #include "process/fork.h"
 #include "process/identity.h"
+#include "process/stop.h"
 #include "process/thread_starts.h"
 #include "process/threads.h"
 #include "service/thread.h"
@@ -56,7 +58,19 @@ static void complain(void *context, const char *message) {
    stored would cause false leaks. */
 static void bind_wrappers(void) {
     uint32_t words = pp.tracked | (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0);
+    if (pp_has_heap_checker()) {
+        pp_add_blind_spot(PP_BLIND_HEAP_CHECKER, PP_MEM_WORDS);
+        words = (words & ~PP_MEM_WORDS) | PP_WORD_USER; /* with no word, nothing is bound */
+    }
     pp_bind_wrappers(words);
+}
+
+/* Leaves a recording that says only why it is empty. */
+static void stand_aside(enum pp_blind_spot checker) {
+    if (!pp_begin_recording())
+        return;
+    pp.header->words = pp.header->counting = pp_options.words;
+    pp_stop_recording(checker, NULL);
 }
 
 static void start(void) {
@@ -71,6 +85,11 @@ static void start(void) {
     pp_settle_output_name();
     pp_learn_identity(words);
     pp_learn_program();
+    enum pp_blind_spot checker;
+    if (pp_must_stand_aside(&checker)) {
+        stand_aside(checker);
+        return;
+    }
     pp_prepare_walks();
 
     /* Under control any word may be started later, and must then raise no false alarm. */

@@ -219,7 +219,7 @@ void pp_begin_service(bool libc_is_usable) {
     static bool is_forked_child;
     if (!is_forked_child) { /* another thread may have had the loader's lock at the fork */
         dl_iterate_phdr(add_thread_local_size, &thread_local_size);
-        create = pp_real[PP_CALL_pthread_create];
+        create = pp_in_libc(PP_CALL_pthread_create);
     }
     is_forked_child = true;
     service.is_possible = libc_is_usable && pp_recording_path()[0];

@@ -1,0 +1,15 @@
+/* Sanitizers and valgrind, whose findings must not change. */
+#ifndef PROFPLUG_RUNTIME_CHECKERS_H
+#define PROFPLUG_RUNTIME_CHECKERS_H
+
+#include "profplug/format.h"
+
+#include <stdbool.h>
+
+/* Whether the process has a checker beside which nothing can be recorded, and then *WHICH. */
+bool pp_must_stand_aside(enum pp_blind_spot *which);
+
+/* Whether it has one whose allocator must be called directly. */
+bool pp_has_heap_checker(void);
+
+#endif
