@@ -19,6 +19,13 @@ void pp_zero(void *start, size_t size) {
         ((char *)start)[done] = 0;
 }
 
+/* The compiler calls this to clear a struct, and libc's would change vector registers. */
+void *memset(void *start, int byte, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        ((volatile char *)start)[i] = (char)byte;
+    return start;
+}
+
 size_t pp_length(const char *text) {
     size_t length = 0;
     while (text[length])

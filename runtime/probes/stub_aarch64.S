@@ -25,7 +25,10 @@
         .cfi_startproc simple
         .cfi_return_column x16
 FUNCTION(pp_save_and_call_hook)
+        .cfi_def_cfa sp, 16
+        .cfi_register x16, x30
         sub sp, sp, FRAME
+        .cfi_def_cfa_offset FRAME + 16
         each_pair stp
         ldr w0, [x30, STUB_KIND]
         ldr w1, [x30, STUB_BACK]
@@ -33,7 +36,6 @@ FUNCTION(pp_save_and_call_hook)
         add x1, x1, x30
         add x1, x1, STUB_BACK
         str x1, [sp, PROBE]
-        .cfi_def_cfa sp, FRAME + 16
         .cfi_offset x16, PROBE - FRAME - 16
         .cfi_offset x30, -8
         ldr x2, [sp, FRAME + 8]
