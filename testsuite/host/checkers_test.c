@@ -34,6 +34,7 @@ static void expect_to_stand_aside(const char *name) {
     yajl_val report = report_of("rec");
     expect_number(count_at(report, "counters.FD_LIVE"), 0);
     expect_contains(text_at(report, "missing[kind=blind].message"), name);
+    expect_lacks(run_ok("profplug export --format prometheus rec"), "profplug_problems{");
     expect_number(run("profplug check --strict rec").status, 1);
 }
 

@@ -167,11 +167,17 @@ static void write_stopwatches(struct metrics *metrics) {
     write_metric(metrics, "stopwatch_laps", UNIT_COUNT, EVER_RISING, "Laps of named stopwatches");
 }
 
+static bool could_not_be_seen(const struct model *model, enum finding_kind kind) {
+    bool is_of_descriptors = kind == FINDING_DOUBLE_CLOSE || kind == FINDING_EXHAUSTION;
+    return model_counter(model, is_of_descriptors ? COUNTER_FD_LIVE : COUNTER_LOCK_WAIT)->blindness;
+}
+
 /* Kinds and states are there at 0 too, so that an alert sees the first one as a rise. */
 static void write_health(struct metrics *metrics) {
     struct list failures = find_failures(metrics->model), gaps = find_gaps(metrics->model);
     for (enum finding_kind kind = 0; kind <= FINDING_EXHAUSTION; kind++)
-        add_series(metrics, label("kind", finding_kind_name(kind)), 0);
+        if (!could_not_be_seen(metrics->model, kind))
+            add_series(metrics, label("kind", finding_kind_name(kind)), 0);
     LIST_EACH (const struct finding, failure, &failures)
         add_series(metrics, label("kind", finding_kind_name(failure->kind)), failure->count);
     write_metric(metrics, "problems", UNIT_COUNT, GAUGE, "Times that each problem happened");
