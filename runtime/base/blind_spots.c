@@ -19,7 +19,7 @@ void pp_describe_blind_spots(void) {
 }
 
 uint32_t pp_words_hindered_by(enum pp_blind_spot spot) {
-    return hindered[spot] & pp.header->words;
+    return hindered[spot];
 }
 
 const char *pp_blind_spot_text(enum pp_blind_spot spot) {

@@ -12,7 +12,6 @@ void pp_remove_blind_spot(enum pp_blind_spot spot);
 /* Puts those that are known in a new recording's header. */
 void pp_describe_blind_spots(void);
 
-/* The words that have been on and that SPOT hinders. */
 uint32_t pp_words_hindered_by(enum pp_blind_spot spot);
 const char *pp_blind_spot_text(enum pp_blind_spot spot);
 

@@ -1,5 +1,6 @@
 #include "control/counting.h"
 
+#include "base/blind_spots.h"
 #include "base/clock.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -33,6 +34,7 @@ static void change_probes(void) {
 
 void pp_count_words(uint32_t words) {
     uint32_t before = pp.counting;
+    words &= ~pp_words_hindered_by(PP_BLIND_FILTER);
     words = pp_without_lesser_words(words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
     if (before & ~words & PP_WORD_CPU)
         pp_stop_sampling();

@@ -1,9 +1,13 @@
 /* A filter is read before the kernel gets it. If it forbids a call that recording needs, recording
-   stops while that can still be done cleanly. Any other call that it forbids just fails. */
+   stops while that can still be done cleanly; so does sampling. Any other call that it forbids just
+   fails. */
 #include "process/seccomp.h"
 
+#include "base/blind_spots.h"
 #include "base/filters.h"
+#include "base/message.h"
 #include "base/recording.h"
+#include "control/counting.h"
 #include "process/stop.h"
 #include "service/thread.h"
 
@@ -54,9 +58,15 @@ static const char *first_forbidden(const struct pp_filter *filter) {
     const char *name = pp_first_forbidden(filter, for_any_word);
     if (!name && (pp.tracked & PP_WORD_FD))
         name = pp_first_forbidden(filter, for_descriptors);
-    if (!name && (pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL)))
-        name = pp_first_forbidden(filter, for_samples);
     return name;
+}
+
+static void give_up_sampling(const char *forbidden) {
+    pp_add_blind_spot(PP_BLIND_FILTER, PP_WORD_CPU);
+    if (!(pp.counting & PP_WORD_CPU))
+        return;
+    pp_say("the program's seccomp filter forbids ", forbidden, "; CPU time is no longer sampled");
+    pp_count_words(pp.counting);
 }
 
 /* A vfork child's filter is not its parent's, whose memory it shares. */
@@ -77,13 +87,13 @@ static bool is_denied(struct pp_call *call, int program_argument) {
 }
 
 static long install_filter(struct pp_call *call, int program_argument) {
-    if (!confines_own_process())
+    if (!confines_own_process() || is_denied(call, program_argument))
         return pp_pass_on(call);
     bool has_no_room = false;
     struct pp_filter *filter =
         pp_copy_filter((const struct sock_fprog *)call->arguments[program_argument], &has_no_room);
     const char *forbidden = filter ? first_forbidden(filter) : has_no_room ? "mmap" : NULL;
-    if (forbidden && !is_denied(call, program_argument))
+    if (forbidden)
         pp_stop_recording(PP_BLIND_FILTER, forbidden);
     if (forbidden || !filter)
         return pp_pass_on(call);
@@ -91,6 +101,8 @@ static long install_filter(struct pp_call *call, int program_argument) {
     pp_reserve_room();
     pp_park_service();
     pp_fit_service_to(filter);
+    if ((forbidden = pp_first_forbidden(filter, for_samples)))
+        give_up_sampling(forbidden);
     pp_obey_filter(filter);
     long result = pp_pass_on(call);
     if ((int)result < 0)

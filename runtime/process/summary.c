@@ -45,7 +45,7 @@ static uint32_t words_with_figures(const uint64_t totals[PP_TOTALS]) {
         (totals[PP_TOTAL_MEM_TOTAL] ? 0 : PP_MEM_WORDS);
     uint32_t words = pp.header->words;
     for (enum pp_blind_spot spot = 0; spot < PP_BLIND_SPOT_KINDS; spot++) {
-        if (pp_words_hindered_by(spot))
+        if (pp_words_hindered_by(spot) & pp.header->words)
             pp_say("incomplete: ", pp_blind_spot_text(spot));
         words &= ~(pp_words_hindered_by(spot) & saw_nothing);
     }

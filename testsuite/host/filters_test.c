@@ -74,6 +74,17 @@ Test(filters, recording_goes_on_without_a_call_that_it_can_spare) {
     expect_number(folded_total(folded("rec", "FD_USED"), "main;after"), 2);
 }
 
+Test(filters, only_sampling_stops_before_a_filter_that_forbids_timers) {
+    build("sandboxed", "host/sandboxed.c", "");
+    const char *command = formatted("./sandboxed kill %d", SYS_timer_settime);
+    struct outcome outcome = unless_denied(record("on", command));
+    expect_number(outcome.status, 0);
+    expect_number(occurrences(outcome.err, "\n"), 1);
+    expect_contains(outcome.err, "timer_settime");
+    expect_number(folded_total(folded("rec", "FD_USED"), "main;after"), 2);
+    expect_contains(text_at(report_of("rec"), "missing[kind=*blind].message"), "`cpu`");
+}
+
 static void expect_stop(const char *command, const char *out, const char *cause) {
     build("sandboxed", "host/sandboxed.c", "");
     struct outcome outcome = unless_denied(record("all", command));
