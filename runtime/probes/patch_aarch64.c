@@ -26,6 +26,17 @@ static uint32_t branch(uint32_t opcode, const void *from, const void *to) {
     return opcode | ((uint32_t)(((const char *)to - (const char *)from) / 4) & 0x3ffffff);
 }
 
+/* Makes instruction fetches see what was written. libgcc's __clear_cache may lack the note of BTI.
+ */
+static void publish_code(const void *start, size_t size) {
+    for (size_t offset = 0; offset < size; offset += sizeof(uint32_t))
+        __asm__ volatile("dc cvau, %0" : : "r"((const char *)start + offset) : "memory");
+    __asm__ volatile("dsb ish" : : : "memory");
+    for (size_t offset = 0; offset < size; offset += sizeof(uint32_t))
+        __asm__ volatile("ic ivau, %0" : : "r"((const char *)start + offset) : "memory");
+    __asm__ volatile("dsb ish; isb" : : : "memory");
+}
+
 void pp_on_probe(enum pp_item kind, uintptr_t probe, uintptr_t link, uintptr_t sp, uintptr_t fp) {
     uintptr_t pc = kind == PP_ITEM_RESYNC ? probe : pp_strip_signature(link);
     pp_hook(kind, probe, (struct pp_caller){pc, sp, fp});
@@ -41,7 +52,7 @@ void pp_write_shared_stubs(uint8_t *stubs) {
         .jump = 0xd61f0200, /* br x16 */
         .target = (uintptr_t)pp_save_and_call_hook,
     };
-    __builtin___clear_cache((char *)stubs, (char *)stubs + sizeof(struct shared_stub));
+    publish_code(stubs, sizeof(struct shared_stub));
 }
 
 bool pp_room_is_free(const struct pp_probe *probe) {
@@ -54,7 +65,7 @@ static struct stub *stub_of(const struct pp_probe *probe) {
 
 static void replace_instruction(uint8_t *site, uint32_t instruction) {
     __atomic_store_n((uint32_t *)site, instruction, __ATOMIC_RELEASE);
-    __builtin___clear_cache((char *)site, (char *)site + sizeof instruction);
+    publish_code(site, sizeof instruction);
 }
 
 void pp_insert_probe(const struct pp_probe *probe, int step) {
@@ -67,7 +78,7 @@ void pp_insert_probe(const struct pp_probe *probe, int step) {
             .back = branch(BRANCH, &stub->back, probe->site + PP_ARM_ROOM),
             .kind = probe->kind,
         };
-        __builtin___clear_cache((char *)stub, (char *)(stub + 1));
+        publish_code(stub, sizeof *stub);
     } else if (step == PP_PATCH_STEPS - 1) {
         replace_instruction(probe->site, branch(BRANCH, probe->site, stub));
     }
