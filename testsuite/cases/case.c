@@ -39,8 +39,8 @@ static void skip_if_unfit(const char *name, const char *flags, yajl_val wanted) 
     if (value_at(wanted, "processor") &&
         !strstr(run_ok("$CC -dumpmachine"), text_at(wanted, "processor")))
         cr_skip_test("%s has assembly for %s", name, text_at(wanted, "processor"));
-    if (getenv("EMULATOR") && value_at(wanted, "forks_while_threads_open"))
-        cr_skip_test("%s can leave qemu-user's own lock on paths held in the child", name);
+    if (getenv("EMULATOR") && value_at(wanted, "beyond_emulator"))
+        cr_skip_test("%s: %s", name, text_at(wanted, "beyond_emulator"));
 }
 
 static const char *with_own_flags(yajl_val wanted, const char *flags) {

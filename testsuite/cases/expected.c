@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char known_keys[] = " calls counters fd_live fd_used flags forks_while_threads_open "
+static const char known_keys[] = " beyond_emulator calls counters fd_live fd_used flags "
                                  "frames locks mem_live mem_total needs_tail_calls paths problems "
                                  "processes processor shares signal words ";
 
