@@ -1,4 +1,5 @@
 /* Parses the input as the value of PROFPLUG. */
+#include "base/glob.h"
 #include "base/options.h"
 
 #include <stdlib.h>
@@ -23,6 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     insist(strnlen(options.out, sizeof options.out) < sizeof options.out);
     insist(options.sample_hz >= 1 && options.sample_hz <= 10000);
     insist(options.trace_size >= 32 << 10 && options.trace_size <= 16ULL << 30);
+    for (size_t i = 0; i < PP_CHOICES; i++) {
+        insist(strnlen(options.globs[i], sizeof options.globs[i]) < sizeof options.globs[i]);
+        pp_matches_any_glob(options.globs[i], text);
+    }
     free(text);
     return 0;
 }
