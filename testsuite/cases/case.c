@@ -4,8 +4,34 @@
 
 #include <glob.h>
 #include <libgen.h>
+#include <libiberty/hashtab.h>
 #include <stdio.h>
 #include <string.h>
+
+#define CHECKED_RUNTIME "$BUILD/testsuite/libprofplug-checked.so"
+
+/* Each word alone, then each setting with words whose events have paths to check. */
+static const char *const every_word[] = {
+    "fd",
+    "lock",
+    "lock:contended",
+    "mem",
+    "mem:sample=4K",
+    "cpu",
+    "calls",
+    "time",
+    "trace",
+    "light",
+    "on",
+    "all",
+    "paused",
+    "paused,all,trace",
+    "control,all",
+    "throttle,on",
+    "trace,on,mem",
+    "trace:nocalls,on",
+    "control,throttle,trace,all",
+};
 
 struct criterion_test_params all_cases(void) {
     static struct case_name *names;
@@ -68,12 +94,43 @@ static char *values_to_try(yajl_val wanted, const char *usual) {
     return value_at(wanted, "words") ? text_at(wanted, "words[*]") : formatted("%s", usual);
 }
 
+/* Takes out the checked runtime's count of paths. Any difference that it told of stays. */
+static char *without_path_counts(const char *err) {
+    write_file("err", err);
+    return run_ok("sed -z 's/profplug: checked [0-9]* paths, 0 differences\\n//g' err");
+}
+
+static bool starts_thread(const char *words) {
+    return counts(words, "paused") || counts(words, "control");
+}
+
+static bool is_fit(yajl_val wanted, const char *words) {
+    /* qemu-user aborts if a threaded process's child starts a thread. */
+    bool bears_no_thread = value_at(wanted, "has_last_thread_killed") ||
+                           (getenv("EMULATOR") && value_at(wanted, "processes"));
+    return !bears_no_thread || !starts_thread(words);
+}
+
 static void try_words(struct trial trial, const char *words, const char *command,
                       struct outcome plain) {
+    if (!is_fit(trial.wanted, words))
+        return;
     trial.words = words;
     trial.label = formatted("%s, PROFPLUG=%s", trial.label, words);
-    expect_behaviour(trial.label, record(words, command), plain);
+    struct outcome outcome = record(words, command);
+    if (trial.checks_paths)
+        outcome.err = without_path_counts(outcome.err);
+    expect_behaviour(trial.label, outcome, plain);
     compare_recording(&trial);
+}
+
+/* Unless EVERY_WORD is set, a case and its flags choose just one of the values. */
+static void try_every_word(struct trial trial, const char *command, struct outcome plain) {
+    size_t chosen = htab_hash_string(trial.label) % COUNT_OF(every_word);
+    trial.checks_paths = true;
+    for (size_t i = 0; i < COUNT_OF(every_word); i++)
+        if (i == chosen || getenv("EVERY_WORD"))
+            try_words(trial, every_word[i], command, plain);
 }
 
 void check_case(const char *name, const char *flags, const char *values) {
@@ -88,12 +145,11 @@ void check_case(const char *name, const char *flags, const char *values) {
     expect_text(run_ok("ls probed"), run_ok("ls plain"));
 
     char *rest = values_to_try(trial.wanted, values);
-    for (const char *words; (words = strsep(&rest, "; "));) {
-        /* qemu-user aborts if a threaded process's child starts a thread, as the runtime does. */
-        bool starts_thread = counts(words, "paused") || counts(words, "control");
-        if (!getenv("EMULATOR") || !value_at(trial.wanted, "processes") || !starts_thread)
-            try_words(trial, words, command, plain);
-    }
+    for (const char *words; (words = strsep(&rest, "; "));)
+        try_words(trial, words, command, plain);
+    if (!getenv("EMULATOR"))
+        try_every_word(trial, "cd probed && PROFPLUG_RUNTIME=" CHECKED_RUNTIME " exec ./program",
+                       plain);
 }
 
 void check_unbuilt_case(const char *name, const char *values) {

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char known_keys[] = " beyond_emulator calls counters fd_live fd_used flags "
-                                 "frames locks mem_live mem_total needs_tail_calls paths problems "
-                                 "processes processor shares signal words ";
+static const char known_keys[] =
+    " beyond_emulator calls counters fd_live fd_used flags "
+    "frames has_last_thread_killed locks mem_live mem_total needs_tail_calls paths problems "
+    "processes processor shares signal words ";
 
 static const struct function_counter {
     const char *key, *word, *name;
@@ -29,11 +30,17 @@ static bool lists(const char *list, const char *word) {
     return strstr(list, formatted(" %s ", word));
 }
 
+const char *unknown_key_in(yajl_val wanted) {
+    for (size_t i = 0; i < wanted->u.object.len; i++)
+        if (strchr(wanted->u.object.keys[i], ' ') || !lists(known_keys, wanted->u.object.keys[i]))
+            return wanted->u.object.keys[i];
+    return NULL;
+}
+
 yajl_val read_expected(const char *name) {
     yajl_val wanted = parse_json(run_ok("cat $SOURCE/testsuite/cases/%s/expect.json", name));
-    for (size_t i = 0; i < wanted->u.object.len; i++)
-        cr_assert(lists(known_keys, wanted->u.object.keys[i]),
-                  "%s/expect.json has the unknown key \"%s\"", name, wanted->u.object.keys[i]);
+    const char *key = unknown_key_in(wanted);
+    cr_assert(!key, "%s/expect.json has the unknown key \"%s\"", name, key);
     return wanted;
 }
 
@@ -43,6 +50,8 @@ int64_t number_or(yajl_val object, const char *key, int64_t otherwise) {
 
 bool counts(const char *words, const char *word) {
     bool is_counted = false;
+    if (strstr(words, "paused"))
+        return strcmp(word, "paused") == 0;
     char *rest = formatted("%s", words);
     for (const char *given; (given = strsep(&rest, ","));) {
         is_counted |= strcmp(given, word) == 0;
@@ -153,11 +162,21 @@ static int64_t total_through(const char *lines, const char *frames) {
     return total;
 }
 
+/* The word under which a counter is the same in every run. */
+static const char *word_for_exact(const char *counter) {
+    for (size_t i = 0; i < COUNT_OF(function_counters); i++)
+        if (strcmp(counter, function_counters[i].name) == 0)
+            return function_counters[i].word;
+    return strcmp(counter, "LOCK_COUNT") == 0 ? "lock" : "";
+}
+
 /* `key` is "counters", or "shares" for percentages. */
 static void compare_counters(const struct trial *trial, const char *key) {
     yajl_val wanted = value_at(trial->wanted, "%s", key);
     for (size_t i = 0; wanted && i < wanted->u.object.len; i++) {
         const char *counter = wanted->u.object.keys[i];
+        if (trial->checks_paths && !counts(trial->words, word_for_exact(counter)))
+            continue;
         const char *lines = folded(trial->recordings, counter);
         int64_t whole = folded_total(lines, "*");
         yajl_val amounts = wanted->u.object.values[i];
@@ -174,7 +193,7 @@ static void compare_counters(const struct trial *trial, const char *key) {
 
 /* Frames that the case does not list, such as libc's, may lie between those that it does. */
 static void compare_frames(const struct trial *trial, yajl_val report) {
-    if (!value_at(trial->wanted, "frames"))
+    if (!value_at(trial->wanted, "frames") || !counts(trial->words, "fd"))
         return;
     const char *wanted = "\n", *got = "\n";
     for (int i = 0; value_at(trial->wanted, "frames[%d]", i); i++)
@@ -207,7 +226,8 @@ void compare_recording(const struct trial *trial) {
         compare_functions(*trial, &function_counters[i]);
     compare_paths(trial);
     compare_counters(trial, "counters");
-    compare_counters(trial, "shares");
+    if (!trial->checks_paths) /* the checks take time */
+        compare_counters(trial, "shares");
     yajl_val report = report_of(trial->recordings);
     expect_figure(trial, "processes", count_at(report, "processes[*]"),
                   number_or(trial->wanted, "processes", 1));

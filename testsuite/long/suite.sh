@@ -35,6 +35,13 @@ need() {
     exit
 }
 
+# Prints the path of a build tree with the tests in it: PREFIX, or failing that one that it makes.
+build_with_tests() {
+    [[ -f $PREFIX/CTestTestfile.cmake ]] && echo "$PREFIX" && return
+    cmake -S "$SOURCE" -B "$WORK/build" -G Ninja -DPROFPLUG_TESTS=ON >&2 &&
+        cmake --build "$WORK/build" --parallel "$JOBS" >&2 && echo "$WORK/build"
+}
+
 # build_real PROGRAM DIR CFLAGS
 build_real() {
     "$SOURCE/testsuite/real/build" "$1" "$WORK/sources" "$2" "$3"
