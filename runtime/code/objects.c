@@ -61,6 +61,7 @@ static int take_first_object(struct dl_phdr_info *image, size_t size, void *data
     (void)data;
     program.image = *image;
     program.image.dlpi_name = "";
+    program.is_program = true;
     return 1;
 }
 
@@ -91,6 +92,7 @@ bool pp_find_loaded_object(uintptr_t address, struct pp_loaded_object *object) {
         header = (const Elf64_Ehdr *)found.dlfo_link_map->l_addr;
     if (!header || !pp_starts_with((const char *)header->e_ident, ELFMAG))
         return false;
+    object->is_program = false;
     object->image.dlpi_addr = found.dlfo_link_map->l_addr;
     object->image.dlpi_name = found.dlfo_link_map->l_name;
     object->image.dlpi_phdr = (const Elf64_Phdr *)((const char *)header + header->e_phoff);

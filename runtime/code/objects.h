@@ -6,7 +6,8 @@
 #include "unwind/eh_frame.h"
 
 struct pp_loaded_object {
-    struct dl_phdr_info image; /* its name is empty for the program */
+    struct dl_phdr_info image; /* its name is empty for the program, and is freed by dlclose */
+    bool is_program;
     uintptr_t start, end;
     const uint8_t *eh_frame_header;
     const uint8_t *build_id;
@@ -26,7 +27,7 @@ PP_INLINE bool pp_object_holds(const struct pp_loaded_object *object, uintptr_t 
 }
 
 PP_INLINE bool pp_is_program(const struct pp_loaded_object *object) {
-    return !object->image.dlpi_name[0];
+    return object->is_program;
 }
 
 /* Its record, or 0 if there is no room. */
