@@ -37,6 +37,12 @@ static unsigned flags_at(uintptr_t address, bool is_interrupted) {
     return instruction->flags;
 }
 
+/* Below a stack that the program made itself, libgcc takes any word for a return address. */
+static bool is_in_object(uintptr_t address) {
+    struct pp_loaded_object object;
+    return pp_find_loaded_object(address, &object);
+}
+
 static _Unwind_Reason_Code compare_frame(struct _Unwind_Context *context, void *data) {
     struct comparison *comparison = data;
     int is_interrupted = 0;
@@ -61,7 +67,7 @@ static _Unwind_Reason_Code compare_frame(struct _Unwind_Context *context, void *
         comparison->next++;
     else if ((flags & PP_IN_EXIT) || comparison->walk->frame_count >= PP_MOST_FRAMES)
         return _URC_END_OF_STACK;
-    else if (address && (comparison->walk->has_gap || !(flags & PP_IN_STARTUP_CODE)))
+    else if (is_in_object(address) && (comparison->walk->has_gap || !(flags & PP_IN_STARTUP_CODE)))
         comparison->fault = "libgcc has more frames";
     return comparison->fault ? _URC_END_OF_STACK : _URC_NO_REASON;
 }

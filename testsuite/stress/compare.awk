@@ -21,6 +21,8 @@ NR == FNR {
     # A signal can interrupt a module's start-up code, which has no unwind tables, or the middle
     # of swapcontext, whose tables are wrong there.
     is_excused = /^\[gap\];[a-z_]+\.so[.0-9]*\+0x.*\[signal\]/ || /swapcontext;\[signal\]/
+    # Paths of calls do not show what a signal interrupted.
+    is_excused = is_excused || (counter == "CALL_COUNT" && /^\[gap\];(.*;)?on_signal;/)
     if (!is_excused && (frame[1] !~ roots || /\[gap\]/))
         print counter ": a broken path: " $0
 }
