@@ -6,7 +6,7 @@ bool is_lock_name(tree identifier) {
     // The last three are the structs inside glibc's unions: link-time optimisation drops typedefs.
     for (const char *name :
          {"pthread_mutex_t", "pthread_rwlock_t", "pthread_spinlock_t", "pthread_cond_t", "mtx_t",
-          "cnd_t", "__pthread_mutex_s", "__pthread_rwlock_arch_t", "__pthread_cond_s"})
+          "cnd_t", "sem_t", "__pthread_mutex_s", "__pthread_rwlock_arch_t", "__pthread_cond_s"})
         if (identifier && id_equal(identifier, name))
             return true;
     return false;

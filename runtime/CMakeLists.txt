@@ -15,18 +15,21 @@ set(sources
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/targets.c
   heap/blocks.c heap/calls.c heap/sampling.c
-  locks/calls.c locks/held.c locks/misuse.c locks/naming.c locks/order.c locks/table.c
-  locks/unrecorded.c locks/waiting.c
+  locks/calls.c locks/conditions.c locks/handover.c locks/held.c locks/misuse.c locks/naming.c
+  locks/order.c locks/semaphores.c locks/table.c locks/thread_waits.c locks/unrecorded.c
+  locks/waiting.c
   paths/cache.c paths/counters.c paths/problems.c paths/sites.c paths/tally.c paths/thread.c
   paths/tree.c paths/walk.c
   probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
-  probes/shadow.c
+  probes/shadow.c probes/tail_calls.c
   process/checkers.c process/confinement.c process/exec.c process/seccomp.c process/stop.c
   process/exit.c process/fork.c process/identity.c process/start.c process/summary.c
   process/syscall.c process/thread_starts.c process/threads.c process/vfork_${processor}.S
   service/calls.c service/thread.c
+  slow/inside.c slow/slow.c
   trace/trace.c
-  unwind/eh_frame.c unwind/expression.c unwind/instructions.c unwind/step.c)
+  unwind/eh_frame.c unwind/expression.c unwind/instructions.c unwind/step.c
+  wall/details.c wall/journal.c wall/ledger.c wall/observer.c wall/waits.c)
 if(processor STREQUAL "aarch64")
   list(APPEND sources probes/stub_aarch64.S)
   set(protection -mbranch-protection=bti)

@@ -37,6 +37,7 @@ add_library(profplug_tool_parts STATIC
   symbols/units.c
   symbols/variables.c
 
+  reader/blocked.c
   reader/clock.c
   reader/format_1.c
   reader/format_2.c
@@ -56,9 +57,13 @@ add_library(profplug_tool_parts STATIC
   model/locks.c
   model/merge_counters.c
   model/merge_descriptors.c
+  model/merge_live_waits.c
   model/merge_locks.c
   model/merge_problems.c
+  model/merge_slow_calls.c
   model/merge_threads.c
+  model/merge_waits.c
+  model/merge_wall.c
   model/model.c
   model/paths.c
   model/process.c
@@ -66,6 +71,7 @@ add_library(profplug_tool_parts STATIC
   model/resolve_locks.c
   model/resolve_paths.c
   model/selection.c
+  model/shared_locks.c
   model/store_names.c
 
   analysis/contention.c
@@ -77,11 +83,13 @@ add_library(profplug_tool_parts STATIC
   analysis/functions.c
   analysis/gaps.c
   analysis/growth.c
+  analysis/hangs.c
   analysis/leaks.c
   analysis/naming.c
   analysis/places.c
   analysis/suppressions.c
   analysis/trend.c
+  analysis/waiting.c
 
   timeline/breakdown.c
   timeline/decode.c
@@ -103,17 +111,20 @@ add_library(profplug_tool_parts STATIC
   view/json_report.c
   view/json_slowest.c
   view/json_stacks.c
+  view/json_waiting.c
   view/locks.c
   view/overview.c
   view/processes.c
   view/profiles.c
   view/screen.c
+  view/slow_calls.c
   view/slowest.c
   view/stacks.c
   view/table.c
   view/terminal.c
   view/top.c
   view/top_sections.c
+  view/waiting.c
 
   export/chrome.c
   export/chrome_descriptors.c

@@ -16,5 +16,6 @@
 #include "format/problems.h"
 #include "format/threads.h"
 #include "format/trace.h"
+#include "format/wall.h"
 
 #endif

@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <time.h>
 
-enum { NS_PER_SECOND = 1000000000, TINY_FUNCTION_NS = 500 };
+enum { NS_PER_SECOND = 1000000000 };
 
 static int (*vdso_clock)(clockid_t, struct timespec *);
 static struct pp_clock_pair first_pair;
@@ -60,6 +60,15 @@ uint64_t pp_process_cpu_ns(void) {
     return read_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
+/* A deadline that has passed is before the present on its own clock. The time of day is the larger
+   of the two, so which clock it is on need not be known. */
+uint64_t pp_ns_since_deadline(const struct timespec *deadline) {
+    uint64_t due_ns = (uint64_t)deadline->tv_sec * NS_PER_SECOND + (uint64_t)deadline->tv_nsec;
+    uint64_t now_ns = read_ns(CLOCK_MONOTONIC);
+    now_ns = due_ns > now_ns ? read_ns(CLOCK_REALTIME) : now_ns;
+    return now_ns > due_ns ? now_ns - due_ns : 0;
+}
+
 /* The tightest of a few tries, since any one may be interrupted. */
 static struct pp_clock_pair read_pair(void) {
     struct pp_clock_pair best = {0, 0};
@@ -104,7 +113,7 @@ static void measure_rate(struct pp_clock_pair now) {
     for (; ns >> (64 - PP_RATE_BITS); ns /= 2)
         ticks /= 2;
     ns_per_tick = ticks && ns ? (ns << PP_RATE_BITS) / ticks : 1ULL << PP_RATE_BITS;
-    pp.throttle_ticks = ((uint64_t)TINY_FUNCTION_NS << PP_RATE_BITS) / ns_per_tick;
+    pp.throttle_ticks = ((uint64_t)PP_TINY_FUNCTION_NS << PP_RATE_BITS) / ns_per_tick;
 }
 
 void pp_refine_clock(bool even_if_recent) {
@@ -146,4 +155,10 @@ void pp_describe_clock(void) {
 
 uint64_t pp_ticks_to_ns(pp_ticks ticks) {
     return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> PP_RATE_BITS);
+}
+
+/* By the inverse rate, since a wider division would call libgcc. */
+pp_ticks pp_ns_to_ticks(uint64_t ns) {
+    uint64_t ticks_per_ns = UINT64_MAX / ns_per_tick; /* with 64 - PP_RATE_BITS after the point */
+    return (pp_ticks)((unsigned __int128)ns * ticks_per_ns >> (64 - PP_RATE_BITS));
 }

@@ -10,6 +10,13 @@ PP_INLINE pp_ticks pp_now(void) {
     return pp_unlikely(pp.uses_monotonic_clock) ? pp_monotonic_ns() : pp_read_counter();
 }
 
+enum { PP_TINY_FUNCTION_NS = 500 }; /* pp.throttle_ticks */
+
+/* A constant number of microseconds in ticks, roughly and with no division. */
+PP_INLINE pp_ticks pp_microseconds(unsigned count) {
+    return pp.throttle_ticks * count * (1000 / PP_TINY_FUNCTION_NS);
+}
+
 /* Chooses the clock and reads it. Called first, so that start-up's own work is the interval that
    calibrates it and nothing has to wait. A forked child carries on with its parent's readings. */
 void pp_start_clock(void);
@@ -42,6 +49,10 @@ PP_INLINE int32_t pp_thread_clock(int32_t tid, enum pp_cpu_clock clock) {
 uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock);
 uint64_t pp_process_cpu_ns(void);
 
+struct timespec;
+uint64_t pp_ns_since_deadline(const struct timespec *deadline);
+
 uint64_t pp_ticks_to_ns(pp_ticks ticks);
+pp_ticks pp_ns_to_ticks(uint64_t ns);
 
 #endif

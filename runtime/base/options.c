@@ -7,6 +7,7 @@ enum {
     LONGEST_NAME = 40,
     DEFAULT_HZ = 500,
     DEFAULT_DUMPS_KEPT = 10,
+    DEFAULT_SLOW_KEPT = 10,
     DEFAULT_TRACE_SIZE = 4 << 20,
     DEFAULT_HEAP_SAMPLE_BYTES = 512 << 10,
     LIGHT = PP_WORD_FD | PP_WORD_LOCK_CONTENDED | PP_WORD_CPU | PP_WORD_MEM_SAMPLE,
@@ -56,7 +57,7 @@ static bool read_value(struct parser *parser, enum pp_quantity quantity, uint64_
     return pp_read_quantity(&parser->at, quantity, value) && ends_part(*parser->at);
 }
 
-enum number { HZ, HEAP_SAMPLE, TRACE_SIZE, DUMP_PERIOD, DUMPS_KEPT };
+enum number { HZ, HEAP_SAMPLE, TRACE_SIZE, DUMP_PERIOD, DUMPS_KEPT, SLOW_LIMIT, SLOW_KEPT };
 
 static const struct range {
     size_t offset;
@@ -74,6 +75,10 @@ static const struct range {
                      "needs a time of at least 10ms, such as 30s or 5m, or 0 for never"},
     [DUMPS_KEPT] = {FIELD(dump_keep), 1, UINT64_MAX, PP_AS_COUNT, false,
                     "needs a whole number from 1 up"},
+    [SLOW_LIMIT] = {FIELD(slow_over_ns), 0, 1ULL << 50, PP_AS_TIME, true,
+                    "needs a time, such as 50ms"},
+    [SLOW_KEPT] = {FIELD(slow_keep), 1, PP_MOST_SLOW_CALLS, PP_AS_COUNT, false,
+                   "needs a whole number from 1 to 1000"},
 };
 
 static const char *set_number(struct parser *parser, int number) {
@@ -178,10 +183,16 @@ static const struct row {
     {"trace:size=", 0, set_number, TRACE_SIZE},
     {"trace:nocalls", 0, clear_word, PP_WORD_TRACE_CALLS},
     {"trace:fn=", 0, set_glob, PP_CHOICE_TRACE},
+    {"wall", PP_WORD_WALL, NULL, 0},
+    {"slow", PP_WORD_SLOW, NULL, 0},
+    {"slow:fn=", 0, set_glob, PP_CHOICE_SLOW},
+    {"slow:over=", 0, set_number, SLOW_LIMIT},
+    {"slow:keep=", 0, set_number, SLOW_KEPT},
+    {"slow:dump", 0, set_flag, FIELD(slow_dumps)},
     {"light", LIGHT, NULL, 0},
     {"on", ON, NULL, 0},
     {"1", ON, NULL, 0},
-    {"all", ON | TIME | PP_WORD_MEM, NULL, 0},
+    {"all", ON | TIME | PP_WORD_MEM | PP_WORD_WALL, NULL, 0},
     {"off", 0, set_flag, FIELD(off)},
     {"0", 0, set_flag, FIELD(off)},
     {"throttle", PP_WORD_THROTTLE | PP_WORD_CALLS, NULL, 0},
@@ -249,9 +260,9 @@ static void complain_of_unknown(struct parser *parser, const char *name) {
     pp_append_all(&parser->complaint, "unknown word \"", name, "\"; ");
     if (parser->word == parser->after_bare_path)
         pp_append(&parser->complaint, "if it is part of the path, write out=\"PATH\"; or ");
-    pp_append_all(
-        &parser->complaint, "did you mean \"", nearest_name(name),
-        "\"? The main ones are on, light, all, fd, lock, calls, time, cpu, mem and trace");
+    pp_append_all(&parser->complaint, "did you mean \"", nearest_name(name),
+                  "\"? The main ones are on, light, all, fd, lock, calls, time, cpu, mem, wall, "
+                  "slow and trace");
 }
 
 static bool apply(struct parser *parser, const char *name) {
@@ -275,7 +286,8 @@ static void choose_all_functions(struct pp_options *options, const char *word) {
     } choices[] = {{"calls", PP_CHOICE_CALLS},
                    {"time", PP_CHOICE_TIME},
                    {"all", PP_CHOICE_TIME},
-                   {"trace", PP_CHOICE_TRACE}};
+                   {"trace", PP_CHOICE_TRACE},
+                   {"slow", PP_CHOICE_SLOW}};
     for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
         if (pp_equal(word, choices[i].word))
             pp_copy(options->globs[choices[i].choice], "*", sizeof "*");
@@ -311,6 +323,12 @@ static bool parse_word(struct parser *parser) {
 uint32_t pp_without_lesser_words(uint32_t words) {
     return words & ~((words & PP_WORD_LOCK ? PP_WORD_LOCK_CONTENDED : 0) |
                      (words & PP_WORD_MEM ? PP_WORD_MEM_SAMPLE : 0));
+}
+
+uint32_t pp_with_implied_words(uint32_t words) {
+    words |= words & PP_WORD_SLOW ? PP_WORD_WALL : 0;
+    words |= words & PP_WORD_WALL ? PP_WORD_CPU | PP_WORD_LOCK_CONTENDED : 0;
+    return pp_without_lesser_words(words);
 }
 
 static void settle_words(struct pp_options *options, bool may_default) {
@@ -361,6 +379,7 @@ bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint
     options->heap_sample_bytes = DEFAULT_HEAP_SAMPLE_BYTES;
     options->trace_size = DEFAULT_TRACE_SIZE;
     options->dump_keep = DEFAULT_DUMPS_KEPT;
+    options->slow_keep = DEFAULT_SLOW_KEPT;
     return parse(text, options, complain, context, true);
 }
 

@@ -15,14 +15,16 @@ enum pp_total {
 };
 
 /* The words that take :fn=GLOB. */
-enum pp_choice { PP_CHOICE_CALLS, PP_CHOICE_TIME, PP_CHOICE_TRACE, PP_CHOICES };
+enum pp_choice { PP_CHOICE_CALLS, PP_CHOICE_TIME, PP_CHOICE_TRACE, PP_CHOICE_SLOW, PP_CHOICES };
+
+enum { PP_MOST_SLOW_CALLS = 1000 };
 
 struct pp_options {
     uint32_t words; /* enum pp_word */
-    bool off, paused, quiet, report, monotonic_clock;
+    bool off, paused, quiet, report, monotonic_clock, slow_dumps;
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
-    uint64_t sample_hz, heap_sample_bytes;
+    uint64_t sample_hz, heap_sample_bytes, slow_over_ns, slow_keep;
     char globs[PP_CHOICES]
               [512]; /* as pp_matches_any_glob takes them; none if the word is implied */
     uint64_t dump_every_ns, dump_keep, dump_limits[PP_TOTALS]; /* 0 is never */
@@ -49,5 +51,8 @@ bool pp_add_glob(struct pp_options *options, enum pp_choice choice, const char *
 
 /* WORDS less each light form of a word whose exact form is there too. */
 uint32_t pp_without_lesser_words(uint32_t words);
+
+/* The same, with the words that others of them are built on. */
+uint32_t pp_with_implied_words(uint32_t words);
 
 #endif

@@ -3,9 +3,16 @@
 #include "base/clock.h"
 
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/stat.h>
 
 PP_PER_RECORDING struct pp_own_thread pp_own_thread;
+
+void pp_wake_own_thread(void) {
+    uint32_t *bell = pp_load(&pp_own_thread.bell);
+    if (bell)
+        pp_syscall(SYS_futex, bell, FUTEX_WAKE, INT32_MAX);
+}
 
 uint64_t pp_program_cpu_ns(void) {
     uint64_t process_ns = pp_process_cpu_ns();

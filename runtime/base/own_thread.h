@@ -7,11 +7,15 @@
 extern struct pp_own_thread {
     int32_t tid;             /* 0 while there is none */
     uint64_t earlier_cpu_ns; /* of those that have ended */
+    uint32_t *bell;          /* the futex that it sleeps on, or null */
 } pp_own_thread;
 
 PP_INLINE int32_t pp_service_tid(void) {
     return pp_load(&pp_own_thread.tid);
 }
+
+/* Has it look for work now. */
+void pp_wake_own_thread(void);
 
 /* The CPU time that the process has used in all other threads. */
 uint64_t pp_program_cpu_ns(void);

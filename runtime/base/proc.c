@@ -32,3 +32,16 @@ bool pp_next_numbered_entry(struct pp_numbered_entries *entries, int32_t *number
         }
     }
 }
+
+bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
+    struct pp_text path = pp_text_in(buffer, size);
+    pp_append(&path, "/proc/self/task/");
+    pp_append_number(&path, (uint64_t)tid);
+    pp_append_all(&path, "/", name);
+    long fd = pp_syscall(SYS_openat, AT_FDCWD, buffer, O_RDONLY | O_CLOEXEC);
+    long length = fd < 0 ? 0 : pp_syscall(SYS_read, fd, buffer, size - 1);
+    if (fd >= 0)
+        pp_syscall(SYS_close, fd);
+    buffer[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}

@@ -20,14 +20,18 @@ pp_real_function *pp_real[PP_CALL_COUNT];
 #define PP_ANY_CALL(name) pp_real_function __wrap_##name;
 #include "profplug/wrapped_calls.def"
 
+enum { DESCRIPTOR_WORDS = PP_WORD_FD | PP_WORD_WALL };
+
 static const struct row {
     const char *name;
     pp_real_function *wrapper;
     uint32_t words;
     bool is_operator;
 } rows[PP_CALL_COUNT] = {
-#define PP_FD_CALL(name, ...) {#name, __wrap_##name, PP_WORD_FD, false},
+#define PP_FD_CALL(name, ...) {#name, __wrap_##name, DESCRIPTOR_WORDS, false},
 #define PP_LOCK_CALL(name, ...) {#name, __wrap_##name, PP_WORD_LOCK, false},
+#define PP_THREAD_WAIT_CALL(name) PP_LOCK_CALL(name)
+#define PP_WAIT_CALL(name, ...) {#name, __wrap_##name, PP_WORD_WALL, false},
 #define PP_HEAP_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, false},
 #define PP_NEW_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, true},
 #define PP_FLOW_CALL(name) {#name, __wrap_##name, UINT32_MAX, false},
@@ -79,10 +83,10 @@ static bool open_symbols(struct window *window, const struct pp_dynamic *dynamic
 }
 
 static void note_unbound(const struct row *row) {
-    pp_add_blind_spot(PP_BLIND_UNBOUND, row->words == PP_WORD_FD     ? PP_WORD_FD
-                                        : row->words == PP_WORD_LOCK ? PP_LOCK_WORDS
-                                        : row->words == PP_WORD_MEM  ? PP_MEM_WORDS
-                                                                     : 0);
+    pp_add_blind_spot(PP_BLIND_UNBOUND, row->words == DESCRIPTOR_WORDS ? PP_WORD_FD
+                                        : row->words == PP_WORD_LOCK   ? PP_LOCK_WORDS
+                                        : row->words == PP_WORD_MEM    ? PP_MEM_WORDS
+                                                                       : 0);
 }
 
 static size_t filter_bit(uintptr_t address) {

@@ -10,6 +10,9 @@
    only if a function starts there. */
 uintptr_t pp_direct_callee(const struct dl_phdr_info *image, uintptr_t return_address);
 
+/* The same for the jump that starts at ADDRESS. */
+uintptr_t pp_direct_jump_target(const struct dl_phdr_info *image, uintptr_t address);
+
 /* The rule of the kernel's signal frame, if the code at PC returns from a handler and has no unwind
    information of its own; else null. Only while signals are held. */
 const struct pp_unwind_rule *pp_signal_return_rule(uintptr_t pc);

@@ -30,6 +30,13 @@ uintptr_t pp_direct_callee(const struct dl_phdr_info *image, uintptr_t return_ad
     return past_plt_stub(image, (uintptr_t)(call + signed_field(*call, 0, 26)));
 }
 
+uintptr_t pp_direct_jump_target(const struct dl_phdr_info *image, uintptr_t address) {
+    const uint32_t *jump = pp_bytes_in(image, address, sizeof *jump);
+    if (!jump || *jump >> 26 != 0x05) /* b */
+        return 0;
+    return past_plt_stub(image, (uintptr_t)(jump + signed_field(*jump, 0, 26)));
+}
+
 /* The kernel leaves a siginfo_t at the stack pointer, and then a ucontext_t. */
 #define SAVED(field) (int32_t)(sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.field))
 #define REGISTER(number)                                                                           \

@@ -33,6 +33,14 @@ uintptr_t pp_direct_callee(const struct dl_phdr_info *image, uintptr_t return_ad
     return call && call[1] == CALL ? past_plt_stub(image, relative_to(call + LONGEST_CALL)) : 0;
 }
 
+uintptr_t pp_direct_jump_target(const struct dl_phdr_info *image, uintptr_t address) {
+    enum { JUMP = 0xe9, SHORT_JUMP = 0xeb };
+    const uint8_t *jump = pp_bytes_in(image, address, 2);
+    if (jump && jump[0] == SHORT_JUMP)
+        return address + 2 + (uintptr_t)(int8_t)jump[1];
+    return jump && jump[0] == JUMP ? past_plt_stub(image, relative_to(jump + 5)) : 0;
+}
+
 /* glibc's __restore_rt has unwind information. */
 const struct pp_unwind_rule *pp_signal_return_rule(uintptr_t pc) {
     (void)pc;

@@ -43,7 +43,7 @@ static const char *joined(char **arguments) {
 static bool count(uint32_t words, struct pp_text *reply) {
     bool any = words & ~(PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE);
     if (!any && (pp.counting & ~PP_WORD_CONTROL))
-        words_before_stop = pp.counting;
+        words_before_stop = pp_asked_words();
     pp_count_words(any ? words | PP_WORD_USER : 0);
     pp_append(reply, "counting ");
     pp_append_words(reply, pp.counting);
@@ -102,7 +102,7 @@ static bool start(char **arguments, struct pp_text *reply) {
     pp_adopt_settings(options);
     if (!words && !(pp.counting & ~PP_WORD_CONTROL))
         words = words_before_stop ? words_before_stop : pp_options.words;
-    return count(pp.counting | words, reply);
+    return count(pp_asked_words() | words, reply);
 }
 
 static bool stop(char **arguments, struct pp_text *reply) {
@@ -114,7 +114,7 @@ static bool stop(char **arguments, struct pp_text *reply) {
     words |= words & PP_WORD_CALLS ? PP_WORD_TIME | PP_WORD_THROTTLE : 0;
     words |= words & PP_WORD_TRACE ? PP_WORD_TRACE_CALLS : 0;
     words |= (words & PP_WORD_LOCK ? PP_LOCK_WORDS : 0) | (words & PP_WORD_MEM ? PP_MEM_WORDS : 0);
-    return count(pp.counting & ~words, reply);
+    return count(pp_asked_words() & ~words, reply);
 }
 
 static bool flush(char **arguments, struct pp_text *reply) {

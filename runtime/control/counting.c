@@ -11,13 +11,30 @@
 #include "paths/tally.h"
 #include "probes/patch.h"
 #include "probes/shadow.h"
+#include "slow/slow.h"
 #include "trace/trace.h"
 
 #include <errno.h>
 #include <time.h>
 
+/* Those that are counted only because another word is built on them. */
+static uint32_t implied_words;
+
+uint32_t pp_settle_words(uint32_t asked) {
+    uint32_t words = pp_with_implied_words(asked);
+    implied_words = words & ~asked;
+    return words;
+}
+
+uint32_t pp_asked_words(void) {
+    return pp.counting & ~implied_words;
+}
+
 static void prepare_to_count(uint32_t words) {
     pp_describe_counters(words);
+    for (struct pp_seat *seat = pp_load(&pp_seats); seat && (words & PP_WORD_SLOW);
+         seat = seat->next)
+        pp_forget_slow_regions(seat);
     if (words & PP_WORD_TIME)
         pp_start_timing();
     if (words & (PP_WORD_TRACE | PP_WORD_TRACE_CALLS))
@@ -35,7 +52,9 @@ static void change_probes(void) {
 void pp_count_words(uint32_t words) {
     uint32_t before = pp.counting;
     words &= ~pp_words_hindered_by(PP_BLIND_FILTER);
-    words = pp_without_lesser_words(words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
+    words = pp_settle_words(words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
+    if ((before ^ words) & PP_WORD_WALL)
+        pp_settle_samples();
     if (before & ~words & PP_WORD_CPU)
         pp_stop_sampling();
     prepare_to_count(words & ~before);
@@ -47,6 +66,10 @@ void pp_count_words(uint32_t words) {
     pp.header->counting = words;
     if (words & ~before & PP_WORD_CPU)
         pp_start_sampling();
+    if ((before ^ words) & PP_WORD_WALL)
+        (words & PP_WORD_WALL ? pp_start_wall : pp_stop_wall)();
+    if (words & PP_WORD_SLOW)
+        pp_reconsider_slow_calls();
     if (before & ~words & PP_WORD_TIME)
         pp_stop_timing();
     if ((before | words) & PP_PROBED_WORDS)
@@ -90,6 +113,21 @@ static void zero_record(void *record) {
     case PP_STOPWATCH:
         ZERO_FROM((struct pp_stopwatch *)record, laps);
         break;
+    case PP_THREAD:
+        ((struct pp_thread *)record)->run_queue_ns = 0;
+        break;
+    case PP_WALL_TIME:
+        ((struct pp_wall_time *)record)->count = ((struct pp_wall_time *)record)->ns = 0;
+        break;
+    case PP_SLOW_SUBJECT:
+        ((struct pp_slow_subject *)record)->abandoned = 0;
+        break;
+    case PP_SLOW_TIMES:
+        ZERO_FROM((struct pp_slow_times *)record, worth_keeping);
+        break;
+    case PP_SLOW_CALL:
+        ((struct pp_slow_call *)record)->ended = 0;
+        break;
     case PP_PROBLEM: /* a cycle is found only once, and its edges remain */
         problem->count = problem->kind == PP_LOCK_ORDER ? problem->count : 0;
         break;
@@ -115,7 +153,7 @@ static void uncount_descriptors(void) {
    could put an old sum back. With counting off, each pass leaves time for those to finish. */
 void pp_reset_counters(void) {
     enum { PASSES = 2, GRACE_NS = 1000000 };
-    uint32_t words = pp.counting;
+    uint32_t words = pp_asked_words();
     pp_count_words(words & (PP_WORD_TRACE | PP_WORD_TRACE_CALLS));
     for (int pass = 0; pass < PASSES; pass++) {
         struct timespec grace = {0, GRACE_NS};

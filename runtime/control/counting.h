@@ -8,6 +8,10 @@
 /* Counts WORDS, and no others, from now on. */
 void pp_count_words(uint32_t words);
 
+/* The words to count for those ASKED for, which pp_asked_words then gives again. */
+uint32_t pp_settle_words(uint32_t asked);
+uint32_t pp_asked_words(void);
+
 /* Takes every counter back to zero. What is open or allocated now is never counted as live. */
 void pp_reset_counters(void);
 

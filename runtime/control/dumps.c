@@ -6,6 +6,7 @@
 #include "base/totals.h"
 #include "control/reply.h"
 #include "control/snapshot.h"
+#include "slow/slow.h"
 
 #include <errno.h>
 
@@ -117,6 +118,9 @@ static uint64_t watch_clock(uint64_t now_ns) {
 }
 
 uint64_t pp_dump_if_due(void) {
+    const char *slow_call = pp_take_slow_dump_reason();
+    if (slow_call)
+        dump_automatically(slow_call);
     if (!pp_has_automatic_dumps() || !(pp.counting & ~PP_WORD_CONTROL) ||
         pp.header->state != PP_RECORDING) {
         dumps.period_began_ns = 0;

@@ -104,6 +104,9 @@ void pp_adopt_settings(const struct pp_options *options) {
     }
     pp_options.dump_every_ns = options->dump_every_ns;
     pp_options.dump_keep = options->dump_keep;
+    pp_options.slow_over_ns = options->slow_over_ns;
+    pp_options.slow_keep = options->slow_keep;
+    pp_options.slow_dumps = options->slow_dumps;
     for (size_t i = 0; i < PP_TOTALS; i++)
         pp_options.dump_limits[i] = options->dump_limits[i];
 }

@@ -57,9 +57,11 @@ static long append_reason(long fd, const char *reason) {
 /* A wait that did not last throughout the copying may not go with the locks seen held, and the two
    together could look like a deadlock. */
 static void check_wait(struct pp_thread *copy, const struct pp_thread *live, pp_ticks began) {
-    if (copy->waiting_since >= began || live->waiting_since != copy->waiting_since ||
-        live->awaited != copy->awaited)
+    if (copy->wait.since >= began || live->wait.since != copy->wait.since ||
+        live->awaited != copy->awaited) {
         copy->awaited = 0;
+        copy->wait.is_timed = true;
+    }
 }
 
 static void add_level(struct pp_level *sum, const struct pp_level *level) {

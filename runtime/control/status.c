@@ -26,6 +26,8 @@ void pp_append_words(struct pp_text *text, uint32_t words) {
         {"mem:sample", PP_WORD_MEM_SAMPLE},
         {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
         {"trace:nocalls", PP_WORD_TRACE},
+        {"wall", PP_WORD_WALL},
+        {"slow", PP_WORD_SLOW},
         {"throttle", PP_WORD_THROTTLE},
     };
     const char *separator = "";

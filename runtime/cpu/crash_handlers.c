@@ -4,6 +4,7 @@
 #include "code/wrappers.h"
 #include "cpu/sample_signal.h"
 #include "cpu/sampler.h"
+#include "wall/waits.h"
 
 #include <signal.h>
 
@@ -69,10 +70,11 @@ static long set_handler(const struct pp_call *call) {
 PP_DEFINE_WRAPPER(signal, set_handler(&call))
 PP_DEFINE_WRAPPER(__sysv_signal, set_handler(&call))
 
-/* Handlers that carry on after a fault mostly leave by one of these. */
+/* Handlers that carry on after a fault, or break off a wait, mostly leave by one of these. */
 #define PP_JUMP_CALL(name)                                                                         \
     PP_WRAPPER long __wrap_##name(long place, long value) {                                        \
         pp_resume_samples();                                                                       \
+        pp_abandon_wait();                                                                         \
         return pp_real[PP_CALL_##name](place, value);                                              \
     }
 #include "profplug/wrapped_calls.def"

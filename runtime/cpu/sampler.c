@@ -7,6 +7,7 @@
 #include "cpu/timers.h"
 #include "paths/capture.h"
 #include "paths/tally.h"
+#include "wall/ledger.h"
 
 enum {
     ROUTINES = 61,
@@ -36,8 +37,8 @@ static bool is_sampling(void) {
 }
 
 static struct pp_cpu_times read_times(int32_t tid) {
-    return (struct pp_cpu_times){pp_thread_cpu_ns(tid, PP_RUN_TIME),
-                                 pp_thread_cpu_ns(tid, PP_ALL_TICKS),
+    uint64_t run_ns = pp_thread_cpu_ns(tid, PP_RUN_TIME);
+    return (struct pp_cpu_times){run_ns, pp_thread_cpu_ns(tid, PP_ALL_TICKS),
                                  pp_thread_cpu_ns(tid, PP_USER_TICKS)};
 }
 
@@ -58,6 +59,7 @@ static void charge(struct pp_seat *seat, struct pp_node *node, struct pp_cpu_tim
     uint64_t user_ns = advance(&charged->user_ticks_ns, now.user_ticks_ns);
     pp_shared_add(&node->cpu_ns, run_ns);
     pp_shared_add(&sampler.accounted_ns, run_ns);
+    pp_charge_running(seat, node, run_ns);
     struct pp_tally *system =
         all_ns > user_ns ? pp_tally_in(&seat->tree, node, PP_SYSTEM_TIME) : NULL;
     if (system) {
@@ -80,8 +82,11 @@ static void take_sample(ucontext_t *context) {
     if (!seat->samples.tid)
         return;
     struct pp_node *node = pp_capture_interrupted(context);
-    charge(seat, node, read_times(0));
-    pp_note_position(node, pp_now());
+    pp_ticks now = pp_now();
+    struct pp_cpu_times times = read_times(0);
+    charge(seat, node, times);
+    pp_note_position(node, now);
+    pp_note_sample(node, now, times.run_ns);
     pp_publish(&seat->samples.last, node);
     *routine_of(seat) = (struct routine){seat->start_routine, node};
 }

@@ -3,6 +3,7 @@
 
 #include "descriptors/closing.h"
 #include "descriptors/targets.h"
+#include "wall/waits.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -265,9 +266,22 @@ static bool is_watched(void) {
     return (pp.tracked & PP_WORD_FD) && pp_thread_records();
 }
 
+static long pass_on(const struct pp_call *call) {
+    return pp_pass_on(call);
+}
+
+/* Any of these may block, on a FIFO, a socket or a slow disk. */
+static long make_call(handler *handle, const struct pp_call *call, const char *name,
+                      enum pp_cause cause) {
+    handle = is_watched() ? handle : pass_on;
+    return pp_counts_wall() ? pp_wait_in(handle, call, cause, name, -1) : handle(call);
+}
+
 #define PP_FD_CALL(name, handle, kind, argument)                                                   \
-    PP_DEFINE_ROW_WRAPPER(name, PP_KIND_##kind, argument,                                          \
-                          is_watched() ? handle(&call) : pp_pass_on(&call))
+    PP_DEFINE_ROW_WRAPPER(                                                                         \
+        name, PP_KIND_##kind, argument,                                                            \
+        make_call(handle, &call, #name,                                                            \
+                  PP_CALL_##name == PP_CALL_pclose ? PP_CAUSE_CHILD : PP_CAUSE_IO))
 #include "profplug/wrapped_calls.def"
 
 /* Programs reach the newer calls through syscall(2), as they did before libc had them. */

@@ -4,6 +4,7 @@
 #include "locks/naming.h"
 
 enum { MOST_LOCKS = 2 << 20 };
+enum { SEMAPHORE_SHARING = 2 }; /* the int of a sem_t that is 0 unless processes share it */
 
 static PP_PER_RECORDING struct pp_map locks;
 static PP_PER_RECORDING uint32_t lock_count;
@@ -28,6 +29,8 @@ static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family f
     lock->kind = pp_usual_kind_of(family);
     lock->flags = 0;
     if (family == PP_FAMILY_RWLOCK && ((pthread_rwlock_t *)address)->__data.__shared)
+        lock->flags = PP_LOCK_PROCESS_SHARED;
+    if (family == PP_FAMILY_SEMAPHORE && ((const int *)address)[SEMAPHORE_SHARING])
         lock->flags = PP_LOCK_PROCESS_SHARED;
     if (family != PP_FAMILY_MUTEX)
         return;
@@ -109,6 +112,8 @@ static void end_life(struct pp_lock *lock) {
     lock->rank = 0;
     lock->owner = lock->last_owner = 0;
     lock->readers = 0;
+    if (lock->kind == PP_LOCK_CONDITION)
+        lock->queue = 0;
     pp_publish(&lock->live_class, 0);
 }
 

@@ -6,7 +6,13 @@
 
 #include <pthread.h>
 
-enum pp_lock_family { PP_FAMILY_MUTEX, PP_FAMILY_RWLOCK, PP_FAMILY_SPINLOCK, PP_FAMILY_CONDITION };
+enum pp_lock_family {
+    PP_FAMILY_MUTEX,
+    PP_FAMILY_RWLOCK,
+    PP_FAMILY_SPINLOCK,
+    PP_FAMILY_CONDITION,
+    PP_FAMILY_SEMAPHORE,
+};
 
 /* glibc's bits in a mutex's __kind. */
 enum {

@@ -2,8 +2,7 @@
 
 #include "paths/sites.h"
 
-struct pp_path pp_path_of_walk(struct pp_walk *walk) {
-    struct pp_tree *tree = &pp_local.seat->tree;
+struct pp_path pp_path_of_walk(struct pp_tree *tree, struct pp_walk *walk) {
     struct pp_node *node = tree->root;
     if (walk->has_gap)
         node = pp_child(tree, node, PP_INDEX_SITE, pp_gap_site());
@@ -24,7 +23,7 @@ __attribute__((noinline)) static struct pp_path unwind(const struct pp_caller *c
 
     pp_walk_from_call(walk, caller, &cache->caller_fp);
     pp_finish_walk(walk);
-    struct pp_path path = pp_path_of_walk(walk);
+    struct pp_path path = pp_path_of_walk(&pp_local.seat->tree, walk);
     if (may_cache)
         pp_cache_path(cache, caller, walk, path.node, path.is_folded, generation);
 
@@ -62,7 +61,7 @@ struct pp_node *pp_capture_interrupted(const ucontext_t *context) {
     struct pp_walk *walk = pp_local.seat->walk;
     pp_walk_from_signal(walk, context);
     pp_finish_walk(walk);
-    return pp_path_of_walk(walk).node;
+    return pp_path_of_walk(&pp_local.seat->tree, walk).node;
 }
 
 static struct pp_site_list *list_with_room(pp_ref *ref, uint32_t count) {

@@ -28,7 +28,7 @@ void pp_capture_unfolded(const struct pp_caller *caller, pp_ref *list);
 struct pp_node *pp_node_of_past_call(uintptr_t return_address);
 
 /* The path of a finished walk. */
-struct pp_path pp_path_of_walk(struct pp_walk *walk);
+struct pp_path pp_path_of_walk(struct pp_tree *tree, struct pp_walk *walk);
 
 #ifdef PROFPLUG_CHECKED
 /* In the tests' build of the runtime, this is given the result of every capture. */

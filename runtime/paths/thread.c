@@ -37,4 +37,5 @@ void pp_resume_thread(void) {
 
 void pp_unseat_thread(void) {
     pp_local = (struct pp_local){.tid_before_fork = pp_local.tid, .start = pp_local.start};
+    pp_local.start.creator = NULL; /* it lies in the parent's recording */
 }

@@ -44,21 +44,19 @@ struct pp_seat {
     struct pp_map known_calls;
     struct pp_trace_ring *ring;
     void *signal_stack;
-    uintptr_t start_routine, thread_pointer;
+    uintptr_t start_routine;
     struct pp_seat *next, *next_vacant;
     struct pp_samples samples;
+    const struct pp_thread_start *start; /* in the thread's own memory, so only while it lives */
+    uint64_t origin;                     /* equal for threads that were started alike */
+    struct pp_ledger *ledger;            /* null until `wall` needs it */
+    struct pp_slow_thread *slow;         /* likewise for `slow` */
 };
 
 struct pp_trace_writer {
     /* That of the block's last PP_EVENT_TIME; 0 with no block to write. */
     uint64_t epoch;
     struct pp_trace_block *block;
-};
-
-/* How the thread began. What is not known is 0. */
-struct pp_thread_start {
-    uintptr_t routine, return_address;
-    uintptr_t stack_top, stack_size;
 };
 
 /* What events need of the seat is repeated here, to save them a load and a cache line. */
@@ -69,6 +67,7 @@ struct pp_local {
     int32_t tid;
     uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
     struct pp_trace_writer trace;
+    pp_ticks settle_after; /* when a probe should next bring the thread's ledger up to date */
 
     /* These two serve probes only while `generations` equals the runtime's. */
     struct pp_stack *stack;

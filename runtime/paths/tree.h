@@ -19,6 +19,7 @@ enum pp_index_tag {
     PP_INDEX_LOCK_USE,                      /* + enum pp_lock_mode */
     PP_INDEX_HOLDS = PP_INDEX_LOCK_USE + 3, /* likewise */
     PP_INDEX_WAITS = PP_INDEX_HOLDS + 3,    /* likewise */
+    PP_INDEX_SLOW = PP_INDEX_WAITS + 3,
 };
 
 /* Makes TREE an empty one for THREAD. Within the critical section. */

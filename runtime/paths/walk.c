@@ -37,10 +37,17 @@ static bool read_stack(struct pp_unwinder *unwinder, uintptr_t address, uintptr_
     return true;
 }
 
+static bool read_others_stack(struct pp_unwinder *unwinder, uintptr_t address, uintptr_t *value) {
+    struct pp_walk *walk = (struct pp_walk *)unwinder;
+    walk->read_count++;
+    return pp_syscall(SYS_pread64, walk->memory, value, sizeof *value, address) == sizeof *value;
+}
+
 static void start_walk(struct pp_walk *walk, uintptr_t pc, enum pp_address_kind kind) {
     pp_zero(walk, offsetof(struct pp_walk, frames));
     walk->unwinder.read = read_stack;
     walk->unwinder.pc = pc;
+    walk->start = &pp_local.start;
     walk->next_kind = kind;
 }
 
@@ -55,6 +62,15 @@ void pp_walk_from_signal(struct pp_walk *walk, const ucontext_t *context) {
     start_walk(walk, pp_register_in(context, PP_PC_REGISTER), PP_INTERRUPTED_AT);
     for (unsigned number = 0; number < PP_REGISTER_COUNT; number++)
         pp_set_register(&walk->unwinder, number, pp_register_in(context, number));
+}
+
+void pp_walk_from_outside(struct pp_walk *walk, const struct pp_thread_start *start, uintptr_t pc,
+                          uintptr_t sp, long memory) {
+    start_walk(walk, pc, PP_INTERRUPTED_AT);
+    walk->unwinder.read = read_others_stack;
+    walk->start = start;
+    walk->memory = memory;
+    pp_set_register(&walk->unwinder, PP_SP_REGISTER, sp);
 }
 
 static bool end_walk(struct pp_walk *walk, bool has_gap) {
@@ -76,7 +92,7 @@ static void add_frame(struct pp_walk *walk, struct pp_instruction *instruction) 
 /* A thread's start routine stays on its paths even when it has left by a tail call. */
 static bool end_at_start_routine(struct pp_walk *walk) {
     struct pp_instruction *root =
-        pp_instruction_at(&walk->cursor, pp_local.start.routine, PP_TAIL_CALLER);
+        pp_instruction_at(&walk->cursor, walk->start->routine, PP_TAIL_CALLER);
     const struct pp_instruction *last = last_instruction(walk);
     if (root && (!last || last->entry != root->address))
         add_frame(walk, root);
@@ -138,7 +154,7 @@ bool pp_walk_on(struct pp_walk *walk) {
         return false;
     if (is_return && (!pc || pc == context_return))
         return end_walk(walk, false);
-    if (is_return && pc == pp_local.start.return_address)
+    if (is_return && pc == walk->start->return_address)
         return end_at_start_routine(walk);
     if (walk->frame_count >= PP_MOST_FRAMES || walk->read_count > 2 * PP_MOST_READS)
         return end_walk(walk, true);

@@ -1,4 +1,4 @@
-/* Unwinding the calling thread's stack into the frames of a path. Only while signals are held. */
+/* Unwinding a thread's stack into the frames of a path. Only while signals are held. */
 #ifndef PROFPLUG_RUNTIME_WALK_H
 #define PROFPLUG_RUNTIME_WALK_H
 
@@ -7,6 +7,14 @@
 #include "unwind/step.h"
 
 enum { PP_MOST_FRAMES = 1024, PP_MOST_READS = 2 * PP_MOST_FRAMES + 64 };
+
+/* How a thread began. What is not known is 0. */
+struct pp_thread_start {
+    uintptr_t routine, return_address;
+    uintptr_t stack_top, stack_size;
+    const struct pp_node *creator;
+    pp_ticks created;
+};
 
 struct pp_walked_frame {
     struct pp_instruction *instruction;
@@ -22,7 +30,9 @@ struct pp_stack_word {
 struct pp_walk {
     struct pp_unwinder unwinder; /* first, since its callback is given only that */
     struct pp_code_cursor cursor;
+    const struct pp_thread_start *start;
     uintptr_t readable_page;
+    long memory; /* for another thread's stack: a descriptor of /proc/self/mem */
     enum pp_address_kind next_kind;
     bool is_over;
     bool has_gap; /* it ended before the root */
@@ -38,6 +48,11 @@ void pp_prepare_walks(void);
 /* FP is where the caller's frame pointer is kept, so that it is among the reads if it counts. */
 void pp_walk_from_call(struct pp_walk *walk, const struct pp_caller *caller, const uintptr_t *fp);
 void pp_walk_from_signal(struct pp_walk *walk, const ucontext_t *context);
+
+/* For a thread that is blocked in the kernel, of which only PC and SP are known. It may wake and
+   unmap its stack meanwhile, so that is read through MEMORY. */
+void pp_walk_from_outside(struct pp_walk *walk, const struct pp_thread_start *start, uintptr_t pc,
+                          uintptr_t sp, long memory);
 
 /* Adds the next frame, if it is one to show, after any function that left it by a tail call.
    Returns false once the walk is over. */

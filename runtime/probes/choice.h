@@ -1,10 +1,16 @@
-/* Which functions the words calls, time and trace apply to. */
+/* Which functions the words calls, time, trace and slow apply to. */
 #ifndef PROFPLUG_RUNTIME_PROBE_CHOICE_H
 #define PROFPLUG_RUNTIME_PROBE_CHOICE_H
 
 #include "base/options.h"
 #include "base/text.h"
 #include "code/records.h"
+
+/* These go beside the words that a function is probed for. */
+enum {
+    PP_FOLLOWS_TAIL_CALLS = 1 << 29, /* it makes some, and probes see where each of them ends */
+    PP_ENDS_SLOW_CALLS = 1 << 30,    /* a function that `slow` measures may jump to it */
+};
 
 extern const struct pp_probed_word {
     const char *name;

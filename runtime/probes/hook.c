@@ -4,6 +4,8 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "paths/sites.h"
+#include "probes/choice.h"
+#include "slow/slow.h"
 #include "trace/trace.h"
 
 enum { SPARE_KNOWN_CALLS = 4096, KNOWN_CALLS_PER_NODE = 16 };
@@ -30,20 +32,28 @@ static bool continues(uint32_t caller, uint32_t callee) {
            pp_equal(pp_follow(&part->name), pp_follow(&whole->name));
 }
 
+/* A call that `slow` measures lasts until its tail call returns, if probes will see that. */
+static uint32_t prepare_to_measure(struct pp_node *node, uint32_t words) {
+    node->flags &= ~(uint32_t)PP_NODE_THROTTLED;
+    return PP_FRAME_MEASURED | (words & PP_FOLLOWS_TAIL_CALLS ? PP_FRAME_ROOT : 0);
+}
+
 /* For a call of FUNCTION from the top frame. */
 static pp_head head_for(uint32_t function, bool is_root) {
     const struct pp_frame *top = pp_top_frame(pp_local.stack);
     if (continues(function_of(top), function))
         return pp_make_head(function, top->node);
-    const struct pp_node *node =
+    struct pp_node *node =
         pp_child(&pp_local.seat->tree, pp_at(top->node), PP_INDEX_CALLEE, function);
     uint32_t words = pp_function_numbered(function)->probed_for;
     uint32_t flags = (words & PP_WORD_TIME ? PP_FRAME_TIMED : 0) |
                      (words & PP_WORD_TRACE_CALLS ? PP_FRAME_TRACED : 0);
     if (node == pp_local.seat->tree.overflow)
         flags |= PP_FRAME_PATHLESS;
+    else if ((words & PP_WORD_SLOW) && pp_slow_times_for(function, 0))
+        flags |= prepare_to_measure(node, words);
     else if (flags && (pp.counting & PP_WORD_THROTTLE))
-        flags = node->flags & PP_NODE_THROTTLED ? 0 : flags | PP_FRAME_ON_TRIAL;
+        flags = node->flags & PP_NODE_THROTTLED ? 0 : flags | PP_FRAME_MEASURED;
     flags |= (words & PP_WORD_CALLS ? PP_FRAME_COUNTED : 0) |
              (is_root && !pp_local.stack->depth ? PP_FRAME_ROOT : 0);
     return pp_make_head(function | flags, pp_ref_to(node));
@@ -52,7 +62,7 @@ static pp_head head_for(uint32_t function, bool is_root) {
 /* For a call that began unseen. */
 static void push_unrecorded(uint32_t function, uintptr_t sp, bool is_root) {
     if (pp_has_room_for_frame(pp_local.stack) || pp_grow_stack())
-        pp_push_frame(pp_local.stack, head_for(function, is_root) & ~(pp_head)PP_FRAME_ON_TRIAL,
+        pp_push_frame(pp_local.stack, head_for(function, is_root) & ~(pp_head)PP_FRAME_MEASURED,
                       sp);
 }
 
@@ -151,9 +161,12 @@ static int64_t depth_of_caller(const struct pp_walk *walk, const struct pp_walke
 
 /* Whether FRAME, though it has the probed function's place on the real stack, is still open. */
 static bool shares_place(const struct pp_frame *frame, const struct probe *probe) {
+    bool has_jumped = (frame->function & PP_FRAME_ROOT) &&
+                      (!(frame->function & PP_FRAME_MEASURED) ||
+                       (function_of(frame) != probe->function &&
+                        (pp_function_numbered(probe->function)->probed_for & PP_ENDS_SLOW_CALLS)));
     return frame->sp == probe->caller.sp &&
-           (is_leaving(probe) || (frame->function & PP_FRAME_ROOT) ||
-            continues(function_of(frame), probe->function));
+           (is_leaving(probe) || has_jumped || continues(function_of(frame), probe->function));
 }
 
 /* Leaves on top the probe's caller or, at an exit, its own function. */

@@ -39,7 +39,7 @@ PP_INLINE bool pp_try_known_probe(enum pp_item kind, uintptr_t probe,
         return head;
     if (pp_unlikely(!head || !pp_has_room_for_frame(stack)))
         return false;
-    if (pp_unlikely(head & (PP_FRAME_ON_TRIAL | PP_FRAME_PATHLESS))) {
+    if (pp_unlikely(head & (PP_FRAME_MEASURED | PP_FRAME_PATHLESS))) {
         if (((const struct pp_node *)pp_at(head >> 32))->flags & PP_NODE_THROTTLED)
             return false;
         if (head & PP_FRAME_PATHLESS)

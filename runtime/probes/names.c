@@ -2,6 +2,7 @@
 
 #include "base/recording.h"
 #include "base/text.h"
+#include "probes/tail_calls.h"
 
 static PP_PER_RECORDING struct pp_map named_modules;
 
@@ -65,8 +66,8 @@ void pp_name_probed_functions(void) {
     pp_enter_critical();
     pp_drop_unloaded_modules();
     PP_FOR_EACH_MODULE(module) {
-        if (module->stubs)
-            pp_name_functions(module);
+        if (module->stubs && pp_name_functions(module))
+            pp_plan_slow_calls(module);
     }
     pp_leave_critical();
 }

@@ -5,6 +5,7 @@
 #include "base/recording.h"
 #include "probes/choice.h"
 #include "probes/names.h"
+#include "probes/tail_calls.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -71,19 +72,27 @@ struct plan {
     bool has_changes;
 };
 
+static void choose_functions(struct pp_loaded_module *module) {
+    PP_FOR_EACH_FUNCTION(number, module) {
+        struct pp_item_reader item = pp_read_items(pp_code_of(number));
+        bool has_room = next_probe(&item, &(struct pp_probe){0});
+        pp_function_numbered(number)->wanted_for =
+            has_room ? pp_words_for_function(pp_code_of(number)) : 0;
+    }
+    pp_plan_slow_calls(module);
+}
+
 /* The words that each function will have probes for. */
-static struct plan make_plan(const struct pp_loaded_module *module) {
+static struct plan make_plan(struct pp_loaded_module *module) {
     struct plan plan = {0};
     struct pp_probe probe = {0};
+    choose_functions(module);
     PP_FOR_EACH_FUNCTION(number, module) {
         struct pp_loaded_function *function = pp_function_numbered(number);
-        size_t probes_before = probe.number;
         bool is_free = true;
         FOR_EACH_PROBE(probe, number) {
             is_free &= function->probed_for || pp_room_is_free(&probe);
         }
-        function->wanted_for =
-            probe.number > probes_before ? pp_words_for_function(function->code) : 0;
         if (function->wanted_for && !is_free) {
             pp_lose(PP_LOSS_PROBES, 1);
             function->wanted_for = 0;

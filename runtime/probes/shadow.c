@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "slow/slow.h"
 #include "trace/trace.h"
 
 enum {
@@ -49,6 +50,7 @@ void pp_settle_time(pp_ref node, pp_ticks now) {
 
 PP_KEEPS_REGISTERS void pp_enter_clocked(pp_head head, uintptr_t sp) {
     pp_ticks now = pp_now();
+    pp_settle_wall_if_due(now);
     if (head & PP_FRAME_TIMED)
         charge_time(pp_top_frame(pp_local.stack)->timed_node, now);
     if (head & PP_FRAME_TRACED)
@@ -62,21 +64,50 @@ PP_INLINE void judge_for_throttle(struct pp_node *node, pp_ticks lasted) {
         node->flags |= PP_NODE_THROTTLED;
 }
 
+/* A recursive call is part of the outermost. */
+PP_INLINE bool is_recursive(const struct pp_frame *frame) {
+    for (const struct pp_frame *outer = frame - 1; outer > pp_local.stack->frames; outer--)
+        if (!((outer->function ^ frame->function) & PP_FRAME_FUNCTION))
+            return true;
+    return false;
+}
+
+PP_INLINE struct pp_slow_times *slow_times_of(const struct pp_frame *frame) {
+    return pp_counts_slow() ? pp_known_slow_times(frame->function & PP_FRAME_FUNCTION) : NULL;
+}
+
+PP_INLINE void measure(const struct pp_frame *frame, pp_ticks now) {
+    struct pp_slow_times *times = slow_times_of(frame);
+    if (!times)
+        judge_for_throttle(pp_at(frame->node), now - frame->entered);
+    else if (!is_recursive(frame))
+        pp_measure_call(times, frame->entered, now);
+}
+
 PP_KEEPS_REGISTERS void pp_leave_clocked(void) {
     pp_ticks now = pp_now();
+    pp_settle_wall_if_due(now);
     const struct pp_frame *frame = pp_top_frame(pp_local.stack);
     if (frame->function & PP_FRAME_TIMED)
         charge_time(frame->node, now);
-    if (frame->function & PP_FRAME_ON_TRIAL)
-        judge_for_throttle(pp_at(frame->node), now - frame->entered);
     if (frame->function & PP_FRAME_TRACED)
         pp_trace_function(PP_TAG_EXIT, frame->function & PP_FRAME_FUNCTION, now);
+    if (frame->function & PP_FRAME_MEASURED)
+        measure(frame, now);
     pp_local.stack->depth -= pp_local.stack->depth != 0; /* a handler may have emptied it */
 }
 
 void pp_leave_frames(uint32_t depth) {
-    while (pp_local.generations.probes == pp.generations.probes && pp_local.stack->depth > depth)
+    while (pp_local.generations.probes == pp.generations.probes && pp_local.stack->depth > depth) {
+        struct pp_frame *frame = pp_top_frame(pp_local.stack);
+        struct pp_slow_times *times =
+            frame->function & PP_FRAME_MEASURED ? slow_times_of(frame) : NULL;
+        if (times) {
+            pp_shared_add(&((struct pp_slow_subject *)pp_at(times->subject))->abandoned, 1);
+            frame->function &= ~(uint32_t)PP_FRAME_MEASURED;
+        }
         pp_leave_frame(pp_local.stack);
+    }
 }
 
 void pp_start_timing(void) {

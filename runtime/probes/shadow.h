@@ -5,7 +5,7 @@
 
 #include "paths/thread.h"
 
-enum { PP_FRAME_CLOCKED = PP_FRAME_TIMED | PP_FRAME_TRACED };
+enum { PP_FRAME_CLOCKED = PP_FRAME_TIMED | PP_FRAME_TRACED | PP_FRAME_MEASURED };
 
 /* A flag of the runtime's own: the call's path found no room. */
 #define PP_FRAME_PATHLESS (1U << 31)
@@ -65,7 +65,8 @@ PP_INLINE void pp_leave_frame(struct pp_stack *stack) {
         stack->depth--;
 }
 
-/* Leaves frames until only DEPTH remain. This one also serves a thread that has no stack. */
+/* Leaves frames whose end no probe saw, until only DEPTH remain. This one also serves a thread that
+ * has no stack. */
 void pp_leave_frames(uint32_t depth);
 
 /* Gives the time since the last timed probe to NODE, which may be 0. */

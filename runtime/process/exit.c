@@ -7,6 +7,7 @@
 #include "probes/shadow.h"
 #include "process/summary.h"
 #include "process/threads.h"
+#include "wall/ledger.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ static bool finish_recording(void) {
         __atomic_exchange_n(&is_finished, true, __ATOMIC_ACQ_REL))
         return false;
     pp_stop_sampling();
+    pp_stop_wall();
     pp_leave_frames(0);
     pp_note_thread_name();
     if (pp.tracked & PP_WORD_FD)

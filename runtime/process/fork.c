@@ -6,6 +6,7 @@
 #include "locks/held.h"
 #include "probes/hook.h"
 #include "process/start.h"
+#include "process/thread_starts.h"
 #include "service/thread.h"
 
 #include <linux/sched.h>
@@ -141,8 +142,8 @@ struct clone_start {
 
 static int start_clone(void *data) {
     struct clone_start start = *(struct clone_start *)data;
-    pp_local.start = (struct pp_thread_start){(uintptr_t)start.function,
-                                              (uintptr_t)__builtin_return_address(0), 0, 0};
+    pp_local.start = (struct pp_thread_start){
+        (uintptr_t)start.function, .return_address = (uintptr_t)__builtin_return_address(0)};
     in_child(false);
     return start.function(start.argument);
 }
@@ -152,6 +153,8 @@ PP_WRAPPER int __wrap_clone(int (*function)(void *), void *stack, int flags, voi
     pp_real_function *real = pp_real[PP_CALL_clone];
     bool is_fork = function && !(flags & (CLONE_VM | CLONE_SETTLS));
     struct clone_start start = {function, argument};
+    if ((flags & CLONE_VM) && !(flags & CLONE_VFORK) && pp.tracked)
+        pp_note_unseen_thread();
     pp_before_fork();
     long result = real((long)(is_fork ? start_clone : function), stack, flags,
                        is_fork ? &start : argument, parent_tid, tls, child_tid);

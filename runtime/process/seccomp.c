@@ -62,11 +62,11 @@ static const char *first_forbidden(const struct pp_filter *filter) {
 }
 
 static void give_up_sampling(const char *forbidden) {
-    pp_add_blind_spot(PP_BLIND_FILTER, PP_WORD_CPU);
+    pp_add_blind_spot(PP_BLIND_FILTER, PP_WORD_CPU | PP_WORD_WALL | PP_WORD_SLOW);
     if (!(pp.counting & PP_WORD_CPU))
         return;
     pp_say("the program's seccomp filter forbids ", forbidden, "; CPU time is no longer sampled");
-    pp_count_words(pp.counting);
+    pp_count_words(pp_asked_words());
 }
 
 /* A vfork child's filter is not its parent's, whose memory it shares. */

@@ -6,7 +6,9 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "base/output_file.h"
+#include "base/own_thread.h"
 #include "code/wrappers.h"
+#include "control/counting.h"
 #include "cpu/crash_handlers.h"
 #include "cpu/sampler.h"
 #include "descriptors/audit.h"
@@ -42,6 +44,8 @@ bool pp_begin_recording(void) {
     pp_describe_counters(pp.counting);
     pp_name_probed_functions();
     pp_describe_clock();
+    header->wall_since = header->start.ticks;
+    header->unseen_threads = !pp_is_only_thread();
     if (pp.tracked & PP_WORD_FD)
         pp_audit_descriptors(PP_FD_INHERITED);
     if (pp.counting & PP_WORD_CPU)
@@ -58,6 +62,7 @@ static void complain(void *context, const char *message) {
    stored would cause false leaks. */
 static void bind_wrappers(void) {
     uint32_t words = pp.tracked | (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0);
+    words |= pp.tracked & PP_WORD_CONTROL ? PP_WORD_WALL : 0;
     if (pp_has_heap_checker()) {
         pp_add_blind_spot(PP_BLIND_HEAP_CHECKER, PP_MEM_WORDS);
         words = (words & ~PP_MEM_WORDS) | PP_WORD_USER; /* with no word, nothing is bound */
@@ -94,9 +99,8 @@ static void start(void) {
 
     /* Under control any word may be started later, and must then raise no false alarm. */
     uint32_t words_to_come = pp_options.words & PP_WORD_CONTROL ? PP_WORD_FD | PP_WORD_LOCK : 0;
-    pp.tracked =
-        pp_words_to_track(pp_options.paused ? PP_WORD_CONTROL : pp_options.words) | words_to_come;
-    pp.counting = pp_options.paused ? PP_WORD_CONTROL : pp_options.words;
+    pp.counting = pp_settle_words(pp_options.paused ? PP_WORD_CONTROL : pp_options.words);
+    pp.tracked = pp_words_to_track(pp.counting) | words_to_come;
     pp_start_threads();
     if (!pp_begin_recording())
         return;

@@ -6,6 +6,7 @@
 #include "process/fork.h"
 #include "process/seccomp.h"
 #include "service/calls.h"
+#include "wall/waits.h"
 
 #include <linux/sched.h>
 #include <sys/prctl.h>
@@ -27,6 +28,8 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
     struct pp_call call = {.arguments = {a, b, c, d, e, f}, .caller = &PP_CALLER};
     long result = 0;
     if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
+        return result;
+    if (pp_counts_wall() && pp_try_waiting_syscall(number, &call, &result))
         return result;
     if (number == SYS_seccomp || (number == SYS_prctl && (int)a == PR_SET_SECCOMP))
         return pp_confine_by_syscall(

@@ -20,6 +20,8 @@ struct launch {
     start_routine *routine;
     void *argument;
     size_t stack_size;
+    const struct pp_node *creator;
+    pp_ticks created;
     struct launch *next_spare;
 };
 
@@ -45,12 +47,14 @@ static void give_back(struct launch *launch) {
 __attribute__((noinline)) static void begin_thread(struct launch *launch, uintptr_t return_address,
                                                    uintptr_t sp) {
     pp_hold_signals();
-    pp_local.start = (struct pp_thread_start){(uintptr_t)launch->routine, return_address, sp,
-                                              launch->stack_size};
+    pp_local.start =
+        (struct pp_thread_start){(uintptr_t)launch->routine, return_address,  sp,
+                                 launch->stack_size,         launch->creator, launch->created};
     give_back(launch);
     pp_release_signals();
     pp_local.is_counted_live = true;
-    pp_seat_thread(true);
+    if (pp_seat_thread(true))
+        pp_shared_add(&pp.header->unseen_threads, -1U);
 }
 
 static void *start_thread(void *data) {
@@ -76,19 +80,22 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
     struct launch *launch = pp.tracked && !pp_local.suspensions ? take_launch() : NULL;
     if (!launch)
         return pp_pass_on(call);
-    *launch =
-        (struct launch){(start_routine *)call->arguments[routine],
-                        (void *)call->arguments[routine + 1], stack_size_in(attributes), NULL};
+    struct pp_node *creator = pp_thread_records() ? pp_node_of(call->caller) : NULL;
+    *launch = (struct launch){(start_routine *)call->arguments[routine],
+                              (void *)call->arguments[routine + 1], stack_size_in(attributes),
+                              creator, .created = pp_now()};
     call->arguments[routine] = (long)start_thread;
     call->arguments[routine + 1] = (long)launch;
-    if (pp_thread_records())
-        pp_note_position(pp_node_of(call->caller), pp_now());
+    if (creator)
+        pp_note_position(creator, launch->created);
     pp_count_live_threads(1);
+    pp_shared_add(&pp.header->unseen_threads, 1);
     long result = pp_pass_on(call);
     pp_reclaim_sample_signal();
     if ((int)result != 0) {
         give_back(launch);
         pp_count_live_threads(-1);
+        pp_shared_add(&pp.header->unseen_threads, -1U);
     }
     return result;
 }
@@ -96,7 +103,14 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
 PP_DEFINE_WRAPPER(pthread_create, create_thread(&call, 2, (const pthread_attr_t *)b))
 PP_DEFINE_WRAPPER(thrd_create, create_thread(&call, 1, NULL))
 
+/* The bit stays, however the count of threads that are starting goes. */
+void pp_note_unseen_thread(void) {
+    __atomic_or_fetch(&pp.header->unseen_threads, 1U << 31, __ATOMIC_RELAXED);
+}
+
 static long pass_on_and_reclaim(const struct pp_call *call) {
+    if (pp.tracked && !pp_local.suspensions)
+        pp_note_unseen_thread();
     long result = pp_pass_on(call);
     pp_reclaim_sample_signal();
     return result;

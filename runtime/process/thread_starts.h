@@ -5,4 +5,7 @@
 /* For the thread that starts the runtime, which was there before it. */
 void pp_adopt_first_thread(void);
 
+/* The program may have a thread that the runtime will never meet. */
+void pp_note_unseen_thread(void);
+
 #endif

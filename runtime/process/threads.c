@@ -8,7 +8,9 @@
 #include "paths/sites.h"
 #include "probes/shadow.h"
 #include "service/thread.h"
+#include "slow/slow.h"
 #include "trace/trace.h"
+#include "wall/waits.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -16,7 +18,7 @@
 #include <threads.h>
 
 enum {
-    /* So many finished threads keep their figures; twice as many if no start routine matches. */
+    /* So many finished threads keep their figures; twice as many if none was started alike. */
     VACANT_SEATS_KEPT = 64,
     /* For later keys, pthread_setspecific allocates. */
     KEYS_STORED_IN_PLACE = 32,
@@ -35,6 +37,7 @@ void pp_note_thread_name(void) {
 
 static void vacate(struct pp_seat *seat) {
     pp_enter_critical();
+    pp_end_wall_thread(seat);
     seat->thread->ended = pp_now();
     pp_publish(&seat->thread->state, PP_THREAD_FINISHED);
     seat->next_vacant = NULL;
@@ -51,6 +54,7 @@ static void on_thread_end(void *value) {
     if (!pp_local.seat || !pp.tracked)
         return;
     pp_leave_frames(0); /* those that pthread_exit or a cancellation left */
+    pp_abandon_wait();
     if (round < TSS_DTOR_ITERATIONS) {
         pthread_setspecific(ending_key, (void *)(round + 1));
         return;
@@ -74,13 +78,12 @@ PP_ALIGNS_STACK static void watch_for_end(bool may_allocate) {
         pthread_setspecific(ending_key, (void *)1);
 }
 
-static struct pp_seat *take_vacant_seat(void) {
+static struct pp_seat *take_vacant_seat(uint64_t origin) {
     struct pp_seat *before = NULL;
     struct pp_seat *seat =
         vacant_count > VACANT_SEATS_KEPT || pp_recording_is_full() ? oldest_vacant : NULL;
     for (; seat; before = seat, seat = seat->next_vacant) {
-        bool suits = seat->start_routine == pp_local.start.routine ||
-                     vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
+        bool suits = seat->origin == origin || vacant_count > 2 * (size_t)VACANT_SEATS_KEPT;
         int32_t tid = seat->thread->tid;
         if (suits &&
             (tid == pp_local.tid || pp_syscall(SYS_tgkill, pp.header->pid, tid, 0) == -ESRCH))
@@ -108,10 +111,11 @@ static struct pp_seat *make_seat(void) {
     return seat;
 }
 
-static void occupy(struct pp_seat *seat) {
+static void occupy(struct pp_seat *seat, uint64_t origin) {
     struct pp_thread *thread = seat->thread;
     seat->start_routine = pp_local.start.routine;
-    seat->thread_pointer = pp_thread_pointer();
+    seat->start = &pp_local.start;
+    seat->origin = origin;
     seat->unrecorded_holds.count = 0;
     if (seat->stack)
         seat->stack->depth = 0;
@@ -122,10 +126,17 @@ static void occupy(struct pp_seat *seat) {
     thread->started = thread->timed_until = pp_now();
     thread->ended = 0;
     thread->awaited = thread->last_node = 0;
+    thread->wait.since = 0;
+    thread->tid_before_fork = pp_local.tid_before_fork;
+    thread->creator = pp_ref_of(pp_local.start.creator);
+    thread->thread_pointer = pp_thread_pointer();
+    pp_zero(thread->initializing, sizeof thread->initializing);
+    pp_forget_slow_regions(seat);
     thread->start = seat->start_routine ? pp_site_at(seat->start_routine, PP_TAIL_CALLER) : 0;
     pp_use_seat(seat);
     pp_note_thread_name();
     pp_trace_new_thread();
+    pp_begin_wall_thread(seat);
     pp_begin_sampling_thread(seat);
     pp_publish(&thread->state, PP_THREAD_LIVE);
 }
@@ -137,10 +148,13 @@ bool pp_seat_thread(bool may_allocate) {
     pp_enter_critical();
     if (!pp_local.seat) {
         pp_local.tid = (int32_t)pp_syscall(SYS_gettid);
-        struct pp_seat *seat = take_vacant_seat();
+        const struct pp_node *creator = pp_local.start.creator;
+        uint64_t origin =
+            pp_hash_number(creator ? pp_path_hash(creator) : 0, pp_local.start.routine);
+        struct pp_seat *seat = take_vacant_seat(origin);
         is_new = seat || (seat = make_seat());
         if (is_new)
-            occupy(seat);
+            occupy(seat, origin);
         pp_local.was_refused = !is_new;
         pp_lose(PP_LOSS_THREADS, !is_new);
     }
@@ -157,7 +171,8 @@ PP_WRAPPER int __wrap_pthread_setname_np(pthread_t target, const char *name) {
     /* A pthread_t lies at the same distance from its thread pointer in every thread. */
     uintptr_t thread_pointer = pp_thread_pointer() + (target - pthread_self());
     for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next) {
-        if (seat->thread_pointer == thread_pointer && seat->thread->state == PP_THREAD_LIVE) {
+        if (seat->thread->thread_pointer == thread_pointer &&
+            seat->thread->state == PP_THREAD_LIVE) {
             struct pp_text text = pp_text_in(seat->thread->name, sizeof seat->thread->name);
             pp_append(&text, name);
             break;

@@ -9,6 +9,7 @@
 #include "control/mailbox.h"
 #include "cpu/sample_signal.h"
 #include "paths/thread.h"
+#include "wall/observer.h"
 
 #include <errno.h>
 #include <link.h>
@@ -27,6 +28,9 @@ enum {
     THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SYSVSEM | CLONE_SIGHAND |
                    CLONE_THREAD | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
 };
+
+#define WITHOUT_THREAD                                                                             \
+    "; there is no control, no automatic dump, and `wall` sees only wrapped waits"
 
 /* The first are libc's, to start and end a thread. */
 static const struct pp_needed_call needed_calls[] = {
@@ -73,21 +77,14 @@ static void *serve(void *unused) {
 
     while (!pp_load(&service.must_end)) {
         uint32_t mailbox_state = pp_answer_mailbox();
-        struct timespec sleep = {0, (long)sooner(pp_dump_if_due(), LONGEST_SLEEP_NS)};
-        if (pp_mailbox_bell())
-            pp_syscall(SYS_futex, pp_mailbox_bell(), FUTEX_WAIT, mailbox_state, &sleep);
-        else
-            pp_syscall(SYS_futex, &service.must_end, FUTEX_WAIT_PRIVATE, false, &sleep);
+        uint32_t *bell = pp_mailbox_bell() ? pp_mailbox_bell() : &service.must_end;
+        pp_publish(&pp_own_thread.bell, bell);
+        uint64_t sleep_ns = sooner(pp_dump_if_due(), pp_observe_if_due());
+        struct timespec sleep = {0, (long)sooner(sleep_ns, LONGEST_SLEEP_NS)};
+        pp_syscall(SYS_futex, bell, FUTEX_WAIT, pp_mailbox_bell() ? mailbox_state : false, &sleep);
     }
     pp_own_thread.earlier_cpu_ns += pp_thread_cpu_ns(0, PP_RUN_TIME);
     return unused;
-}
-
-static void wake(void) {
-    if (pp_mailbox_bell())
-        pp_syscall(SYS_futex, pp_mailbox_bell(), FUTEX_WAKE, INT32_MAX);
-    else
-        pp_syscall(SYS_futex, &service.must_end, FUTEX_WAKE_PRIVATE, 1);
 }
 
 static int add_thread_local_size(struct dl_phdr_info *object, size_t size, void *total) {
@@ -127,8 +124,7 @@ static void start_thread(void) {
     while (result >= 0 && !pp_service_tid())
         pp_syscall(SYS_futex, &pp_own_thread.tid, FUTEX_WAIT_PRIVATE, 0, NULL);
     if (result < 0 && !service.has_failed)
-        pp_say("cannot start a thread: ", pp_error_text(result),
-               "; there is no control and no automatic dump");
+        pp_say("cannot start a thread: ", pp_error_text(result), WITHOUT_THREAD);
     service.has_failed = result < 0;
 }
 
@@ -137,7 +133,7 @@ static void end_thread(void) {
     struct timespec moment = {0, 20000};
     pp_publish(&service.must_end, true);
     while (pp_syscall(SYS_tgkill, pp.header->pid, pp_service_tid(), 0) == 0) {
-        wake();
+        pp_wake_own_thread();
         pp_syscall(SYS_nanosleep, &moment, NULL);
     }
     pp_publish(&pp_own_thread.tid, 0);
@@ -197,20 +193,20 @@ void pp_fit_service_to(const struct pp_filter *filter) {
         return;
     if (service.is_wanted)
         pp_say("the program's seccomp filter ", name ? "forbids " : "may kill single threads",
-               name ? name : "", "; there is no control and no automatic dump");
+               name ? name : "", WITHOUT_THREAD);
     pp_publish(&is_forbidden, true);
     pp_publish(&pp.header->mailbox, 0);
 }
 
 void pp_call_service(void) {
-    if ((!(pp.tracked & PP_WORD_CONTROL) && !pp_has_automatic_dumps()) || !is_own_service() ||
-        pp_local.suspensions)
+    if ((!(pp.tracked & (PP_WORD_CONTROL | PP_WORD_WALL)) && !pp_has_automatic_dumps()) ||
+        !is_own_service() || pp_local.suspensions)
         return;
     uint64_t mask = lock_service();
     if (!service.is_wanted && !is_forbidden && (pp.tracked & PP_WORD_CONTROL))
         pp_open_mailbox();
     service.is_wanted = true;
-    wake();
+    pp_wake_own_thread();
     start_or_end();
     unlock_service(mask);
 }

@@ -1,5 +1,6 @@
-/* The runtime's one thread, which answers `profplug ctl` and writes automatic dumps. It is an
-   ordinary thread that takes no signal and holds none of the program's descriptors. */
+/* The runtime's one thread, which answers `profplug ctl`, writes automatic dumps and observes
+   blocked threads for `wall`. It is an ordinary thread that takes no signal and holds none of the
+   program's descriptors. */
 #ifndef PROFPLUG_RUNTIME_SERVICE_THREAD_H
 #define PROFPLUG_RUNTIME_SERVICE_THREAD_H
 

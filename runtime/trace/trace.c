@@ -142,10 +142,10 @@ static bool start_block(pp_ticks now, bool was_paused) {
 
 /* Growing the file can take long, which must not pass for the program's own time. */
 static void own_up_to_delay(pp_ticks since) {
-    enum { TINY_FUNCTIONS = 40 }; /* 20 us */
+    enum { LEAST_DELAY_US = 20 };
     pp_ticks now = pp_now();
-    if (now - since > TINY_FUNCTIONS * pp.throttle_ticks &&
-        pp_epoch_of(now) == pp_local.trace.epoch && add_bookkeeping(PP_EVENT_DELAY_BEGIN, 0, since))
+    if (now - since > pp_microseconds(LEAST_DELAY_US) && pp_epoch_of(now) == pp_local.trace.epoch &&
+        add_bookkeeping(PP_EVENT_DELAY_BEGIN, 0, since))
         add_bookkeeping(PP_EVENT_DELAY_END, 0, now);
 }
 

@@ -91,7 +91,7 @@ void pp_check_path(const struct pp_caller *caller, struct pp_path path) {
     pp_hold_signals();
     pp_walk_from_call(walk, caller, &caller->fp);
     pp_finish_walk(walk);
-    struct pp_path fresh = pp_path_of_walk(walk);
+    struct pp_path fresh = pp_path_of_walk(&pp_local.seat->tree, walk);
     pp_suspend_thread(); /* libgcc may take a lock */
     _Unwind_Backtrace(compare_frame, &comparison);
     pp_resume_thread();

@@ -1,6 +1,7 @@
 /* The stacks of blocked threads, read from another process. */
 #include "binaries.h"
 
+#include "reader/blocked.h"
 #include "symbols/outside.h"
 
 #include <stdlib.h>
@@ -12,6 +13,14 @@ static pid_t thread_of(const struct job *job, const char *role) {
     return (pid_t)strtol(strstr(output, role) + strlen(role) + 1, NULL, 10);
 }
 
+static bool unwind(pid_t pid, pid_t tid, struct list *frames) {
+    struct blocked_call call = read_blocked_call(pid, tid);
+    return call.is_known &&
+           unwind_blocked_thread(pid, tid, (struct stopping_point){call.sp, call.pc, true},
+                                 frames) &&
+           has_stayed_blocked(pid, tid, &call);
+}
+
 /* Waits until the thread is blocked under the function `innermost`. */
 static char *stack_of(const struct job *job, pid_t tid, const char *innermost) {
     if (access("/proc/self/syscall", R_OK) != 0)
@@ -20,7 +29,8 @@ static char *stack_of(const struct job *job, pid_t tid, const char *innermost) {
     for (int tries = 0; tries < 3000 && !strstr(text, innermost); tries++, usleep(10000)) {
         struct list frames = {0};
         text = "";
-        unwind_blocked_thread(job->pid, tid, &frames);
+        if (!unwind(job->pid, tid, &frames))
+            continue;
         LIST_EACH (const struct outside_frame, frame, &frames) {
             char *name = frame->kind == OUTSIDE_GAP ? "[gap]"
                          : frame->kind == OUTSIDE_SIGNAL
@@ -75,6 +85,6 @@ Test(outside, a_running_thread_gives_nothing) {
     run_ok("until [ $(cut -d' ' -f14 /proc/%d/task/%d/stat) -gt 1 ]; do sleep 0.01; done", job.pid,
            spinner);
     struct list frames = {0};
-    cr_expect_not(unwind_blocked_thread(job.pid, spinner, &frames));
+    cr_expect_not(unwind(job.pid, spinner, &frames));
     expect_number(frames.count, 0);
 }

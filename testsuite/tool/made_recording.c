@@ -197,7 +197,7 @@ void made_wait(struct made *made, struct pp_thread *thread, const struct pp_lock
                enum pp_lock_mode mode, pp_ticks since) {
     thread->awaited = made_ref(made, lock);
     thread->awaited_use = made_ref(made, made_use(made, lock, mode, NULL));
-    thread->waiting_since = since;
+    thread->wait = (struct pp_open_wait){since, .awaits = PP_AWAITS_LOCK};
 }
 
 struct pp_counter *made_counter(struct made *made, const char *name, uint32_t resource,

@@ -51,21 +51,25 @@ static struct list items_in_order(struct list ranking) {
 }
 
 static struct list ranked_classes(const struct model *model, const struct lock_filter *filter,
-                                  bool conditions) {
+                                  bool conditions, bool semaphores) {
     struct list ranking = {0};
     LIST_EACH (const struct lock_class, lock_class, &model->lock_classes.entries)
         if (lock_class->locks.count && lock_class->is_condition == conditions &&
-            has_name(lock_class, filter->name))
+            lock_class->is_semaphore == semaphores && has_name(lock_class, filter->name))
             add_if_passing(&ranking, lock_class, &lock_class->totals, filter);
     return items_in_order(ranking);
 }
 
 struct list ranked_lock_classes(const struct model *model, const struct lock_filter *filter) {
-    return ranked_classes(model, filter, false);
+    return ranked_classes(model, filter, false, false);
 }
 
 struct list ranked_conditions(const struct model *model, const struct lock_filter *filter) {
-    return ranked_classes(model, filter, true);
+    return ranked_classes(model, filter, true, false);
+}
+
+struct list ranked_semaphores(const struct model *model, const struct lock_filter *filter) {
+    return ranked_classes(model, filter, true, true);
 }
 
 struct list ranked_locks(const struct lock_class *lock_class, const struct lock_filter *filter) {

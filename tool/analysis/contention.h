@@ -16,6 +16,7 @@ struct lock_filter {
 /* Lists of struct lock_class. */
 struct list ranked_lock_classes(const struct model *model, const struct lock_filter *filter);
 struct list ranked_conditions(const struct model *model, const struct lock_filter *filter);
+struct list ranked_semaphores(const struct model *model, const struct lock_filter *filter);
 /* A list of a class's struct locks. */
 struct list ranked_locks(const struct lock_class *lock_class, const struct lock_filter *filter);
 

@@ -5,8 +5,9 @@
 
 const struct counter *default_counter(const struct model *model) {
     static const enum counter_id preferred[] = {
-        COUNTER_CALL_TIME, COUNTER_CALL_COUNT, COUNTER_PERF_TICKS, COUNTER_MEM_TOTAL,
-        COUNTER_FD_LIVE,   COUNTER_LOCK_WAIT,  COUNTER_FD_USED,    COUNTER_LOCK_COUNT};
+        COUNTER_CALL_TIME,  COUNTER_CALL_COUNT, COUNTER_WALL_TIME,
+        COUNTER_PERF_TICKS, COUNTER_MEM_TOTAL,  COUNTER_FD_LIVE,
+        COUNTER_LOCK_WAIT,  COUNTER_FD_USED,    COUNTER_LOCK_COUNT};
     for (size_t i = 0; i < sizeof preferred / sizeof *preferred; i++)
         if (model_counter(model, preferred[i])->total.value)
             return model_counter(model, preferred[i]);

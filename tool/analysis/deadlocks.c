@@ -1,33 +1,73 @@
 #include "analysis/deadlocks.h"
 
 #include "base/pool.h"
+#include "model/shared_locks.h"
 
 struct held_lock {
+    const struct process *process;
     uint64_t address;
     struct list holdings;
     size_t cleared;               /* how many of them are known to lead to no further cycle */
     struct holding queued_writer; /* one that has long been waiting, if any */
 };
 
-static struct held_lock *lock_of(const struct map *by_lock, const struct lock_claim *claim) {
-    return map_find(by_lock, &claim->address, sizeof claim->address);
+static struct held_lock *lock_awaited_by(const struct map *index, const struct thread *thread) {
+    struct held_lock wanted = {thread->process, .address = thread->wait->address};
+    return MAP_FIND(index, &wanted, holdings);
 }
 
-struct map holdings_by_lock(const struct process *process) {
-    struct map by_lock = {0};
-    LIST_EACH (const struct thread, thread, &process->threads)
-        LIST_EACH (const struct lock_claim, claim, &thread->held) {
-            struct held_lock wanted = {.address = claim->address};
-            struct held_lock *lock = MAP_INTERN(&by_lock, &wanted, holdings);
-            struct holding *holding = NEW(struct holding);
-            *holding = (struct holding){thread, claim};
-            list_add(&lock->holdings, holding);
-        }
-    return by_lock;
+static void add_holding(struct map *index, const struct process *process, uint64_t address,
+                        struct holding holding) {
+    struct held_lock wanted = {process, .address = address};
+    struct held_lock *lock = MAP_INTERN(index, &wanted, holdings);
+    list_add(&lock->holdings, POOL_COPY(holding));
 }
 
-struct list holdings_of(const struct map *by_lock, const struct lock_claim *claim) {
-    const struct held_lock *lock = lock_of(by_lock, claim);
+static struct holding holding_elsewhere(const struct model *model, const struct thread *waiter) {
+    LIST_EACH (const struct process, process, &model->processes) {
+        if (process == waiter->process || !ran_together(process, waiter->process))
+            continue;
+        LIST_EACH (const struct thread, thread, &process->threads)
+            if (thread->tid == waiter->wait->holder_tid)
+                LIST_EACH (const struct lock_claim, held, &thread->held)
+                    if (may_be_same_lock(held->address, waiter->wait->address))
+                        return (struct holding){thread, held, held->name};
+    }
+    return (struct holding){0};
+}
+
+static void add_unrecorded_holding(struct map *index, const struct model *model,
+                                   const struct thread *waiter) {
+    const struct wait *wait = waiter->wait;
+    struct holding holding = {wait->holder, NULL, wait->name ? wait->name : waiter->awaited->name};
+    if (!holding.thread && wait->is_shared && wait->holder_tid)
+        holding = holding_elsewhere(model, waiter);
+    if (holding.thread)
+        add_holding(index, waiter->process, wait->address, holding);
+}
+
+static bool awaits_holder(const struct thread *thread) {
+    const struct wait *wait = thread->wait;
+    return wait &&
+           (wait->kind == WAIT_LOCK || wait->kind == WAIT_THREAD || wait->kind == WAIT_INITIALIZER);
+}
+
+struct map index_holdings(const struct model *model) {
+    struct map index = {0};
+    LIST_EACH (const struct process, process, &model->processes) {
+        LIST_EACH (const struct thread, thread, &process->threads)
+            LIST_EACH (const struct lock_claim, claim, &thread->held)
+                add_holding(&index, process, claim->address,
+                            (struct holding){thread, claim, claim->name});
+        LIST_EACH (const struct thread, thread, &process->threads)
+            if (awaits_holder(thread) && !lock_awaited_by(&index, thread))
+                add_unrecorded_holding(&index, model, thread);
+    }
+    return index;
+}
+
+struct list holdings_awaited_by(const struct map *index, const struct thread *thread) {
+    const struct held_lock *lock = awaits_holder(thread) ? lock_awaited_by(index, thread) : NULL;
     return lock ? lock->holdings : (struct list){0};
 }
 
@@ -38,23 +78,35 @@ static bool blocks_itself(const struct lock_claim *held) {
     return held->kind != PP_LOCK_RECURSIVE && held->kind != PP_LOCK_ERRORCHECK;
 }
 
+/* One that was seen from outside has no age, but is known not to have moved. */
 static bool has_waited_long(const struct thread *thread) {
-    return thread->process->duration_ns - thread->awaited->since_ns >= NS_PER_SECOND;
+    return wait_age_ns(thread) < 0 || wait_age_ns(thread) >= NS_PER_SECOND;
 }
 
-static bool is_stuck(const struct thread *thread) {
-    const struct lock_claim *awaited = thread->awaited;
-    if (!thread->is_blocked || awaited->mode == PP_CONDITION)
+bool waits_for_good(const struct thread *thread) {
+    const struct wait *wait = thread->wait;
+    enum process_state state = thread->process->state;
+    if (!thread->is_blocked || wait->kind == WAIT_OUTSIDE)
         return false;
-    /* A snapshot is copied while threads move, so only an old wait is surely of one moment. */
-    if (thread->process->state == PROCESS_SNAPSHOT && !has_waited_long(thread))
+    /* A snapshot is copied while threads move, and running processes are read one after another. So
+       only an old wait is surely of one moment with the others. */
+    if ((state == PROCESS_SNAPSHOT || (state == PROCESS_RUNNING && wait->is_shared)) &&
+        !has_waited_long(thread))
+        return false;
+    /* libc refuses to join the caller. */
+    if (wait->kind == WAIT_THREAD && wait->holder == thread)
         return false;
     LIST_EACH (const struct lock_claim, held, &thread->held) {
-        bool wait_is_over = awaited->since_ns >= 0 && held->since_ns > awaited->since_ns;
-        if (wait_is_over || (held->address == awaited->address && !blocks_itself(held)))
+        bool wait_is_over = wait->since_ns >= 0 && held->since_ns > wait->since_ns;
+        if (wait_is_over ||
+            (held->address == wait->address && (wait->name || !blocks_itself(held))))
             return false;
     }
     return true;
+}
+
+static enum pp_lock_mode awaited_mode(const struct thread *thread) {
+    return thread->awaited ? thread->awaited->mode : PP_EXCLUSIVE;
 }
 
 struct vertex {
@@ -78,12 +130,13 @@ static struct vertex *open_vertex(const struct search *search, const struct hold
 
 static const struct holding *next_blocker(const struct search *search,
                                           const struct thread *thread) {
-    struct held_lock *lock = lock_of(&search->locks, thread->awaited);
+    struct held_lock *lock = lock_awaited_by(&search->locks, thread);
     for (; lock && lock->cleared < lock->holdings.count; lock->cleared++) {
         const struct holding *holding = lock->holdings.items[lock->cleared];
         /* Readers stop a reader only through a writer that the lock prefers. It takes a long wait
            to tell that from a reader that is about to wake. */
-        if (holding->claim->mode == PP_SHARED && thread->awaited->mode == PP_SHARED)
+        if (holding->claim && holding->claim->mode == PP_SHARED &&
+            awaited_mode(thread) == PP_SHARED)
             return has_waited_long(thread) && open_vertex(search, &lock->queued_writer)
                        ? &lock->queued_writer
                        : NULL;
@@ -128,17 +181,23 @@ static void search_from(struct search *search, struct vertex *start) {
     }
 }
 
-struct list find_deadlocks(const struct process *process) {
-    struct search search = {.locks = holdings_by_lock(process)};
-    LIST_EACH (const struct thread, thread, &process->threads) {
-        struct held_lock *lock = is_stuck(thread) ? lock_of(&search.locks, thread->awaited) : NULL;
-        if (!lock)
-            continue;
-        struct vertex vertex = {.thread = thread};
-        MAP_INTERN(&search.vertices, &vertex, mark);
-        if (thread->awaited->mode == PP_EXCLUSIVE && has_waited_long(thread))
-            lock->queued_writer = (struct holding){thread, thread->awaited};
-    }
+static void add_vertex(struct search *search, const struct thread *thread) {
+    struct held_lock *lock = awaits_holder(thread) && waits_for_good(thread)
+                                 ? lock_awaited_by(&search->locks, thread)
+                                 : NULL;
+    if (!lock)
+        return;
+    struct vertex vertex = {.thread = thread};
+    MAP_INTERN(&search->vertices, &vertex, mark);
+    if (thread->awaited && thread->awaited->mode == PP_EXCLUSIVE && has_waited_long(thread))
+        lock->queued_writer = (struct holding){thread, thread->awaited, thread->awaited->name};
+}
+
+struct list find_deadlocks(const struct model *model) {
+    struct search search = {.locks = index_holdings(model)};
+    LIST_EACH (const struct process, process, &model->processes)
+        LIST_EACH (const struct thread, thread, &process->threads)
+            add_vertex(&search, thread);
     LIST_EACH (struct vertex, vertex, &search.vertices.entries)
         if (vertex->mark == UNVISITED)
             search_from(&search, vertex);

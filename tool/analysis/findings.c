@@ -1,7 +1,7 @@
 #include "analysis/findings.h"
 
 #include "analysis/contention.h"
-#include "analysis/deadlocks.h"
+#include "analysis/hangs.h"
 #include "analysis/naming.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -20,16 +20,13 @@ const char *finding_kind_name(enum finding_kind kind) {
     return names[kind];
 }
 
-static struct finding *new_finding(enum finding_kind kind, const struct process *process,
-                                   int64_t count) {
+struct finding *new_finding(enum finding_kind kind, const struct process *process, int64_t count) {
     struct finding *finding = NEW(struct finding);
     *finding = (struct finding){.kind = kind, .count = count, .process = process};
     return finding;
 }
 
-/* The first step is the culprit, unless the caller says otherwise. */
-static struct finding_step *add_step(struct finding *finding, const char *label,
-                                     struct place place) {
+struct finding_step *add_step(struct finding *finding, const char *label, struct place place) {
     struct finding_step *step = NEW(struct finding_step);
     *step = (struct finding_step){.label = label, .place = place};
     list_add(&finding->steps, step);
@@ -38,8 +35,8 @@ static struct finding_step *add_step(struct finding *finding, const char *label,
     return step;
 }
 
-static struct finding_step *add_lock_step(struct finding *finding, const char *label,
-                                          const char *lock_name, const struct path *path) {
+struct finding_step *add_lock_step(struct finding *finding, const char *label,
+                                   const char *lock_name, const struct path *path) {
     struct finding_step *step = add_step(finding, label, place_of_lock_use(path));
     step->lock_name = lock_name;
     return step;
@@ -52,8 +49,7 @@ static void add_counted_steps(struct finding *finding, const struct list *places
             add_step(finding, text_format("%s %s", format_count(place->value), label), *place);
 }
 
-/* "a → b → a" */
-static const char *cycle_text(struct list names) {
+const char *cycle_text(struct list names) {
     if (!names.count)
         return "";
     if (names.count > MOST_PLACES) {
@@ -119,48 +115,47 @@ static struct finding *misuse_finding(const struct problem *problem) {
     return finding;
 }
 
-/* ---- Deadlocks ---- */
-
-static struct finding *deadlock_finding(const struct process *process, const struct list *cycle) {
-    struct finding *finding = new_finding(FINDING_DEADLOCK, process, 1);
-    struct list names = {0};
-    LIST_EACH (const struct holding, holding, cycle) {
-        const struct lock_claim *held = holding->claim, *awaited = holding->thread->awaited;
-        const char *waiter = text_format("thread %d", holding->thread->tid);
-        if (held != awaited) {
-            list_add(&names, held->name);
-            add_lock_step(finding, text_format("%s holds %s", waiter, lock_claim_text(held)),
-                          held->name, held->path);
-            waiter = "  and";
-        }
-        finding->culprit =
-            &add_lock_step(finding,
-                           text_format("%s waits for %s", waiter, lock_claim_text(awaited)),
-                           awaited->name, awaited->path)
-                 ->place;
-    }
-    const char *first = names.count ? names.items[0] : "";
-    finding->title =
-        cycle->count == 1
-            ? text_format("deadlock: a thread waits for %s, which it holds itself", first)
-            : text_format("deadlock of %zu threads: %s", cycle->count, cycle_text(names));
-    return finding;
+static bool names_lock(const struct finding *finding, const char *name) {
+    LIST_EACH (const struct finding_step, step, &finding->steps)
+        if (step->lock_name == name)
+            return true;
+    return false;
 }
 
-struct list deadlock_findings(const struct process *process) {
-    struct list findings = {0}, cycles = find_deadlocks(process);
-    LIST_EACH (const struct list, cycle, &cycles)
-        list_add(&findings, deadlock_finding(process, cycle));
-    return findings;
+static const struct finding *deadlock_of_order(const struct finding *order,
+                                               const struct list *hangs) {
+    LIST_EACH (const struct finding, hang, hangs) {
+        bool has_all = hang->kind == FINDING_DEADLOCK;
+        LIST_EACH (const struct finding_step, step, &order->steps)
+            has_all = has_all && names_lock(hang, step->lock_name);
+        if (has_all)
+            return hang;
+    }
+    return NULL;
 }
 
 struct list find_problems(const struct model *model) {
-    struct list findings = {0};
-    LIST_EACH (const struct process, process, &model->processes)
-        list_add_all(&findings, deadlock_findings(process));
-    LIST_EACH (const struct problem, problem, &model->problems.entries)
-        list_add(&findings, misuse_finding(problem));
+    struct list hangs = find_hangs(model), findings = {0};
+    list_add_all(&findings, hangs);
+    LIST_EACH (const struct problem, problem, &model->problems.entries) {
+        struct finding *finding = misuse_finding(problem);
+        if (finding->kind == FINDING_LOCK_ORDER)
+            finding->told_by = deadlock_of_order(finding, &hangs);
+        list_add(&findings, finding);
+    }
     return findings;
+}
+
+struct list without_retellings(struct list findings) {
+    struct list kept = {0};
+    LIST_EACH (const struct finding, finding, &findings) {
+        bool is_told = false;
+        for (size_t i = 0; finding->told_by && i < kept.count; i++)
+            is_told |= kept.items[i] == finding->told_by;
+        if (!is_told)
+            list_add(&kept, finding);
+    }
+    return kept;
 }
 
 /* ---- Descriptors ---- */
@@ -229,7 +224,8 @@ static struct finding *contention_finding(const struct lock_class *lock_class) {
 }
 
 struct list find_all(const struct model *model) {
-    struct list findings = find_failures(model), groups = descriptor_groups(model);
+    struct list findings = without_retellings(find_failures(model)),
+                groups = descriptor_groups(model);
     LIST_EACH (const struct descriptor_group, group, &groups)
         if (group->verdict >= VERDICT_LEFT_OPEN)
             list_add(&findings, leak_finding(group, &group->descriptors));

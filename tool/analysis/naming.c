@@ -115,10 +115,49 @@ const char *lock_claim_text(const struct lock_claim *claim) {
 }
 
 /* Of a process that was killed, the last moments left no mark. */
-const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim) {
-    int64_t age_ns = claim_age_ns(thread, claim);
+static const char *age_text(const struct thread *thread, int64_t age_ns) {
     bool was_killed = thread->process->state == PROCESS_KILLED;
     if (age_ns < (was_killed ? 10 * NS_PER_MS : 0))
         return "";
     return text_format(" (%s%s)", was_killed ? "at least " : "", format_duration(age_ns));
+}
+
+const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim) {
+    return age_text(thread, claim_age_ns(thread, claim));
+}
+
+const char *wait_age_text(const struct thread *thread) {
+    return age_text(thread, wait_age_ns(thread));
+}
+
+const char *wait_text(const struct thread *thread) {
+    const struct wait *wait = thread->wait;
+    if (wait->name)
+        return text_format("waits for %s", wait->name);
+    if (!thread->awaited)
+        return text_format("is blocked in %s", cause_text(wait->cause, wait->detail));
+    return thread->awaited->mode == PP_CONDITION
+               ? text_format("waits on %s %s", lock_kind_name(thread->awaited->kind),
+                             thread->awaited->name)
+               : text_format("waits for %s", lock_claim_text(thread->awaited));
+}
+
+const char *start_text(const struct function *start, const struct frame *maker) {
+    const char *name = start ? short_name(start->name, NAME_COLUMNS) : "an unknown routine";
+    if (!maker)
+        return name;
+    const char *line = location_text(maker->file, maker->line);
+    return text_format("%s (std::thread made %s %s)", name, *line ? "at" : "in",
+                       *line ? line : short_name(maker->function->name, NAME_COLUMNS));
+}
+
+static bool name_matches(const char *name, const char *pattern) {
+    for (const char *scope; !text_matches(name, pattern); name = scope + strlen("::"))
+        if (!(scope = strstr(name, "::")))
+            return false;
+    return true;
+}
+
+bool function_matches(const struct function *function, const char *pattern) {
+    return name_matches(function->name, pattern) || strcmp(function->symbol, pattern) == 0;
 }

@@ -18,6 +18,9 @@ const char *library_text(const char *library);
 /* At most `columns` wide. Template arguments are the first to go. */
 const char *short_name(const char *name, size_t columns);
 
+/* `pattern` is a name or a glob, with or without its namespaces and classes. */
+bool function_matches(const struct function *function, const char *pattern);
+
 /* "thread 4243 (worker)" */
 const char *thread_title(const struct thread *thread);
 /* "table_lock (read)" */
@@ -26,5 +29,11 @@ const char *lock_claim_text(const struct lock_claim *claim);
 const char *lock_class_title(const struct lock_class *lock_class);
 /* " (41 ms)", or nothing if it is unknown. */
 const char *claim_age_text(const struct thread *thread, const struct lock_claim *claim);
+/* The same for the thread's wait. */
+const char *wait_age_text(const struct thread *thread);
+/* "waits for table_lock", "waits on condition ready" or "is blocked in io: read" */
+const char *wait_text(const struct thread *thread);
+/* "worker", or "a lambda in main (std::thread at pool.cc:40)" */
+const char *start_text(const struct function *start, const struct frame *maker);
 
 #endif

@@ -75,6 +75,12 @@ const char *format_share(int64_t part, int64_t whole) {
     return whole ? text_format("%.1f%%", 100.0 * (double)part / (double)whole) : "-";
 }
 
+const char *format_ratio(int64_t part, int64_t unit) {
+    double times = (double)part / (double)unit;
+    return times < 10 ? text_format("%.1f×", times)
+                      : text_format("%s×", format_count(whole_number(times)));
+}
+
 const char *format_plural(int64_t count, const char *noun) {
     const char *ending = noun[strlen(noun) - 1] == 's' ? "es" : "s";
     return text_format("%s %s%s", format_count(count), noun, count == 1 ? "" : ending);

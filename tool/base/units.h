@@ -16,6 +16,7 @@ const char *format_size(int64_t bytes);  /* 377 B, 1.5 MiB */
 const char *format_value(int64_t value, enum unit unit);
 const char *format_change(int64_t change, enum unit unit);  /* +3, -1.5 MiB, 0 */
 const char *format_share(int64_t part, int64_t whole);      /* 12.5% */
+const char *format_ratio(int64_t part, int64_t unit);       /* 2.5×, 1,400× */
 const char *format_plural(int64_t count, const char *noun); /* 1 lock, 2 locks */
 
 /* Reads "250", "1.5ms" or "64 MiB". A number with no suffix is in the unit itself. */

@@ -86,12 +86,15 @@ static void print_finding(struct check *check, const struct finding *finding) {
 }
 
 static void check_failures(struct check *check) {
-    struct list failures = find_failures(check->model);
+    struct list failures = find_failures(check->model), standing = {0};
     LIST_EACH (const struct finding, finding, &failures)
         if (suppress_finding(&check->suppressions, finding))
             check->suppressed++;
         else
-            print_finding(check, finding);
+            list_add(&standing, finding);
+    standing = without_retellings(standing);
+    LIST_EACH (const struct finding, finding, &standing)
+        print_finding(check, finding);
 }
 
 /* A process that has not reached its exit may yet close what it has open. */

@@ -9,6 +9,7 @@
 enum {
     OPTION_THREADS = 0x100,
     OPTION_DESCRIPTORS,
+    OPTION_WAITS,
     OPTION_BY,
     OPTION_CUMULATIVE,
     OPTION_SELF,
@@ -26,6 +27,7 @@ static const struct argp_option known_options[] = {
     {"descriptors", OPTION_DESCRIPTORS, NULL, 0, "Each open descriptor", 0},
     {"locks", OPTION_LOCKS, NULL, 0, "Locks and conditions", 0},
     {"lock", 'l', "GLOB", 0, "Open up the locks with this name", 0},
+    {"waits", OPTION_WAITS, NULL, 0, "What each kind of thread waited for, and behind what", 0},
     {"threads", OPTION_THREADS, NULL, 0, "Calls, time, CPU and waiting of each thread", 0},
     {"by", OPTION_BY, "WHAT", 0, "Totals and outliers by process, host or rank", 0},
 
@@ -48,7 +50,7 @@ struct options {
     struct lock_filter lock_filter;
     enum grouping grouping;
     const char *counter, *function;
-    bool descriptors, locks, threads, fleet;
+    bool descriptors, locks, waits, threads, fleet;
     bool views[VIEW_CALLERS + 1];
 };
 
@@ -84,6 +86,8 @@ static bool *switch_for(int key, struct options *options) {
         return &options->descriptors;
     case OPTION_LOCKS:
         return &options->locks;
+    case OPTION_WAITS:
+        return &options->waits;
     case OPTION_THREADS:
         return &options->threads;
     case OPTION_CUMULATIVE:
@@ -136,7 +140,8 @@ static bool settle_views(struct options *options, const struct selection *select
     bool *views = options->views;
     if (views[VIEW_CUMULATIVE] || views[VIEW_SELF] || views[VIEW_CALLERS])
         return true;
-    bool is_thread_alone = selection->thread && !options->descriptors && !options->threads;
+    bool is_thread_alone =
+        selection->thread && !options->descriptors && !options->threads && !options->waits;
     views[VIEW_CALLERS] = options->function;
     views[VIEW_CUMULATIVE] = !options->function && (options->counter || is_thread_alone);
     return views[VIEW_CALLERS] || views[VIEW_CUMULATIVE];
@@ -159,6 +164,8 @@ static void show_parts(const struct options *options, const struct report *repor
         show_fleet(report);
     if (options->threads)
         show_threads(report);
+    if (options->waits)
+        show_waiting(report);
     if (options->descriptors) {
         show_descriptor_groups(report);
         show_each_descriptor(report);
@@ -211,8 +218,11 @@ int command_report(int argc, char **argv) {
         insist_on(model_counter(model, COUNTER_LOCK_COUNT));
     if (options.descriptors)
         insist_on(model_counter(model, COUNTER_FD_LIVE));
+    if (options.waits)
+        insist_on(model_counter(model, COUNTER_WALL_TIME));
     const struct counter *counter = counter_to_show(&options, model);
-    if (counter || wants_locks || options.descriptors || options.threads || options.fleet)
+    if (counter || wants_locks || options.descriptors || options.waits || options.threads ||
+        options.fleet)
         show_parts(&options, &report, counter);
     else
         show_overview(&report);

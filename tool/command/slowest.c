@@ -1,20 +1,20 @@
 #include "command/command.h"
 
+#include "analysis/waiting.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "command/inputs.h"
 #include "reader/locate.h"
+#include "view/slow_calls.h"
 #include "view/slowest.h"
 
 enum { DEFAULT_CALLS = 3, MOST_CALLS = 1000 };
 
 static error_t parse_pattern(int key, char *argument, struct argp_state *state) {
     const char **pattern = state->input;
-    if (key != ARGP_KEY_ARG || *pattern)
+    bool is_last = state->next == state->argc;
+    if (key != ARGP_KEY_ARG || *pattern || state->arg_num || is_last || is_recording(argument))
         return ARGP_ERR_UNKNOWN;
-    if (is_recording(argument))
-        fail("name the function first, as in `profplug slowest handle_request %s`",
-             text_for_shell(argument));
     *pattern = argument;
     return 0;
 }
@@ -33,22 +33,45 @@ static const char *why_none(const struct timeline *timeline) {
                   "a PROFPLUG_REGION in it";
 }
 
+/* Returns whether `slow` has answered. Otherwise there is a trace to try, if anything. */
+static bool show_kept_calls(const struct inputs *inputs, const char *pattern) {
+    struct report report = inputs_load_report(inputs);
+    struct list subjects = ranked_slow_subjects(report.model, pattern ? pattern : "*");
+    uint32_t words = 0;
+    LIST_EACH (const struct process, process, &report.model->processes)
+        words |= process->words;
+    if (!subjects.count && (words & PP_WORD_SLOW) && !(pattern && (words & PP_WORD_TRACE)))
+        fail("`slow` measured no function or region%s; one that is always inlined or was built "
+             "without the plugin has no probes: mark it noinline, or put a PROFPLUG_REGION in it",
+             pattern ? text_format(" '%s'", pattern) : "");
+    if (!subjects.count && !pattern)
+        fail("name the function first, as in `profplug slowest handle_request %s`",
+             text_for_shell(inputs->names.items[0]));
+    if (subjects.count && inputs->json)
+        show_slow_calls_json(&report, pattern ? pattern : "*", &subjects);
+    else if (subjects.count)
+        show_slow_calls(&report, &subjects);
+    return subjects.count;
+}
+
 int command_slowest(int argc, char **argv) {
-    static const struct argp argp = {NULL, parse_pattern, "FUNCTION REC...",
-                                     .doc = "Explain a function's slowest calls against its median "
-                                            "call: which callees took the time, "
-                                            "what it waited for, who held or signalled that, and "
-                                            "what that thread was doing. Record "
-                                            "with PROFPLUG=trace,lock.\v"
-                                            "FUNCTION is a name or a glob, with or without its "
-                                            "namespaces, or the name of a region.\n\n"
-                                            "Examples:\n"
-                                            "  profplug slowest handle_request app.prof\n"
-                                            "  profplug slowest --top 1 DBImpl::Write app.prof"};
+    static const struct argp argp = {
+        NULL, parse_pattern, "[FUNCTION] REC...",
+        .doc = "Explain a function's slowest calls: where their time went, what they waited for, "
+               "who held or signalled that, and what that thread was doing. Record with "
+               "PROFPLUG=slow:fn=FUNCTION, which keeps the slowest calls of a run of any length. "
+               "With trace,lock,wall it compares each callee with the median call's.\v"
+               "FUNCTION is a name or a glob, with or without its namespaces, or the name of a "
+               "region. With `slow` it may be left out.\n\n"
+               "Examples:\n"
+               "  profplug slowest app.prof\n"
+               "  profplug slowest --top 1 DBImpl::Write app.prof"};
     const char *pattern = NULL;
     struct inputs inputs = inputs_parse(&argp, &pattern, TAKES_DISPLAY, argc, argv);
     if (inputs.rows > MOST_CALLS)
         fail("--top takes a number up to %d", MOST_CALLS);
+    if (show_kept_calls(&inputs, pattern))
+        return STATUS_FINE;
 
     struct timeline *timeline = inputs_load_timeline(&inputs);
     struct slowest slowest =

@@ -160,7 +160,9 @@ static void write_edge(struct chrome *chrome, const struct traced_thread *thread
     }
     struct chrome_head head =
         function ? head_for(thread, NULL, function->function->name)
-                 : head_for(thread, "wait", text_format("wait for %s", activity->awaited->name));
+                 : head_for(thread, "wait",
+                            text_format(activity->awaited->is_off_cpu ? "[%s]" : "wait for %s",
+                                        activity->awaited->name));
     head.tid = track_at(chrome, thread, level);
     chrome_start(chrome, &head, phase, ns);
     chrome_finish(chrome);

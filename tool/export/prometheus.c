@@ -137,6 +137,15 @@ static void write_lock_classes(struct metrics *metrics, const struct counter *co
                  text_format("%s, by class of lock", counter->description));
 }
 
+/* A gauge, since a wait gives up its wake-up delay to `runnable` only once that is known. */
+static void write_causes(struct metrics *metrics) {
+    LIST_EACH (const struct thread_group, group, &metrics->model->thread_groups.entries)
+        for (size_t cause = 0; cause < PP_CAUSES; cause++)
+            add_series(metrics, label("cause", cause_name(cause)), group->wall_ns[cause]);
+    write_metric(metrics, "wall_by_cause", UNIT_NANOSECONDS, GAUGE,
+                 "Elapsed time of threads, by cause");
+}
+
 static void write_counters(struct metrics *metrics, const struct list *counters) {
     LIST_EACH (const struct counter, counter, counters) {
         if (!counter->is_recorded || counter->is_own)
@@ -145,6 +154,8 @@ static void write_counters(struct metrics *metrics, const struct list *counters)
         write_lock_classes(metrics, counter);
         if (counter->id == COUNTER_FD_LIVE)
             write_descriptor_sites(metrics);
+        if (counter->id == COUNTER_WALL_TIME)
+            write_causes(metrics);
     }
     LIST_EACH (const struct counter, counter, counters)
         if (counter->is_own)

@@ -8,13 +8,9 @@ static const struct family {
     const char *name; /* as counters give it */
     uint32_t words;
 } families[] = {
-    {"fd", PP_WORD_FD},
-    {"lock", ANY_LOCK_WORD},
-    {"calls", PP_WORD_CALLS},
-    {"time", PP_WORD_TIME},
-    {"cpu", PP_WORD_CPU},
-    {"mem", ANY_MEM_WORD},
-    {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
+    {"fd", PP_WORD_FD},     {"lock", ANY_LOCK_WORD}, {"calls", PP_WORD_CALLS},
+    {"time", PP_WORD_TIME}, {"cpu", PP_WORD_CPU},    {"mem", ANY_MEM_WORD},
+    {"wall", PP_WORD_WALL}, {"slow", PP_WORD_SLOW},  {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
 };
 enum { FAMILIES = sizeof families / sizeof *families };
 

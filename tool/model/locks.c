@@ -54,3 +54,14 @@ int64_t distribution_quantile(const struct distribution *distribution, double sh
     }
     return distribution->longest_ns;
 }
+
+int64_t distribution_count(const struct distribution *distribution, int64_t from_ns,
+                           int64_t to_ns) {
+    int64_t count = 0;
+    for (int bucket = 0; distribution->buckets && bucket < BUCKETS; bucket++) {
+        int64_t ns = MIN(distribution->longest_ns,
+                         whole_number(exp2((double)bucket / BUCKETS_PER_DOUBLING)));
+        count += ns >= from_ns && ns < to_ns ? distribution->buckets[bucket] : 0;
+    }
+    return count;
+}

@@ -9,7 +9,8 @@
 enum { ANY_LOCK_WORD = PP_WORD_LOCK | PP_WORD_LOCK_CONTENDED };
 enum { LOCK_MODES = PP_CONDITION + 1, LOCK_MEASURES = PP_WAITS + 1 };
 
-/* For a condition, `locked` counts its waits. */
+/* For a condition or a semaphore, `locked` counts its waits. A semaphore's `changed` is its posts.
+ */
 struct lock_totals {
     int64_t locked, changed, contended, try_failed, timed_out;
     int64_t wait_ns, hold_ns, longest_wait_ns, longest_hold_ns;
@@ -25,7 +26,8 @@ struct lock_class {
     const char *name; /* "shards[].lock"; one with no source name is called after its first use */
     const char *file; /* of the declaration, or else of the first use; may be empty */
     uint32_t line;
-    uint32_t is_condition;
+    uint16_t is_condition; /* or a semaphore: it has waits, but no holder */
+    uint16_t is_semaphore;
 
     enum pp_lock_kind kind;
     uint32_t flags; /* enum pp_lock_flag, of any of its locks */
@@ -67,5 +69,7 @@ void lock_totals_add(struct lock_totals *sum, const struct lock_totals *more);
 void distribution_add(struct distribution *distribution, int64_t ns, int64_t count);
 /* The time that `share` of them stayed within, right to about 15%. */
 int64_t distribution_quantile(const struct distribution *distribution, double share);
+/* How many took at least `from_ns`, and less than `to_ns`. */
+int64_t distribution_count(const struct distribution *distribution, int64_t from_ns, int64_t to_ns);
 
 #endif

@@ -9,8 +9,15 @@ struct merge {
     struct model *model;
     const struct recording *recording;
     struct process *process;
-    struct map threads; /* those selected, by reference */
+    struct map threads; /* struct thread_entry: those selected, by reference */
     struct list kept;   /* struct kept_counter */
+};
+
+struct thread_entry {
+    uint64_t ref;
+    struct thread *thread;
+    const void *record;
+    struct recorded_thread first_reading;
 };
 
 /* A counter that the recording describes, and the tallies or gauges that keep it. */
@@ -25,12 +32,30 @@ void merge_threads(struct merge *merge);
 void merge_counters(struct merge *merge);
 void merge_descriptors(struct merge *merge);
 void merge_locks(struct merge *merge);
+void merge_wall(struct merge *merge);
+void merge_slow_calls(struct merge *merge);
 void merge_problems(struct merge *merge);
+
+/* Parts of merge_threads. The first gives each thread the wait that the recording shows. The second
+   adds what the kernel shows of a running process, and says whether all are asleep. */
+void merge_recorded_waits(struct merge *merge);
+void merge_live_waits(struct merge *merge);
+
+struct lock_claim *new_lock_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use,
+                                  pp_ticks since);
+struct lock_use *lock_use_at(struct model *model, struct lock_class *lock_class,
+                             const struct path *path, enum pp_lock_mode mode);
+/* Adds a recorded histogram's buckets. */
+void merge_buckets(const struct merge *merge, struct distribution *times,
+                   const uint64_t buckets[PP_HISTOGRAM_BUCKETS], pp_ticks longest);
 
 /* The thread that a node belongs to, or NULL if that is unknown or not selected. */
 struct thread *merge_thread_of(struct merge *merge, pp_ref node);
 bool merge_selects_node(struct merge *merge, pp_ref node);
 /* Adds to the node's path and to the process's total, unless its thread is not selected. */
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount);
+/* The same for any path. */
+void charge_path(struct path *path, struct process *process, const struct counter *counter,
+                 struct amount amount);
 
 #endif

@@ -18,14 +18,18 @@ static struct amount *amount_in(struct charge **link, const struct counter *coun
     return &(*link)->amount;
 }
 
+void charge_path(struct path *path, struct process *process, const struct counter *counter,
+                 struct amount amount) {
+    amount_add(amount_in(&path->charges, counter), amount, counter->kind);
+    if (!counter->is_own)
+        amount_add(amount_in(&process->totals, counter), amount, counter->kind);
+}
+
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
     const struct counter *counter = merge->model->counters.items[counter_id];
     if (amount_is_zero(amount) || !counter->is_recorded || !merge_selects_node(merge, node))
         return;
-    struct path *path = resolve_path(&merge->resolver, node);
-    amount_add(amount_in(&path->charges, counter), amount, counter->kind);
-    if (!counter->is_own)
-        amount_add(amount_in(&merge->process->totals, counter), amount, counter->kind);
+    charge_path(resolve_path(&merge->resolver, node), merge->process, counter, amount);
 }
 
 static struct counter *counter_called(const struct model *model, const char *name) {

@@ -2,6 +2,7 @@
 #include "model/merge.h"
 
 #include "base/pool.h"
+#include "model/shared_locks.h"
 
 #include <sys/param.h>
 
@@ -50,7 +51,8 @@ static void count_locks(struct map *sizes, struct lock_class *lock_class, int64_
 }
 
 static bool was_used(const struct pp_lock_totals *totals) {
-    return totals->locked || totals->contended || totals->try_failed || totals->timed_out;
+    return totals->locked || totals->contended || totals->try_failed || totals->timed_out ||
+           totals->changed;
 }
 
 static void merge_lock(struct merge *merge, struct map *sizes, const struct pp_lock *record) {
@@ -99,19 +101,23 @@ static void charge_use(struct merge *merge, pp_ref node, const struct lock_total
         thread->wait_ns += totals->wait_ns;
 }
 
+struct lock_use *lock_use_at(struct model *model, struct lock_class *lock_class,
+                             const struct path *path, enum pp_lock_mode mode) {
+    size_t before = model->lock_uses.entries.count;
+    struct lock_use wanted = {lock_class, path, .mode = mode};
+    struct lock_use *use = MAP_INTERN(&model->lock_uses, &wanted, totals);
+    if (model->lock_uses.entries.count > before)
+        list_add(&lock_class->uses, use);
+    return use;
+}
+
 static void merge_use(struct merge *merge, struct pp_lock_use record) {
     if (record.mode >= LOCK_MODES || !(record.locked || record.contended || record.try_failed ||
                                        record.timed_out || record.hold || record.blame))
         return;
     struct lock_class *lock_class = resolve_lock_class(&merge->resolver, record.lock_class);
-    struct map *uses = &merge->model->lock_uses;
-    size_t before = uses->entries.count;
-    struct lock_use wanted = {lock_class, resolve_path(&merge->resolver, record.node),
-                              .mode = record.mode};
-    struct lock_use *use = MAP_INTERN(uses, &wanted, totals);
-    if (uses->entries.count > before)
-        list_add(&lock_class->uses, use);
-
+    struct lock_use *use = lock_use_at(merge->model, lock_class,
+                                       resolve_path(&merge->resolver, record.node), record.mode);
     struct lock_totals totals =
         totals_of(merge, (struct pp_lock_totals){.locked = record.locked,
                                                  .contended = record.contended,
@@ -125,18 +131,23 @@ static void merge_use(struct merge *merge, struct pp_lock_use record) {
         charge_use(merge, record.node, &totals, ns_of(merge, record.blame));
 }
 
-static void merge_histogram(struct merge *merge, const struct pp_histogram *histogram) {
-    unsigned mode = histogram->mode, measure = histogram->measure;
-    if (mode >= LOCK_MODES || measure >= LOCK_MEASURES)
-        return;
-    struct distribution *times =
-        &resolve_lock_class(&merge->resolver, histogram->lock_class)->times[mode][measure];
-    times->longest_ns = MAX(times->longest_ns, ns_of(merge, histogram->longest));
+void merge_buckets(const struct merge *merge, struct distribution *times,
+                   const uint64_t buckets[PP_HISTOGRAM_BUCKETS], pp_ticks longest) {
+    times->longest_ns = MAX(times->longest_ns, ns_of(merge, longest));
     for (unsigned bucket = 0; bucket < PP_HISTOGRAM_BUCKETS; bucket++) {
         pp_ticks middle = (pp_bucket_start(bucket) + pp_bucket_start(bucket + 1)) / 2;
-        if (histogram->buckets[bucket])
-            distribution_add(times, ns_of(merge, middle), (int64_t)histogram->buckets[bucket]);
+        if (buckets[bucket])
+            distribution_add(times, ns_of(merge, middle), (int64_t)buckets[bucket]);
     }
+}
+
+static void merge_histogram(struct merge *merge, const struct pp_histogram *histogram) {
+    unsigned mode = histogram->mode, measure = histogram->measure;
+    if (mode < LOCK_MODES && measure < LOCK_MEASURES)
+        merge_buckets(
+            merge,
+            &resolve_lock_class(&merge->resolver, histogram->lock_class)->times[mode][measure],
+            histogram->buckets, histogram->longest);
 }
 
 void merge_locks(struct merge *merge) {
@@ -150,4 +161,5 @@ void merge_locks(struct merge *merge) {
         merge_use(merge, *use);
     LIST_EACH (const struct pp_histogram, histogram, &records[PP_HISTOGRAM])
         merge_histogram(merge, histogram);
+    note_shared_locks(merge);
 }

@@ -3,17 +3,8 @@
 
 #include "base/pool.h"
 #include "base/text.h"
-#include "reader/tasks.h"
-#include "symbols/outside.h"
 
 #include <sys/param.h>
-
-struct thread_entry {
-    uint64_t ref;
-    struct thread *thread;
-    const void *record;
-    struct recorded_thread first_reading;
-};
 
 struct thread *merge_thread_of(struct merge *merge, pp_ref node) {
     const struct pp_node *record = recording_get(merge->recording, node, PP_NODE);
@@ -47,8 +38,8 @@ static void read_stack(struct merge *merge, struct thread *thread,
                        const struct recorded_thread *reading) {
     struct recorded_calls calls = recording_calls(merge->recording, reading->calls);
     charge_open_interval(merge, thread, calls.timed_node, reading->timed_until);
-    if (thread->awaited && !reading->calls_are_whole) {
-        place_thread(thread, STACK_OF_WAIT, thread->awaited->path);
+    if (thread->wait && thread->wait->path && !reading->calls_are_whole) {
+        place_thread(thread, STACK_OF_WAIT, thread->wait->path);
     } else if (calls.count || reading->calls_are_whole) {
         struct path *path = merge->model->root;
         for (size_t i = 0; i < calls.count; i++)
@@ -61,8 +52,8 @@ static void read_stack(struct merge *merge, struct thread *thread,
     }
 }
 
-static struct lock_claim *new_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use_ref,
-                                    pp_ticks since) {
+struct lock_claim *new_lock_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use_ref,
+                                  pp_ticks since) {
     const struct pp_lock_use *use = recording_get(merge->recording, use_ref, PP_LOCK_USE);
     struct lock_claim *claim = NEW(struct lock_claim);
     *claim = (struct lock_claim){
@@ -75,7 +66,7 @@ static struct lock_claim *new_claim(struct merge *merge, const struct pp_lock *l
         .path = resolve_path(&merge->resolver, use ? use->node : 0),
         .since_ns = since ? MAX(0, recording_moment_ns(merge->recording, since)) : -1,
     };
-    if (claim->kind == PP_LOCK_CONDITION)
+    if (claim->kind == PP_LOCK_CONDITION || claim->kind == PP_LOCK_SEMAPHORE)
         claim->mode = PP_CONDITION;
     return claim;
 }
@@ -93,30 +84,52 @@ static void read_held_locks(struct merge *merge, struct thread *thread, pp_ref r
         const struct pp_lock *lock = recording_get(merge->recording, held.lock, PP_LOCK);
         if (!lock || (held.mode != PP_SHARED && lock->owner != thread->tid))
             continue;
-        struct lock_claim *claim = new_claim(merge, lock, held.use, held.since);
+        struct lock_claim *claim = new_lock_claim(merge, lock, held.use, held.since);
         claim->mode = held.mode == PP_SHARED ? PP_SHARED : PP_EXCLUSIVE;
         list_add(&thread->held, claim);
     }
     list_sort(&thread->held, oldest_first);
 }
 
-static bool is_nameless_library_code(const struct frame *frame) {
-    return (frame->flags & FRAME_UNNAMED) && !(frame->flags & FRAME_IN_PROGRAM);
+/* libstdc++ starts each std::thread in one routine of its own, which calls the user's through a few
+   templates. Its library is mostly stripped, so the routine has no name. */
+static bool is_std_thread_routine(const struct frame *frame) {
+    return text_matches(frame->function->name, "*execute_native_thread_routine*") ||
+           text_matches(frame->function->name, "std::__*::__thread_proxy*") ||
+           ((frame->flags & FRAME_UNNAMED) && frame->module &&
+            text_matches(frame->module->path, "*/lib*c++.so*"));
 }
 
-/* A library's nameless start routine, as std::thread's, gives way to what it was seen to call. */
-static const struct function *start_of(struct merge *merge, const struct recorded_thread *reading) {
+/* The outermost function that is neither a library's nameless code nor the standard library's. */
+static const struct function *callable_on(const struct path *path) {
+    const struct function *callable = NULL;
+    for (; path->frame; path = path->parent) {
+        const struct frame *frame = path->frame;
+        bool is_nameless = (frame->flags & FRAME_UNNAMED) && !(frame->flags & FRAME_IN_PROGRAM);
+        if (frame->flags & FRAME_MARK)
+            callable = NULL;
+        else if (!is_nameless && !(frame->flags & FRAME_SYSTEM) && !is_std_thread_routine(frame) &&
+                 !text_matches(frame->function->name, "std::*"))
+            callable = frame->function;
+    }
+    return callable;
+}
+
+/* A library's start routine that says nothing gives way to what it was seen to call. */
+static void describe_start(struct merge *merge, struct thread *thread,
+                           const struct recorded_thread *reading) {
     const struct frame *start = resolve_site_frame(&merge->resolver, reading->start);
-    if (!start || !is_nameless_library_code(start) || !reading->last_node)
-        return start ? start->function : NULL;
-    const struct function *called = start->function;
-    const struct path *path = resolve_path(&merge->resolver, reading->last_node);
-    for (; path->frame; path = path->parent)
-        if (path->frame->flags & FRAME_MARK)
-            called = start->function;
-        else if (!is_nameless_library_code(path->frame))
-            called = path->frame->function;
-    return called;
+    pp_ref node =
+        reading->wait.since && reading->wait.node ? reading->wait.node : reading->last_node;
+    thread->creator = reading->creator ? resolve_path(&merge->resolver, reading->creator) : NULL;
+    if (!start)
+        return;
+    thread->is_std_thread = is_std_thread_routine(start);
+    bool is_nameless = (start->flags & FRAME_UNNAMED) && !(start->flags & FRAME_IN_PROGRAM);
+    const struct function *callable = node && (thread->is_std_thread || is_nameless)
+                                          ? callable_on(resolve_path(&merge->resolver, node))
+                                          : NULL;
+    thread->start = callable ? callable : start->function;
 }
 
 static void add_thread(struct merge *merge, const void *record) {
@@ -128,12 +141,12 @@ static void add_thread(struct merge *merge, const void *record) {
         .name = text_copy(reading->name, sizeof reading->name),
         .tid = reading->tid,
         .is_finished = !reading->is_live,
-        .start = start_of(merge, reading),
         .thread_count = (int64_t)reading->thread_count,
         .events_dropped = (int64_t)reading->events_dropped,
     };
     if (!selects_thread(&merge->model->selection, entry.thread->name, reading->tid))
         return;
+    describe_start(merge, entry.thread, reading);
     MAP_INTERN(&merge->threads, &entry, thread);
     list_add(&merge->process->threads, entry.thread);
 }
@@ -145,40 +158,11 @@ static const struct function *outermost_function(const struct path *path) {
     return path && !(path->frame->flags & FRAME_MARK) ? path->frame->function : NULL;
 }
 
-static void read_state(struct merge *merge, struct thread *thread,
-                       const struct recorded_thread *reading) {
-    read_held_locks(merge, thread, reading->held_locks);
-    const struct pp_lock *lock = recording_get(merge->recording, reading->awaited, PP_LOCK);
-    if (lock) {
-        struct lock_claim *wait =
-            new_claim(merge, lock, reading->awaited_use, reading->waiting_since);
-        wait->first_owner = reading->awaited_holder;
-        thread->awaited = wait;
-    }
-    read_stack(merge, thread, reading);
-    if (!thread->start)
-        thread->start = outermost_function(thread->stack);
-}
-
 static bool is_still_blocked(const struct merge *merge, const struct thread_entry *entry) {
     const struct recorded_thread *before = &entry->first_reading;
     struct recorded_thread now = recording_thread(merge->recording, entry->record);
-    return entry->thread->awaited && !before->wait_is_timed && now.awaited == before->awaited &&
-           now.waiting_since == before->waiting_since;
-}
-
-/* `tid` is the thread's id in /proc, which in another pid namespace is not the recording's. */
-static void unwind_from_outside(struct merge *merge, struct thread *thread, pid_t tid) {
-    struct list frames = {0};
-    if (!tid || thread->is_finished || thread->stack_source == STACK_OF_WAIT ||
-        !unwind_blocked_thread(merge->recording->live_pid, tid, &frames) || !frames.count)
-        return;
-    const struct outside_frame *outermost = frames.items[0];
-    /* Half a stack says less than all that the probes know. */
-    if (outermost->kind == OUTSIDE_GAP && thread->stack_source == STACK_OF_PROBES && thread->stack)
-        return;
-    place_thread(thread, STACK_UNWOUND, resolve_outside_stack(&merge->resolver, &frames));
-    thread->frames_missing = 0;
+    return entry->thread->wait && !before->wait.is_timed && now.awaited == before->awaited &&
+           now.wait.since == before->wait.since;
 }
 
 /* Every wait is read before and after all the held locks. Threads whose wait has not changed were
@@ -187,16 +171,22 @@ void merge_threads(struct merge *merge) {
     LIST_EACH (const void, record, &merge->recording->records[PP_THREAD])
         add_thread(merge, record);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
-        if (!entry->thread->is_finished)
-            read_state(merge, entry->thread, &entry->first_reading);
+    merge_recorded_waits(merge);
+    LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {
+        struct thread *thread = entry->thread;
+        if (thread->is_finished)
+            continue;
+        read_held_locks(merge, thread, entry->first_reading.held_locks);
+        read_stack(merge, thread, &entry->first_reading);
+        thread->start = thread->start ? thread->start : outermost_function(thread->stack);
+    }
+    if (merge->recording->live_pid)
+        merge_live_waits(merge);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
-        entry->thread->is_blocked = is_still_blocked(merge, entry);
-    if (!merge->model->selection.unwinds_threads || !merge->recording->live_pid)
-        return;
-    struct map tids = task_index_threads(merge->recording->live_pid);
-    LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
-        if (!entry->first_reading.calls_are_whole)
-            unwind_from_outside(merge, entry->thread, task_find_thread(&tids, entry->thread->tid));
+    LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {
+        if (entry->first_reading.wait.since && !entry->thread->is_finished &&
+            entry->first_reading.wait.awaits != PP_AWAITS_OUTSIDE)
+            entry->thread->is_blocked = is_still_blocked(merge, entry);
+        merge->process->is_all_asleep &= entry->thread->is_finished || entry->thread->is_blocked;
+    }
 }

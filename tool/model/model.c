@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "base/pool.h"
 #include "model/blind_spots.h"
+#include "model/shared_locks.h"
 #include "reader/locate.h"
 
 #include <profplug.h>
@@ -137,6 +138,8 @@ void model_merge(struct model *model, const struct recording *recording) {
     merge_counters(&merge);
     merge_descriptors(&merge);
     merge_locks(&merge);
+    merge_wall(&merge);
+    merge_slow_calls(&merge);
     merge_problems(&merge);
 }
 
@@ -155,6 +158,7 @@ static void settle(const struct model *model, struct charge *charge) {
 }
 
 void model_finish(struct model *model) {
+    blame_other_processes(model);
     LIST_EACH (struct path, path, &model->paths.entries)
         for (struct charge *charge = path->charges; charge; charge = charge->next) {
             struct counter *counter = model->counters.items[charge->counter->id];

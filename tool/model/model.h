@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "model/selection.h"
+#include "model/wall.h"
 
 /* How many of the descriptors opened at one path were closed at another. */
 struct closing {
@@ -54,7 +55,9 @@ struct model {
     struct map lock_classes, lock_uses;
     struct map merged_locks; /* those with no address; a class lists all of its own */
     struct map closings, problems, stopwatches, own_counters;
+    struct map thread_groups, wall_times, times_behind, slow_subjects;
     struct list descriptors;
+    struct list shared_locks; /* until model_finish: see shared_locks.h */
 };
 
 /* Merges a list of struct recording_file. Ends the command if it cannot. */

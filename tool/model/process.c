@@ -1,5 +1,7 @@
 #include "model/process.h"
 
+#include "base/text.h"
+
 #include <sys/param.h>
 
 struct amount process_total(const struct process *process, size_t counter_id) {
@@ -22,6 +24,23 @@ bool process_is_paused(const struct process *process) {
 
 int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim) {
     return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
+}
+
+int64_t wait_age_ns(const struct thread *thread) {
+    int64_t since_ns = thread->wait->since_ns;
+    return since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - since_ns);
+}
+
+const char *cause_name(enum pp_cause cause) {
+    static const char *const names[] = {
+#define PP_CAUSE(name, text) text,
+#include <profplug/causes.def>
+    };
+    return names[cause < PP_CAUSES ? cause : PP_CAUSE_OTHER];
+}
+
+const char *cause_text(enum pp_cause cause, const char *detail) {
+    return *detail ? text_format("%s: %s", cause_name(cause), detail) : cause_name(cause);
 }
 
 int64_t last_seen_age_ns(const struct thread *thread) {

@@ -45,6 +45,11 @@ struct process {
     struct list threads;   /* struct thread */
     struct history history;
     const struct exhaustion *exhaustion; /* or NULL */
+
+    /* There was a moment at which every one of its threads was in the wait that it shows, with no
+       wake-up on its way. */
+    bool is_all_asleep;
+    bool may_catch_signals;
 };
 
 /* A thread's hold of a lock, or its wait for a lock or a condition. */
@@ -60,6 +65,35 @@ struct lock_claim {
     int32_t first_owner; /* of a wait: the one that the lock showed as it began, or 0 */
 };
 
+/* What a wait is for. All but the first are things that another thread of the process may give. */
+enum wait_kind {
+    WAIT_OUTSIDE,
+    WAIT_LOCK,
+    WAIT_CONDITION,
+    WAIT_SEMAPHORE,
+    WAIT_THREAD,
+    WAIT_INITIALIZER, /* of a once or of a static variable */
+    WAIT_FUTEX,
+    WAIT_PIPE, /* of which only this process has the other end */
+};
+
+/* A call that a thread is blocked in. */
+struct wait {
+    enum wait_kind kind;
+    enum pp_cause cause;
+    const char *detail;      /* as in [cause: detail]; may be empty */
+    const char *name;        /* of what it waits for, if that is no recorded lock; else NULL */
+    uint64_t address;        /* of a lock, an initialiser's flag or a futex */
+    const struct path *path; /* or NULL */
+    int64_t since_ns;        /* -1 if unknown */
+    bool is_timed;
+    bool is_shared; /* another process may be able to end it */
+    /* The thread that has what it waits for, where that is no recorded hold; or NULL. */
+    const struct thread *holder;
+    int32_t holder_tid; /* that a lock showed, perhaps in another process; or 0 */
+    bool holder_is_gone;
+};
+
 /* How a thread's stack is known. */
 enum stack_source { STACK_UNKNOWN, STACK_OF_WAIT, STACK_UNWOUND, STACK_OF_PROBES, STACK_LAST_SEEN };
 
@@ -71,14 +105,18 @@ struct thread {
     bool is_finished;
     int64_t thread_count, events_dropped;
     int64_t calls, time_ns, cpu_ns, wait_ns;
-    const struct function *start; /* its start routine, or NULL */
+    int64_t wall_ns[PP_CAUSES];
+    const struct function *start; /* its start routine or a std::thread's callable, or NULL */
+    const struct path *creator;   /* where it was started, or NULL */
+    bool is_std_thread;
 
     const struct path *stack; /* where it is; NULL if that is unknown, or it has finished */
     enum stack_source stack_source;
     int64_t last_seen_ns;             /* with STACK_LAST_SEEN */
     int64_t frames_missing;           /* those past the stack limit */
     struct list held;                 /* struct lock_claim, oldest first */
-    const struct lock_claim *awaited; /* or NULL */
+    struct wait *wait;                /* or NULL */
+    const struct lock_claim *awaited; /* if that is for a recorded lock or its like; else NULL */
     /* Its wait has no time limit, and went on while every thread's locks were read. */
     bool is_blocked;
 };
@@ -100,6 +138,11 @@ const char *process_state_name(enum process_state state);
 bool process_is_paused(const struct process *process);
 /* How long a thread has held or awaited a lock, or -1 if that is unknown. */
 int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim);
+/* How long it has been in its wait, or -1. */
+int64_t wait_age_ns(const struct thread *thread);
+const char *cause_name(enum pp_cause cause);
+/* "io: read pipe" */
+const char *cause_text(enum pp_cause cause, const char *detail);
 /* How long before the end a thread with STACK_LAST_SEEN was there. */
 int64_t last_seen_age_ns(const struct thread *thread);
 const char *descriptor_kind_name(enum pp_descriptor_kind kind);

@@ -52,7 +52,8 @@ static void name_from_first_use(struct resolver *resolver, struct lock_class *lo
         return;
     lock_class->is_static = false;
     lock_class->name = resolve_text(
-        resolver, text_format("%s in %s", lock_class->is_condition ? "condition" : "lock",
+        resolver, text_format("%s in %s",
+                              lock_class->is_condition ? lock_kind_name(lock_class->kind) : "lock",
                               first_user_of(lock_class)));
 }
 
@@ -68,7 +69,9 @@ static const struct class_memo *memo_of_class(struct resolver *resolver, pp_ref 
     struct lock_class wanted = {resolve_text(resolver, record.name),
                                 resolve_text(resolver, record.file),
                                 record.line,
-                                record.kind == PP_LOCK_CONDITION,
+                                record.kind == PP_LOCK_CONDITION ||
+                                    record.kind == PP_LOCK_SEMAPHORE,
+                                record.kind == PP_LOCK_SEMAPHORE,
                                 record.kind,
                                 .is_static = record.is_static,
                                 .has_only_waits = words == PP_WORD_LOCK_CONTENDED,

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -161,4 +162,21 @@ struct path *resolve_outside_stack(struct resolver *resolver, const struct list 
         descent = add_site(resolver, descent, &site, 0);
     }
     return with_a_frame(resolver, descent.path);
+}
+
+struct activity_at resolve_activity(struct resolver *resolver, pp_ref node, uint32_t cause,
+                                    pp_ref detail) {
+    bool is_lock = recording_get(resolver->recording, detail, PP_LOCK_CLASS);
+    return (struct activity_at){resolve_path(resolver, node),
+                                is_lock ? resolve_lock_class(resolver, detail)->name
+                                        : resolve_string(resolver, detail),
+                                MIN(cause, PP_CAUSE_OTHER)};
+}
+
+struct path *resolve_wall_path(struct resolver *resolver, struct activity_at activity) {
+    char name[512];
+    snprintf(name, sizeof name, "[%s%s%.400s]", cause_name(activity.cause),
+             *activity.detail ? ": " : "", activity.detail);
+    return child_of(resolver, resolver->model->paths.entries.items[activity.path->id],
+                    resolve_stand_in(resolver, name, FRAME_MARK));
 }

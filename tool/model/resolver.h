@@ -31,6 +31,12 @@ struct path *resolve_outside_stack(struct resolver *resolver, const struct list 
 /* The frame of the function that a site lies in. NULL if it is no site, or only a mark. */
 const struct frame *resolve_site_frame(struct resolver *resolver, pp_ref site);
 
+/* What a pp_wall_time or an open wait says. */
+struct activity_at resolve_activity(struct resolver *resolver, pp_ref node, uint32_t cause,
+                                    pp_ref detail);
+/* The path of WALL_TIME for it, which ends in a frame such as [io: read pipe]. */
+struct path *resolve_wall_path(struct resolver *resolver, struct activity_at activity);
+
 struct lock_class *resolve_lock_class(struct resolver *resolver, pp_ref lock_class);
 const char *resolve_lock_name(struct resolver *resolver, const struct pp_lock_name *name);
 

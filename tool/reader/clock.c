@@ -62,7 +62,7 @@ static pp_ticks last_sign_of_life(const struct recording *recording, pp_ticks la
     LIST_EACH (const void, record, &recording->records[PP_THREAD]) {
         struct recorded_thread thread = recording_thread(recording, record);
         last = MAX(last, MAX(thread.started, thread.ended));
-        last = MAX(last, MAX(thread.waiting_since, MAX(thread.timed_until, thread.last_seen)));
+        last = MAX(last, MAX(thread.wait.since, MAX(thread.timed_until, thread.last_seen)));
     }
     LIST_EACH (const struct pp_problem, problem, &recording->records[PP_PROBLEM])
         last = MAX(last, problem->when);

@@ -107,8 +107,8 @@ static void decode_thread(const void *bytes, struct recorded_thread *thread) {
         .calls_are_whole = true,
         .awaited = record->awaited,
         .awaited_use = record->awaited_use,
-        .waiting_since = record->waiting_since,
-        .wait_is_timed = record->wait_is_timed,
+        .wait = {record->awaited ? record->waiting_since : 0, .awaits = PP_AWAITS_LOCK,
+                 .is_timed = record->wait_is_timed != 0},
     };
     memcpy(thread->name, record->name, sizeof record->name);
 }

@@ -84,14 +84,19 @@ static void decode_thread(const void *bytes, struct recorded_thread *thread) {
         .held_locks = record->held_locks,
         .awaited = record->awaited,
         .awaited_use = record->awaited_use,
-        .waiting_since = record->waiting_since,
-        .wait_is_timed = record->wait_is_timed,
+        .wait = record->wait,
+        .tid_before_fork = record->tid_before_fork,
+        .shows_every_wait = true,
+        .thread_pointer = record->thread_pointer,
+        .run_queue_ns = record->run_queue_ns,
+        .creator = record->creator,
         .awaited_holder = record->awaited_holder,
         .start = record->start,
         .last_node = record->last_node,
         .last_seen = record->last_seen,
     };
     memcpy(thread->name, record->name, sizeof record->name);
+    memcpy(thread->initializing, record->initializing, sizeof record->initializing);
 }
 
 static bool is_part_of_caller(struct pp_frame frame, struct pp_frame caller) {
@@ -104,8 +109,10 @@ static void decode_calls(const struct recording *recording, const void *bytes,
     size_t claimed = (size_t)record->depth + 1; /* frames[0] stands for no call */
     size_t stored = RECORD_ITEMS(record, frames, claimed);
     calls->functions = pool_alloc(recording->pool, stored * sizeof *calls->functions);
+    calls->entered = pool_alloc(recording->pool, stored * sizeof *calls->entered);
     for (size_t i = 1; i < stored; i++) {
         struct pp_frame frame = record->frames[i];
+        calls->entered[calls->count] = frame.function & PP_FRAME_MEASURED ? frame.entered : 0;
         if (!is_part_of_caller(frame, record->frames[i - 1]))
             calls->functions[calls->count++] = frame.function & PP_FRAME_FUNCTION;
         calls->timed_node = frame.timed_node;
@@ -146,7 +153,11 @@ const struct decoder format_2_decoder = {
                    [PP_OBJECT] = sizeof(struct pp_object),
                    [PP_SITE_LIST] = sizeof(struct pp_site_list),
                    [PP_COUNTER] = sizeof(struct pp_counter),
-                   [PP_NAMES] = sizeof(struct pp_names)},
+                   [PP_NAMES] = sizeof(struct pp_names),
+                   [PP_WALL_TIME] = sizeof(struct pp_wall_time),
+                   [PP_SLOW_SUBJECT] = sizeof(struct pp_slow_subject),
+                   [PP_SLOW_TIMES] = sizeof(struct pp_slow_times),
+                   [PP_SLOW_CALL] = sizeof(struct pp_slow_call)},
     .site = decode_site,
     .object = decode_object,
     .lock_class = decode_lock_class,

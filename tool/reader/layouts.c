@@ -55,7 +55,10 @@ FROZEN(SIZE(pp_header, 576) && AT(pp_header, magic, 0, 8) && AT(pp_header, versi
 /* Version 1 has zeros here. */
 FROZEN(AT(pp_header, execs_under_way, 188, 4) && AT(pp_header, ns_per_tick, 448, 8) &&
        AT(pp_header, pid_namespace, 456, 8) && AT(pp_header, inode, 464, 8) &&
-       AT(pp_header, blind_spots, 472, 64));
+       AT(pp_header, blind_spots, 472, 64) && AT(pp_header, wall_since, 536, 8) &&
+       AT(pp_header, unseen_threads, 544, 4));
+FROZEN(AT(pp_lock, seen_holder, 156, 4) && AT(pp_lock, handed_over, 176, 8) &&
+       AT(pp_lock_use, blocking, 80, 8));
 FROZEN(SIZE(pp_clock_pair, 16) && AT(pp_clock_pair, ticks, 0, 8) && AT(pp_clock_pair, ns, 8, 8));
 FROZEN(SIZE(pp_level, 16) && AT(pp_level, value, 0, 8) && AT(pp_level, peak, 8, 8));
 FROZEN(SIZE(pp_function, 16) && AT(pp_function, name, 0, 4) && AT(pp_function, file, 4, 4) &&
@@ -95,10 +98,10 @@ FROZEN(SIZE(pp_lock_totals, 72) && AT(pp_lock_totals, contended, 0, 8) &&
        AT(pp_lock_totals, hold, 56, 8) && AT(pp_lock_totals, longest_hold, 64, 8));
 FROZEN(SIZE(pp_lock_name, 24) && AT(pp_lock_name, address, 0, 8) &&
        AT(pp_lock_name, lock_class, 8, 4) && AT(pp_lock_name, indices, 12, 12));
-FROZEN(SIZE(pp_lock, 168) && AT(pp_lock, first_use, 8, 4) && AT(pp_lock, totals, 24, 72) &&
-       AT(pp_lock, owner, 104, 4) && AT(pp_lock, kind, 124, 1) && AT(pp_lock, flags, 125, 1) &&
-       AT(pp_lock, name, 128, 24));
-FROZEN(SIZE(pp_lock_use, 80) && AT(pp_lock_use, node, 8, 4) && AT(pp_lock_use, lock_class, 12, 4) &&
+FROZEN(SIZE(pp_lock, 184) && AT(pp_lock, first_use, 8, 4) && AT(pp_lock, readers, 12, 4) &&
+       AT(pp_lock, queue, 96, 8) && AT(pp_lock, totals, 24, 72) && AT(pp_lock, owner, 104, 4) &&
+       AT(pp_lock, kind, 124, 1) && AT(pp_lock, flags, 125, 1) && AT(pp_lock, name, 128, 24));
+FROZEN(SIZE(pp_lock_use, 88) && AT(pp_lock_use, node, 8, 4) && AT(pp_lock_use, lock_class, 12, 4) &&
        AT(pp_lock_use, mode, 16, 4) && AT(pp_lock_use, locked, 24, 8) &&
        AT(pp_lock_use, hold, 32, 8) && AT(pp_lock_use, blame, 40, 8) &&
        AT(pp_lock_use, wait, 48, 8) && AT(pp_lock_use, contended, 56, 8) &&
@@ -149,16 +152,44 @@ FROZEN(SIZE(pp_lock_class, 128) && AT(pp_lock_class, name, 8, 4) &&
        AT(pp_lock_class, object, 24, 4) && AT(pp_lock_class, offset, 32, 8) &&
        AT(pp_lock_class, first_use, 40, 4) && AT(pp_lock_class, folded_count, 48, 8) &&
        AT(pp_lock_class, folded, 56, 72));
-FROZEN(SIZE(pp_thread, 128) && AT(pp_thread, tid, 8, 4) && AT(pp_thread, state, 12, 4) &&
+FROZEN(SIZE(pp_open_wait, 32) && AT(pp_open_wait, since, 0, 8) && AT(pp_open_wait, subject, 8, 8) &&
+       AT(pp_open_wait, node, 16, 4) && AT(pp_open_wait, detail, 20, 4) &&
+       AT(pp_open_wait, cause, 24, 2) && AT(pp_open_wait, awaits, 26, 2) &&
+       AT(pp_open_wait, is_timed, 28, 2) && AT(pp_open_wait, is_shared, 30, 2));
+FROZEN(SIZE(pp_thread, 240) && AT(pp_thread, tid, 8, 4) && AT(pp_thread, state, 12, 4) &&
        AT(pp_thread, thread_count, 16, 8) && AT(pp_thread, name, 24, 16) &&
        AT(pp_thread, started, 40, 8) && AT(pp_thread, ended, 48, 8) &&
        AT(pp_thread, stack, 56, 4) && AT(pp_thread, held_locks, 60, 4) &&
-       AT(pp_thread, awaited, 64, 4) && AT(pp_thread, awaited_use, 68, 4) &&
-       AT(pp_thread, waiting_since, 72, 8) && AT(pp_thread, wait_is_timed, 80, 4) &&
-       AT(pp_thread, awaited_holder, 84, 4) && AT(pp_thread, events_dropped, 88, 8) &&
-       AT(pp_thread, dropping_since, 96, 8) && AT(pp_thread, timed_until, 104, 8) &&
-       AT(pp_thread, start, 112, 4) && AT(pp_thread, last_node, 116, 4) &&
-       AT(pp_thread, last_seen, 120, 8));
+       AT(pp_thread, wait, 64, 32) && AT(pp_thread, awaited, 96, 4) &&
+       AT(pp_thread, awaited_use, 100, 4) && AT(pp_thread, awaited_holder, 104, 4) &&
+       AT(pp_thread, tid_before_fork, 108, 4) && AT(pp_thread, events_dropped, 112, 8) &&
+       AT(pp_thread, dropping_since, 120, 8) && AT(pp_thread, timed_until, 128, 8) &&
+       AT(pp_thread, start, 136, 4) && AT(pp_thread, last_node, 140, 4) &&
+       AT(pp_thread, last_seen, 144, 8) && AT(pp_thread, creator, 152, 4) &&
+       AT(pp_thread, thread_pointer, 160, 8) && AT(pp_thread, initializing, 168, 64) &&
+       AT(pp_thread, run_queue_ns, 232, 8));
+FROZEN(SIZE(pp_wall_time, 48) && AT(pp_wall_time, node, 8, 4) && AT(pp_wall_time, cause, 12, 4) &&
+       AT(pp_wall_time, detail, 16, 4) && AT(pp_wall_time, waiter, 20, 4) &&
+       AT(pp_wall_time, count, 24, 8) && AT(pp_wall_time, ns, 32, 8));
+FROZEN(SIZE(pp_slow_subject, 40) && AT(pp_slow_subject, function, 8, 4) &&
+       AT(pp_slow_subject, region, 12, 4) && AT(pp_slow_subject, over_ns, 16, 8) &&
+       AT(pp_slow_subject, abandoned, 24, 8) && AT(pp_slow_subject, may_be_cut_short, 32, 4));
+FROZEN(SIZE(pp_slow_times, 1320) && AT(pp_slow_times, subject, 8, 4) &&
+       AT(pp_slow_times, total, 24, 8) && AT(pp_slow_times, longest, 32, 8) &&
+       AT(pp_slow_times, buckets, 40, 1280));
+FROZEN(SIZE(pp_slow_part, 24) && AT(pp_slow_part, time, 0, 4) && AT(pp_slow_part, count, 4, 4) &&
+       AT(pp_slow_part, ns, 8, 8) && AT(pp_slow_part, waker, 16, 4) &&
+       AT(pp_slow_part, waker_time, 20, 4));
+FROZEN(SIZE(pp_slow_event, 64) && AT(pp_slow_event, when, 0, 8) && AT(pp_slow_event, label, 8, 8) &&
+       AT(pp_slow_event, kind, 16, 4) && AT(pp_slow_event, count, 20, 4) &&
+       AT(pp_slow_event, data, 24, 40));
+FROZEN(SIZE(pp_slow_call, 1360) && AT(pp_slow_call, subject, 8, 4) &&
+       AT(pp_slow_call, tid, 12, 4) && AT(pp_slow_call, thread_name, 16, 16) &&
+       AT(pp_slow_call, began, 32, 8) && AT(pp_slow_call, ended, 40, 8) &&
+       AT(pp_slow_call, known_since, 48, 8) && AT(pp_slow_call, unlisted_ns, 56, 8) &&
+       AT(pp_slow_call, minor_faults, 64, 4) && AT(pp_slow_call, major_faults, 68, 4) &&
+       AT(pp_slow_call, part_count, 72, 4) && AT(pp_slow_call, event_count, 76, 4) &&
+       AT(pp_slow_call, parts, 80, 768) && AT(pp_slow_call, events, 848, 512));
 FROZEN(SIZE(pp_stored_name, 24) && AT(pp_stored_name, name, 0, 4) &&
        AT(pp_stored_name, file, 4, 4) && AT(pp_stored_name, defined_file, 8, 4) &&
        AT(pp_stored_name, line, 12, 4) && AT(pp_stored_name, defined_line, 16, 4) &&
@@ -167,12 +198,13 @@ FROZEN(SIZE(pp_names, 40) && AT(pp_names, object, 8, 4) && AT(pp_names, kind, 12
        AT(pp_names, offset, 16, 8) && AT(pp_names, indices, 24, 12) && AT(pp_names, count, 36, 4) &&
        REST(pp_names, names, 40));
 FROZEN(SIZE(pp_frame, 32) && AT(pp_frame, function, 0, 4) && AT(pp_frame, node, 4, 4) &&
-       AT(pp_frame, timed_node, 16, 4));
+       AT(pp_frame, timed_node, 16, 4) && AT(pp_frame, entered, 24, 8));
 FROZEN(SIZE(pp_stack, 16) && AT(pp_stack, depth, 8, 4) && REST(pp_stack, frames, 16));
 FROZEN(SIZE(pp_counter, 32) && AT(pp_counter, name, 8, 4) && AT(pp_counter, description, 12, 4) &&
        AT(pp_counter, word, 16, 4) && AT(pp_counter, resource, 20, 4) &&
        AT(pp_counter, unit, 24, 2) && AT(pp_counter, kind, 26, 2) &&
        AT(pp_counter, is_estimate, 28, 4));
-FROZEN(PP_NAMES == 25 && PP_WORD_MEM_SAMPLE == 8192 && PP_OBJECT_IS_VDSO == 2 &&
-       PP_SITE_RESTORED == 8 && PP_SYSTEM_TIME == 3 && PP_UNIT_NANOSECONDS == 2 &&
-       PP_COUNTER_MAXIMUM == 2);
+FROZEN(PP_SLOW_CALL == 29 && PP_WORD_SLOW == 32768 && PP_CAUSE_OTHER == 12 &&
+       PP_AWAITS_INITIALIZER == 4 && PP_LOCK_SEMAPHORE == 7 && PP_EVENT_OFF_CPU == 18 &&
+       PP_FRAME_MEASURED == 1 << 29 && PP_OBJECT_IS_VDSO == 2 && PP_SITE_RESTORED == 8 &&
+       PP_SYSTEM_TIME == 3 && PP_UNIT_NANOSECONDS == 2 && PP_COUNTER_MAXIMUM == 2);

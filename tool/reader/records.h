@@ -54,11 +54,14 @@ struct recorded_thread {
     pp_ref calls, held_locks;
     bool calls_are_whole; /* every plugin-built function keeps `calls`, under any word */
 
+    struct pp_open_wait wait;
     pp_ref awaited, awaited_use;
-    pp_ticks waiting_since;
-    bool wait_is_timed;
-    int32_t awaited_holder;
+    int32_t awaited_holder, tid_before_fork;
+    bool shows_every_wait; /* joins and initialisers too, and which waiters have been signalled */
+    uint64_t thread_pointer, initializing[PP_MOST_INITIALIZERS];
+    uint64_t run_queue_ns;
 
+    pp_ref creator;   /* a node */
     pp_ref start;     /* a site */
     pp_ref last_node; /* where it was at `last_seen` */
     pp_ticks last_seen;
@@ -67,6 +70,7 @@ struct recorded_thread {
 /* The calls that probes know to be under way in a thread. */
 struct recorded_calls {
     uint32_t *functions; /* outermost first */
+    pp_ticks *entered;   /* beside each: when it began if it is measured, else 0; may be NULL */
     size_t count;
     int64_t missing;   /* those past the stack limit */
     pp_ref timed_node; /* that the time since `timed_until` belongs to, or 0 */

@@ -41,7 +41,7 @@ static const char *last_value(const char *path, const char *key) {
     return value;
 }
 
-static const char *status_value(pid_t task, const char *key) {
+const char *task_status_value(pid_t task, const char *key) {
     return last_value(text_format("/proc/%d/status", task), key);
 }
 
@@ -55,7 +55,7 @@ pid_t task_id_in_proc(pid_t pid) {
 }
 
 pid_t task_own_id(pid_t task) {
-    pid_t id = (pid_t)strtol(status_value(task, "NSpid:"), NULL, 10);
+    pid_t id = (pid_t)strtol(task_status_value(task, "NSpid:"), NULL, 10);
     return id || !task_state(task) ? id : task; /* a kernel may have no pid namespaces */
 }
 
@@ -107,7 +107,7 @@ pid_t task_viewer(pid_t process) {
             continue;
         viewer = *thread;
         /* The runtime's own thread has a table of descriptors to itself. */
-        if (strcmp(status_value(viewer, "Name:"), "profplug\n") != 0)
+        if (strcmp(task_status_value(viewer, "Name:"), "profplug\n") != 0)
             break;
     }
     return viewer;

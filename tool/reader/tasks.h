@@ -24,6 +24,8 @@ pid_t task_find_thread(const struct map *index, pid_t own_id);
    unless it has ended. */
 pid_t task_viewer(pid_t process);
 
+/* What follows `key`, such as "Name:", in its status file, with the newline; or "". */
+const char *task_status_value(pid_t task, const char *key);
 /* The letter that ps shows, or 0 if there is no such task. */
 char task_state(pid_t task);
 /* By the time of day, to a hundredth of a second. */

@@ -20,7 +20,7 @@ enum { STACK_POINTER = 31 }; /* as DWARF numbers registers */
 enum { STACK_POINTER = 7 };
 #endif
 
-enum { MOST_FRAMES = 100000, MOST_ATTEMPTS = 3 };
+enum { MOST_FRAMES = 100000 };
 
 static struct target {
     pid_t pid;
@@ -168,39 +168,6 @@ static int take_frame(Dwfl_Frame *state, void *data) {
     return has_rules && !walk.has_reached_base ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
-static const char *thread_file(pid_t pid, pid_t tid, const char *name) {
-    char text[256] = "";
-    FILE *file = fopen(text_format("/proc/%d/task/%d/%s", pid, tid, name), "re");
-    if (file && !fgets(text, sizeof text, file))
-        *text = '\0';
-    if (file)
-        fclose(file);
-    return text_copy(text, sizeof text);
-}
-
-/* The line is "running", or a call's number (-1 for none), its arguments, and then sp and pc. */
-static bool start_walk(const char *line) {
-    walk = (struct walk){.is_in_system_call = *line != '-'};
-    for (char *end;; line = end) {
-        uint64_t field = strtoull(line, &end, 0);
-        if (end == line)
-            return walk.sp && walk.pc;
-        walk.sp = walk.pc;
-        walk.pc = field;
-    }
-}
-
-/* The same call might have been made again from elsewhere, but then the thread would have run. */
-static bool walk_while_still(pid_t pid, pid_t tid) {
-    const char *time_run = thread_file(pid, tid, "schedstat");
-    const char *call = thread_file(pid, tid, "syscall");
-    if (!start_walk(call) || !look_into(pid, tid))
-        return false;
-    dwfl_getthread_frames(target.dwfl, tid, take_frame, NULL);
-    return strcmp(call, thread_file(pid, tid, "syscall")) == 0 &&
-           strcmp(time_run, thread_file(pid, tid, "schedstat")) == 0;
-}
-
 /* ---- The frames worth showing ---- */
 
 static bool is_in(const struct outside_frame *frame, const char *library) {
@@ -220,11 +187,12 @@ static bool is_start_up(const struct outside_frame *frame) {
     return text_matches(name, "__libc_start_*") || strcmp(name, "start_thread") == 0;
 }
 
-bool unwind_blocked_thread(pid_t pid, pid_t tid, struct list *frames) {
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames) {
     static const struct outside_frame gap = {.kind = OUTSIDE_GAP};
-    for (int attempt = 1; !walk_while_still(pid, tid); attempt++)
-        if (attempt == MOST_ATTEMPTS)
-            return false;
+    if (!look_into(pid, tid))
+        return false;
+    walk = (struct walk){point.sp, point.pc, .is_in_system_call = point.is_in_system_call};
+    dwfl_getthread_frames(target.dwfl, tid, take_frame, NULL);
     size_t count = walk.frames.count;
     if (!walk.has_reached_base)
         list_add(frames, &gap);

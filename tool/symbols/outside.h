@@ -16,9 +16,14 @@ struct outside_frame {
     uint64_t address; /* as the object's file counts them, and within the call instruction */
 };
 
-/* Adds struct outside_frames, outermost first, without start-up code and profplug's runtime.
-   Returns false if the thread is running, or may not be looked into. A process's libraries are
-   listed once for all its threads, so ask about those together. */
-bool unwind_blocked_thread(pid_t pid, pid_t tid, struct list *frames);
+struct stopping_point {
+    uint64_t sp, pc;
+    bool is_in_system_call;
+};
+
+/* Adds struct outside_frames, outermost first, without start-up code and profplug's runtime. They
+   are true only if the thread has not run meanwhile. Returns false if it may not be looked into. A
+   process's libraries are listed once for all its threads, so ask about those together. */
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames);
 
 #endif

@@ -65,6 +65,24 @@ static struct traced_use *use_in(struct traced_process *process, uint64_t word) 
     return use;
 }
 
+static const struct traced_use *off_cpu_use(struct traced_process *process, pp_ref ref) {
+    const struct pp_wall_time *time = recording_get(process->recording, ref, PP_WALL_TIME);
+    struct traced_use wanted = {.use = ref};
+    struct traced_use *use = time ? MAP_INTERN(&process->uses, &wanted, name) : NULL;
+    if (!use || use->name)
+        return use;
+    struct activity_at activity =
+        resolve_activity(&process->resolver, time->node, time->cause, time->detail);
+    use->name = resolve_text(&process->resolver, cause_text(activity.cause, activity.detail));
+    use->place = place_of(activity.path);
+    use->is_off_cpu = true;
+    use->shown =
+        text_for_terminal(activity.cause == PP_CAUSE_RUNNABLE
+                              ? use->name
+                              : text_format("%s in %s", use->name, place_text(&use->place)));
+    return use;
+}
+
 struct name_memo {
     uint64_t string;
     const char *name;
@@ -160,6 +178,13 @@ void play_recorded(const struct player *player, struct traced_thread *thread) {
     } else if (kind == PP_EVENT_REGION_BEGIN || kind == PP_EVENT_REGION_END) {
         const char *name = name_in(thread->process, thread->cursor.words[0]);
         (kind == PP_EVENT_REGION_BEGIN ? play_begin : play_end)(player, thread, name);
+    } else if (kind == PP_EVENT_OFF_CPU && thread->cursor.word_count >= 2) {
+        const struct traced_use *use =
+            off_cpu_use(thread->process, (pp_ref)thread->cursor.words[0]);
+        if (use)
+            play_off_cpu(
+                player, thread, use,
+                recording_ns(thread->process->recording, (int64_t)thread->cursor.words[1]));
     } else if (kind == PP_EVENT_STACK) {
         play_stack(player, thread);
     } else if (kind == PP_EVENT_DELAY_BEGIN || kind == PP_EVENT_DELAY_END) {

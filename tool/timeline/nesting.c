@@ -146,6 +146,16 @@ void play_wake(const struct player *player, struct traced_thread *thread,
     pop(player, thread, 0, has_failed);
 }
 
+/* It cannot reach back past another of the thread's events. */
+void play_off_cpu(const struct player *player, struct traced_thread *thread,
+                  const struct traced_use *use, int64_t ns) {
+    int64_t since_ns = MAX(thread->now_ns - ns, thread->previous_ns);
+    if (since_ns >= thread->now_ns)
+        return;
+    add_activity(thread, &thread->stack, (struct activity){.awaited = use})->since_ns = since_ns;
+    pop(player, thread, 0, false);
+}
+
 /* ---- Holds ---- */
 
 static void end_hold(const struct player *player, struct traced_thread *thread,

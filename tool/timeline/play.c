@@ -44,6 +44,7 @@ static inline void look_ahead(const struct player *player, struct traced_thread 
 /* Returns whether the thread has more. */
 static inline bool take_turn(const struct player *player, struct traced_thread *thread) {
     struct trace_cursor *cursor = &thread->cursor;
+    thread->previous_ns = thread->now_ns;
     thread->now_ns = thread->next_ns;
     if (cursor->follows_gap) {
         if (cursor->overwritten)

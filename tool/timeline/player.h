@@ -36,6 +36,9 @@ void play_wait(const struct player *player, struct traced_thread *thread,
                const struct traced_use *use);
 void play_wake(const struct player *player, struct traced_thread *thread,
                const struct traced_use *use, bool has_failed);
+/* One that is recorded only at its end, and lasted `ns`. */
+void play_off_cpu(const struct player *player, struct traced_thread *thread,
+                  const struct traced_use *use, int64_t ns);
 void play_acquire(const struct player *player, struct traced_thread *thread,
                   struct traced_use *use);
 void play_release(const struct player *player, struct traced_thread *thread,

@@ -1,9 +1,8 @@
 #include "timeline/slowest.h"
 
+#include "analysis/naming.h"
 #include "base/pool.h"
 #include "base/text.h"
-
-#include <string.h>
 
 enum { STEP_BITS = 7, BUCKETS = 64 << STEP_BITS };
 
@@ -56,17 +55,6 @@ static void add_call(const struct survey *survey, struct population *population,
     if (!bucket->count++)
         bucket->example = call;
     population->whole_count++;
-}
-
-static bool name_matches(const char *name, const char *pattern) {
-    for (const char *scope; !text_matches(name, pattern); name = scope + strlen("::"))
-        if (!(scope = strstr(name, "::")))
-            return false;
-    return true;
-}
-
-static bool function_matches(const struct function *function, const char *pattern) {
-    return name_matches(function->name, pattern) || strcmp(function->symbol, pattern) == 0;
 }
 
 static bool is_wanted(const struct survey *survey, struct traced_function *traced) {

@@ -13,7 +13,8 @@ static int longest_stall_first(const void *a, const void *b) {
 
 static void list_stalls(struct breakdown *breakdown) {
     LIST_EACH (const struct part, part, &breakdown->parts.entries) {
-        if (!part->awaited || !part->count || part->ns < breakdown->root.ns / LEAST_SHARE)
+        if (!part->awaited || part->awaited->is_off_cpu || !part->count ||
+            part->ns < breakdown->root.ns / LEAST_SHARE)
             continue;
         struct stall *stall = NEW(struct stall);
         stall->part = part;

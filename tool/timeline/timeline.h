@@ -39,6 +39,7 @@ struct traced_use {
     struct place place;
     const char *shown; /* the name and the place, safe for a terminal */
     enum pp_lock_mode mode;
+    bool is_off_cpu; /* it is no lock's, but any other time off the processor, named by its cause */
 
     struct traced_thread *holder; /* the player's own, like the rest */
     int64_t held_since_ns;
@@ -78,7 +79,7 @@ struct traced_thread {
     /* The player's own. */
     struct trace_cursor cursor;
     bool has_next;
-    int64_t now_ns, next_ns, unbroken_since_ns;
+    int64_t previous_ns, now_ns, next_ns, unbroken_since_ns;
     uint64_t serial;
     size_t unlisted_at, unlisted; /* frames too deep for a PP_EVENT_STACK to name */
     struct list holds;

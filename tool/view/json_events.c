@@ -34,7 +34,8 @@ static void write_descriptor(yajl_gen json, const struct event *event) {
 void write_event_details(yajl_gen json, const struct event *event) {
     enum event_kind kind = event->kind;
     if (event->use) {
-        json_string(json, "mode", lock_mode_name(event->use->mode));
+        json_string(json, "mode",
+                    event->use->is_off_cpu ? "off_cpu" : lock_mode_name(event->use->mode));
         write_place(json, &event->use->place);
     }
     if (kind == EVENT_WAKE && event->has_failed)

@@ -1,5 +1,7 @@
 #include "view/json_parts.h"
 
+#include "analysis/waiting.h"
+
 /* A figure that `lock:contended` does not record is null, not 0. */
 static void write_of_holds(yajl_gen json, const struct lock_class *lock_class, const char *key,
                            int64_t figure) {
@@ -73,6 +75,15 @@ static void write_condition(yajl_gen json, const struct lock_class *condition) {
     write_by_mode(json, "waiters", contention_of(condition).waiters, "wait_ns");
 }
 
+static void write_semaphore(yajl_gen json, const struct lock_class *semaphore) {
+    write_condition(json, semaphore);
+    write_of_holds(json, semaphore, "posts", semaphore->totals.changed);
+    write_of_holds(json, semaphore, "taken",
+                   semaphore->totals.locked - semaphore->totals.timed_out);
+    json_integer(json, "contended", semaphore->totals.contended);
+    json_integer(json, "try_failed", semaphore->totals.try_failed);
+}
+
 static void write_lock(yajl_gen json, const struct lock *lock,
                        const struct contention *contention) {
     static const struct list nobody[LOCK_MODES];
@@ -112,7 +123,17 @@ static void write_named_locks(yajl_gen json, const struct report *report) {
 void write_locks(yajl_gen json, const struct report *report) {
     struct list classes = ranked_lock_classes(report->model, &report->locks);
     struct list conditions = ranked_conditions(report->model, &report->locks);
+    struct list semaphores = ranked_semaphores(report->model, &report->locks);
     write_named_locks(json, report);
-    JSON_OBJECTS(json, "lock_classes", &classes, write_class);
+    json_begin_array(json, "lock_classes");
+    LIST_EACH (const struct lock_class, lock_class, &classes) {
+        struct list doings = times_behind_class(report->model, lock_class);
+        json_begin_object(json, NULL);
+        write_class(json, lock_class);
+        JSON_OBJECTS(json, "holders_were", &doings, write_line_time);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    JSON_OBJECTS(json, "semaphores", &semaphores, write_semaphore);
     JSON_OBJECTS(json, "conditions", &conditions, write_condition);
 }

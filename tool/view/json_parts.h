@@ -15,4 +15,9 @@ void write_finding(yajl_gen json, const struct finding *finding);
 void write_process_facts(yajl_gen json, const struct process *process);
 void write_locks(yajl_gen json, const struct report *report);
 
+struct line_time;
+void write_line_time(yajl_gen json, const struct line_time *time);
+void write_causes(yajl_gen json, const int64_t by_cause[PP_CAUSES]);
+void write_thread_groups(yajl_gen json, const struct model *model);
+
 #endif

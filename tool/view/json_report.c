@@ -47,6 +47,14 @@ static void write_thread(yajl_gen json, const struct thread *thread) {
     json_integer(json, "time_ns", thread->time_ns);
     json_integer(json, "cpu_ns", thread->cpu_ns);
     json_integer(json, "wait_ns", thread->wait_ns);
+    if (thread->process->words & PP_WORD_WALL)
+        write_causes(json, thread->wall_ns);
+    if (!thread->creator)
+        return;
+    struct place creator = place_of(thread->creator);
+    json_begin_object(json, "creator");
+    write_place(json, &creator);
+    json_end_object(json);
 }
 
 static void write_process(yajl_gen json, const struct model *model, const struct process *process) {
@@ -157,6 +165,7 @@ void show_json(const struct report *report) {
     write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);
     JSON_OBJECTS(json, "descriptor_sites", &sites, write_site);
     write_locks(json, report);
+    write_thread_groups(json, model);
     JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);
     write_fleet(json, report);
     JSON_OBJECTS(json, "missing", &gaps, write_gap);

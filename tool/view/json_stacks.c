@@ -1,5 +1,6 @@
 #include "view/stacks.h"
 
+#include "analysis/hangs.h"
 #include "view/json_parts.h"
 
 static void write_claim(yajl_gen json, const struct thread *thread,
@@ -12,6 +13,17 @@ static void write_claim(yajl_gen json, const struct thread *thread,
     write_place(json, &place);
     if (claim == thread->awaited && (claim->owner || claim->first_owner))
         json_integer(json, "holder", claim->owner ? claim->owner : claim->first_owner);
+    json_end_object(json);
+}
+
+static void write_wait(yajl_gen json, const struct thread *thread) {
+    const struct wait *wait = thread->wait;
+    json_begin_object(json, "blocked");
+    json_string(json, "cause", cause_name(wait->cause));
+    json_string(json, "detail", wait->name ? wait->name : wait->detail);
+    json_integer(json, "age_ns", wait_age_ns(thread));
+    if (wait->holder || wait->holder_tid)
+        json_integer(json, "holder", wait->holder ? wait->holder->tid : wait->holder_tid);
     json_end_object(json);
 }
 
@@ -38,14 +50,17 @@ static void write_thread_state(yajl_gen json, const struct model *model,
     if (thread->awaited)
         write_claim(json, thread, thread->awaited);
     json_end_array(json);
+    if (thread->wait)
+        write_wait(json, thread);
     json_end_object(json);
 }
 
 void show_stacks_json(const struct report *report) {
     const struct model *model = report->model;
-    struct list deadlocks = {0};
-    LIST_EACH (const struct process, process, &model->processes)
-        list_add_all(&deadlocks, deadlock_findings(process));
+    struct list hangs = find_hangs(model), deadlocks = {0};
+    LIST_EACH (const struct finding, hang, &hangs)
+        if (hang->kind == FINDING_DEADLOCK)
+            list_add(&deadlocks, hang);
     yajl_gen json = json_open(stdout, true);
     json_begin_object(json, NULL);
     json_begin_array(json, "threads");
@@ -55,6 +70,7 @@ void show_stacks_json(const struct report *report) {
                 write_thread_state(json, model, thread);
     json_end_array(json);
     JSON_OBJECTS(json, "deadlocks", &deadlocks, write_finding);
+    JSON_OBJECTS(json, "hangs", &hangs, write_finding);
     json_end_object(json);
     json_close(json);
 }

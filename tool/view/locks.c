@@ -1,6 +1,7 @@
 #include "view/report.h"
 
 #include "analysis/naming.h"
+#include "analysis/waiting.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -44,7 +45,27 @@ static void add_blame(struct table *table, const struct lock_class *lock_class,
                    &contention->blamed[mode], shown, columns);
     if (contention->unheld_ns)
         TABLE_ADD(table, "no holder", format_duration(contention->unheld_ns),
-                  "(wake-up, scheduling)");
+                  lock_class->flags & PP_LOCK_PROCESS_SHARED
+                      ? "(wake-up, or a process whose recording was not read with this)"
+                      : "(wake-up, scheduling)");
+}
+
+/* What holders or signallers did while others waited, which only `wall` records. */
+static void add_doings(struct table *table, const struct report *report,
+                       const struct lock_class *lock_class, size_t shown, size_t columns) {
+    struct list times = times_behind_class(report->model, lock_class);
+    LIST_EACH (const struct line_time, time, &times) {
+        if (time_at == shown || (!report->all && time->ns < lock_class->totals.wait_ns / 20))
+            break;
+        const char *cause = line_time_cause(time);
+        TABLE_ADD(
+            table,
+            time_at                    ? ""
+            : lock_class->is_condition ? "waker was"
+                                       : "holder was",
+            format_duration(time->ns),
+            text_format("[%s]  %s", cause, line_time_place(time, columns - text_width(cause) - 4)));
+    }
 }
 
 static void add_times(struct table *table, const struct lock_class *lock_class,
@@ -128,6 +149,7 @@ void show_contention(const struct report *report) {
         struct table table = {{"", ">", ""}, .indent = 4};
         say_headline(lock_class);
         add_blame(&table, lock_class, &contention, report->all ? SIZE_MAX - 1 : 2, PLACE_COLUMNS);
+        add_doings(&table, report, lock_class, report_rows(report, 3), PLACE_COLUMNS);
         add_times(&table, lock_class, &contention);
         table_print(&table);
     }
@@ -220,14 +242,40 @@ static void show_condition_table(const struct report *report) {
                   waiters.count ? place_text(waiters.items[0]) : "");
     }
     if (conditions.count)
-        screen_heading("Condition waits", "these are not contention");
+        screen_heading("Condition waits",
+                       "until signalled; taking the mutex back counts for the mutex");
     table_print(&table);
     screen_more(shown, conditions.count, "condition");
+}
+
+static void show_semaphore_table(const struct report *report) {
+    struct list semaphores = ranked_semaphores(report->model, &report->locks);
+    struct table table = {
+        {">POSTS", ">TAKEN", ">BLOCKED", ">WAITED", ">MAX", "SEMAPHORE", "MOSTLY IN"}, .indent = 2};
+    size_t shown = report_rows(report, 3);
+    LIST_EACH (const struct lock_class, semaphore, &semaphores) {
+        if (semaphore_at == shown)
+            break;
+        const struct lock_totals *totals = &semaphore->totals;
+        struct list waiters = contention_of(semaphore).waiters[PP_CONDITION];
+        bool is_whole = !semaphore->has_only_waits;
+        TABLE_ADD(&table, is_whole ? format_count(totals->changed) : "-",
+                  is_whole ? format_count(totals->locked - totals->timed_out) : "-",
+                  format_count(totals->contended + totals->timed_out),
+                  format_duration(totals->wait_ns), format_duration(totals->longest_wait_ns),
+                  short_name(lock_class_title(semaphore), 32),
+                  waiters.count ? place_text(waiters.items[0]) : "");
+    }
+    if (semaphores.count)
+        screen_title("Semaphores");
+    table_print(&table);
+    screen_more(shown, semaphores.count, "semaphore");
 }
 
 void show_lock_tables(const struct report *report) {
     show_class_table(report);
     show_condition_table(report);
+    show_semaphore_table(report);
 }
 
 /* ---- One class, opened up ---- */
@@ -264,6 +312,7 @@ static void show_class(const struct report *report, const struct lock_class *loc
     struct table table = {{"", ">", ""}, .indent = 4};
     if (!lock_class->is_condition)
         add_blame(&table, lock_class, &contention, shown, columns);
+    add_doings(&table, report, lock_class, shown, columns);
     add_times(&table, lock_class, &contention);
     for (size_t mode = 0; mode < LOCK_MODES; mode++)
         add_places(&table, label_for(lock_class, mode, "waited in", "writers wait", "readers wait"),
@@ -280,6 +329,7 @@ static void show_class(const struct report *report, const struct lock_class *loc
 bool show_lock_details(const struct report *report) {
     struct list classes = ranked_lock_classes(report->model, &report->locks);
     list_add_all(&classes, ranked_conditions(report->model, &report->locks));
+    list_add_all(&classes, ranked_semaphores(report->model, &report->locks));
     LIST_EACH (const struct lock_class, lock_class, &classes)
         show_class(report, lock_class);
     return classes.count > 0;

@@ -4,6 +4,7 @@
 #include "analysis/gaps.h"
 #include "analysis/naming.h"
 #include "base/text.h"
+#include "view/slow_calls.h"
 #include "view/table.h"
 
 #include <sys/param.h>
@@ -43,6 +44,8 @@ static const char *words_text(uint32_t words) {
                  {PP_WORD_CPU, "cpu"},
                  {PP_WORD_MEM, "mem"},
                  {PP_WORD_MEM_SAMPLE, "mem:sample"},
+                 {PP_WORD_WALL, "wall"},
+                 {PP_WORD_SLOW, "slow"},
                  {PP_WORD_TRACE, "trace"}};
     struct list texts = {0};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
@@ -108,19 +111,30 @@ void show_finding(const struct report *report, const struct finding *finding) {
 
     struct table table = {{"", ""}, .indent = 4};
     size_t shown = MIN(finding->steps.count, report->all ? SIZE_MAX : 8);
-    for (size_t i = 0; i < shown; i++)
-        TABLE_ADD(&table, ((const struct finding_step *)finding->steps.items[i])->label);
-    size_t room = report->all ? SIZE_MAX : table_room(&table);
+    LIST_EACH (const struct finding_step, step, &finding->steps)
+        if (step_at < shown)
+            TABLE_ADD(&table, step->label);
+    bool has_long_label = false;
+    LIST_EACH (const struct table_row, row, &table.rows)
+        has_long_label |= text_width(row->cells[0]) >= TABLE_WIDEST_CELL - 1;
+    size_t room = report->all      ? SIZE_MAX
+                  : has_long_label ? SCREEN_COLUMNS - 2 * table.indent
+                                   : table_room(&table);
     LIST_EACH (struct table_row, row, &table.rows) {
         const struct finding_step *step = finding->steps.items[row_at];
         row->cells[1] = text_for_terminal(place_text_with_callers(&step->place, room));
+        if (has_long_label) {
+            screen_say(STYLE_PLAIN, table.indent, "%s", step->label);
+            screen_say(STYLE_PLAIN, 2 * table.indent, "%s", row->cells[1]);
+        }
     }
-    table_print(&table);
+    if (!has_long_label)
+        table_print(&table);
     screen_more(shown, finding->steps.count, "step");
 }
 
 static void show_problems(const struct report *report) {
-    struct list failures = find_failures(report->model);
+    struct list failures = without_retellings(find_failures(report->model));
     if (!failures.count)
         return;
     screen_heading("Problems", "%s", format_count((int64_t)failures.count));
@@ -152,6 +166,8 @@ void show_overview(const struct report *report) {
     show_title(report->model);
     warn_if_incomplete(report->model);
     show_problems(report);
+    show_slow_summary(report);
+    show_waiting(report);
     show_descriptor_groups(report);
     show_contention(report);
     show_outliers(report);

@@ -21,7 +21,9 @@ static const char *if_recorded(const struct model *model, enum counter_id id, co
 
 static void add_thread(struct table *table, const struct model *model,
                        const struct thread *thread) {
-    const char *start = thread->start ? short_name(thread->start->name, 40) : "";
+    const struct frame *maker =
+        thread->is_std_thread && thread->creator ? path_in_user_code(thread->creator)->frame : NULL;
+    const char *start = thread->start ? start_text(thread->start, maker) : "";
     if (thread->thread_count > 1)
         start = text_format("%s  (%s threads in turn)", start, format_count(thread->thread_count));
     TABLE_ADD(table, text_format("%d", thread->tid),
@@ -30,6 +32,8 @@ static void add_thread(struct table *table, const struct model *model,
               if_recorded(model, COUNTER_PERF_TICKS, format_duration(thread->cpu_ns)),
               if_recorded(model, COUNTER_LOCK_WAIT, format_duration(thread->wait_ns)), thread->name,
               start);
+    if (*causes_text(thread->wall_ns))
+        table_note(table, causes_text(thread->wall_ns))->style = STYLE_FAINT;
 }
 
 void show_threads(const struct report *report) {

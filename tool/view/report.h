@@ -33,6 +33,14 @@ void show_gaps(const struct model *model);
 void show_descriptor_groups(const struct report *report);
 void show_each_descriptor(const struct report *report);
 
+/* Elapsed time by group of threads. */
+void show_waiting(const struct report *report);
+struct line_time;
+const char *line_time_cause(const struct line_time *time);
+const char *line_time_place(const struct line_time *time, size_t columns);
+/* "condition 71%, sync 24%" */
+const char *causes_text(const int64_t by_cause[PP_CAUSES]);
+
 void show_contention(const struct report *report);
 void show_lock_tables(const struct report *report);
 /* Opens up each class that passes the filter. False if none does. */

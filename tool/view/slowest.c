@@ -28,6 +28,11 @@ static const char *part_text(const struct part *part) {
     if (part->function)
         return part->function->function->name;
     const struct place *place = &part->awaited->place;
+    if (part->awaited->is_off_cpu)
+        return text_format("[%s]  %s", part->awaited->name,
+                           part->awaited->shown == part->awaited->name
+                               ? ""
+                               : location_text(place->file, place->line));
     return text_format("waiting for %s  %s", part->awaited->name,
                        location_text(place->file, place->line));
 }
@@ -165,9 +170,7 @@ static const char *comparison_text(const struct slowest *slowest, const struct t
                                          : "begun before the trace, ";
     if (!median_ns)
         return "";
-    double times = (double)stretch_ns(call->stretch) / (double)median_ns;
-    return text_format("%s× the median, ",
-                       times < 10 ? text_format("%.1f", times) : format_count(whole_number(times)));
+    return text_format("%s the median, ", format_ratio(stretch_ns(call->stretch), median_ns));
 }
 
 static void show_call(const struct layout *layout, const struct slowest *slowest,
@@ -202,6 +205,10 @@ static void show_gaps(const struct timeline *timeline) {
                    format_plural((int64_t)lost, "event"));
     if (!(all & PP_WORD_LOCK))
         screen_say(STYLE_SUSPECT, 2, "Waits were not recorded; add lock to PROFPLUG to see them.");
+    if (!(all & PP_WORD_WALL))
+        screen_say(STYLE_FAINT, 2,
+                   "`own` includes sleeps, I/O and time without a processor; add wall to PROFPLUG "
+                   "to see those apart.");
     if (some & PP_WORD_THROTTLE)
         screen_say(STYLE_FAINT, 2, "Calls that throttle found tiny are not in the trace.");
 }
@@ -210,7 +217,7 @@ static void show_throttling(const struct slowest *slowest) {
     const struct path *caller = slowest->throttled_caller;
     screen_say(STYLE_SUSPECT, 2,
                "Its slowest call is unknown: throttle stopped tracing it on paths with %s, so "
-               "these figures are only of the traced ones. Record with trace:fn=%s in place of "
+               "these figures are only of the traced ones. Record with slow:fn=%s in place of "
                "throttle%s.",
                format_plural(slowest->throttled_count, "call"), slowest->pattern,
                caller ? text_format(", or ask for its caller %s, which has their time",

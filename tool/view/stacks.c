@@ -1,15 +1,17 @@
 #include "view/stacks.h"
 
 #include "analysis/deadlocks.h"
+#include "analysis/hangs.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
 #include <sys/param.h>
 
-static const char *holders_text(const struct map *by_lock, const struct lock_claim *awaited) {
-    struct list holdings = holdings_of(by_lock, awaited), threads = {0};
-    if (awaited->mode == PP_CONDITION)
+static const char *holders_text(const struct map *index, const struct thread *thread) {
+    const struct lock_claim *awaited = thread->awaited;
+    struct list holdings = holdings_awaited_by(index, thread), threads = {0};
+    if (thread->wait->kind == WAIT_THREAD || (!holdings.count && !awaited))
         return "";
     if (!holdings.count && awaited->owner)
         return text_format(", last taken by thread %d", awaited->owner);
@@ -17,21 +19,31 @@ static const char *holders_text(const struct map *by_lock, const struct lock_cla
         return awaited->first_owner
                    ? text_format(", held by thread %d as the wait began", awaited->first_owner)
                    : "";
-    for (size_t i = 0; i < MIN(holdings.count, 4); i++)
-        list_add(&threads, text_format("%d", ((struct holding *)holdings.items[i])->thread->tid));
-    return text_format(", held by thread%s %s%s", holdings.count > 1 ? "s" : "",
-                       text_join(&threads, ", "), holdings.count > threads.count ? ", …" : "");
+    for (size_t i = 0; i < MIN(holdings.count, 4); i++) {
+        const struct thread *holder = ((struct holding *)holdings.items[i])->thread;
+        list_add(&threads,
+                 holder->process == thread->process
+                     ? text_format("%d", holder->tid)
+                     : text_format("%d of process %d", holder->tid, holder->process->pid));
+    }
+    return text_format(", %s by thread%s %s%s",
+                       thread->wait->kind == WAIT_INITIALIZER ? "being run" : "held",
+                       holdings.count > 1 ? "s" : "", text_join(&threads, ", "),
+                       holdings.count > threads.count ? ", …" : "");
 }
 
-static void show_claims(const struct thread *thread, const struct map *by_lock) {
-    const struct lock_claim *awaited = thread->awaited;
-    if (awaited) {
-        struct place place = place_of_lock_use(awaited->path);
-        bool is_condition = awaited->mode == PP_CONDITION;
-        screen_say(is_condition ? STYLE_PLAIN : STYLE_SUSPECT, 2, "waits %s %s%s%s, in %s",
-                   is_condition ? "on condition" : "for", lock_claim_text(awaited),
-                   claim_age_text(thread, awaited), holders_text(by_lock, awaited),
-                   place_text(&place));
+static bool is_kept_out(const struct thread *thread) {
+    return thread->wait &&
+           (thread->wait->kind == WAIT_LOCK || thread->wait->kind == WAIT_INITIALIZER);
+}
+
+static void show_claims(const struct thread *thread, const struct map *index) {
+    if (thread->wait) {
+        const struct path *path = thread->wait->path;
+        struct place place = path ? place_of_lock_use(path) : (struct place){0};
+        screen_say(is_kept_out(thread) ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s%s%s%s%s",
+                   wait_text(thread), wait_age_text(thread), holders_text(index, thread),
+                   path ? ", in " : "", path ? place_text(&place) : "");
     }
     LIST_EACH (const struct lock_claim, held, &thread->held) {
         struct place place = place_of_lock_use(held->path);
@@ -93,8 +105,7 @@ struct crowd {
 
 static int urgency_of(const struct crowd *crowd) {
     const struct thread *thread = crowd->threads.items[0];
-    return 2 * (thread->held.count > 0) +
-           (thread->awaited && thread->awaited->mode != PP_CONDITION);
+    return 2 * (thread->held.count > 0) + is_kept_out(thread);
 }
 
 static int most_urgent_first(const void *a, const void *b) {
@@ -106,8 +117,8 @@ static struct list crowds_of(const struct process *process, bool keep_apart) {
     LIST_EACH (const struct thread, thread, &process->threads) {
         if (thread->is_finished)
             continue;
-        struct crowd wanted = {thread->stack, thread->awaited ? thread->awaited->path : NULL,
-                               thread->awaited ? thread->awaited->address : 0, thread->stack_source,
+        struct crowd wanted = {thread->stack, thread->wait ? thread->wait->path : NULL,
+                               thread->wait ? thread->wait->address : 0, thread->stack_source,
                                .alone = thread->held.count || keep_apart ? thread : NULL};
         list_add(&((struct crowd *)MAP_INTERN(&crowds, &wanted, threads))->threads, thread);
     }
@@ -128,23 +139,24 @@ static void head_crowd(const struct crowd *crowd) {
         screen_title(title);
 }
 
-static void show_process(const struct report *report, const struct process *process) {
-    struct list deadlocks = deadlock_findings(process);
+static void show_process(const struct report *report, const struct process *process,
+                         const struct list *hangs, const struct map *index) {
     struct list crowds = crowds_of(process, report->all);
-    struct map by_lock = holdings_by_lock(process);
     screen_say(STYLE_HEADING, 0, "%s", process_text(process));
     if (process->state == PROCESS_EXITED)
         screen_say(STYLE_FAINT, 0,
                    "This is its last moment. Name a running process's pid to see it at work.");
     if (!(process->words & ANY_LOCK_WORD))
         screen_say(STYLE_FAINT, 0, "Record with `lock` to see what threads hold and wait for.");
-    LIST_EACH (const struct finding, deadlock, &deadlocks) {
+    LIST_EACH (const struct finding, hang, hangs) {
+        if (hang->process != process)
+            continue;
         putchar('\n');
-        show_finding(report, deadlock);
+        show_finding(report, hang);
     }
     LIST_EACH (const struct crowd, crowd, &crowds) {
         head_crowd(crowd);
-        show_claims(crowd->threads.items[0], &by_lock);
+        show_claims(crowd->threads.items[0], index);
         show_frames(report, crowd->threads.items[0]);
     }
     if (!crowds.count)
@@ -152,9 +164,11 @@ static void show_process(const struct report *report, const struct process *proc
 }
 
 void show_stacks(const struct report *report) {
+    struct list hangs = find_hangs(report->model);
+    struct map index = index_holdings(report->model);
     LIST_EACH (const struct process, process, &report->model->processes) {
         if (process_at)
             putchar('\n');
-        show_process(report, process);
+        show_process(report, process, &hangs, &index);
     }
 }

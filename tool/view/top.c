@@ -1,6 +1,6 @@
 #include "view/top.h"
 
-#include "analysis/findings.h"
+#include "analysis/hangs.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/screen.h"
@@ -61,7 +61,7 @@ static void print_title(size_t columns, const struct model *model) {
     int64_t threads = 0;
     LIST_EACH (const struct thread, thread, &process->threads)
         threads += !thread->is_finished;
-    int64_t problems = (int64_t)find_failures(model).count;
+    int64_t problems = (int64_t)without_retellings(find_failures(model)).count;
     print_line(columns, problems ? STYLE_BAD : STYLE_HEADING,
                text_format("%s (%d): %s for %s, %s, %s", process->program, process->pid,
                            process->state == PROCESS_RUNNING ? "running" : "ran",
@@ -74,14 +74,30 @@ static void print_title(size_t columns, const struct model *model) {
         print_line(columns, STYLE_FAINT, "NOW is since the last screen, GROWTH since the first.");
 }
 
+/* The first hang's story, in at most `most` lines. */
+static struct list hang_lines(const struct model *model, size_t most) {
+    struct list hangs = find_hangs(model), lines = {0};
+    const struct finding *hang = hangs.count ? hangs.items[0] : NULL;
+    if (!hang || !most)
+        return lines;
+    list_add(&lines, text_format("%s [%s]", hang->title, finding_kind_name(hang->kind)));
+    LIST_EACH (const struct finding_step, step, &hang->steps)
+        if (lines.count < most)
+            list_add(&lines, text_format("  %s, in %s", step->label, place_text(&step->place)));
+    return lines;
+}
+
 void show_top(struct trend *trend, const struct model *model) {
     struct list sections = top_sections(trend, model);
     struct terminal_size size = terminal_size();
-    int64_t room = (int64_t)size.rows - 3;
+    struct list hang = hang_lines(model, size.rows / 3);
+    int64_t room = (int64_t)(size.rows - hang.count) - 3;
     sections.count = MIN(sections.count, (size_t)MAX(0, room) / 2);
     share_rows(&sections, room - 2 * (int64_t)sections.count);
     terminal_begin_screen();
     print_title(size.columns, model);
+    LIST_EACH (const char, line, &hang)
+        print_line(size.columns, line_at ? STYLE_PLAIN : STYLE_BAD, line);
     LIST_EACH (const struct section, section, &sections)
         print_section(size.columns, section);
     terminal_end_screen();

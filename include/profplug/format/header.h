@@ -24,6 +24,8 @@ enum pp_word {
     /* Each is the light form of a word above, and is not counted while that one is. */
     PP_WORD_LOCK_CONTENDED = 1 << 12,
     PP_WORD_MEM_SAMPLE = 1 << 13,
+    PP_WORD_WALL = 1 << 14,
+    PP_WORD_SLOW = 1 << 15,
     PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
 };
 
@@ -109,6 +111,10 @@ struct pp_header {
        events. With PP_EVERY_WORD the recording ended there, as PP_EXITED, while the process went
        on. */
     uint32_t blind_spots[PP_BLIND_SPOT_ROOM];
+
+    pp_ticks wall_since; /* when PP_WORD_WALL last started */
+    /* 0 only if every thread of the program is sure to have a pp_thread. */
+    uint32_t unseen_threads;
 };
 
 #endif

@@ -1,4 +1,4 @@
-/* Locks and condition variables. */
+/* Locks, condition variables and semaphores. */
 #ifndef PROFPLUG_FORMAT_LOCKS_H
 #define PROFPLUG_FORMAT_LOCKS_H
 
@@ -17,10 +17,12 @@ enum pp_lock_flag {
     PP_LOCK_PRIORITY_PROTECT = 8,
 };
 
-/* PP_CONDITION counts waits on a condition variable, which are no part of the LOCK_ counters. */
+/* PP_CONDITION counts waits on a condition variable or a semaphore, which are no part of the LOCK_
+   counters. */
 enum pp_lock_mode { PP_EXCLUSIVE, PP_SHARED, PP_CONDITION };
 
-/* For a condition, `locked` counts its waits. Waits that timed out are part of `wait`. */
+/* For a condition or a semaphore, `locked` counts its waits. A semaphore's `contended` counts those
+   that found it at zero, and `changed` its posts. Waits that timed out are part of `wait`. */
 struct pp_lock_totals {
     uint64_t contended, try_failed, timed_out;
     pp_ticks wait, longest_wait;
@@ -59,12 +61,14 @@ struct pp_lock_name {
    one cache line, from totals.locked to `name`, since the line follows the lock between threads. */
 struct pp_lock {
     struct pp_record record;
-    pp_ref first_use; /* a node */
-    uint32_t readers;
+    pp_ref first_use;        /* a node */
+    uint32_t readers;        /* of a condition: its waiters */
     uint64_t waiting_blamed; /* the runtime's own */
     struct pp_lock_totals totals;
-    uint64_t queue; /* the runtime's own */
-    int32_t owner;  /* the tid of its exclusive holder, or 0 */
+    /* The low 16 bits count a lock's waiters, or those of a condition's that have been signalled.
+     */
+    uint64_t queue;
+    int32_t owner; /* the tid of its exclusive holder, or 0 */
     int32_t last_owner;
     uint32_t held_at;      /* its place among the owner's held locks */
     uint32_t life;         /* goes up when the lock is destroyed or replaced */
@@ -73,8 +77,10 @@ struct pp_lock {
     uint8_t flags;         /* enum pp_lock_flag */
     uint8_t is_unexamined; /* the runtime's own */
     struct pp_lock_name name;
-    uint32_t rank; /* the runtime's own, as is `edges` */
-    void *edges;
+    uint32_t rank;       /* the runtime's own, as are the pointers */
+    int32_t seen_holder; /* of a process-shared lock: the last tid that a waiter found in it */
+    void *edges, *handovers;
+    pp_ticks handed_over; /* when it was last released while threads waited, or signalled */
 };
 
 /* What one path of one thread did with one class of locks. `hold` and `blame` belong to the path
@@ -88,6 +94,9 @@ struct pp_lock_use {
     uint64_t locked;
     pp_ticks hold, blame, wait;
     uint64_t contended, try_failed, timed_out;
+    /* Of a process-shared lock: the holds that ended with a thread asleep on it, in any process.
+       One of unknown length counts as a tick. */
+    pp_ticks blocking;
 };
 
 enum { PP_HISTOGRAM_BUCKETS = 160 };

@@ -40,6 +40,10 @@ enum pp_type {
     PP_SITE_LIST,
     PP_COUNTER,
     PP_NAMES, /* added by the command to a finished recording */
+    PP_WALL_TIME,
+    PP_SLOW_SUBJECT,
+    PP_SLOW_TIMES,
+    PP_SLOW_CALL,
 };
 
 struct pp_record {

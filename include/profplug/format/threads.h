@@ -2,9 +2,11 @@
 #ifndef PROFPLUG_FORMAT_THREADS_H
 #define PROFPLUG_FORMAT_THREADS_H
 
-#include "records.h"
+#include "wall.h"
 
 enum pp_thread_state { PP_THREAD_LIVE, PP_THREAD_FINISHED };
+
+enum { PP_MOST_INITIALIZERS = 8 };
 
 /* A finished thread's record and paths pass to a later thread, by preference one with the same
    start routine. The other fields describe the latest of them. */
@@ -18,11 +20,11 @@ struct pp_thread {
     pp_ref stack; /* 0 unless probes keep one for it */
     pp_ref held_locks;
 
-    /* The lock or condition that it is waiting for, or 0. */
+    struct pp_open_wait wait;
+    /* These three go with PP_AWAITS_LOCK. */
     pp_ref awaited, awaited_use;
-    pp_ticks waiting_since;
-    uint32_t wait_is_timed;
-    int32_t awaited_holder; /* the tid that the lock itself showed as the wait began, or 0 */
+    int32_t awaited_holder;  /* the tid that the lock itself showed as the wait began, or 0 */
+    int32_t tid_before_fork; /* which the mutexes that it held then still show; or 0 */
 
     uint64_t events_dropped; /* after a `stop` buffer or the file filled up */
     pp_ticks dropping_since;
@@ -34,6 +36,14 @@ struct pp_thread {
     pp_ref start;     /* a site of its start routine or of main, or 0 if that is not known */
     pp_ref last_node; /* where a CPU sample, an open, a wait or a new thread last found it, or 0 */
     pp_ticks last_seen;
+
+    pp_ref creator; /* the node at which another thread started it, or 0 */
+    uint64_t thread_pointer;
+    /* The onces and static variables whose initialisers it is running. A free place has 0. */
+    uint64_t initializing[PP_MOST_INITIALIZERS];
+    /* With PP_WORD_WALL: how long the kernel says that its threads have waited for a processor.
+       What PP_CAUSE_RUNNABLE lacks of this is wake-up delay, and lies within their other waits. */
+    uint64_t run_queue_ns;
 };
 
 /* A frame's function number, and above it what is recorded of the call. */
@@ -42,7 +52,7 @@ enum {
     PP_FRAME_COUNTED = 1 << 26,
     PP_FRAME_TIMED = 1 << 27,
     PP_FRAME_TRACED = 1 << 28,
-    PP_FRAME_ON_TRIAL = 1 << 29, /* throttle has yet to judge its path */
+    PP_FRAME_MEASURED = 1 << 29, /* for `slow`, or because throttle has yet to judge its path */
     PP_FRAME_ROOT = 1 << 30,     /* it stays on the path when it makes a tail call */
 };
 
@@ -51,7 +61,7 @@ struct pp_frame {
     pp_ref node;
     uint64_t sp;       /* the stack pointer before the call */
     pp_ref timed_node; /* that of the innermost timed frame, this one included; or 0 */
-    pp_ticks entered;  /* with PP_FRAME_ON_TRIAL */
+    pp_ticks entered;  /* with PP_FRAME_MEASURED */
 };
 
 /* The calls of probed functions that are under way. frames[0] stands for no call, and holds the

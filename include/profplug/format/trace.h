@@ -58,11 +58,14 @@ enum pp_event {
     PP_EVENT_TEXT,         /* the same */
     PP_EVENT_REGION_BEGIN, /* nothing more */
     PP_EVENT_REGION_END,
-    /* The rest have no words. */
+    /* The next three have no words. */
     PP_EVENT_RESUMED, /* tracing was off for some of the time since the event before */
     /* Around the taking of a new block, if that held the thread up. */
     PP_EVENT_DELAY_BEGIN,
     PP_EVENT_DELAY_END,
+    /* A stretch off the processor has ended: 0:pp_wall_time, then its length in ticks. A wait for
+       a lock, a condition or a semaphore has its own events, and not this one. */
+    PP_EVENT_OFF_CPU,
 };
 
 enum pp_name { PP_NO_NAME = 1, PP_LOST_NAME };

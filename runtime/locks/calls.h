@@ -1,0 +1,64 @@
+/* What the handlers of lock calls share. calls.c makes the wrappers from them. */
+#ifndef PROFPLUG_RUNTIME_LOCK_CALLS_H
+#define PROFPLUG_RUNTIME_LOCK_CALLS_H
+
+#include "code/wrappers.h"
+#include "locks/waiting.h"
+
+#include <errno.h>
+#include <threads.h>
+
+/* The table's families: a C11 mutex is a pthread mutex with other result codes. */
+enum pp_lock_api {
+    PP_API_MUTEX,
+    PP_API_RWLOCK,
+    PP_API_SPINLOCK,
+    PP_API_C11_MUTEX,
+    PP_API_SEMAPHORE,
+};
+
+PP_INLINE void *pp_subject_of(const struct pp_call *call) {
+    return (void *)call->arguments[0];
+}
+
+/* Whether every acquisition is counted, and not only those that wait. */
+PP_INLINE bool pp_counts_holds(void) {
+    return pp.counting & PP_WORD_LOCK;
+}
+
+PP_INLINE bool pp_took_lock(long result, enum pp_lock_api api) {
+    return (int)result == 0 || (api == PP_API_MUTEX && (int)result == EOWNERDEAD);
+}
+
+PP_INLINE enum pp_wait_result pp_result_of_wait(long result, enum pp_lock_api api) {
+    int error = api == PP_API_SEMAPHORE ? errno : (int)result;
+    if (pp_took_lock(result, api))
+        return PP_WAIT_SUCCEEDED;
+    return error == (api == PP_API_C11_MUTEX ? thrd_timedout : ETIMEDOUT) ? PP_WAIT_TIMED_OUT
+                                                                          : PP_WAIT_FAILED;
+}
+
+struct pp_attempt {
+    struct pp_lock *lock;
+    struct pp_lock_use *use; /* null if there is no room to record it */
+};
+
+struct pp_attempt pp_prepare_attempt(void *address, enum pp_lock_family family,
+                                     enum pp_lock_mode mode, struct pp_place place);
+
+/* The thread is about to release the lock at ADDRESS. */
+void pp_before_release(void *address, enum pp_lock_family family, const struct pp_caller *caller);
+
+/* ---- conditions.c ---- */
+
+/* DEADLINE may be null. */
+long pp_wait_on_condition(const struct pp_call *call, const struct timespec *deadline);
+long pp_signal_condition(const struct pp_call *call, bool wakes_all);
+
+/* ---- semaphores.c ---- */
+
+long pp_take_semaphore(const struct pp_call *call, bool is_timed);
+long pp_try_semaphore(const struct pp_call *call);
+long pp_post_semaphore(const struct pp_call *call);
+
+#endif

@@ -1,0 +1,56 @@
+/* A thread's recent past: its waits, its CPU samples and its page faults, in order. From it `slow`
+   learns what happened inside a call, and another thread what it was kept waiting by. */
+#ifndef PROFPLUG_RUNTIME_JOURNAL_H
+#define PROFPLUG_RUNTIME_JOURNAL_H
+
+#include "base/clock.h"
+#include "paths/thread.h"
+
+enum { PP_JOURNAL_LENGTH = 2048 };
+
+struct pp_stretch {
+    pp_ticks from, to; /* equal for a sample, and for page faults */
+    pp_ref time;       /* a pp_wall_time; 0 for the page faults since the last such entry */
+    union {
+        struct {
+            pp_ref waker, waker_time; /* as in pp_slow_part */
+        };
+        struct {
+            uint32_t minor_faults, major_faults;
+        };
+    };
+    uint32_t waker_share; /* the microseconds of it that `waker` accounts for */
+};
+
+/* Only its thread writes it. Others read it with no lock, and may find an entry half replaced. Each
+   reference in that still leads to a record of the right type. */
+struct pp_journal {
+    uint32_t count;
+    struct pp_stretch stretches[PP_JOURNAL_LENGTH];
+};
+
+PP_INLINE struct pp_stretch *pp_add_stretch(struct pp_journal *journal, struct pp_stretch stretch) {
+    uint32_t index = pp_own_fetch_add(&journal->count, 1) % PP_JOURNAL_LENGTH;
+    journal->stretches[index] = stretch;
+    return &journal->stretches[index];
+}
+
+/* The entry that AGE others have followed. One that was never written is all zeros. */
+PP_INLINE struct pp_stretch pp_past_stretch(const struct pp_journal *journal, uint32_t count,
+                                            uint32_t age) {
+    return journal->stretches[(count - 1 - age) % PP_JOURNAL_LENGTH];
+}
+
+/* How much of [FROM, TO) the stretch covers. */
+PP_INLINE pp_ticks pp_overlap(const struct pp_stretch *stretch, pp_ticks from, pp_ticks to) {
+    from = from > stretch->from ? from : stretch->from;
+    to = to < stretch->to ? to : stretch->to;
+    return to > from ? to - from : 0;
+}
+
+/* The calling thread's WAIT was, during [FROM, TO), for the thread in SEAT. That one had taken the
+   lock, or then gave the signal, at NODE. Records what it did meanwhile. */
+void pp_explain_wait(struct pp_stretch *wait, const struct pp_seat *seat, struct pp_node *node,
+                     pp_ticks from, pp_ticks to);
+
+#endif

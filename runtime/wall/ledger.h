@@ -1,0 +1,103 @@
+/* Each thread's elapsed time, by path and cause.
+
+   The kernel knows exactly how long a thread has run, and CPU samples divide that among paths. The
+   rest of the elapsed time is its time off the processor. The ledger keeps track of how much of
+   that has been charged, so nothing is charged twice or left out. Three parties take from it:
+
+     a wrapped call that blocked   takes up to its own length
+     the thread, now and then      takes what is new as `runnable`, if it has not slept meanwhile
+     the observer                  takes the rest, when it finds the thread blocked with no wrapper
+ */
+#ifndef PROFPLUG_RUNTIME_LEDGER_H
+#define PROFPLUG_RUNTIME_LEDGER_H
+
+#include "wall/journal.h"
+
+struct pp_usage {
+    uint64_t sleeps, minor_faults, major_faults;
+};
+
+struct pp_ledger {
+    int32_t tid;         /* 0 while it is closed */
+    struct pp_map times; /* its pp_wall_times */
+
+    /* Readings of the clock less the thread's CPU time, which only time off the processor moves. */
+    int64_t off_seen_ns;    /* the thread's own last reading */
+    int64_t off_charged_ns; /* up to which some party has charged it */
+
+    bool is_busy; /* a signal handler must leave it alone */
+    bool knows_usage;
+    struct pp_usage usage;
+    pp_ticks settled;
+
+    /* The observer's. */
+    struct pp_wall_time *observed; /* where it last found the thread blocked */
+    pp_ticks observed_at;
+    bool is_still_there;
+    pp_ticks wait_seen;
+    uint64_t cpu_seen_ns;
+    int64_t run_queue_seen_ns; /* -1 before the first reading */
+
+    struct pp_journal journal;
+};
+
+/* Untaken time that the observer should have come upon by now is not left waiting for it. */
+extern uint64_t pp_observer_period_ns __attribute__((visibility("hidden")));
+
+PP_INLINE bool pp_counts_wall(void) {
+    return pp.counting & PP_WORD_WALL;
+}
+
+/* The seat's ledger if that is open, else null. */
+PP_INLINE struct pp_ledger *pp_ledger_of(const struct pp_seat *seat) {
+    struct pp_ledger *ledger = pp_load(&seat->ledger);
+    return ledger && pp_load(&ledger->tid) ? ledger : NULL;
+}
+
+/* The calling thread has just been seated, or is ending. Within the critical section. */
+void pp_begin_wall_thread(struct pp_seat *seat);
+void pp_end_wall_thread(struct pp_seat *seat);
+
+/* `wall` is starting or stopping, for all threads. */
+void pp_start_wall(void);
+void pp_stop_wall(void);
+
+/* The ledger's record for LIKE's node, cause, detail and waiter. Null if there is no room. */
+struct pp_wall_time *pp_wall_time_like(struct pp_ledger *ledger, struct pp_wall_time like);
+
+PP_INLINE void pp_add_wall_time(struct pp_wall_time *time, uint64_t count, uint64_t ns) {
+    if (time) {
+        pp_shared_add(&time->count, count);
+        pp_shared_add(&time->ns, ns);
+    }
+}
+
+/* Takes what nobody has taken of the time off the processor up to NOW, when the thread had run for
+   CPU_NS. Returns how much that is. */
+uint64_t pp_take_untaken_time(struct pp_ledger *ledger, pp_ticks now, uint64_t cpu_ns);
+
+/* The seat's thread has run for NS more at NODE. */
+void pp_charge_running(struct pp_seat *seat, struct pp_node *node, uint64_t ns);
+
+/* A CPU sample has found the calling thread at NODE. At NOW it had run for CPU_NS. */
+void pp_note_sample(struct pp_node *node, pp_ticks now, uint64_t cpu_ns);
+
+/* Brings the calling thread's ledger and journal up to NOW. */
+PP_KEEPS_REGISTERS void pp_settle_wall(pp_ticks now);
+
+/* The same if that has not been done for a while. So a long stretch off the processor is settled by
+   the first caller after it, and is known to lie just before that. */
+PP_INLINE void pp_settle_wall_if_due(pp_ticks now) {
+    if (pp_unlikely(now > pp_local.settle_after))
+        pp_settle_wall(now);
+}
+
+/* The calling thread's WAIT ended at NOW. Returns its place in the journal, or null if the thread
+   did not sleep in it. */
+struct pp_stretch *pp_charge_wait(const struct pp_open_wait *wait, pp_ticks now);
+
+/* The last TICKS of STRETCH were spent on another cause. Returns their own stretch, or null. */
+struct pp_stretch *pp_split_stretch(struct pp_stretch *stretch, pp_ticks ticks, enum pp_cause cause,
+                                    pp_ref detail);
+
+#endif

@@ -1,0 +1,28 @@
+/* Calls that may block. Each is shown in the thread's record while it lasts, so that a reader sees
+   what a hung or killed thread waits for. `wall` charges it when it ends. */
+#ifndef PROFPLUG_RUNTIME_WAITS_H
+#define PROFPLUG_RUNTIME_WAITS_H
+
+#include "code/wrappers.h"
+#include "wall/ledger.h"
+
+/* The thread must be seated. OUTER gets any wait that this one interrupts, as a signal handler's
+   does. */
+void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer);
+
+/* Ends the open wait at NOW, and takes OUTER up again. Returns what pp_charge_wait does. */
+struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now);
+
+/* The thread is leaving any open wait by a long jump, or is ending. */
+void pp_abandon_wait(void);
+
+/* Makes CALL through HANDLE as a wait for CAUSE. DETAIL is a constant, and FD is -1 or the
+   descriptor whose kind should follow it. While `wall` is counted. */
+long pp_wait_in(long (*handle)(const struct pp_call *), const struct pp_call *call,
+                enum pp_cause cause, const char *detail, int fd);
+
+/* The same for a call of syscall(2), whose own arguments CALL has. Returns false, having done
+   nothing, if that is no wait. */
+bool pp_try_waiting_syscall(long number, const struct pp_call *call, long *result);
+
+#endif

@@ -1,0 +1,225 @@
+#include "analysis/hangs.h"
+
+#include "analysis/deadlocks.h"
+#include "analysis/naming.h"
+#include "base/text.h"
+
+static const struct path *path_of_wait(const struct thread *thread) {
+    static const struct function function = {UNKNOWN_NAME, "", "", .name = UNKNOWN_NAME};
+    static const struct frame frame = {&function, "", .flags = FRAME_MARK};
+    static struct path root;
+    static const struct path unknown = {&root, &frame, .in_user_code = &unknown, .depth = 1};
+    return thread->wait->path ? thread->wait->path : &unknown;
+}
+
+static const char *waiter_text(const struct finding *finding, const struct thread *thread) {
+    return thread->process == finding->process
+               ? text_format("thread %d", thread->tid)
+               : text_format("thread %d of process %d", thread->tid, thread->process->pid);
+}
+
+static struct finding_step *add_wait_step(struct finding *finding, const char *subject,
+                                          const struct thread *thread) {
+    return add_lock_step(finding, text_format("%s %s", subject, wait_text(thread)),
+                         thread->awaited ? thread->awaited->name : NULL, path_of_wait(thread));
+}
+
+/* Returns the words that the thread's wait is to follow. */
+static const char *add_hold_step(struct finding *finding, const char *subject,
+                                 const struct lock_claim *held) {
+    add_lock_step(finding, text_format("%s holds %s", subject, lock_claim_text(held)), held->name,
+                  held->path);
+    return "  and";
+}
+
+/* ---- Deadlocks ---- */
+
+static const char *deadlock_title(const struct list *cycle, struct list names) {
+    const struct holding *first = cycle->items[0];
+    size_t processes = 1;
+    LIST_EACH (const struct holding, holding, cycle)
+        processes += holding->thread->process != first->thread->process;
+    if (cycle->count > 1)
+        return text_format("deadlock of %zu threads%s: %s", cycle->count,
+                           processes > 1 ? " in different processes" : "", cycle_text(names));
+    return text_format("deadlock: a thread waits for %s, which it %s itself", first->name,
+                       first->thread->wait->kind == WAIT_INITIALIZER ? "is running" : "holds");
+}
+
+static struct finding *deadlock_finding(const struct list *cycle) {
+    const struct holding *last = cycle->items[cycle->count - 1];
+    const struct thread *waiter = last->thread;
+    struct finding *finding =
+        new_finding(FINDING_DEADLOCK, ((struct holding *)cycle->items[0])->thread->process, 1);
+    struct list names = {0};
+    LIST_EACH (const struct holding, holding, cycle) {
+        const struct thread *thread = holding->thread;
+        const char *subject = waiter_text(finding, thread);
+        bool is_in_queue = holding->claim && holding->claim == thread->awaited;
+        if (!is_in_queue)
+            list_add(&names, holding->name);
+        if (holding->claim && !is_in_queue)
+            subject = add_hold_step(finding, subject, holding->claim);
+        else if (!holding->claim && waiter->wait->kind != WAIT_THREAD)
+            subject =
+                text_format("%s %s %s and", subject,
+                            waiter->wait->kind == WAIT_LOCK ? "holds" : "runs", holding->name);
+        finding->culprit = &add_wait_step(finding, subject, thread)->place;
+        waiter = thread;
+    }
+    finding->title = deadlock_title(cycle, names);
+    return finding;
+}
+
+/* ---- Orphaned locks ---- */
+
+static struct finding *orphan_finding(const struct model *model, const struct thread *thread) {
+    const struct process *process = thread->process;
+    struct finding *finding = new_finding(FINDING_ORPHANED_LOCK, process, 1);
+    const struct wait *wait = thread->wait;
+    bool has_ended_here = false;
+    LIST_EACH (const struct thread, other, &process->threads)
+        has_ended_here |= other->tid == wait->holder_tid;
+    finding->title = text_format("%s will never be free: its holder, thread %d, %s",
+                                 thread->awaited->name, wait->holder_tid,
+                                 has_ended_here    ? "has ended"
+                                 : wait->is_shared ? "is gone"
+                                                   : "is not in this process, as after a fork");
+    add_wait_step(finding, waiter_text(finding, thread), thread);
+    LIST_EACH (const struct problem, problem, &model->problems.entries) {
+        const struct problem_step *step = problem->steps.items[0];
+        if (problem->kind == PP_EXIT_LOCKED && step->lock_name == thread->awaited->name)
+            add_lock_step(finding, "taken and left", step->lock_name, step->path);
+    }
+    return finding;
+}
+
+/* ---- Stuck processes ---- */
+
+static bool only_own_threads_can_end(const struct thread *thread) {
+    const struct wait *wait = thread->wait;
+    bool handler_could = wait && (wait->kind == WAIT_SEMAPHORE || wait->kind == WAIT_FUTEX);
+    return waits_for_good(thread) && !wait->is_shared &&
+           !(handler_could && thread->process->may_catch_signals);
+}
+
+/* Threads that wait alike. The first stands for them. */
+struct crowd {
+    const struct path *path;
+    uint64_t address;
+    const struct thread *holder; /* the thread, if it has something that another waits for */
+    const struct thread *first;
+    const struct lock_claim *held;
+    int64_t count;
+};
+
+/* The one to look at first keeps others out while it waits. One that joins merely follows. */
+static int interest_of(const struct crowd *crowd) {
+    enum wait_kind kind = crowd->first->wait->kind;
+    return crowd->held ? 3 : kind == WAIT_THREAD ? 0 : kind == WAIT_LOCK ? 1 : 2;
+}
+
+static int most_telling_first(const void *a, const void *b) {
+    return LARGER_FIRST(interest_of(a), interest_of(b));
+}
+
+static struct list crowds_in(const struct process *process, const struct map *holdings) {
+    struct map in_the_way = {0}, crowds = {0};
+    LIST_EACH (const struct thread, thread, &process->threads) {
+        struct list awaited = holdings_awaited_by(holdings, thread);
+        LIST_EACH (const struct holding, holding, &awaited)
+            if (holding->claim)
+                MAP_INTERN(&in_the_way, holding, claim);
+    }
+    LIST_EACH (const struct thread, thread, &process->threads) {
+        if (thread->is_finished)
+            continue;
+        const struct holding *holding = map_find(&in_the_way, &thread, sizeof(void *));
+        struct crowd wanted = {thread->wait->path, thread->wait->address, holding ? thread : NULL,
+                               thread, .held = holding ? holding->claim : NULL};
+        ((struct crowd *)MAP_INTERN(&crowds, &wanted, first))->count++;
+    }
+    list_sort(&crowds.entries, most_telling_first);
+    return crowds.entries;
+}
+
+static struct finding *stuck_finding(const struct process *process, const struct map *holdings) {
+    int64_t count = 0;
+    LIST_EACH (const struct thread, thread, &process->threads) {
+        if (!thread->is_finished && !only_own_threads_can_end(thread))
+            return NULL;
+        count += !thread->is_finished;
+    }
+    if (!count)
+        return NULL;
+    struct finding *finding = new_finding(FINDING_STUCK, process, 1);
+    finding->title = count == 1 ? "stuck: its only thread waits for what only another could do"
+                                : text_format("stuck: all %s wait for what only another could do",
+                                              format_plural(count, "thread"));
+    struct list crowds = crowds_in(process, holdings);
+    LIST_EACH (const struct crowd, crowd, &crowds) {
+        const char *subject = waiter_text(finding, crowd->first);
+        if (crowd->count > 1)
+            subject = text_format("%s, like %s more,", subject, format_count(crowd->count - 1));
+        if (crowd->held)
+            subject = add_hold_step(finding, subject, crowd->held);
+        const struct finding_step *step = add_wait_step(finding, subject, crowd->first);
+        finding->culprit = crowd_at ? finding->culprit : &step->place;
+    }
+    return finding;
+}
+
+/* ---- All ---- */
+
+struct hangs {
+    struct list findings;
+    struct map by_story;  /* hangs at the same lines are one */
+    struct map explained; /* the processes that have one */
+};
+
+static void add_hang(struct hangs *hangs, struct finding *finding) {
+    uint64_t story = finding->kind;
+    /* A sum, since a cycle may be entered anywhere. */
+    LIST_EACH (const struct finding_step, step, &finding->steps)
+        story += ((uintptr_t)step->place.path + 3 * (uintptr_t)step->lock_name) *
+                 ((uintptr_t)step->place.path | 1);
+    struct told {
+        uint64_t story;
+        struct finding *finding;
+    } wanted = {story, finding}, *told = MAP_INTERN(&hangs->by_story, &wanted, finding);
+    if (told->finding == finding)
+        list_add(&hangs->findings, finding);
+    else
+        told->finding->count++;
+}
+
+static void mark_explained(struct hangs *hangs, const struct process *process) {
+    map_intern(&hangs->explained, &process, sizeof(void *), sizeof(void *));
+}
+
+struct list find_hangs(const struct model *model) {
+    struct hangs hangs = {0};
+    struct list cycles = find_deadlocks(model);
+    struct map holdings = index_holdings(model);
+    LIST_EACH (const struct list, cycle, &cycles) {
+        add_hang(&hangs, deadlock_finding(cycle));
+        LIST_EACH (const struct holding, holding, cycle)
+            mark_explained(&hangs, holding->thread->process);
+    }
+    LIST_EACH (const struct process, process, &model->processes) {
+        LIST_EACH (const struct thread, thread, &process->threads) {
+            if (thread->wait && thread->wait->holder_is_gone && waits_for_good(thread) &&
+                !holdings_awaited_by(&holdings, thread).count) {
+                add_hang(&hangs, orphan_finding(model, thread));
+                mark_explained(&hangs, process);
+            }
+        }
+        struct finding *stuck =
+            process->is_all_asleep && !map_find(&hangs.explained, &process, sizeof(void *))
+                ? stuck_finding(process, &holdings)
+                : NULL;
+        if (stuck)
+            add_hang(&hangs, stuck);
+    }
+    return hangs.findings;
+}

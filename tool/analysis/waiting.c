@@ -1,0 +1,139 @@
+#include "analysis/waiting.h"
+
+#include "analysis/naming.h"
+#include "base/text.h"
+
+#include <sys/param.h>
+
+static struct place place_of_activity(struct activity_at activity) {
+    bool is_lock = activity.cause == PP_CAUSE_LOCK || activity.cause == PP_CAUSE_CONDITION;
+    return (is_lock ? place_of_lock_use : place_of)(activity.path);
+}
+
+static struct line_time *add_time(struct map *times, struct activity_at activity, bool by_line,
+                                  int64_t ns, int64_t count) {
+    struct place place = place_of_activity(activity);
+    struct line_time wanted = {activity.cause, activity.detail, by_line ? place.function : NULL,
+                               .line = by_line ? place.line : 0};
+    struct line_time *time = MAP_INTERN(times, &wanted, ns);
+    time->ns += ns;
+    time->count += count;
+    const struct place *sum = places_add(&time->places, place, ns, count);
+    if (!time->place.function || sum->value >= time->place.value)
+        time->place = *sum;
+    return time;
+}
+
+struct line_time *line_times_add(struct map *times, struct activity_at activity, int64_t ns,
+                                 int64_t count) {
+    return add_time(times, activity, activity.cause > PP_CAUSE_RUNNABLE, ns, count);
+}
+
+static int longest_time_first(const void *a, const void *b) {
+    return LARGER_FIRST(((const struct line_time *)a)->ns, ((const struct line_time *)b)->ns);
+}
+
+struct list line_times_ranked(struct map *times) {
+    list_sort(&times->entries, longest_time_first);
+    return times->entries;
+}
+
+static void add_times_behind(struct map *times, const struct wall_time *wait) {
+    LIST_EACH (const struct time_behind, behind, &wait->behind)
+        line_times_add(times, behind->activity, behind->ns, 0);
+}
+
+struct list times_of_group(const struct thread_group *group) {
+    struct map times = {0};
+    LIST_EACH (const struct wall_time, time, &group->times)
+        add_times_behind(&line_times_add(&times, time->activity, time->ns, time->count)->behind,
+                         time);
+    return line_times_ranked(&times);
+}
+
+struct list times_behind_class(const struct model *model, const struct lock_class *lock_class) {
+    struct map times = {0};
+    LIST_EACH (const struct wall_time, time, &model->wall_times.entries)
+        if (time->lock_class == lock_class)
+            add_times_behind(&times, time);
+    return line_times_ranked(&times);
+}
+
+int64_t total_wall_ns(const int64_t by_cause[PP_CAUSES]) {
+    int64_t ns = 0;
+    for (size_t cause = 0; cause < PP_CAUSES; cause++)
+        ns += by_cause[cause];
+    return ns;
+}
+
+/* The time in which a thread had something to do, as against waiting to be given it. */
+static int64_t work_ns(const struct thread_group *group) {
+    const int64_t *ns = group->wall_ns;
+    return ns[PP_CAUSE_RUNNING] + ns[PP_CAUSE_RUNNABLE] + ns[PP_CAUSE_LOCK] + ns[PP_CAUSE_IO] +
+           ns[PP_CAUSE_SYNC] + ns[PP_CAUSE_OTHER];
+}
+
+static int most_work_first(const void *left, const void *right) {
+    const struct thread_group *a = left, *b = right;
+    if (a->is_idle != b->is_idle)
+        return LARGER_FIRST(b->is_idle, a->is_idle);
+    return a->is_idle ? LARGER_FIRST(a->thread_count, b->thread_count)
+                      : LARGER_FIRST(work_ns(a), work_ns(b));
+}
+
+struct list ranked_thread_groups(const struct model *model) {
+    struct list groups = {0};
+    list_add_all(&groups, model->thread_groups.entries);
+    list_sort(&groups, most_work_first);
+    return groups;
+}
+
+/* ---- Slow calls ---- */
+
+static int slowest_call_first(const void *a, const void *b) {
+    return LARGER_FIRST(((const struct slow_call *)a)->ns, ((const struct slow_call *)b)->ns);
+}
+
+struct list ranked_slow_calls(const struct slow_subject *subject) {
+    struct list calls = {0};
+    list_add_all(&calls, subject->calls);
+    list_sort(&calls, slowest_call_first);
+    return calls;
+}
+
+static int64_t longest_ns(const struct slow_subject *subject) {
+    int64_t ns = subject->times.longest_ns;
+    LIST_EACH (const struct slow_call, call, &subject->calls)
+        ns = MAX(ns, call->ns);
+    return ns;
+}
+
+static int slowest_subject_first(const void *a, const void *b) {
+    return LARGER_FIRST(longest_ns(a), longest_ns(b));
+}
+
+struct list ranked_slow_subjects(const struct model *model, const char *pattern) {
+    struct list subjects = {0};
+    LIST_EACH (const struct slow_subject, subject, &model->slow_subjects.entries)
+        if (subject->function ? function_matches(subject->function, pattern)
+                              : text_matches(subject->name, pattern))
+            list_add(&subjects, subject);
+    list_sort(&subjects, slowest_subject_first);
+    return subjects;
+}
+
+struct list times_of_slow_call(const struct slow_call *call) {
+    struct map times = {0};
+    int64_t running_ns = call->ns - call->forgotten_ns - call->unlisted_ns, samples = 0;
+    LIST_EACH (const struct slow_part, part, &call->parts) {
+        running_ns -= part->ns;
+        samples += part->activity.cause == PP_CAUSE_RUNNING ? part->count : 0;
+    }
+    LIST_EACH (const struct slow_part, part, &call->parts) {
+        bool is_running = part->activity.cause == PP_CAUSE_RUNNING;
+        int64_t ns = is_running ? MAX(0, running_ns) / MAX(1, samples) * part->count : part->ns;
+        add_time(&times, part->activity, part->activity.cause != PP_CAUSE_RUNNABLE, ns,
+                 part->count);
+    }
+    return line_times_ranked(&times);
+}

@@ -1,0 +1,43 @@
+/* Elapsed time gathered by line: what threads waited for, and what they waited behind. */
+#ifndef ANALYSIS_WAITING_H
+#define ANALYSIS_WAITING_H
+
+#include "analysis/places.h"
+
+/* One cause at one line of the user's code. All `running` is one, and so is all `runnable`; the
+   place is then the line that has most. */
+struct line_time {
+    uint64_t cause; /* enum pp_cause */
+    const char *detail;
+    const struct function *function;
+    uint64_t line;
+
+    int64_t ns, count;
+    struct place place;
+    struct map places;
+    struct map behind; /* struct line_time: what the threads that it waited for were doing */
+};
+
+/* Adds to the struct line_time in a map of them, and returns it. */
+struct line_time *line_times_add(struct map *times, struct activity_at activity, int64_t ns,
+                                 int64_t count);
+/* Longest first. */
+struct list line_times_ranked(struct map *times);
+
+/* A group's struct line_times, ranked. */
+struct list times_of_group(const struct thread_group *group);
+/* What a class's holders or signallers did while others waited, likewise. */
+struct list times_behind_class(const struct model *model, const struct lock_class *lock_class);
+
+/* The struct thread_groups: those with most work first, and the idle ones last. */
+struct list ranked_thread_groups(const struct model *model);
+
+int64_t total_wall_ns(const int64_t by_cause[PP_CAUSES]);
+
+/* The slowest first. */
+struct list ranked_slow_subjects(const struct model *model, const char *pattern);
+struct list ranked_slow_calls(const struct slow_subject *subject);
+/* Its struct line_times, ranked. `running` is what its waits leave, at its sampled lines. */
+struct list times_of_slow_call(const struct slow_call *call);
+
+#endif

@@ -1,0 +1,233 @@
+/* What the kernel shows of a running process: the waits that no wrapper saw, who has the locks of
+   libc's own, and the stacks of blocked threads. */
+#include "model/merge.h"
+
+#include "base/pool.h"
+#include "base/text.h"
+#include "reader/blocked.h"
+#include "reader/tasks.h"
+#include "symbols/outside.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+
+struct live_thread {
+    struct thread_entry *entry;
+    pid_t id; /* in /proc, which in another pid namespace is not the recording's */
+    struct blocked_call call;
+    bool is_seen_from_outside; /* its wait is known only from `call` */
+};
+
+struct live_process {
+    struct merge *merge;
+    pid_t pid;
+    struct map ids;
+    struct list threads; /* struct live_thread */
+};
+
+/* A thread's id or its thread pointer, whichever a lock keeps of its holder. */
+static const struct thread *holder_known_by(const struct live_process *live, uint64_t key) {
+    LIST_EACH (const struct live_thread, thread, &live->threads) {
+        const struct recorded_thread *reading = &thread->entry->first_reading;
+        if (key && (key == (uint32_t)reading->tid || key == (uint32_t)reading->tid_before_fork ||
+                    key == reading->thread_pointer))
+            return thread->entry->thread;
+    }
+    return NULL;
+}
+
+/* Memory that is awaited as a lock, and names a thread of the process where a lock would. */
+static void recognise_lock(const struct live_process *live, const struct live_thread *thread,
+                           struct wait *wait) {
+    union {
+        pthread_mutex_t mutex;
+        struct {
+            int word, count;
+            uint64_t owner;
+        } stream;
+    } lock;
+    if (!read_memory_of(thread->id, wait->address, &lock, sizeof lock) || lock.stream.word != 2)
+        return;
+    if (lock.stream.count > 0 && lock.stream.owner > UINT32_MAX &&
+        (wait->holder = holder_known_by(live, lock.stream.owner)))
+        wait->name = "a stdio stream's lock";
+    else if (lock.mutex.__data.__nusers &&
+             (wait->holder = holder_known_by(live, (uint32_t)lock.mutex.__data.__owner)))
+        wait->name = text_matches(mapping_at(thread->id, wait->address).path, "*/ld-linux*")
+                         ? "the loader's lock"
+                         : text_format("the mutex at %#lx", (unsigned long)wait->address);
+    wait->kind = wait->holder ? WAIT_LOCK : wait->kind;
+}
+
+static void describe_futex(const struct live_process *live, const struct live_thread *thread,
+                           struct wait *wait) {
+    const uint64_t *arguments = thread->call.arguments;
+    int command = (int)arguments[1] & FUTEX_CMD_MASK;
+    if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET)
+        return;
+    wait->kind = WAIT_FUTEX;
+    wait->address = arguments[0];
+    wait->name = *wait->detail ? text_format("a %s", wait->detail) : "a futex";
+    wait->is_timed = arguments[3];
+    wait->is_shared =
+        !(arguments[1] & FUTEX_PRIVATE_FLAG) && mapping_at(thread->id, wait->address).is_shared;
+    if ((int)arguments[2] == 2)
+        recognise_lock(live, thread, wait);
+}
+
+static bool moves_bytes(long number) {
+    return number == SYS_read || number == SYS_write || number == SYS_readv || number == SYS_writev;
+}
+
+static void describe_call(const struct live_process *live, struct live_thread *thread) {
+    static const struct {
+        long number;
+        const char *name;
+        enum pp_cause cause;
+    } calls[] = {
+#define PP_SYSTEM_WAIT(name, cause, has_descriptor) {SYS_##name, #name, PP_CAUSE_##cause},
+#include <profplug/system_waits.def>
+        {-1, "page fault", PP_CAUSE_IO}};
+    struct wait *wait = thread->entry->thread->wait;
+    if (!wait) {
+        wait = thread->entry->thread->wait = NEW(struct wait);
+        *wait = (struct wait){.cause = PP_CAUSE_OTHER, .detail = "", .since_ns = -1};
+        for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+            if (calls[i].number == thread->call.number) {
+                wait->cause = calls[i].cause;
+                wait->detail = calls[i].cause == PP_CAUSE_FUTEX ? "" : calls[i].name;
+            }
+        }
+    }
+    thread->is_seen_from_outside = true;
+    if (thread->call.number == SYS_futex)
+        describe_futex(live, thread, wait);
+}
+
+/* A lock's own word says who has it now. That may be a thread of another process, or of none. */
+static void read_holder(const struct live_process *live, const struct live_thread *thread) {
+    const struct lock_claim *awaited = thread->entry->thread->awaited;
+    struct wait *wait = thread->entry->thread->wait;
+    pthread_mutex_t mutex;
+    bool is_mutex =
+        awaited && (awaited->kind < PP_LOCK_RWLOCK || awaited->kind == PP_LOCK_CONDITION);
+    if (!is_mutex || wait->kind != WAIT_LOCK ||
+        !read_memory_of(thread->id, wait->address, &mutex, sizeof mutex))
+        return;
+    int32_t owner = wait->holder_tid = mutex.__data.__owner;
+    bool is_robust = awaited->lock_class->flags & PP_LOCK_ROBUST;
+    bool shares_our_numbering = task_own_id(live->pid) == live->pid;
+    char state = wait->is_shared && shares_our_numbering ? task_state(owner) : '?';
+    wait->holder = holder_known_by(live, (uint32_t)owner);
+    /* A shared lock that a thread held as it forked stays the parent's. */
+    if (wait->is_shared && wait->holder && wait->holder->tid != owner)
+        wait->holder = NULL;
+    wait->holder_is_gone =
+        owner > 0 && !is_robust && !wait->holder &&
+        (wait->is_shared ? !state || state == 'Z' : !task_find_thread(&live->ids, owner));
+}
+
+/* Searching every process for a pipe's ends is left until it alone stands in a verdict's way. */
+static bool all_wait_within(const struct live_process *live) {
+    LIST_EACH (const struct live_thread, thread, &live->threads) {
+        const struct wait *wait = thread->entry->thread->wait;
+        if (!wait || (wait->kind == WAIT_OUTSIDE &&
+                      !(thread->is_seen_from_outside && moves_bytes(thread->call.number))))
+            return false;
+    }
+    LIST_EACH (const struct live_thread, thread, &live->threads) {
+        struct wait *wait = thread->entry->thread->wait;
+        if (wait->kind != WAIT_OUTSIDE)
+            continue;
+        if (!is_private_pipe(live->pid, thread->id, (int)thread->call.arguments[0]))
+            return false;
+        bool writes = thread->call.number == SYS_write || thread->call.number == SYS_writev;
+        /* A signal handler may write to a pipe, as it may post a semaphore. */
+        wait->kind = writes ? WAIT_PIPE : WAIT_FUTEX;
+        wait->name = writes ? "room in a pipe that only this process reads"
+                            : "data in a pipe that only this process writes";
+    }
+    return true;
+}
+
+static void unwind(const struct live_process *live, const struct live_thread *live_thread) {
+    struct thread *thread = live_thread->entry->thread;
+    const struct blocked_call *call = &live_thread->call;
+    struct list frames = {0};
+    struct stopping_point point = {call->sp, call->pc, call->number >= 0};
+    if (!call->is_known || thread->stack_source == STACK_OF_WAIT ||
+        live_thread->entry->first_reading.calls_are_whole ||
+        !unwind_blocked_thread(live->pid, live_thread->id, point, &frames) || !frames.count ||
+        !has_stayed_blocked(live->pid, live_thread->id, call))
+        return;
+    const struct outside_frame *outermost = frames.items[0];
+    /* Half a stack says less than all that the probes know. */
+    if (outermost->kind == OUTSIDE_GAP && thread->stack_source == STACK_OF_PROBES && thread->stack)
+        return;
+    thread->stack_source = STACK_UNWOUND;
+    thread->stack = resolve_outside_stack(&live->merge->resolver, &frames);
+    thread->frames_missing = 0;
+    if (thread->wait)
+        thread->wait->path = thread->stack;
+}
+
+static bool is_own_thread(pid_t id) {
+    return strcmp(task_status_value(id, "Name:"), "profplug\n") == 0;
+}
+
+static bool knows_every_thread(const struct live_process *live) {
+    size_t count = 0;
+    struct list ids = task_ids_in(text_format("/proc/%d/task", live->pid));
+    LIST_EACH (const pid_t, id, &ids)
+        count += task_state(*id) != 'Z' && !is_own_thread(*id);
+    return count == live->threads.count;
+}
+
+static void list_threads(struct live_process *live) {
+    LIST_EACH (struct thread_entry, entry, &live->merge->threads.entries) {
+        struct live_thread thread = {entry, .id = task_find_thread(&live->ids, entry->thread->tid)};
+        if (!thread.id || entry->thread->is_finished)
+            continue;
+        thread.call = read_blocked_call(live->pid, thread.id);
+        list_add(&live->threads, POOL_COPY(thread));
+    }
+}
+
+/* All the calls are read before any is checked. So those that have stayed were blocked together. */
+void merge_live_waits(struct merge *merge) {
+    pid_t pid = merge->recording->live_pid;
+    struct live_process live = {merge, pid, .ids = task_index_threads(pid)};
+    list_threads(&live);
+    LIST_EACH (struct live_thread, thread, &live.threads) {
+        const struct wait *wait = thread->entry->thread->wait;
+        if (wait && wait->kind != WAIT_OUTSIDE)
+            read_holder(&live, thread);
+        else if (thread->call.is_known && thread->call.is_asleep)
+            describe_call(&live, thread);
+    }
+    bool waits_within = live.threads.count && all_wait_within(&live);
+    bool is_all_asleep = waits_within && knows_every_thread(&live);
+    LIST_EACH (const struct live_thread, thread, &live.threads) {
+        struct thread *own = thread->entry->thread;
+        bool has_stayed =
+            thread->call.is_asleep && has_stayed_blocked(pid, thread->id, &thread->call);
+        is_all_asleep &= has_stayed;
+        if (thread->is_seen_from_outside)
+            own->is_blocked = has_stayed && own->wait->kind != WAIT_OUTSIDE && !own->wait->is_timed;
+        if (own->wait && !has_stayed) {
+            own->wait->holder_is_gone = false;
+            own->wait->holder = own->wait->kind == WAIT_LOCK ? NULL : own->wait->holder;
+        }
+    }
+    LIST_EACH (const struct live_thread, thread, &live.threads) {
+        const struct wait *wait = thread->entry->thread->wait;
+        bool is_in_story =
+            wait && !wait->path &&
+            (is_all_asleep || wait->kind == WAIT_LOCK || wait->kind == WAIT_INITIALIZER);
+        if (is_in_story || merge->model->selection.unwinds_threads)
+            unwind(&live, thread);
+    }
+    merge->process->is_all_asleep = is_all_asleep;
+    merge->process->may_catch_signals = catches_signals(task_viewer(pid));
+}
