@@ -29,6 +29,10 @@ _profplug() {
         _profplug_offer "fd lock calls time cpu mem trace throttle control paused on light all" \
             "${cur%"${cur##*,}"}"
         ;;
+    check:--fail-on)
+        _profplug_offer "exec_leak unjoined_thread lock_order own_allocator all" \
+            "${cur%"${cur##*,}"}"
+        ;;
     *:--color) _profplug_offer "always never auto" ;;
     report:--by) _profplug_offer "process host rank" ;;
     report:--sort) _profplug_offer "wait hold locked contended changed" ;;

@@ -13,16 +13,58 @@ enum { MOST_PLACES = 5, MOST_LOCKS = 3 };
 
 _Static_assert((int)FINDING_LOCK_ORDER == (int)PP_LOCK_ORDER, "the kinds start alike");
 
+_Static_assert(FINDING_KIND_COUNT <= 32, "a set of kinds is 32 bits");
+
+const struct kind_facts *kind_facts(enum finding_kind kind) {
+    static const struct kind_facts facts[] = {
+#define FINDING_KIND(name, text, subject, gravity, meaning)                                        \
+    {text, OF_##subject, GRAVITY_##gravity, meaning},
+#include "analysis/finding_kinds.def"
+    };
+    return &facts[kind];
+}
+
 const char *finding_kind_name(enum finding_kind kind) {
-#define KIND(name, text) text,
-    static const char *const names[] = {FINDING_KINDS(KIND)};
-#undef KIND
-    return names[kind];
+    return kind_facts(kind)->name;
+}
+
+uint32_t kinds_of_gravity(enum gravity gravity) {
+    uint32_t kinds = 0;
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        enum gravity own = kind_facts(kind)->gravity;
+        if (own == gravity || (own == GRAVITY_EITHER && gravity <= GRAVITY_WARNING))
+            kinds |= 1U << kind;
+    }
+    return kinds;
+}
+
+uint32_t kind_named(const char *name, uint32_t kinds) {
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        if (strcasecmp(name, finding_kind_name(kind)) == 0)
+            return kinds & 1U << kind;
+    return 0;
+}
+
+const char *kinds_text(uint32_t kinds) {
+    struct list names = {0};
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        if (kinds & 1U << kind)
+            list_add(&names, finding_kind_name(kind));
+    return text_join(&names, ", ");
+}
+
+const char *finding_text(const struct finding *finding) {
+    if (finding->count <= 1 || finding->title_has_count)
+        return finding->title;
+    return text_format("%s, %s times", finding->title, format_count(finding->count));
 }
 
 struct finding *new_finding(enum finding_kind kind, const struct process *process, int64_t count) {
     struct finding *finding = NEW(struct finding);
-    *finding = (struct finding){.kind = kind, .count = count, .process = process};
+    *finding = (struct finding){.kind = kind,
+                                .is_warning = kind_facts(kind)->gravity == GRAVITY_WARNING,
+                                .count = count,
+                                .process = process};
     return finding;
 }
 
@@ -134,15 +176,29 @@ static const struct finding *deadlock_of_order(const struct finding *order,
     return NULL;
 }
 
-struct list find_problems(const struct model *model) {
-    struct list hangs = find_hangs(model), findings = {0};
-    list_add_all(&findings, hangs);
+/* What the runtime itself reported: its problems, or its warnings. */
+static struct list find_misuse(const struct model *model, bool are_warnings) {
+    struct list findings = {0};
     LIST_EACH (const struct problem, problem, &model->problems.entries) {
         struct finding *finding = misuse_finding(problem);
+        if (finding->is_warning == are_warnings)
+            list_add(&findings, finding);
+    }
+    return findings;
+}
+
+struct list find_problems(const struct model *model) {
+    struct list hangs = find_hangs(model), misuse = find_misuse(model, false), findings = {0};
+    LIST_EACH (struct finding, finding, &misuse)
         if (finding->kind == FINDING_LOCK_ORDER)
             finding->told_by = deadlock_of_order(finding, &hangs);
-        list_add(&findings, finding);
-    }
+    list_add_all(&findings, hangs);
+    list_add_all(&findings, misuse);
+    return findings;
+}
+
+struct list find_warnings(const struct model *model) {
+    struct list findings = find_misuse(model, true);
     return findings;
 }
 
@@ -195,6 +251,7 @@ struct finding *leak_finding(const struct descriptor_group *group, const struct 
     const struct descriptor *first = descriptors->items[0];
     int64_t count = (int64_t)descriptors->count;
     struct finding *finding = new_finding(FINDING_LEAK, first->process, count);
+    finding->title_has_count = true;
     bool has_exited = first->process->state == PROCESS_EXITED;
     finding->title = text_format(
         "%s %s of %s opened in %s%s (%s)", format_plural(count, "descriptor"),
@@ -229,6 +286,7 @@ struct list find_all(const struct model *model) {
     LIST_EACH (const struct descriptor_group, group, &groups)
         if (group->verdict >= VERDICT_LEFT_OPEN)
             list_add(&findings, leak_finding(group, &group->descriptors));
+    list_add_all(&findings, find_warnings(model));
     struct list classes =
         ranked_lock_classes(model, &(struct lock_filter){.min_wait_ns = NS_PER_MS});
     LIST_EACH (const struct lock_class, lock_class, &classes)

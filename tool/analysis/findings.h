@@ -5,24 +5,28 @@
 #include "analysis/leaks.h"
 
 /* The first five are those of enum pp_problem_kind. */
-#define FINDING_KINDS(KIND)                                                                        \
-    KIND(DOUBLE_CLOSE, "double_close")                                                             \
-    KIND(UNLOCK_NOT_HELD, "unlock_not_held")                                                       \
-    KIND(DESTROY_LOCKED, "destroy_locked")                                                         \
-    KIND(EXIT_LOCKED, "exit_locked")                                                               \
-    KIND(LOCK_ORDER, "lock_order")                                                                 \
-    KIND(DEADLOCK, "deadlock")                                                                     \
-    KIND(ORPHANED_LOCK, "orphaned_lock")                                                           \
-    KIND(STUCK, "stuck")                                                                           \
-    KIND(EXHAUSTION, "exhaustion")                                                                 \
-    KIND(LEAK, "leak")                                                                             \
-    KIND(CONTENTION, "contention")
-
 enum finding_kind {
-#define KIND(name, text) FINDING_##name,
-    FINDING_KINDS(KIND)
-#undef KIND
-        FINDING_KIND_COUNT
+#define FINDING_KIND(name, ...) FINDING_##name,
+#include "analysis/finding_kinds.def"
+    FINDING_KIND_COUNT
+};
+
+enum finding_subject { OF_DESCRIPTORS, OF_LOCKS, OF_THREADS, OF_MEMORY };
+
+/* Which list the findings of a kind are in. */
+enum gravity {
+    GRAVITY_PROBLEM,
+    GRAVITY_EITHER,  /* a problem, unless the finding says that it is a warning */
+    GRAVITY_WARNING, /* suspect, but it may be meant */
+    GRAVITY_LEAK,    /* fails a check, but reports have a section for it */
+    GRAVITY_HINT,    /* fails nothing, so there is nothing to suppress */
+};
+
+struct kind_facts {
+    const char *name;
+    enum finding_subject subject;
+    enum gravity gravity;
+    const char *meaning;
 };
 
 struct finding_step {
@@ -33,8 +37,11 @@ struct finding_step {
 
 struct finding {
     enum finding_kind kind;
+    bool is_warning;
     const char *title;
-    int64_t count;                 /* how often it happened, or how many leaked */
+    const char *advice; /* what to do about it, or NULL */
+    int64_t count;      /* how often it happened, or how many leaked */
+    bool title_has_count;
     const struct process *process; /* where it first did; NULL for contention */
     struct list steps;             /* struct finding_step, at least one */
     const struct place *culprit;   /* the step's place to look at first */
@@ -42,7 +49,16 @@ struct finding {
     const struct finding *told_by;
 };
 
+const struct kind_facts *kind_facts(enum finding_kind kind);
 const char *finding_kind_name(enum finding_kind kind);
+/* A bit for each kind whose findings can have that gravity. */
+uint32_t kinds_of_gravity(enum gravity gravity);
+/* The bit of the kind among `kinds` that has this name, in any case; or 0. */
+uint32_t kind_named(const char *name, uint32_t kinds);
+/* "leak, deadlock" */
+const char *kinds_text(uint32_t kinds);
+/* The title, and how often it happened if the title does not say. */
+const char *finding_text(const struct finding *finding);
 
 struct finding *new_finding(enum finding_kind kind, const struct process *process, int64_t count);
 /* The first step is the culprit, unless the caller says otherwise. */
@@ -58,7 +74,9 @@ struct list find_problems(const struct model *model);
 struct list find_exhaustions(const struct model *model);
 /* Problems, then exhaustions. */
 struct list find_failures(const struct model *model);
-/* Those, and then the likely leaks and the locks that were waited for most. */
+/* What is suspect, but may be meant. */
+struct list find_warnings(const struct model *model);
+/* Failures, likely leaks, warnings, and the locks that were waited for most. */
 struct list find_all(const struct model *model);
 
 /* Those that no other of them tells. */

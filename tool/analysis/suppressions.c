@@ -31,14 +31,11 @@ static char *without_comment(char *line) {
 static uint32_t kinds_named(const char *name, const struct suppression *where) {
     if (strcmp(name, "*") == 0)
         return UINT32_MAX;
-    struct list names = {0};
-    for (enum finding_kind kind = 0; kind <= FINDING_LEAK; kind++) {
-        if (strcasecmp(name, finding_kind_name(kind)) == 0)
-            return 1U << kind;
-        list_add(&names, finding_kind_name(kind));
-    }
-    fail("%s:%zu: there is no kind '%s'; choose from %s or *", where->file, where->line, name,
-         text_join(&names, ", "));
+    uint32_t known = ~kinds_of_gravity(GRAVITY_HINT), kind = kind_named(name, known);
+    if (!kind)
+        fail("%s:%zu: there is no kind '%s'; choose from %s or *", where->file, where->line, name,
+             kinds_text(known));
+    return kind;
 }
 
 static void add_line(struct list *suppressions, const char *file, size_t number, char *line) {

@@ -16,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT };
+enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT, OPTION_FAIL_ON };
 
 enum { CALLER_COLUMNS = 160 };
 
@@ -30,10 +30,11 @@ struct limit {
 struct check {
     struct list limits; /* struct limit */
     struct list suppressions;
+    uint32_t failing_kinds; /* of warning: a bit for each enum finding_kind */
     bool allows_startup, is_strict;
 
     const struct model *model;
-    int64_t errors, suppressed;
+    int64_t errors, warnings, suppressed;
 };
 
 static struct limit *split_limit(const char *text) {
@@ -42,6 +43,25 @@ static struct limit *split_limit(const char *text) {
         fail("--limit takes COUNTER=VALUE, as in LOCK_WAIT=50ms, not '%s'", text);
     struct limit limit = {text_copy(text, (size_t)(equals - text)), .most_text = equals + 1};
     return POOL_COPY(limit);
+}
+
+static uint32_t kinds_of_warning_named(const char *names) {
+    uint32_t known = kinds_of_gravity(GRAVITY_WARNING), kinds = 0;
+    for (const char *at = names; *(at += strspn(at, ", "));) {
+        const char *name = text_copy(at, strcspn(at, ", "));
+        /* A problem fails anyway, so to name one does no harm. */
+        uint32_t kind = strcasecmp(name, "all") == 0
+                            ? known
+                            : kind_named(name, ~kinds_of_gravity(GRAVITY_HINT));
+        if (!kind)
+            fail("--fail-on: there is no kind of warning '%s'; choose from %s or all", name,
+                 kinds_text(known));
+        kinds |= kind;
+        at += strlen(name);
+    }
+    if (!kinds)
+        fail("--fail-on needs a kind of warning; choose from %s or all", kinds_text(known));
+    return kinds;
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
@@ -55,6 +75,9 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         return 0;
     case OPTION_ALLOW_STARTUP:
         check->allows_startup = true;
+        return 0;
+    case OPTION_FAIL_ON:
+        check->failing_kinds |= kinds_of_warning_named(argument);
         return 0;
     case OPTION_STRICT:
         check->is_strict = true;
@@ -72,22 +95,21 @@ static void print_message(const struct place *place, const char *severity, const
 }
 
 static void print_finding(struct check *check, const struct finding *finding) {
-    bool repeats = finding->count > 1 && finding->kind != FINDING_LEAK;
-    print_message(
-        finding->culprit, "error",
-        text_format("%s%s [%s]", finding->title,
-                    repeats ? text_format(", %s times", format_count(finding->count)) : "",
-                    finding_kind_name(finding->kind)));
+    bool fails = !finding->is_warning || (check->failing_kinds & 1U << finding->kind);
+    print_message(finding->culprit, fails ? "error" : "warning",
+                  text_format("%s [%s]", finding_text(finding), finding_kind_name(finding->kind)));
     LIST_EACH (const struct finding_step, step, &finding->steps)
         print_message(&step->place, "note",
                       text_format("%s: %s", step->label + strspn(step->label, " "),
                                   place_text_with_callers(&step->place, CALLER_COLUMNS)));
-    check->errors++;
+    if (finding->advice)
+        print_message(finding->culprit, "note", finding->advice);
+    ++*(fails ? &check->errors : &check->warnings);
 }
 
-static void check_failures(struct check *check) {
-    struct list failures = find_failures(check->model), standing = {0};
-    LIST_EACH (const struct finding, finding, &failures)
+static void check_findings(struct check *check, struct list findings) {
+    struct list standing = {0};
+    LIST_EACH (const struct finding, finding, &findings)
         if (suppress_finding(&check->suppressions, finding))
             check->suppressed++;
         else
@@ -196,6 +218,10 @@ int command_check(int argc, char **argv) {
          "Fail if the counter's total is greater; COUNTER.peak is its peak. May be repeated", 0},
         {"suppressions", 's', "FILE", 0,
          "Pass over the findings that its KIND:PATTERN lines match. May be repeated", 0},
+        {"fail-on", OPTION_FAIL_ON, "KIND[,KIND...]", 0,
+         "Also fail on these kinds of warning: exec_leak, unjoined_thread, lock_order, "
+         "own_allocator, or all",
+         0},
         {"allow-startup", OPTION_ALLOW_STARTUP, NULL, 0,
          "Pass over descriptors that have been open since start-up", 0},
         {"strict", OPTION_STRICT, NULL, 0, "Also fail if the recordings are incomplete", 0},
@@ -215,16 +241,18 @@ int command_check(int argc, char **argv) {
     LIST_EACH (struct limit, limit, &check.limits)
         resolve_limit(limit, check.model);
 
-    check_failures(&check);
+    check_findings(&check, find_failures(check.model));
     check_leaks(&check);
+    check_findings(&check, find_warnings(check.model));
     LIST_EACH (const struct limit, limit, &check.limits)
         check_limit(&check, limit);
     const char *checked = what_was_checked(&check);
     if (!*checked && !check.errors)
         fail("nothing to check: record with `fd` or `lock` in PROFPLUG, or give a --limit");
     check_completeness(&check);
-    printf("profplug: %s%s in %s; checked %s\n",
+    printf("profplug: %s%s%s in %s; checked %s\n",
            check.errors ? format_plural(check.errors, "error") : "no errors",
+           check.warnings ? text_format(" and %s", format_plural(check.warnings, "warning")) : "",
            check.suppressed ? text_format(" (%s suppressed)", format_count(check.suppressed)) : "",
            format_plural((int64_t)check.model->processes.count, "process"),
            *checked ? checked : "misuse");

@@ -54,7 +54,10 @@ static void write_steps(yajl_gen json, const struct finding *finding) {
 
 static void write_titled_finding(yajl_gen json, const struct finding *finding) {
     write_text(json, "kind", finding_kind_name(finding->kind));
-    write_text(json, "title", finding->title);
+    bool is_hint = kind_facts(finding->kind)->gravity >= GRAVITY_LEAK;
+    write_text(json, "title", is_hint ? finding->title : finding_text(finding));
+    write_text(json, "advice", finding->advice ? finding->advice : "");
+    json_bool(json, "isFailure", !is_hint && !finding->is_warning);
     json_integer(json, "count", finding->count);
     if (finding->process)
         json_integer(json, "pid", finding->process->pid);

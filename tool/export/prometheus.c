@@ -179,19 +179,33 @@ static void write_stopwatches(struct metrics *metrics) {
 }
 
 static bool could_not_be_seen(const struct model *model, enum finding_kind kind) {
-    bool is_of_descriptors = kind == FINDING_DOUBLE_CLOSE || kind == FINDING_EXHAUSTION;
-    return model_counter(model, is_of_descriptors ? COUNTER_FD_LIVE : COUNTER_LOCK_WAIT)->blindness;
+    switch (kind_facts(kind)->subject) {
+    case OF_DESCRIPTORS:
+        return model_counter(model, COUNTER_FD_LIVE)->blindness;
+    case OF_LOCKS:
+        return model_counter(model, COUNTER_LOCK_WAIT)->blindness;
+    case OF_MEMORY:
+        return !model_counter(model, COUNTER_MEM_LIVE)->is_recorded;
+    default:
+        return false;
+    }
+}
+
+static void add_findings(struct metrics *metrics, enum gravity gravity, struct list findings) {
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        if ((kinds_of_gravity(gravity) & 1U << kind) && !could_not_be_seen(metrics->model, kind))
+            add_series(metrics, label("kind", finding_kind_name(kind)), 0);
+    LIST_EACH (const struct finding, finding, &findings)
+        add_series(metrics, label("kind", finding_kind_name(finding->kind)), finding->count);
 }
 
 /* Kinds and states are there at 0 too, so that an alert sees the first one as a rise. */
 static void write_health(struct metrics *metrics) {
-    struct list failures = find_failures(metrics->model), gaps = find_gaps(metrics->model);
-    for (enum finding_kind kind = 0; kind <= FINDING_EXHAUSTION; kind++)
-        if (!could_not_be_seen(metrics->model, kind))
-            add_series(metrics, label("kind", finding_kind_name(kind)), 0);
-    LIST_EACH (const struct finding, failure, &failures)
-        add_series(metrics, label("kind", finding_kind_name(failure->kind)), failure->count);
+    struct list gaps = find_gaps(metrics->model);
+    add_findings(metrics, GRAVITY_PROBLEM, find_failures(metrics->model));
     write_metric(metrics, "problems", UNIT_COUNT, GAUGE, "Times that each problem happened");
+    add_findings(metrics, GRAVITY_WARNING, find_warnings(metrics->model));
+    write_metric(metrics, "warnings", UNIT_COUNT, GAUGE, "Times that each suspect thing happened");
 
     for (enum process_state state = 0; state <= PROCESS_SNAPSHOT; state++)
         add_series(metrics, label("state", process_state_name(state)), 0);

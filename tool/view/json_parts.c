@@ -48,6 +48,7 @@ static void write_step(yajl_gen json, const struct finding_step *step) {
 void write_finding(yajl_gen json, const struct finding *finding) {
     json_string(json, "kind", finding_kind_name(finding->kind));
     json_string(json, "message", finding->title);
+    json_string(json, "advice", finding->advice);
     json_integer(json, "count", finding->count);
     json_integer(json, "pid", finding->process->pid);
     write_place(json, finding->culprit);

@@ -151,6 +151,7 @@ static void write_gap(yajl_gen json, const struct gap *gap) {
 void show_json(const struct report *report) {
     const struct model *model = report->model;
     struct list problems = find_problems(model), exhaustions = find_exhaustions(model);
+    struct list warnings = find_warnings(model);
     struct list sites = descriptor_groups(model), gaps = find_gaps(model);
     yajl_gen json = json_open(stdout, true);
     json_begin_object(json, NULL);
@@ -160,6 +161,7 @@ void show_json(const struct report *report) {
     json_end_array(json);
     write_counters(json, model);
     JSON_OBJECTS(json, "problems", &problems, write_finding);
+    JSON_OBJECTS(json, "warnings", &warnings, write_finding);
     JSON_OBJECTS(json, "exhaustions", &exhaustions, write_finding);
     write_descriptors(json, "descriptors", model, PP_FD_OPEN);
     write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);

@@ -101,13 +101,12 @@ void show_title(const struct model *model) {
 }
 
 void show_finding(const struct report *report, const struct finding *finding) {
-    const char *title = finding->title;
-    if (finding->count > 1)
-        title = text_format("%s, %s times", title, format_count(finding->count));
+    const char *title = finding_text(finding);
     if (report->model->processes.count > 1)
         title = text_format("%s (%spid %d)", title, finding->count > 1 ? "first in " : "",
                             finding->process->pid);
-    screen_say(STYLE_BAD, 2, "%s [%s]", title, finding_kind_name(finding->kind));
+    screen_say(finding->is_warning ? STYLE_SUSPECT : STYLE_BAD, 2, "%s [%s]", title,
+               finding_kind_name(finding->kind));
 
     struct table table = {{"", ""}, .indent = 4};
     size_t shown = MIN(finding->steps.count, report->all ? SIZE_MAX : 8);
@@ -131,18 +130,20 @@ void show_finding(const struct report *report, const struct finding *finding) {
     if (!has_long_label)
         table_print(&table);
     screen_more(shown, finding->steps.count, "step");
+    if (finding->advice)
+        screen_say(STYLE_FAINT, table.indent, "%s", finding->advice);
 }
 
-static void show_problems(const struct report *report) {
-    struct list failures = without_retellings(find_failures(report->model));
-    if (!failures.count)
+static void show_findings(const struct report *report, const char *heading, const char *noun,
+                          struct list findings) {
+    if (!findings.count)
         return;
-    screen_heading("Problems", "%s", format_count((int64_t)failures.count));
+    screen_heading(heading, "%s", format_count((int64_t)findings.count));
     size_t shown = report_rows(report, 5);
-    LIST_EACH (const struct finding, finding, &failures)
+    LIST_EACH (const struct finding, finding, &findings)
         if (finding_at < shown)
             show_finding(report, finding);
-    screen_more(shown, failures.count, "problem");
+    screen_more(shown, findings.count, noun);
 }
 
 void show_gaps(const struct model *model) {
@@ -165,7 +166,8 @@ void warn_if_incomplete(const struct model *model) {
 void show_overview(const struct report *report) {
     show_title(report->model);
     warn_if_incomplete(report->model);
-    show_problems(report);
+    show_findings(report, "Problems", "problem", without_retellings(find_failures(report->model)));
+    show_findings(report, "Warnings", "warning", find_warnings(report->model));
     show_slow_summary(report);
     show_waiting(report);
     show_descriptor_groups(report);

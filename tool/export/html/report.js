@@ -18,14 +18,13 @@ function card(tone, badge, title, ...content) {
               make('h3', {}, make('span', {class: 'badge'}, badge), title), ...content);
 }
 
-function findingCard({kind, title, count, pid, steps}, data, profile) {
-  const isFailure = kind !== 'leak' && kind !== 'contention';
+function findingCard({kind, title, advice, isFailure, count, pid, steps}, data, profile) {
   const counters = {leak: ['FD_LIVE', 'FD_USED'], exhaustion: ['FD_USED'], double_close: ['FD_USED'],
+                    exec_leak: ['FD_USED'], unjoined_thread: ['THREAD_LIVE'],
                     contention: ['LOCK_BLAME', 'LOCK_HOLD']}[kind] ?? ['LOCK_COUNT', 'LOCK_WAIT'];
-  if (isFailure && count > 1) title += `, ${formatCount(count)} times`;
   if (isFailure && data.processes.length > 1) title += ` (${count > 1 ? 'first in ' : ''}pid ${pid})`;
   return card(isFailure ? 'bad' : 'suspect', kind.replaceAll('_', ' '), title,
-              stepList(steps, profile.linkTo(...counters)));
+              stepList(steps, profile.linkTo(...counters)), advice && make('p', {}, advice));
 }
 
 function noFindingsCard(data) {
