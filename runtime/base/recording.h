@@ -29,6 +29,7 @@ struct pp_runtime {
     pp_ticks throttle_ticks;
     uint32_t identity; /* differs from one recording to another */
     bool uses_monotonic_clock;
+    bool has_libcs_heap; /* whose functions do not call each other through their wrappers */
 };
 
 extern struct pp_runtime pp __attribute__((visibility("hidden")));

@@ -307,6 +307,12 @@ void pp_bind_wrappers(uint32_t words) {
         pp_syscall(SYS_close, binder.page_map);
 }
 
+bool pp_is_libcs_own(enum pp_call_id call) {
+    struct pp_loaded_object libc;
+    return pp_find_loaded_object((uintptr_t)_dl_find_object, &libc) &&
+           pp_object_holds(&libc, (uintptr_t)pp_real[call]);
+}
+
 pp_real_function *pp_in_libc(enum pp_call_id call) {
     struct pp_loaded_object libc;
     if (!pp_find_loaded_object((uintptr_t)_dl_find_object, &libc) ||

@@ -22,6 +22,8 @@ void pp_bind_wrappers(uint32_t words);
 /* libc's own function, where pp_real may be that of a library that stands in for it. */
 pp_real_function *pp_in_libc(enum pp_call_id call);
 
+bool pp_is_libcs_own(enum pp_call_id call);
+
 /* The registers that unwinding needs, as they were at a call. */
 struct pp_caller {
     uintptr_t pc, sp, fp;

@@ -25,9 +25,12 @@ PP_INLINE int64_t pp_count_of(struct pp_block block) {
 enum { PP_BLOCK_FILTER_BITS = 16 };
 extern uint32_t *pp_block_filter __attribute__((visibility("hidden")));
 
-/* The top bits of an address may be a tag. */
+/* Blocks that lie together have their counts together, so a busy heap keeps few of them in cache.
+ */
 PP_INLINE size_t pp_filter_index(uintptr_t address) {
-    return (address << 16) * 0x9e3779b97f4a7c15 >> (64 - PP_BLOCK_FILTER_BITS);
+    enum { SHARED_BITS = 10 };
+    uintptr_t stretch = address >> SHARED_BITS;
+    return (stretch ^ stretch >> PP_BLOCK_FILTER_BITS) & ((1 << PP_BLOCK_FILTER_BITS) - 1);
 }
 
 PP_INLINE bool pp_may_be_in_table(uintptr_t address) {

@@ -5,6 +5,8 @@
 #include "paths/capture.h"
 #include "paths/tally.h"
 
+typedef long handler(const struct pp_call *call);
+
 /* An allocator's operator new may call its own malloc, which has then dealt with the block. */
 static __thread uintptr_t last_seen;
 
@@ -92,6 +94,24 @@ PP_INLINE long frees(const struct pp_call *call) {
     return pass_on(call);
 }
 
+/* Whether a call can be passed on unseen: it frees no block that is counted, and gets none that
+   will be. Where one allocation may call another, only its result tells them apart. */
+PP_INLINE bool is_of_no_interest(handler *handle, const struct pp_call *call) {
+    if ((handle == frees || handle == reallocates) && pp_may_be_in_table(call->arguments[0]))
+        return false;
+    if (handle == frees || !is_counting())
+        return true;
+    return !(pp.counting & PP_WORD_MEM) && pp.has_libcs_heap && pp_passes_over(size_of(call));
+}
+
+/* Most calls only jump on, and pay for no frame. */
 #define PP_HEAP_CALL(name, handle, size, count)                                                    \
-    PP_DEFINE_ROW_WRAPPER(name, size, count, handle(&call))
+    __attribute__((noinline)) static long recorded_##name(long a, long b, long c) {                \
+        return handle(                                                                             \
+            &(struct pp_call){pp_real[PP_CALL_##name], {a, b, c}, &PP_CALLER, {size}, {count}});   \
+    }                                                                                              \
+    PP_WRAPPER long __wrap_##name(long a, long b, long c) {                                        \
+        struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c}, NULL, {size}, {count}};         \
+        return is_of_no_interest(handle, &call) ? pass_on(&call) : recorded_##name(a, b, c);       \
+    }
 #include "profplug/wrapped_calls.def"

@@ -10,6 +10,9 @@
 #include "locks/usual.h"
 
 #include <linux/futex.h>
+#include <sys/single_threaded.h>
+
+typedef long handler(const struct pp_call *call);
 
 PP_INLINE enum pp_lock_family family_of(const struct pp_call *call) {
     return call->api == PP_API_C11_MUTEX ? PP_FAMILY_MUTEX : (enum pp_lock_family)call->api;
@@ -90,36 +93,35 @@ static long acquire(const struct pp_call *call, struct pp_node *node, bool is_ti
 
 /* The hot paths hand over in registers, so that they need not keep a pp_call in memory. */
 __attribute__((noinline)) static long lock_in_full(pp_real_function *real, long address,
-                                                   const struct pp_caller *caller,
-                                                   struct pp_node *node, int api, int mode) {
-    return acquire(&(struct pp_call){real, {address}, caller, {api}, {mode}}, node, false);
+                                                   const struct pp_caller *caller, int api,
+                                                   int mode) {
+    struct pp_call call = {real, {address}, caller, {api}, {mode}};
+    if (pp_counts_holds())
+        return acquire(&call, pp_node_of(caller), false);
+    long result = 0;
+    if (!ends_without_wait(&call, &result))
+        return wait_for_lock(&call, prepare_for(&call, pp_node_of(caller)), false);
+    if (pp_took_lock(result, api))
+        push_unrecorded_hold(&call);
+    return result;
 }
 
-__attribute__((noinline)) static long lock_after_wait(pp_real_function *real, long address,
-                                                      struct pp_caller caller, int api, int mode) {
-    struct pp_call call = {real, {address}, &caller, {api}, {mode}};
-    return wait_for_lock(&call, prepare_for(&call, pp_node_of(&caller)), false);
-}
-
-PP_INLINE long lock_and_count(const struct pp_call *call) {
-    struct pp_caller caller = *call->caller;
-    struct pp_node *node = pp_node_of(&caller);
-    if (call->mode == PP_EXCLUSIVE && pp_try_usual_lock(pp_subject_of(call), family_of(call),
-                                                        try_for(call->api, PP_EXCLUSIVE), node))
-        return 0;
-    return lock_in_full(call->real, call->arguments[0], &caller, node, call->api, call->mode);
+/* A function that takes the lock only if that needs no wait. In a process with one thread the real
+   call is such a one for a free mutex, and unlike a try it then needs no atomic operation. */
+PP_INLINE pp_real_function *waitless_way(pp_real_function *real, const pthread_mutex_t *mutex,
+                                         int api, int mode) {
+    bool is_free = api == PP_API_MUTEX && __libc_single_threaded && !mutex->__data.__lock;
+    return is_free ? real : try_for(api, mode);
 }
 
 PP_INLINE long locks(const struct pp_call *call) {
-    if (pp_counts_holds())
-        return lock_and_count(call);
-    long result = 0;
-    if (pp_unlikely(!ends_without_wait(call, &result)))
-        return lock_after_wait(call->real, call->arguments[0], *call->caller, call->api,
-                               call->mode);
-    if (pp_took_lock(result, call->api))
-        push_unrecorded_hold(call);
-    return result;
+    struct pp_caller caller = *call->caller;
+    void *address = pp_subject_of(call);
+    bool is_usual =
+        call->mode == PP_EXCLUSIVE &&
+        pp_try_usual_lock(address, family_of(call),
+                          waitless_way(call->real, address, call->api, call->mode), &caller);
+    return is_usual ? 0 : lock_in_full(call->real, (long)address, &caller, call->api, call->mode);
 }
 
 /* glibc refuses some bad deadlines even when the lock is free, which a try would hide. */
@@ -194,14 +196,11 @@ __attribute__((noinline)) static long unlock_in_full(pp_real_function *real, lon
 
 PP_INLINE long unlocks(const struct pp_call *call) {
     void *address = pp_subject_of(call);
-    bool is_plain = !pp_may_be_awaited(address, family_of(call));
-    if (pp_counts_holds()) {
-        struct pp_lock *lock = is_plain ? pp_usual_unlock_of(address, family_of(call)) : NULL;
-        if (pp_likely(lock))
-            return pp_usual_unlock(lock, call->real, address);
-    } else if (pp_likely(is_plain && pp_pop_newest_unrecorded_hold(address))) {
-        return call->real((long)address);
-    }
+    struct pp_lock *lock = pp_may_be_awaited(address, family_of(call))
+                               ? NULL
+                               : pp_usual_unlock_of(address, family_of(call));
+    if (pp_likely(lock))
+        return pp_usual_unlock(lock, call->real, address);
     return unlock_in_full(call->real, (long)address, *call->caller, family_of(call));
 }
 
@@ -262,17 +261,45 @@ static long takes_semaphore_until(const struct pp_call *call) {
     return pp_take_semaphore(call, true);
 }
 
-/* Seating a thread is kept apart, since the arguments would have to be saved around it. */
+/* While holds are not counted, a lock that nobody waits for needs no path and no record. Returns
+   whether it has been taken, or is ready for the real unlock. */
+PP_INLINE bool is_done_unrecorded(handler *handle, struct pp_call call, uintptr_t return_address) {
+    pthread_mutex_t *mutex = pp_subject_of(&call);
+    if (handle == unlocks)
+        return !pp_may_be_awaited(mutex, family_of(&call)) && pp_pop_newest_unrecorded_hold(mutex);
+    if (handle != locks ||
+        (call.api == PP_API_MUTEX && (mutex->__data.__kind & PP_MUTEX_SPECIAL)) ||
+        (int)waitless_way(call.real, mutex, call.api, call.mode)((long)mutex) != 0)
+        return false;
+    pp_push_unrecorded_hold(
+        (struct pp_unrecorded_hold){mutex, return_address, family_of(&call), call.mode});
+    return true;
+}
+
+/* A wrapper only chooses among three functions and jumps there, so each of them still has the
+   program's call right above it, and none pays for the registers of another. */
 #define PP_LOCK_CALL(name, handle, api, mode)                                                      \
-    __attribute__((noinline, cold)) static long first_##name(long a, long b, long c, long d,       \
-                                                             struct pp_caller caller) {            \
+    __attribute__((noinline)) static long recorded_##name(long a, long b, long c, long d) {        \
         struct pp_call call = {                                                                    \
-            pp_real[PP_CALL_##name], {a, b, c, d}, &caller, {PP_API_##api}, {PP_##mode}};          \
-        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(true);                        \
-        return records ? handle(&call) : pp_pass_on(&call);                                        \
+            pp_real[PP_CALL_##name], {a, b, c, d}, &PP_CALLER, {PP_API_##api}, {PP_##mode}};       \
+        return handle(&call);                                                                      \
     }                                                                                              \
-    PP_DEFINE_ROW_WRAPPER(name, PP_API_##api, PP_##mode,                                           \
-                          pp_likely((pp.tracked & PP_WORD_LOCK) && pp_local.seat)                  \
-                              ? handle(&call)                                                      \
-                              : first_##name(a, b, c, d, *call.caller))
+    __attribute__((noinline, cold)) static long first_##name(long a, long b, long c, long d) {     \
+        bool records = (pp.tracked & PP_WORD_LOCK) && pp_seat_thread(true);                        \
+        return records ? recorded_##name(a, b, c, d) : pp_real[PP_CALL_##name](a, b, c, d);        \
+    }                                                                                              \
+    __attribute__((noinline)) static long unrecorded_##name(long a) {                              \
+        struct pp_call call = {pp_real[PP_CALL_##name], {a}, NULL, {PP_API_##api}, {PP_##mode}};   \
+        if (pp_unlikely(                                                                           \
+                !is_done_unrecorded(handle, call, (uintptr_t)__builtin_return_address(0))))        \
+            return recorded_##name(a, 0, 0, 0);                                                    \
+        return (handler *)(handle) == unlocks ? call.real(a) : 0;                                  \
+    }                                                                                              \
+    PP_WRAPPER long __wrap_##name(long a, long b, long c, long d) {                                \
+        if (pp_unlikely(!(pp.tracked & PP_WORD_LOCK) || !pp_local.seat))                           \
+            return first_##name(a, b, c, d);                                                       \
+        bool is_brief = (handler *)(handle) == locks || (handler *)(handle) == unlocks;            \
+        return is_brief && !pp_counts_holds() ? unrecorded_##name(a)                               \
+                                              : recorded_##name(a, b, c, d);                       \
+    }
 #include "profplug/wrapped_calls.def"

@@ -31,13 +31,14 @@ PP_INLINE bool pp_try_deeper_level(struct pp_lock *lock, struct pp_lock_use *use
 
 /* Returns whether it took the lock, by calling TRY. */
 PP_INLINE bool pp_try_usual_lock(void *address, enum pp_lock_family family, pp_real_function *try,
-                                 struct pp_node *node) {
+                                 const struct pp_caller *caller) {
     struct pp_lock *lock = pp_usual_lock_at(address, family);
     pp_ref lock_class =
         pp_likely(lock && pp_family_of(lock->kind) == family) ? lock->live_class : 0;
     if (pp_unlikely(!lock_class || !pp_only_counts_locks()))
         return false;
-    struct pp_lock_use *use = pp_use_of_class(node, lock_class, PP_EXCLUSIVE);
+    struct pp_lock_use *use =
+        pp_record_of_call(caller, PP_INDEX_LOCK_USE + PP_EXCLUSIVE, lock_class);
     if (pp_unlikely(!use))
         return false;
     if (pp_unlikely(lock->owner))

@@ -1,5 +1,6 @@
 #include "paths/cache.h"
 
+#include "base/recording.h"
 #include "base/text.h"
 
 enum { FIRST_SIZE = 16 << 10, LARGEST_SIZE = 16 << 20, GROWTH = 4, BYTES_PER_BUCKET = 128 };
@@ -47,11 +48,15 @@ void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
     struct pp_cache_search search = pp_search_cache(cache, caller);
     if (search.found || search.words_matched > walk->read_count)
         return;
-    const struct pp_cached_path **bucket = pp_bucket_for(cache, search.keys);
+    struct pp_cached_path **bucket = pp_bucket_for(cache, search.keys);
     struct pp_cached_path *entry = (struct pp_cached_path *)((char *)cache->buckets + cache->used);
     uint32_t word_count = walk->read_count - (uint32_t)search.words_matched;
-    *entry = (struct pp_cached_path){
-        {search.keys[0], search.keys[1]}, *bucket, node, word_count, is_folded};
+    *entry = (struct pp_cached_path){{search.keys[0], search.keys[1]},
+                                     *bucket,
+                                     0,
+                                     pp_ref_to(node),
+                                     (uint16_t)word_count,
+                                     is_folded};
     pp_copy(entry->words, walk->reads + search.words_matched, word_count * sizeof *entry->words);
     cache->used += sizeof *entry + word_count * sizeof *entry->words;
     *bucket = entry;

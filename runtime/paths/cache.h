@@ -16,16 +16,17 @@
 
 struct pp_cached_path {
     uintptr_t keys[2];
-    const struct pp_cached_path *next; /* in its bucket */
-    struct pp_node *node;
-    uint32_t word_count;
+    struct pp_cached_path *next; /* in its bucket */
+    uint64_t last_record;        /* subject:record, as pp_record_of_call last found them */
+    pp_ref node;
+    uint16_t word_count;
     bool is_folded;
     struct pp_stack_word words[];
 };
 
 /* One mapping holds the buckets, and then the entries in the order of their making. */
 struct pp_path_cache {
-    const struct pp_cached_path **buckets;
+    struct pp_cached_path **buckets;
     uint32_t shift;      /* leaves as many of a hash's best bits as a bucket's index has */
     uint32_t generation; /* the pp.generations.code of its entries; a zeroed cache's never is */
     uintptr_t caller_fp; /* where entries look for the frame pointer of the call being looked up */
@@ -34,13 +35,13 @@ struct pp_path_cache {
     uint32_t size, used;
 };
 
-PP_INLINE const struct pp_cached_path **pp_bucket_for(const struct pp_path_cache *cache,
-                                                      const uintptr_t keys[2]) {
+PP_INLINE struct pp_cached_path **pp_bucket_for(const struct pp_path_cache *cache,
+                                                const uintptr_t keys[2]) {
     return &cache->buckets[(keys[0] + (keys[1] << 20)) * 0x9e3779b97f4a7c15 >> cache->shift];
 }
 
 struct pp_cache_search {
-    const struct pp_cached_path *found;
+    struct pp_cached_path *found;
     /* If none was: the keys to file the path under, and how many of its words those vouch for. */
     uintptr_t keys[2];
     size_t words_matched;
@@ -50,7 +51,7 @@ PP_INLINE struct pp_cache_search pp_search_cache(const struct pp_path_cache *cac
                                                  const struct pp_caller *caller) {
     struct pp_cache_search search = {NULL, {caller->pc, caller->sp}, 0};
     for (;;) {
-        const struct pp_cached_path *entry = *pp_bucket_for(cache, search.keys);
+        struct pp_cached_path *entry = *pp_bucket_for(cache, search.keys);
         while (entry && (entry->keys[0] != search.keys[0] || entry->keys[1] != search.keys[1]))
             entry = entry->next;
         if (pp_unlikely(!entry))

@@ -17,6 +17,11 @@ PP_INLINE struct pp_node *pp_node_of(const struct pp_caller *caller) {
     return pp_capture(caller).node;
 }
 
+/* The record that the thread's index has under TAG for that path and SUBJECT, if the cache has the
+   path and there is such a record; else null. One call must always ask with the same TAG. The
+   answer is kept with the path, which spares a busy server a miss in the processor's cache. */
+void *pp_record_of_call(const struct pp_caller *caller, enum pp_index_tag tag, uint32_t subject);
+
 /* The path that a signal interrupted. Only while signals are held. */
 struct pp_node *pp_capture_interrupted(const ucontext_t *context);
 

@@ -68,6 +68,8 @@ static void bind_wrappers(void) {
         words = (words & ~PP_MEM_WORDS) | PP_WORD_USER; /* with no word, nothing is bound */
     }
     pp_bind_wrappers(words);
+    pp.has_libcs_heap = pp_is_libcs_own(PP_CALL_malloc) && pp_is_libcs_own(PP_CALL_calloc) &&
+                        pp_is_libcs_own(PP_CALL_realloc);
 }
 
 /* Leaves a recording that says only why it is empty. */
