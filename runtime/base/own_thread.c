@@ -14,6 +14,19 @@ void pp_wake_own_thread(void) {
         pp_syscall(SYS_futex, bell, FUTEX_WAKE, INT32_MAX);
 }
 
+void pp_rest_own_thread(uint64_t ns) {
+    enum { MOST_TRIES = 2000 };
+    struct timespec moment = {0, 20000};
+    pp_publish(&pp_own_thread.rest_until_ns, ns ? pp_monotonic_ns() + ns : 0);
+    for (int tries = 0;
+         tries < MOST_TRIES && pp_service_tid() &&
+         pp_load(&pp_own_thread.is_resting) != (pp_load(&pp_own_thread.rest_until_ns) != 0);
+         tries++) {
+        pp_wake_own_thread();
+        pp_syscall(SYS_nanosleep, &moment, NULL);
+    }
+}
+
 uint64_t pp_program_cpu_ns(void) {
     uint64_t process_ns = pp_process_cpu_ns();
     int32_t tid = pp_service_tid();

@@ -8,6 +8,8 @@ extern struct pp_own_thread {
     int32_t tid;             /* 0 while there is none */
     uint64_t earlier_cpu_ns; /* of those that have ended */
     uint32_t *bell;          /* the futex that it sleeps on, or null */
+    uint64_t rest_until_ns;  /* it does nothing unasked until then */
+    bool is_resting;
 } pp_own_thread;
 
 PP_INLINE int32_t pp_service_tid(void) {
@@ -16,6 +18,9 @@ PP_INLINE int32_t pp_service_tid(void) {
 
 /* Has it look for work now. */
 void pp_wake_own_thread(void);
+
+/* Has it rest for NS, or with 0 go on. Returns once it does, or after a moment if it is held up. */
+void pp_rest_own_thread(uint64_t ns);
 
 /* The CPU time that the process has used in all other threads. */
 uint64_t pp_program_cpu_ns(void);

@@ -236,10 +236,15 @@ static void set_own_timer(uint64_t first_ns) {
 void pp_postpone_samples(void) {
     is_postponed = true;
     set_own_timer(LONGEST_POSTPONEMENT_NS);
+    if (!pp_local.suspensions)
+        pp_rest_own_thread(LONGEST_POSTPONEMENT_NS);
 }
 
 void pp_resume_samples(void) {
-    if (is_postponed)
-        set_own_timer(FIRST_SAMPLE_NS);
+    if (!is_postponed)
+        return;
     is_postponed = false;
+    set_own_timer(FIRST_SAMPLE_NS);
+    if (!pp_local.suspensions)
+        pp_rest_own_thread(0);
 }

@@ -20,7 +20,8 @@ void pp_adopt_sampling_rate(void);
 /* Charges all the time that no sample has, so that the totals are the kernel's. */
 void pp_settle_samples(void);
 
-/* Between these the calling thread takes no sample. They do not nest. */
+/* Between these the calling thread takes no sample, and the runtime's own thread rests. They do not
+   nest. */
 void pp_postpone_samples(void);
 void pp_resume_samples(void);
 

@@ -24,7 +24,7 @@
 enum {
     STACK_SIZE = 128 << 10,
     LARGEST_STACK_SIZE = 1 << 30,
-    LONGEST_SLEEP_NS = 999000000,
+    NS_PER_SECOND = 1000000000,
     THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SYSVSEM | CLONE_SIGHAND |
                    CLONE_THREAD | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
 };
@@ -68,6 +68,17 @@ static uint64_t sooner(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
+/* Returns how long to sleep. */
+static struct timespec do_due_work(void) {
+    uint64_t now_ns = pp_monotonic_ns();
+    uint64_t rest_until_ns = pp_load(&pp_own_thread.rest_until_ns);
+    pp_publish(&pp_own_thread.is_resting, now_ns < rest_until_ns);
+    if (now_ns < rest_until_ns)
+        return (struct timespec){(time_t)((rest_until_ns - now_ns) / NS_PER_SECOND + 1), 0};
+    uint64_t sleep_ns = sooner(pp_dump_if_due(), pp_observe_if_due());
+    return (struct timespec){0, (long)sooner(sleep_ns, NS_PER_SECOND - 1)};
+}
+
 static void *serve(void *unused) {
     pp_suspend_thread();
     pp_syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE);
@@ -79,8 +90,7 @@ static void *serve(void *unused) {
         uint32_t mailbox_state = pp_answer_mailbox();
         uint32_t *bell = pp_mailbox_bell() ? pp_mailbox_bell() : &service.must_end;
         pp_publish(&pp_own_thread.bell, bell);
-        uint64_t sleep_ns = sooner(pp_dump_if_due(), pp_observe_if_due());
-        struct timespec sleep = {0, (long)sooner(sleep_ns, LONGEST_SLEEP_NS)};
+        struct timespec sleep = do_due_work();
         pp_syscall(SYS_futex, bell, FUTEX_WAIT, pp_mailbox_bell() ? mailbox_state : false, &sleep);
     }
     pp_own_thread.earlier_cpu_ns += pp_thread_cpu_ns(0, PP_RUN_TIME);

@@ -25,7 +25,8 @@ Test(pprof, reads_the_reports_totals_with_units_lines_and_inline_frames) {
     char *raw = pprof("-raw shop.pb.gz");
     for (size_t i = 0; i < BUILT_IN_COUNTERS; i++) {
         const char *name = counters->u.object.keys[i];
-        bool is_time = strstr("LOCK_WAIT LOCK_HOLD LOCK_BLAME CALL_TIME CPU_SYSTEM", name);
+        bool is_time =
+            strstr("LOCK_WAIT LOCK_HOLD LOCK_BLAME CALL_TIME CPU_SYSTEM WALL_TIME", name);
         const char *unit = is_time ? "nanoseconds" : strstr(name, "MEM_") ? "bytes" : "count";
         expect_contains(raw, formatted("%s/%s", name, unit));
         if (i != COUNTER_MEM_MAX) /* pprof can only add */

@@ -95,7 +95,7 @@ Test(loading, the_runtime_needs_only_libc_and_none_of_its_unsafe_parts) {
         " __pthread_unwind_next __register_atfork __sigsetjmp _dl_find_object dirfd"
         " dl_iterate_phdr environ fileno_unlocked getauxval getenv on_exit program_invocation_name"
         " program_invocation_short_name pthread_key_create pthread_self pthread_setspecific"
-        " secure_getenv strerrordesc_np"
+        " secure_getenv sem_getvalue strerrordesc_np"
         " pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate"
         " pthread_attr_setstacksize pthread_attr_getstacksize makecontext ";
     const char *runtime = "$BUILD/lib/libprofplug.so.0";

@@ -34,31 +34,33 @@ static const char *recorded_counters(void) {
 }
 
 Test(words, each_word_records_its_counters) {
-    static const char *const meanings[][2] = {{"fd", FD},
-                                              {"fd:all", FD},
-                                              {"fd:used", "FD_USED "},
-                                              {"fd:live", "FD_LIVE "},
-                                              {"lock", LOCK},
-                                              {"mutex", LOCK},
-                                              {"calls", "CALL_COUNT "},
-                                              {"time", "CALL_COUNT CALL_TIME "},
-                                              {"cpu:hz=100", CPU},
-                                              {"perf", CPU},
-                                              {"mem", MEM},
-                                              {"mem:sample", MEM},
-                                              {"mem:sample=64K", MEM},
-                                              {"lock:contended", CONTENDED},
-                                              {"lock:contended,lock", LOCK},
-                                              {"light", FD CONTENDED CPU MEM},
-                                              {"calls:fn=ma?n", "CALL_COUNT "},
-                                              {"time:fn=main:fn=a::b", "CALL_COUNT CALL_TIME "},
-                                              {"on", FD LOCK CPU},
-                                              {"1", FD LOCK CPU},
-                                              {"all", FD LOCK "CALL_COUNT CALL_TIME " CPU MEM},
-                                              {"fd:used,fd:live", FD},
-                                              {" fd,, lock\t", FD LOCK},
-                                              {"lock fd\r\n", FD LOCK},
-                                              {"fd,trace:stop:size=1M:nocalls", FD}};
+    static const char *const meanings[][2] = {
+        {"fd", FD},
+        {"fd:all", FD},
+        {"fd:used", "FD_USED "},
+        {"fd:live", "FD_LIVE "},
+        {"lock", LOCK},
+        {"mutex", LOCK},
+        {"calls", "CALL_COUNT "},
+        {"time", "CALL_COUNT CALL_TIME "},
+        {"cpu:hz=100", CPU},
+        {"perf", CPU},
+        {"mem", MEM},
+        {"mem:sample", MEM},
+        {"mem:sample=64K", MEM},
+        {"lock:contended", CONTENDED},
+        {"lock:contended,lock", LOCK},
+        {"light", FD CONTENDED CPU MEM},
+        {"calls:fn=ma?n", "CALL_COUNT "},
+        {"time:fn=main:fn=a::b", "CALL_COUNT CALL_TIME "},
+        {"on", FD LOCK CPU},
+        {"1", FD LOCK CPU},
+        {"all", FD LOCK "CALL_COUNT CALL_TIME " CPU MEM "WALL_TIME "},
+        {"wall", CONTENDED CPU "WALL_TIME "},
+        {"fd:used,fd:live", FD},
+        {" fd,, lock\t", FD LOCK},
+        {"lock fd\r\n", FD LOCK},
+        {"fd,trace:stop:size=1M:nocalls", FD}};
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {
         expect_text(run_with(formatted("quiet,%s", meanings[i][0])).err, "");
         expect_text(formatted("%s: %s", meanings[i][0], recorded_counters()),
@@ -91,7 +93,7 @@ Test(words, an_unknown_word_is_answered_with_the_nearest) {
 }
 
 Test(words, slips_that_cost_the_recording_or_its_name_are_explained) {
-    expect_contains(run_with("heap").err, "mem and trace\nprofplug: not recording");
+    expect_contains(run_with("heap").err, "slow and trace\nprofplug: not recording");
     expect_contains(run_with("fd,quiet,out=my file.prof").err, "write out=\"PATH\"");
     expect_lacks(run_with("fd,quiet,out=my.prof,lokc").err, "PATH");
 }

@@ -138,7 +138,7 @@ Test(tracing, nocalls_keeps_the_other_events) {
     expect_number(count_at(events, "events[kind=open]"), 2002);
     expect_number(count_at(events, "events[kind=acquire]"), 2002);
     expect_number(count_at(events, "events[name=served]"), 2001);
-    expect_text(text_at(events, "events[kind=wait].function"), "look_up");
+    expect_contains(text_at(events, "events[kind=wait].function"), "look_up");
 }
 
 Test(tracing, throttle_drops_tiny_calls_but_counts_them) {

@@ -13,7 +13,13 @@ enum { DEFAULT_CALLS = 3, MOST_CALLS = 1000 };
 static error_t parse_pattern(int key, char *argument, struct argp_state *state) {
     const char **pattern = state->input;
     bool is_last = state->next == state->argc;
-    if (key != ARGP_KEY_ARG || *pattern || state->arg_num || is_last || is_recording(argument))
+    if (key != ARGP_KEY_ARG || *pattern || state->arg_num || is_last)
+        return ARGP_ERR_UNKNOWN;
+    if (is_recording(argument) && !is_recording(state->argv[state->next]) &&
+        state->argv[state->next][0] != '-')
+        fail("name the function first, as in `profplug slowest %s %s`",
+             text_for_shell(state->argv[state->next]), text_for_shell(argument));
+    if (is_recording(argument))
         return ARGP_ERR_UNKNOWN;
     *pattern = argument;
     return 0;
