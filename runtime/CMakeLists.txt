@@ -15,7 +15,8 @@ set(sources
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/targets.c
   heap/blocks.c heap/calls.c heap/sampling.c
-  locks/calls.c locks/conditions.c locks/handover.c locks/held.c locks/misuse.c locks/naming.c
+  locks/calls.c locks/conditions.c locks/cycles.c
+  locks/handover.c locks/held.c locks/misuse.c locks/naming.c
   locks/order.c locks/semaphores.c locks/table.c locks/thread_waits.c locks/unrecorded.c
   locks/waiting.c
   paths/cache.c paths/counters.c paths/problems.c paths/sites.c paths/tally.c paths/thread.c

@@ -84,7 +84,7 @@ add_library(profplug_tool_parts STATIC
   analysis/gaps.c
   analysis/growth.c
   analysis/hangs.c
-  analysis/leaks.c
+  analysis/leaks.c analysis/lock_orders.c
   analysis/naming.c
   analysis/places.c
   analysis/suppressions.c

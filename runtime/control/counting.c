@@ -129,7 +129,7 @@ static void zero_record(void *record) {
         ((struct pp_slow_call *)record)->ended = 0;
         break;
     case PP_PROBLEM: /* a cycle is found only once, and its edges remain */
-        problem->count = problem->kind == PP_LOCK_ORDER ? problem->count : 0;
+        problem->count = pp_is_cycle(problem->kind) ? problem->count : 0;
         break;
     default:
         zero_lock_record(record, type);

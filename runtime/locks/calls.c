@@ -213,8 +213,13 @@ static long initializes(const struct pp_call *call) {
     if (!pp_counts_holds())
         return result;
     struct pp_place place = pp_place_of(call->caller);
-    if (pp_place_names_lock(place))
-        pp_add_lock(pp_subject_of(call), family_of(call), place);
+    struct pp_lock *lock = pp_place_names_lock(place)
+                               ? pp_add_lock(pp_subject_of(call), family_of(call), place)
+                               : NULL;
+    if (lock)
+        lock->maker = pp_local.tid;
+    else
+        pp_note_maker(pp_subject_of(call), family_of(call));
     return result;
 }
 

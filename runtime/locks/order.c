@@ -1,150 +1,58 @@
+/* Turns each nesting of locks into edges: between the locks, and between their classes. */
 #include "locks/order.h"
 
 #include "base/message.h"
+#include "base/text.h"
+#include "locks/cycles.h"
 #include "locks/held.h"
-#include "paths/problems.h"
 
 enum {
     MOST_EDGES = 2 << 20,
     /* With more held, the earlier ones still reach the new lock by way of these. */
     MOST_HELD_CONSIDERED = 16,
     FIRST_SWEEP = 4096,
-    /* Searches hold the program up, so they have a budget of steps that each new edge adds to. */
-    STEPS_PER_EDGE = 256,
-    MOST_STEPS_OWED = 1 << 25,
+    CLASS_KEYS = 4, /* the tags of keys below this are the locks' own */
 };
 
-/* `to` was taken while `from` was held. The edge stands only while both keep those lives. */
-struct edge {
-    struct edge *next;
-    uint64_t key;
-    struct pp_lock *from, *to;
-    uint32_t from_life, to_life;
-    pp_ref node, holder;
-    bool held_shared, taken_shared;
+_Static_assert(sizeof(struct pp_edge) <= 2 * PP_UNIT, "there may be millions of edges");
 
-    /* For the search. */
-    uint32_t visited_in;
-    struct edge *reached_by, *next_queued;
-};
+static PP_PER_RECORDING struct pp_map edges, class_vertices;
+static PP_PER_RECORDING struct pp_edge *spare_edges;
+static PP_PER_RECORDING uint32_t edge_count, next_sweep;
 
-static PP_PER_RECORDING struct pp_map edges;
-static PP_PER_RECORDING struct edge *spare_edges;
-static PP_PER_RECORDING uint32_t edge_count, next_sweep, search_number, steps_owed;
-
-static bool stands(const struct edge *edge) {
-    return edge->from_life == edge->from->life && edge->to_life == edge->to->life;
+PP_INLINE const struct pp_held *end_of_held(void) {
+    return pp_local.held->entries + pp_local.held->count;
 }
 
-/* A reader does not wait for a reader. */
-static bool can_block(const struct edge *taking, const struct edge *holding) {
-    return !(taking->taken_shared && holding->held_shared);
+PP_INLINE const struct pp_held *first_considered(void) {
+    uint32_t count = pp_local.held->count;
+    return end_of_held() - (count < MOST_HELD_CONSIDERED ? count : MOST_HELD_CONSIDERED);
 }
 
-/* The first edge at or after LINK that still stands; the others leave the list. */
-static struct edge *next_standing(struct edge **link) {
-    while (*link && !stands(*link))
-        *link = (*link)->next;
-    steps_owed++;
-    return *link;
+PP_INLINE struct pp_lock *lock_of(const struct pp_held *held) {
+    return pp_at(held->lock);
 }
 
-static struct edge *first_follower(const struct edge *edge) {
-    return next_standing((struct edge **)&edge->to->edges);
-}
+/* ---- The store of edges ---- */
 
-static struct edge *queue_after(struct edge *last, struct edge *edge) {
-    edge->next_queued = NULL;
-    return last->next_queued = edge;
-}
-
-/* No edge leads to a lock of lower rank, so the locks of a cycle all have the same. This lifts what
-   FIRST leads to above FIRST's own start, which therefore rises too only if it is on a cycle. Ranks
-   soon match the program's order, and then a new edge needs no search. */
-static bool lift_followers(struct edge *first) {
-    uint32_t rank = first->from->rank + 1;
-    if (first->to->rank >= rank)
-        return false;
-    first->to->rank = rank;
-    first->next_queued = NULL;
-    struct edge *last = first;
-    for (struct edge *edge = first; edge && steps_owed < MOST_STEPS_OWED;
-         edge = edge->next_queued) {
-        for (struct edge *next = first_follower(edge); next; next = next_standing(&next->next)) {
-            if (next->to->rank < rank) {
-                next->to->rank = rank;
-                last = queue_after(last, next);
-            }
-        }
-    }
-    return first->from->rank == rank;
-}
-
-/* The last edge of a shortest cycle that starts with FIRST, or null. */
-static struct edge *find_cycle(struct edge *first) {
-    first->visited_in = ++search_number;
-    first->reached_by = first->next_queued = NULL;
-    struct edge *last = first;
-    for (struct edge *edge = first; edge && steps_owed < MOST_STEPS_OWED;
-         edge = edge->next_queued) {
-        for (struct edge *next = first_follower(edge); next; next = next_standing(&next->next)) {
-            if (next->visited_in == search_number || next->to->rank != first->to->rank ||
-                !can_block(edge, next))
-                continue;
-            next->visited_in = search_number;
-            next->reached_by = edge;
-            if (next->to == first->from && can_block(next, first))
-                return next;
-            last = queue_after(last, next);
-        }
-    }
-    return NULL;
-}
-
-static void report_cycle(const struct edge *last) {
-    uint32_t count = 0;
-    for (const struct edge *edge = last; edge; edge = edge->reached_by)
-        count++;
-    struct pp_step *steps = pp_map_pages(count * sizeof *steps);
-    if (!steps) {
-        pp_lose(PP_LOSS_PROBLEMS, 1);
-        return;
-    }
-    struct pp_step *step = steps + count;
-    for (const struct edge *edge = last; edge; edge = edge->reached_by)
-        *--step = (struct pp_step){edge->to->name, edge->node, edge->holder};
-    pp_report_problem(PP_LOCK_ORDER, -1, steps, count);
-    pp_unmap_pages(steps, count * sizeof *steps);
-}
-
-static void check_for_cycle(struct edge *edge) {
-    steps_owed = steps_owed > STEPS_PER_EDGE ? steps_owed - STEPS_PER_EDGE : 0;
-    const struct edge *last = lift_followers(edge) ? find_cycle(edge) : NULL;
-    if (last)
-        report_cycle(last);
-    else if (steps_owed >= MOST_STEPS_OWED)
-        pp_lose(PP_LOSS_LOCK_ORDER, 1);
-    steps_owed = steps_owed < MOST_STEPS_OWED ? steps_owed : MOST_STEPS_OWED;
-}
-
-static void list_edge(struct edge *edge) {
+static void list_edge(struct pp_edge *edge) {
     pp_map_put(&edges, edge->key, edge);
-    edge->next = edge->from->edges;
-    edge->from->edges = edge;
+    edge->next = edge->from.vertex->edges;
+    edge->from.vertex->edges = edge;
 }
 
 /* Short-lived locks keep forming new pairs, so the edges that have fallen are used again. */
 static void sweep_edges(void) {
-    struct edge *all = NULL;
+    struct pp_edge *all = NULL;
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&edges, entry));) {
-        struct edge *edge = entry->value;
-        edge->from->edges = NULL;
+        struct pp_edge *edge = entry->value;
+        edge->from.vertex->edges = NULL;
         edge->next_queued = all;
         all = edge;
     }
     pp_map_clear(&edges);
-    for (struct edge *edge = all; edge; edge = edge->next_queued) {
-        if (stands(edge)) {
+    for (struct pp_edge *edge = all; edge; edge = edge->next_queued) {
+        if (pp_edge_stands(edge)) {
             list_edge(edge);
         } else {
             edge->next = spare_edges;
@@ -155,12 +63,12 @@ static void sweep_edges(void) {
     next_sweep = 2 * edge_count;
 }
 
-static struct edge *make_edge(void) {
+static struct pp_edge *make_edge(void) {
     if (!spare_edges && edge_count >= FIRST_SWEEP && edge_count >= next_sweep)
         sweep_edges();
     if (edge_count == MOST_EDGES || !pp_map_reserve(&edges))
         return NULL;
-    struct edge *edge = spare_edges ? spare_edges : pp_allocate(sizeof *edge);
+    struct pp_edge *edge = spare_edges ? spare_edges : pp_allocate(sizeof *edge);
     spare_edges = spare_edges ? spare_edges->next : NULL;
     static PP_PER_RECORDING bool has_complained;
     if (edge && ++edge_count == MOST_EDGES && !has_complained) {
@@ -172,63 +80,207 @@ static struct edge *make_edge(void) {
 }
 
 /* Both lives are in the key, so finding it is enough to know that the edge stands. */
-PP_INLINE uint64_t key_of(const struct pp_held *held, const struct pp_lock *to,
-                          enum pp_lock_mode mode) {
-    uint64_t lives = (uint64_t)((const struct pp_lock *)pp_at(held->lock))->life << 32 | to->life;
-    return pp_key(2 * held->mode + mode, held->lock, pp_ref_to(to)) + lives * 0xbf58476d1ce4e5b9;
+PP_INLINE uint64_t key_of(unsigned tag, pp_ref from, uint32_t from_life, pp_ref to,
+                          uint32_t to_life) {
+    return pp_key(tag, from, to) + ((uint64_t)from_life << 32 | to_life) * 0xbf58476d1ce4e5b9;
 }
 
-static void add_edge(const struct pp_held *held, struct pp_lock *to,
-                     const struct pp_lock_use *use) {
-    uint64_t key = key_of(held, to, use->mode);
-    if (pp_map_get(&edges, key))
-        return;
-    struct edge *edge = make_edge();
-    if (!edge) {
-        pp_lose(PP_LOSS_LOCK_ORDER, 1);
-        return;
+/* ---- Circumstances ---- */
+
+/* Whether a lock that has been taken TIMES may still be known to the calling thread alone. */
+PP_INLINE bool is_first_locking(const struct pp_lock *lock, uint64_t times) {
+    return pp_unlikely(lock->totals.locked == times) &&
+           (!lock->maker || lock->maker == pp_local.tid) &&
+           !(lock->flags & PP_LOCK_PROCESS_SHARED) &&
+           !((const struct pp_lock_class *)pp_at(lock->name.lock_class))->is_static;
+}
+
+/* Without the plugin, locks that one line first uses have a class for each of its callers. They are
+   taken for one here, and the reader, which knows whose line that is, has the last word. */
+static pp_ref family_of(const struct pp_lock *lock) {
+    const struct pp_lock_class *lock_class = pp_at(lock->name.lock_class);
+    if (lock_class->name || lock_class->is_static || !lock_class->first_use)
+        return lock->name.lock_class;
+    pp_ref site = ((const struct pp_node *)pp_at(lock_class->first_use))->site;
+    bool is_foreign = site && !((const struct pp_site *)pp_at(site))->definition.function;
+    return is_foreign ? site : lock->name.lock_class;
+}
+
+static uint32_t guard_of(const struct pp_held *held, bool by_class) {
+    return 2 * (by_class ? family_of(lock_of(held)) : held->lock) + (held->mode == PP_SHARED);
+}
+
+/* Past MOST_HELD_CONSIDERED one nesting is a chain of edges, which must not exclude each other. */
+static bool has_guards(void) {
+    return pp_local.held->count <= MOST_HELD_CONSIDERED;
+}
+
+static void list_guards(struct pp_edge *edge, const struct pp_held *from) {
+    struct pp_circumstances *own = &edge->circumstances;
+    for (const struct pp_held *held = first_considered();
+         has_guards() && held < end_of_held() && own->guard_count < PP_MOST_GUARDS; held++)
+        if (held != from && !pp_is_void(held))
+            own->guards[own->guard_count++] = guard_of(held, edge->joins_classes);
+}
+
+/* As much of GUARD as the thread holds now: all of it, only a read lock, or 0. */
+static uint32_t held_part_of(uint32_t guard, bool by_class) {
+    for (const struct pp_held *held = first_considered(); has_guards() && held < end_of_held();
+         held++)
+        if (guard_of(held, by_class) / 2 == guard / 2 && !pp_is_void(held))
+            return guard | guard_of(held, by_class);
+    return 0;
+}
+
+/* Whether the present nesting leaves EDGE's circumstances as they are. A first locking proves
+   nothing about an order that has been taken otherwise. */
+PP_INLINE bool is_covered(const struct pp_edge *edge, bool is_first) {
+    const struct pp_circumstances *known = &edge->circumstances;
+    if (is_first != known->is_first_locking)
+        return is_first;
+    for (size_t i = 0; i < known->guard_count; i++)
+        if (held_part_of(known->guards[i], edge->joins_classes) != known->guards[i])
+            return false;
+    return known->tid == pp_local.tid || known->tid == PP_SEVERAL_THREADS;
+}
+
+/* Keeps of EDGE's circumstances what is also true of LATEST. */
+static void weaken(struct pp_edge *edge, const struct pp_edge *latest) {
+    struct pp_circumstances both = latest->circumstances;
+    const struct pp_circumstances *known = &edge->circumstances;
+    if (known->is_first_locking == both.is_first_locking) {
+        both.tid = both.tid == known->tid ? both.tid : PP_SEVERAL_THREADS;
+        both.guard_count = 0;
+        for (size_t i = 0; i < known->guard_count; i++) {
+            uint32_t part = held_part_of(known->guards[i], edge->joins_classes);
+            if (part)
+                both.guards[both.guard_count++] = part;
+        }
     }
-    struct pp_lock *from = pp_at(held->lock);
-    *edge = (struct edge){.key = key,
-                          .from = from,
-                          .to = to,
-                          .from_life = from->life,
-                          .to_life = to->life,
-                          .node = use->node,
-                          .holder = ((const struct pp_lock_use *)pp_at(held->use))->node,
-                          .held_shared = held->mode == PP_SHARED,
-                          .taken_shared = use->mode == PP_SHARED};
-    list_edge(edge);
-    check_for_cycle(edge);
+    edge->circumstances = both;
+    edge->node = latest->node;
+    edge->holder = latest->holder;
 }
 
-PP_INLINE const struct pp_held *end_of_held(void) {
-    return pp_local.held->entries + pp_local.held->count;
+/* ---- New edges ---- */
+
+/* Adds DRAFT to the graph, or to what is known of its like. False if there is no room. */
+static bool merge_edge(struct pp_edge *draft, const struct pp_held *from, pp_ref from_name,
+                       pp_ref to_name) {
+    draft->from_life = draft->from.lock->life;
+    draft->to_life = draft->to.lock->life;
+    draft->key =
+        key_of(CLASS_KEYS * draft->joins_classes + 2 * draft->held_shared + draft->taken_shared,
+               from_name, draft->from_life, to_name, draft->to_life);
+    struct pp_edge *edge = pp_map_get(&edges, draft->key);
+    if (edge && is_covered(edge, draft->circumstances.is_first_locking))
+        return true;
+    list_guards(draft, from);
+    if (edge) {
+        weaken(edge, draft);
+    } else if ((edge = make_edge())) {
+        pp_copy(edge, draft, sizeof *edge);
+        list_edge(edge);
+    } else {
+        return false;
+    }
+    pp_check_for_cycle(edge);
+    return true;
 }
 
-PP_INLINE const struct pp_held *first_considered(void) {
-    uint32_t count = pp_local.held->count;
-    return end_of_held() - (count < MOST_HELD_CONSIDERED ? count : MOST_HELD_CONSIDERED);
+static bool is_one_variable(const struct pp_lock_class *lock_class) {
+    const char *name =
+        lock_class->name ? ((const struct pp_string *)pp_at(lock_class->name))->text : "";
+    while (*name && *name != '[')
+        name++;
+    return lock_class->is_static && !*name;
 }
 
-__attribute__((noinline)) static void add_new_edges(struct pp_lock *lock,
-                                                    const struct pp_lock_use *use) {
+/* A class outlives its locks, but a variable that is destroyed takes its class's edges with it. */
+static struct pp_edge_end class_end_of(const struct pp_lock *lock) {
+    pp_ref lock_class = lock->name.lock_class, family = family_of(lock);
+    struct pp_lock *vertex = pp_map_get(&class_vertices, family);
+    if (!vertex && pp_map_reserve(&class_vertices) && (vertex = pp_allocate(sizeof *vertex)))
+        pp_map_put(&class_vertices, family, vertex);
+    return (struct pp_edge_end){vertex, is_one_variable(pp_at(lock_class)) ? lock : vertex};
+}
+
+__attribute__((noinline)) static void add_edges(const struct pp_held *held, struct pp_lock *to,
+                                                const struct pp_lock_use *use, bool is_first) {
+    struct pp_lock *from = lock_of(held);
+    struct pp_edge draft = {.circumstances = {pp_local.tid, is_first},
+                            .from = {from, from},
+                            .to = {to, to},
+                            .node = use->node,
+                            .holder = ((const struct pp_lock_use *)pp_at(held->use))->node,
+                            .held_shared = held->mode == PP_SHARED,
+                            .taken_shared = use->mode == PP_SHARED};
+    pp_enter_critical();
+    bool has_room = merge_edge(&draft, held, held->lock, pp_ref_to(to));
+    if (has_room && family_of(from) != family_of(to)) {
+        draft.circumstances = (struct pp_circumstances){.tid = pp_local.tid};
+        draft.from = class_end_of(from);
+        draft.to = class_end_of(to);
+        draft.joins_classes = true;
+        draft.from_class = from->name.lock_class;
+        draft.to_class = to->name.lock_class;
+        has_room = draft.from.vertex && draft.to.vertex &&
+                   merge_edge(&draft, held, draft.from_class, draft.to_class);
+    }
+    pp_leave_critical();
+    pp_lose(PP_LOSS_LOCK_ORDER, !has_room);
+}
+
+/* ---- Known nestings ---- */
+
+PP_INLINE uint64_t *place_of_nesting(uint64_t nesting) {
+    return &pp_local.seat->known_nestings[nesting >> (64 - PP_NESTING_BITS)];
+}
+
+PP_INLINE const struct pp_edge *edge_between(const struct pp_held *held, const struct pp_lock *to,
+                                             enum pp_lock_mode mode) {
+    return pp_map_get(&edges, key_of(2 * held->mode + mode, held->lock, lock_of(held)->life,
+                                     pp_ref_to(to), to->life));
+}
+
+__attribute__((noinline)) static void add_nesting(struct pp_lock *lock,
+                                                  const struct pp_lock_use *use) {
     pp_drop_void_held();
     if (!(pp.counting & PP_WORD_LOCK) || pp_find_held(lock)) /* a second hold waits for no other */
         return;
-    for (const struct pp_held *entry = first_considered(); entry < end_of_held(); entry++) {
-        if (pp_map_get(&edges, key_of(entry, lock, use->mode)) || pp_is_void(entry))
-            continue;
-        pp_enter_critical();
-        add_edge(entry, lock, use);
-        pp_leave_critical();
+    for (const struct pp_held *held = first_considered(); held < end_of_held(); held++) {
+        bool is_first = is_first_locking(lock, 0) || is_first_locking(lock_of(held), held->levels);
+        const struct pp_edge *edge = edge_between(held, lock, use->mode);
+        if (!pp_is_void(held) && !(edge && is_covered(edge, is_first)))
+            add_edges(held, lock, use, is_first);
     }
 }
 
+/* A nesting is remembered once all its edges are known, and it can tell nothing new. */
+__attribute__((noinline)) static void check_edges(struct pp_lock *lock,
+                                                  const struct pp_lock_use *use, uint64_t nesting) {
+    for (const struct pp_held *held = first_considered(); held < end_of_held(); held++) {
+        const struct pp_edge *edge = edge_between(held, lock, use->mode);
+        if (pp_unlikely(!edge || !is_covered(edge, false))) {
+            add_nesting(lock, use);
+            return;
+        }
+    }
+    *place_of_nesting(nesting) = nesting;
+}
+
+PP_INLINE uint64_t mix_in(uint64_t hash, pp_ref lock, uint32_t life, uint32_t mode) {
+    uint64_t word = (uint64_t)life << 32 | (2 * lock + mode);
+    return ((hash << 32 | hash >> 32) ^ word) * 0x9e3779b97f4a7c15;
+}
+
+/* As lockdep does, this looks the whole nesting up at once: the thread, what it holds, and LOCK. */
 void pp_check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
-    const struct pp_held *entry = first_considered();
-    while (entry < end_of_held() && pp_map_get(&edges, key_of(entry, lock, use->mode)))
-        entry++;
-    if (entry < end_of_held())
-        add_new_edges(lock, use);
+    uint64_t nesting = (uint32_t)pp_local.tid * 0xbf58476d1ce4e5b9;
+    nesting = mix_in(nesting, pp_ref_to(lock), lock->life, use->mode);
+    const struct pp_held *end = end_of_held();
+    for (const struct pp_held *held = first_considered(); held < end; held++)
+        nesting = mix_in(nesting, held->lock, lock_of(held)->life, held->mode);
+    if (pp_unlikely(*place_of_nesting(nesting) != nesting))
+        check_edges(lock, use, nesting);
 }

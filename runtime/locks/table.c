@@ -6,6 +6,9 @@
 enum { MOST_LOCKS = 2 << 20 };
 enum { SEMAPHORE_SHARING = 2 }; /* the int of a sem_t that is 0 unless processes share it */
 
+/* In place of a seal: the lock has no record yet, and the rest of its mark is its maker's tid. */
+enum { MADE_SEAL = 1 << 30 };
+
 static PP_PER_RECORDING struct pp_map locks;
 static PP_PER_RECORDING uint32_t lock_count;
 
@@ -83,7 +86,7 @@ struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
         return has_same_type(lock, address, family) ? lock : NULL;
     /* The seal need not fit: a process that shares the memory may have left its own mark. */
     uint64_t mark = pp_load(pp_mark_of(address, family));
-    return mark && !is_copied_mark(mark, lock) ? lock : NULL;
+    return mark && mark >> 32 != MADE_SEAL && !is_copied_mark(mark, lock) ? lock : NULL;
 }
 
 static pp_ticks longer(pp_ticks a, pp_ticks b) {
@@ -123,6 +126,18 @@ void pp_end_lock_at(void *address) {
         end_life(lock);
 }
 
+void pp_note_maker(void *address, enum pp_lock_family family) {
+    struct pp_lock made;
+    read_type(&made, address, family);
+    if (is_marked(&made))
+        pp_publish(pp_mark_of(address, family), (uint64_t)MADE_SEAL << 32 | (uint32_t)pp_local.tid);
+}
+
+static int32_t maker_of(const struct pp_lock *lock, void *address) {
+    uint64_t mark = is_marked(lock) ? pp_load(pp_mark_of(address, pp_family_of(lock->kind))) : 0;
+    return mark >> 32 == MADE_SEAL ? (int32_t)mark : 0;
+}
+
 static struct pp_lock *make_record(void *address) {
     struct pp_lock *lock =
         lock_count < MOST_LOCKS && pp_map_reserve(&locks) ? pp_begin_record(sizeof *lock) : NULL;
@@ -152,6 +167,7 @@ static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) 
     lock->kind = fresh->kind;
     lock->flags = fresh->flags;
     lock->is_unexamined = fresh->is_unexamined;
+    lock->maker = lock->is_unexamined ? 0 : maker_of(lock, address);
     if (!lock->is_unexamined)
         set_mark(lock, address);
     pp_publish(&lock->live_class, lock->name.lock_class);

@@ -95,6 +95,9 @@ struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_
 /* Whatever is next seen at ADDRESS is another lock. The order edges of any there now go with it. */
 void pp_end_lock_at(void *address);
 
+/* The calling thread has just initialised a lock, whose record is to wait for its first use. */
+void pp_note_maker(void *address, enum pp_lock_family family);
+
 struct pp_lock_use *pp_add_use(struct pp_node *node, pp_ref lock_class, enum pp_lock_mode mode);
 
 /* Both give null if there is no room. */

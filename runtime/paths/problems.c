@@ -53,8 +53,10 @@ struct pp_problem *pp_report_problem(enum pp_problem_kind kind, int descriptor,
 uint64_t pp_count_problems(void) {
     uint64_t count = 0;
     pp_enter_critical();
-    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&problems, entry));)
-        count += ((const struct pp_problem *)entry->value)->count > 0;
+    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&problems, entry));) {
+        const struct pp_problem *problem = entry->value;
+        count += problem->count > 0 && !pp_is_warning(problem->kind);
+    }
     pp_leave_critical();
     return count;
 }

@@ -8,7 +8,7 @@
 struct pp_problem *pp_report_problem(enum pp_problem_kind kind, int descriptor,
                                      const struct pp_step *steps, uint32_t step_count);
 
-/* How many different ones stand. */
+/* How many different ones stand, not counting warnings. */
 uint64_t pp_count_problems(void);
 
 #endif

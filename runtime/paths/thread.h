@@ -19,7 +19,7 @@ struct pp_samples {
     struct pp_cpu_times charged; /* up to which its time is on some path */
 };
 
-enum { PP_MOST_UNRECORDED_HOLDS = 16 };
+enum { PP_MOST_UNRECORDED_HOLDS = 16, PP_NESTING_BITS = 7 };
 
 /* Locks that the thread took with no wait while `lock` was not counted. Nothing else is done about
    them unless it comes to wait for another. */
@@ -51,6 +51,7 @@ struct pp_seat {
     uint64_t origin;                     /* equal for threads that were started alike */
     struct pp_ledger *ledger;            /* null until `wall` needs it */
     struct pp_slow_thread *slow;         /* likewise for `slow` */
+    uint64_t known_nestings[1 << PP_NESTING_BITS]; /* hashes: see locks/order.c */
 };
 
 struct pp_trace_writer {

@@ -32,21 +32,28 @@ static void check_contention(void) {
     expect_number(count_at(report, "problems[*]"), 0);
 }
 
+static const char *kinds_in(yajl_val report, const char *list) {
+    return value_at(report, "%s[0]", list) ? text_at(report, "%s[*].kind", list) : "";
+}
+
 static void check_problems(void) {
-    static const char *const verdicts[][2] = {{"invert_two", "lock_order"},
-                                              {"invert_three", "lock_order"},
-                                              {"keep_order", NULL},
-                                              {"invert_by_trying", NULL},
-                                              {"invert_after_destroying", NULL},
-                                              {"end_thread_holding", "exit_locked"},
-                                              {"destroy_held", "destroy_locked"},
-                                              {"unlock_twice", "unlock_not_held"}};
+    /* The problems, and after the slash the warnings. */
+    static const char *const verdicts[][2] = {{"invert_two", "lock_order/"},
+                                              {"invert_three", "lock_order/"},
+                                              {"invert_alone", "/lock_order"},
+                                              {"invert_under_guard", "/"},
+                                              {"forget_guard", "lock_order/"},
+                                              {"keep_order", "/"},
+                                              {"invert_by_trying", "/"},
+                                              {"invert_after_destroying", "/"},
+                                              {"end_thread_holding", "exit_locked/"},
+                                              {"destroy_held", "destroy_locked/"},
+                                              {"unlock_twice", "unlock_not_held/"}};
     for (size_t i = 0; i < COUNT_OF(verdicts); i++) {
         yajl_val report = record_scenario(verdicts[i][0]);
-        const char *kinds =
-            value_at(report, "problems[0]") ? text_at(report, "problems[*].kind") : "";
-        expect_text(formatted("%s: %s", verdicts[i][0], kinds),
-                    formatted("%s: %s", verdicts[i][0], verdicts[i][1] ? verdicts[i][1] : ""));
+        expect_text(formatted("%s: %s/%s", verdicts[i][0], kinds_in(report, "problems"),
+                              kinds_in(report, "warnings")),
+                    formatted("%s: %s", verdicts[i][0], verdicts[i][1]));
     }
 }
 

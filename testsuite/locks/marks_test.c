@@ -9,6 +9,8 @@ TestSuite(marks, .init = build_program);
 static yajl_val record_innocent(const char *scenario, const char *lock, int64_t locked) {
     yajl_val report = record_ok("lock", formatted("./program %s", scenario));
     expect_number(count_at(report, "problems[*]"), 0);
+    expect_number(count_at(report, "warnings[message=one thread*]"), 0);
+    expect_number(count_at(report, "warnings[message=a new lock*]"), 0);
     expect_number(number_at(report, "locks[name=%s].locked", lock), locked);
     return report;
 }
@@ -54,6 +56,6 @@ Test(marks, a_forked_child_does_not_follow_its_parents_marks) {
 
 Test(marks, the_mark_of_another_process_does_not_end_a_lock) {
     yajl_val report = record_ok("lock", "./program take_turns");
-    expect_text(text_at(report, "problems[*].kind"), "lock_order");
+    expect_text(text_at(report, "warnings[*].kind"), "lock_order");
     expect_number(number_at(report, "counters.LOCK_COUNT.total"), 6);
 }

@@ -62,16 +62,16 @@ Test(particular, a_thread_holds_a_thousand_locks) {
 }
 
 Test(particular, a_long_cycle_is_found) {
-    expect_text(text_at(record_ok("lock", "./program lock_in_a_ring 500"), "problems[*].kind"),
+    expect_text(text_at(record_ok("lock", "./program lock_in_a_ring 500"), "warnings[*].kind"),
                 "lock_order");
 }
 
-Test(particular, random_orders_have_a_problem_exactly_when_they_have_a_cycle) {
+Test(particular, random_orders_have_a_warning_exactly_when_they_have_a_cycle) {
     int cyclic = 0;
     for (int seed = 1; seed <= 40; seed++) {
         bool has_cycle = *record("lock", formatted("./program nest_at_random %d", seed)).out == '1';
-        bool has_problem = count_at(report_of("rec"), "problems[kind=lock_order]") > 0;
-        cr_expect(has_problem == has_cycle, "seed %d", seed);
+        bool has_warning = count_at(report_of("rec"), "warnings[kind=lock_order]") > 0;
+        cr_expect(has_warning == has_cycle, "seed %d", seed);
         cyclic += has_cycle;
     }
     expect_between(cyclic, 5, 35);
@@ -79,12 +79,12 @@ Test(particular, random_orders_have_a_problem_exactly_when_they_have_a_cycle) {
 
 Test(particular, a_dense_order_is_checked_in_full) {
     yajl_val report = record_ok("lock", "./program transfer 300");
-    expect_text(text_at(report, "problems[*].kind"), "lock_order");
+    expect_text(text_at(report, "warnings[*].kind"), "lock_order");
     expect_lacks(run_ok("profplug report rec"), "left out");
 }
 
 Test(particular, edges_of_dead_locks_are_reused_and_the_others_kept) {
     long grown_kib = strtol(record("lock", "./program nest_briefly 400").out, NULL, 10);
     expect_between(grown_kib, 0, 8 << 10);
-    expect_text(text_at(report_of("rec"), "problems[*].kind"), "lock_order");
+    expect_text(text_at(report_of("rec"), "warnings[*].kind"), "lock_order");
 }

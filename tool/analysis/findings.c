@@ -2,6 +2,7 @@
 
 #include "analysis/contention.h"
 #include "analysis/hangs.h"
+#include "analysis/lock_orders.h"
 #include "analysis/naming.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -127,78 +128,40 @@ static void describe_lock_misuse(struct finding *finding, const struct problem *
         add_lock_step(finding, "taken", step->lock_name, step->holder);
 }
 
-static void describe_lock_order(struct finding *finding, const struct problem *problem) {
-    const struct problem_step *before = problem->steps.items[problem->steps.count - 1];
-    struct list names = {0};
-    LIST_EACH (const struct problem_step, step, &problem->steps) {
-        list_add(&names, before->lock_name);
-        if (step->holder)
-            add_lock_step(finding, text_format("held %s", before->lock_name), before->lock_name,
-                          step->holder);
-        const char *label =
-            step->holder ? text_format("  and took %s", step->lock_name)
-                         : text_format("took %s after %s", step->lock_name, before->lock_name);
-        finding->culprit = &add_lock_step(finding, label, step->lock_name, step->path)->place;
-        before = step;
-    }
-    finding->title =
-        text_format("locks are taken in orders that can deadlock: %s", cycle_text(names));
-}
-
 static struct finding *misuse_finding(const struct problem *problem) {
     struct finding *finding =
         new_finding((enum finding_kind)problem->kind, problem->process, problem->count);
     if (problem->kind == PP_DOUBLE_CLOSE)
         describe_double_close(finding, problem);
-    else if (problem->kind == PP_LOCK_ORDER)
-        describe_lock_order(finding, problem);
     else
         describe_lock_misuse(finding, problem);
     return finding;
 }
 
-static bool names_lock(const struct finding *finding, const char *name) {
-    LIST_EACH (const struct finding_step, step, &finding->steps)
-        if (step->lock_name == name)
-            return true;
-    return false;
-}
-
-static const struct finding *deadlock_of_order(const struct finding *order,
-                                               const struct list *hangs) {
-    LIST_EACH (const struct finding, hang, hangs) {
-        bool has_all = hang->kind == FINDING_DEADLOCK;
-        LIST_EACH (const struct finding_step, step, &order->steps)
-            has_all = has_all && names_lock(hang, step->lock_name);
-        if (has_all)
-            return hang;
-    }
-    return NULL;
-}
-
 /* What the runtime itself reported: its problems, or its warnings. */
-static struct list find_misuse(const struct model *model, bool are_warnings) {
-    struct list findings = {0};
-    LIST_EACH (const struct problem, problem, &model->problems.entries) {
-        struct finding *finding = misuse_finding(problem);
+static struct list find_misuse(const struct model *model, const struct list *hangs,
+                               bool are_warnings) {
+    struct list all = {0}, findings = {0};
+    LIST_EACH (const struct problem, problem, &model->problems.entries)
+        if (!pp_is_cycle(problem->kind))
+            list_add(&all, misuse_finding(problem));
+    list_add_all(&all, find_lock_orders(model, hangs));
+    LIST_EACH (const struct finding, finding, &all)
         if (finding->is_warning == are_warnings)
             list_add(&findings, finding);
-    }
     return findings;
 }
 
 struct list find_problems(const struct model *model) {
-    struct list hangs = find_hangs(model), misuse = find_misuse(model, false), findings = {0};
-    LIST_EACH (struct finding, finding, &misuse)
-        if (finding->kind == FINDING_LOCK_ORDER)
-            finding->told_by = deadlock_of_order(finding, &hangs);
+    struct list hangs = find_hangs(model), findings = {0};
     list_add_all(&findings, hangs);
-    list_add_all(&findings, misuse);
+    list_add_all(&findings, find_misuse(model, &hangs, false));
     return findings;
 }
 
 struct list find_warnings(const struct model *model) {
-    struct list findings = find_misuse(model, true);
+    struct list hangs = find_hangs(model);
+    struct list findings = find_misuse(model, &hangs, true);
     return findings;
 }
 

@@ -6,13 +6,18 @@
 
 #include <inttypes.h>
 
-static struct problem_step *read_step(struct merge *merge, struct pp_step recorded, bool has_lock) {
+static struct problem_step *read_step(struct merge *merge, struct pp_step recorded,
+                                      enum pp_problem_kind kind) {
     struct problem_step *step = NEW(struct problem_step);
     step->path = resolve_path(&merge->resolver, recorded.node);
     step->holder = recorded.holder ? resolve_path(&merge->resolver, recorded.holder) : NULL;
-    step->lock_name = has_lock ? resolve_lock_name(&merge->resolver, &recorded.lock) : "";
-    if (has_lock)
-        step->lock_class = resolve_lock_class(&merge->resolver, recorded.lock.lock_class);
+    step->lock_name = "";
+    if (kind == PP_DOUBLE_CLOSE || kind == PP_EXEC_LEAK)
+        return step;
+    step->lock_class = resolve_lock_class(&merge->resolver, recorded.lock.lock_class);
+    step->lock_name = kind == PP_ORDER_OF_CLASSES
+                          ? step->lock_class->name
+                          : resolve_lock_name(&merge->resolver, &recorded.lock);
     return step;
 }
 
@@ -30,6 +35,15 @@ static const char *outline_of(const struct path *whole) {
     return text_format("%" PRIx64 " %p", hash, (const void *)path_library(whole));
 }
 
+/* The runtime may have taken for one class what the debug information shows to be several. */
+static bool classes_meet(struct merge *merge, const struct pp_step *steps, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (resolve_lock_class(&merge->resolver, steps[i].lock.lock_class) !=
+            resolve_lock_class(&merge->resolver, steps[(i + 1) % count].lock.indices[0]))
+            return false;
+    return true;
+}
+
 static void merge_problem(struct merge *merge, const struct pp_problem *record) {
     struct problem wanted = {.kind = record->kind,
                              .process = merge->process,
@@ -38,12 +52,13 @@ static void merge_problem(struct merge *merge, const struct pp_problem *record) 
                              .when_ns = recording_moment_ns(merge->recording, record->when)};
     int64_t count = (int64_t)record->count;
     size_t step_count = RECORD_ITEMS(record, steps, record->step_count);
-    if (!count || !step_count || wanted.kind > PP_LOCK_ORDER)
+    if (!count || !step_count || (wanted.kind > PP_LOCK_ORDER && !pp_is_warning(wanted.kind)))
+        return;
+    if (wanted.kind == PP_ORDER_OF_CLASSES && !classes_meet(merge, record->steps, step_count))
         return;
     struct list parts = {0};
     for (size_t i = 0; i < step_count; i++) {
-        struct problem_step *step =
-            read_step(merge, record->steps[i], wanted.kind != PP_DOUBLE_CLOSE);
+        struct problem_step *step = read_step(merge, record->steps[i], wanted.kind);
         list_add(&wanted.steps, step);
         list_add(&parts, text_format("%d %p %s", (int)wanted.kind, (void *)step->lock_class,
                                      outline_of(step->path)));

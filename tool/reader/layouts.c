@@ -98,7 +98,7 @@ FROZEN(SIZE(pp_lock_totals, 72) && AT(pp_lock_totals, contended, 0, 8) &&
        AT(pp_lock_totals, hold, 56, 8) && AT(pp_lock_totals, longest_hold, 64, 8));
 FROZEN(SIZE(pp_lock_name, 24) && AT(pp_lock_name, address, 0, 8) &&
        AT(pp_lock_name, lock_class, 8, 4) && AT(pp_lock_name, indices, 12, 12));
-FROZEN(SIZE(pp_lock, 184) && AT(pp_lock, first_use, 8, 4) && AT(pp_lock, readers, 12, 4) &&
+FROZEN(SIZE(pp_lock, 192) && AT(pp_lock, first_use, 8, 4) && AT(pp_lock, readers, 12, 4) &&
        AT(pp_lock, queue, 96, 8) && AT(pp_lock, totals, 24, 72) && AT(pp_lock, owner, 104, 4) &&
        AT(pp_lock, kind, 124, 1) && AT(pp_lock, flags, 125, 1) && AT(pp_lock, name, 128, 24));
 FROZEN(SIZE(pp_lock_use, 88) && AT(pp_lock_use, node, 8, 4) && AT(pp_lock_use, lock_class, 12, 4) &&

@@ -81,6 +81,7 @@ struct pp_lock {
     int32_t seen_holder; /* of a process-shared lock: the last tid that a waiter found in it */
     void *edges, *handovers;
     pp_ticks handed_over; /* when it was last released while threads waited, or signalled */
+    int32_t maker;        /* the runtime's own: the tid that initialised it, or 0 if unseen */
 };
 
 /* What one path of one thread did with one class of locks. `hold` and `blame` belong to the path

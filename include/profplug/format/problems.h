@@ -11,7 +11,22 @@ enum pp_problem_kind {
     PP_DESTROY_LOCKED,  /* one step: the destroy */
     PP_EXIT_LOCKED,     /* one step: where the lock was taken */
     PP_LOCK_ORDER,      /* a step per edge: `lock` was taken at `node`, under the last step's */
+
+    /* Warnings. These three are cycles like PP_LOCK_ORDER, which could not hang as they ran. */
+    PP_ORDER_IN_ONE_THREAD = 64,
+    PP_ORDER_OF_NEW_LOCK, /* it needs a heap lock's first locking */
+    PP_ORDER_OF_CLASSES,  /* a step has the class taken, and in indices[0] the class held */
+    PP_EXEC_LEAK,         /* steps: the open, the call that started the program */
+    PP_END_OF_WARNINGS,
 };
+
+static inline int pp_is_warning(uint32_t kind) {
+    return kind >= PP_ORDER_IN_ONE_THREAD && kind < PP_END_OF_WARNINGS;
+}
+
+static inline int pp_is_cycle(uint32_t kind) {
+    return kind == PP_LOCK_ORDER || (kind >= PP_ORDER_IN_ONE_THREAD && kind <= PP_ORDER_OF_CLASSES);
+}
 
 struct pp_step {
     struct pp_lock_name lock;

@@ -57,15 +57,48 @@ static void nest(lock_type *outer, lock_type *inner) {
     CHECK(LOCK(outer) == 0 && LOCK(inner) == 0 && UNLOCK(inner) == 0 && UNLOCK(outer) == 0);
 }
 
+static void *nest_pair(void *pair) {
+    nest(((lock_type **)pair)[0], ((lock_type **)pair)[1]);
+    return NULL;
+}
+
+static void nest_in_thread(lock_type *outer, lock_type *inner) {
+    run_thread(nest_pair, (lock_type *[]){outer, inner});
+}
+
 SCENARIO(invert_two) {
     nest(&first, &second);
-    nest(&second, &first);
+    nest_in_thread(&second, &first);
 }
 
 SCENARIO(invert_three) {
     nest(&first, &second);
-    nest(&second, &third);
-    nest(&third, &first);
+    nest_in_thread(&second, &third);
+    nest_in_thread(&third, &first);
+}
+
+SCENARIO(invert_alone) {
+    nest(&first, &second);
+    nest(&second, &first);
+}
+
+static void *invert_under_third(void *unused) {
+    CHECK(LOCK(&third) == 0);
+    nest(&second, &first);
+    CHECK(UNLOCK(&third) == 0);
+    return unused;
+}
+
+SCENARIO(invert_under_guard) {
+    CHECK(LOCK(&third) == 0);
+    nest(&first, &second);
+    CHECK(UNLOCK(&third) == 0);
+    run_thread(invert_under_third, NULL);
+}
+
+SCENARIO(forget_guard) {
+    invert_under_guard(0);
+    nest(&first, &second);
 }
 
 SCENARIO(keep_order) {

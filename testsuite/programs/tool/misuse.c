@@ -136,15 +136,26 @@ static void end_holding(void) {
     in_a_thread(only_take);
 }
 
+static void *take_first_under(void *outer) {
+    nest(outer, &first, take);
+    return NULL;
+}
+
+static void close_circle_in_thread(struct lock *outer) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, take_first_under, outer);
+    pthread_join(thread, NULL);
+}
+
 static void opposite_orders(void) {
     nest(&first, &second, take);
-    nest(&second, &first, take);
+    close_circle_in_thread(&second);
 }
 
 static void circle_of_three(void) {
     nest(&first, &second, take);
     nest(&second, &third, take);
-    nest(&third, &first, take);
+    close_circle_in_thread(&third);
 }
 
 static void one_order(void) {

@@ -1,0 +1,104 @@
+#include "analysis/lock_orders.h"
+
+#include "base/text.h"
+
+static const struct wording {
+    enum pp_problem_kind kind;
+    const char *title, *advice;
+} wordings[] = {
+    /* Gravest first. */
+    {PP_LOCK_ORDER, "locks are taken in orders that can deadlock", NULL},
+    {PP_ORDER_IN_ONE_THREAD, "one thread takes locks in conflicting orders",
+     "This can deadlock only if a second thread ever runs one of these lines."},
+    {PP_ORDER_OF_NEW_LOCK, "a new lock is first taken out of order",
+     "This is safe if no other thread can reach the new lock by then."},
+    {PP_ORDER_OF_CLASSES, "classes of locks are taken in conflicting orders",
+     "These were different objects. It can deadlock if they are ever the same."},
+};
+
+static const struct wording *wording_of(enum pp_problem_kind kind) {
+    const struct wording *wording = wordings;
+    while (wording->kind != kind)
+        wording++;
+    return wording;
+}
+
+static bool names_lock(const struct finding *finding, const char *name) {
+    LIST_EACH (const struct finding_step, step, &finding->steps)
+        if (step->lock_name == name)
+            return true;
+    return false;
+}
+
+static const struct finding *deadlock_of(const struct problem *cycle, const struct list *hangs) {
+    LIST_EACH (const struct finding, hang, hangs) {
+        bool has_all = hang->kind == FINDING_DEADLOCK;
+        LIST_EACH (const struct problem_step, step, &cycle->steps)
+            has_all = has_all && names_lock(hang, step->lock_name);
+        if (has_all)
+            return hang;
+    }
+    return NULL;
+}
+
+/* Whatever seemed to excuse a cycle, a deadlock through its locks proves it. */
+static struct finding *order_finding(const struct problem *cycle, const struct list *hangs) {
+    struct finding *finding = new_finding(FINDING_LOCK_ORDER, cycle->process, cycle->count);
+    finding->told_by = deadlock_of(cycle, hangs);
+    const struct wording *wording = finding->told_by ? wordings : wording_of(cycle->kind);
+    const struct problem_step *before = cycle->steps.items[cycle->steps.count - 1];
+    struct list names = {0};
+    LIST_EACH (const struct problem_step, step, &cycle->steps) {
+        list_add(&names, before->lock_name);
+        if (step->holder)
+            add_lock_step(finding, text_format("held %s", before->lock_name), before->lock_name,
+                          step->holder);
+        const char *label =
+            step->holder ? text_format("  and took %s", step->lock_name)
+                         : text_format("took %s after %s", step->lock_name, before->lock_name);
+        finding->culprit = &add_lock_step(finding, label, step->lock_name, step->path)->place;
+        before = step;
+    }
+    finding->is_warning = wording->kind != PP_LOCK_ORDER;
+    finding->title = text_format("%s: %s", wording->title, cycle_text(names));
+    finding->advice = wording->advice;
+    return finding;
+}
+
+/* The gravest cycle among one set of classes. */
+struct gravest {
+    uint64_t classes; /* a hash */
+    const struct wording *wording;
+};
+
+static struct gravest *gravest_like(struct map *known, const struct problem *cycle) {
+    struct gravest wanted = {0, wording_of(cycle->kind)};
+    struct map classes = {0};
+    LIST_EACH (const struct problem_step, step, &cycle->steps) {
+        uint64_t address = (uintptr_t)step->lock_class;
+        map_intern(&classes, &address, sizeof address, sizeof address);
+    }
+    LIST_EACH (const uint64_t, address, &classes.entries) {
+        uint64_t mixed = *address * 0x9e3779b97f4a7c15;
+        wanted.classes += mixed ^ mixed >> 29;
+    }
+    struct gravest *gravest = MAP_INTERN(known, &wanted, wording);
+    if (wanted.wording < gravest->wording)
+        gravest->wording = wanted.wording;
+    return gravest;
+}
+
+/* The runtime reports a cycle again as it grows graver, and once more between the classes. */
+struct list find_lock_orders(const struct model *model, const struct list *hangs) {
+    struct list cycles = {0}, likes = {0}, findings = {0};
+    struct map known = {0};
+    LIST_EACH (const struct problem, problem, &model->problems.entries)
+        if (pp_is_cycle(problem->kind)) {
+            list_add(&cycles, problem);
+            list_add(&likes, gravest_like(&known, problem));
+        }
+    LIST_EACH (const struct problem, cycle, &cycles)
+        if (((const struct gravest *)likes.items[cycle_at])->wording->kind == cycle->kind)
+            list_add(&findings, order_finding(cycle, hangs));
+    return findings;
+}
