@@ -14,7 +14,8 @@ set(sources
   cpu/crash_handlers.c cpu/sample_signal.c cpu/sampler.c cpu/timers.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/targets.c
-  heap/blocks.c heap/calls.c heap/sampling.c
+  heap/blocks.c heap/calls.c heap/former_blocks.c heap/history.c heap/levels.c heap/lost.c
+  heap/map_calls.c heap/mappings.c heap/memory.c heap/reach.c heap/sampling.c heap/word_set.c
   locks/calls.c locks/conditions.c locks/cycles.c
   locks/handover.c locks/held.c locks/misuse.c locks/naming.c
   locks/order.c locks/semaphores.c locks/table.c locks/thread_waits.c locks/unrecorded.c
@@ -26,6 +27,7 @@ set(sources
   process/checkers.c process/confinement.c process/exec.c process/seccomp.c process/stop.c
   process/exit.c process/fork.c process/identity.c process/start.c process/summary.c
   process/syscall.c process/thread_starts.c process/threads.c process/vfork_${processor}.S
+  process/leak_search.c process/still_threads.c
   service/calls.c service/thread.c
   slow/inside.c slow/slow.c
   trace/trace.c

@@ -48,6 +48,7 @@ add_library(profplug_tool_parts STATIC
   reader/mappings.c
   reader/recording.c
   reader/records.c
+  reader/resident.c
   reader/stored_names.c
   reader/tasks.c
   reader/trace.c
@@ -59,6 +60,7 @@ add_library(profplug_tool_parts STATIC
   model/merge_descriptors.c
   model/merge_live_waits.c
   model/merge_locks.c
+  model/merge_memory.c
   model/merge_problems.c
   model/merge_slow_calls.c
   model/merge_threads.c
@@ -84,9 +86,13 @@ add_library(profplug_tool_parts STATIC
   analysis/gaps.c
   analysis/growth.c
   analysis/hangs.c
-  analysis/leaks.c analysis/lock_orders.c
+  analysis/heap.c
+  analysis/leaks.c
+  analysis/lock_orders.c
+  analysis/memory_findings.c
   analysis/naming.c
   analysis/places.c
+  analysis/resident.c
   analysis/suppressions.c
   analysis/trend.c
   analysis/waiting.c
@@ -107,12 +113,14 @@ add_library(profplug_tool_parts STATIC
   view/json_diff.c
   view/json_events.c
   view/json_locks.c
+  view/json_memory.c
   view/json_parts.c
   view/json_report.c
   view/json_slowest.c
   view/json_stacks.c
   view/json_waiting.c
   view/locks.c
+  view/memory.c
   view/overview.c
   view/processes.c
   view/profiles.c

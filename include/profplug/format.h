@@ -11,6 +11,7 @@
 #include "format/header.h"
 #include "format/locks.h"
 #include "format/mailbox.h"
+#include "format/memory.h"
 #include "format/names.h"
 #include "format/paths.h"
 #include "format/problems.h"

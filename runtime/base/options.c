@@ -174,6 +174,7 @@ static const struct row {
     {"perf", PP_WORD_CPU, NULL, 0},
     {"perf:hz=", PP_WORD_CPU, set_number, HZ},
     {"mem", PP_WORD_MEM, NULL, 0},
+    {"mem:lost", PP_WORD_MEM | PP_WORD_MEM_LOST, NULL, 0},
     {"mem:sample", PP_WORD_MEM_SAMPLE, NULL, 0},
     {"mem:sample=", PP_WORD_MEM_SAMPLE, set_number, HEAP_SAMPLE},
     {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS, NULL, 0},

@@ -24,7 +24,10 @@ static __thread uint64_t mask_before_hold;
 void *pp_map_pages(size_t size) {
     long pages = pp_syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages < 0 ? NULL : (void *)pages;
+    if (pages < 0)
+        return NULL;
+    pp_syscall(SYS_madvise, pages, size, MADV_RANDOM); /* the mark that profplug/areas.h knows */
+    return (void *)pages;
 }
 
 void pp_unmap_pages(void *pages, size_t size) {

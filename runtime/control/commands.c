@@ -113,7 +113,8 @@ static bool stop(char **arguments, struct pp_text *reply) {
     uint32_t words = scratch_options.words;
     words |= words & PP_WORD_CALLS ? PP_WORD_TIME | PP_WORD_THROTTLE : 0;
     words |= words & PP_WORD_TRACE ? PP_WORD_TRACE_CALLS : 0;
-    words |= (words & PP_WORD_LOCK ? PP_LOCK_WORDS : 0) | (words & PP_WORD_MEM ? PP_MEM_WORDS : 0);
+    words |= (words & PP_WORD_LOCK ? PP_LOCK_WORDS : 0) |
+             (words & PP_WORD_MEM ? PP_MEM_WORDS | PP_WORD_MEM_LOST : 0);
     return count(pp_asked_words() & ~words, reply);
 }
 

@@ -7,6 +7,9 @@
 #include "cpu/sampler.h"
 #include "descriptors/table.h"
 #include "heap/blocks.h"
+#include "heap/levels.h"
+#include "heap/mappings.h"
+#include "heap/memory.h"
 #include "paths/counters.h"
 #include "paths/tally.h"
 #include "probes/patch.h"
@@ -64,6 +67,7 @@ void pp_count_words(uint32_t words) {
     pp_publish(&pp.tracked, pp.tracked | pp_words_to_track(words));
     pp_publish(&pp.counting, words);
     pp.header->counting = words;
+    pp_follow_heap_words(before);
     if (words & ~before & PP_WORD_CPU)
         pp_start_sampling();
     if ((before ^ words) & PP_WORD_WALL)
@@ -103,6 +107,10 @@ static void zero_record(void *record) {
         break;
     case PP_GAUGE:
         gauge->level.peak = gauge->level.value;
+        ZERO_FROM(gauge, last_peak);
+        break;
+    case PP_HEAP_HISTORY:
+        ZERO_FROM((struct pp_heap_history *)record, levels);
         break;
     case PP_CLOSING:
         ZERO_FROM((struct pp_closing *)record, count);
@@ -161,11 +169,13 @@ void pp_reset_counters(void) {
             continue;
         uncount_descriptors();
         pp_forget_blocks();
+        pp_remove_mappings(0, UINTPTR_MAX, UINT64_MAX);
         for (struct pp_record *record = NULL; (record = pp_next_record(record));)
             zero_record(record);
     }
     pp.header->descriptors.peak = pp.header->descriptors.value;
-    pp.header->heap.peak = pp.header->heap.value;
+    pp.header->mapped.peak = pp.header->mapped.value;
+    pp_reset_heap_peak();
     pp.header->counting_since = pp_now();
     pp_count_words(words);
 }

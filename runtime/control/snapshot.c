@@ -76,7 +76,7 @@ static void reconcile_record(struct pp_header *header, pp_ref ref, pp_ticks bega
     struct pp_record *record = copy;
     if (record->type == PP_THREAD)
         check_wait(copy, pp_at(ref), began);
-    else if (record->type == PP_GAUGE)
+    else if (record->type == PP_GAUGE && gauge->resource != PP_MAPPED)
         add_level(gauge->resource == PP_HEAP ? &header->heap : &header->descriptors, &gauge->level);
     else if (record->type == PP_MAILBOX)
         pp_zero(record + 1, sizeof(struct pp_mailbox) - sizeof *record);

@@ -22,6 +22,7 @@ void pp_append_words(struct pp_text *text, uint32_t words) {
         {"time", PP_WORD_TIME | PP_WORD_CALLS},
         {"calls", PP_WORD_CALLS},
         {"cpu", PP_WORD_CPU},
+        {"mem:lost", PP_WORD_MEM | PP_WORD_MEM_LOST},
         {"mem", PP_WORD_MEM},
         {"mem:sample", PP_WORD_MEM_SAMPLE},
         {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},

@@ -14,6 +14,7 @@ enum {
 void pp_return_from_signal(void);
 
 static void (*take_sample)(ucontext_t *context);
+static void (*take_queued)(ucontext_t *context);
 static void (*libc_handler)(int, siginfo_t *, void *);
 
 static __thread void *own_stack;
@@ -21,6 +22,10 @@ static __thread void *own_stack;
 static __thread stack_t programs_stack = {.ss_flags = SS_DISABLE};
 
 static void on_signal(int number, siginfo_t *info, void *context) {
+    if (info->si_code == SI_QUEUE && pp_load(&take_queued)) {
+        take_queued(context);
+        return;
+    }
     if (info->si_code != SI_TIMER) {
         if (pp_load(&libc_handler))
             libc_handler(number, info, context);
@@ -35,7 +40,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 
 void pp_reclaim_sample_signal(void) {
     struct pp_kernel_sigaction action = {0};
-    if (!pp_load(&take_sample) ||
+    if ((!pp_load(&take_sample) && !pp_load(&take_queued)) ||
         pp_syscall(SYS_rt_sigaction, PP_SAMPLE_SIGNAL, NULL, &action, sizeof action.mask) < 0 ||
         action.handler == on_signal)
         return;
@@ -49,6 +54,11 @@ void pp_reclaim_sample_signal(void) {
 
 void pp_claim_sample_signal(void (*sampler)(ucontext_t *context)) {
     pp_publish(&take_sample, sampler);
+    pp_reclaim_sample_signal();
+}
+
+void pp_claim_queued_signal(void (*handler)(ucontext_t *context)) {
+    pp_publish(&take_queued, handler);
     pp_reclaim_sample_signal();
 }
 

@@ -23,6 +23,9 @@ struct pp_kernel_sigaction {
 /* Has SAMPLER called, with signals held, for each of the timers' signals. */
 void pp_claim_sample_signal(void (*sampler)(ucontext_t *context));
 
+/* Has HANDLER called, with signals blocked, when the signal is sent as by sigqueue. */
+void pp_claim_queued_signal(void (*handler)(ucontext_t *context));
+
 /* For after a call in which glibc may have started its first thread, and so set its own handler. */
 void pp_reclaim_sample_signal(void);
 

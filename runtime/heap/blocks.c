@@ -1,6 +1,9 @@
 #include "heap/blocks.h"
 
-#include "paths/tally.h"
+#include "base/clock.h"
+#include "heap/former_blocks.h"
+#include "heap/levels.h"
+#include "heap/memory.h"
 
 #include <sys/single_threaded.h>
 
@@ -149,15 +152,27 @@ struct pp_block pp_take_block(uintptr_t address) {
     if (entry && entry->address) {
         block = block_in(entry);
         count_in_filter(address, -1);
+        if (pp_unlikely(pp.counting & PP_WORD_MEM_LOST))
+            pp_note_former_block(address, block.size);
         remove_entry(shard, (size_t)(entry - shard->entries));
     }
     unlock_shard(shard);
     return block;
 }
 
+PP_INLINE void change_levels(struct pp_block block, int64_t sign) {
+    pp_change_heap(block.gauge, sign * pp_count_of(block), sign * pp_bytes_of(block));
+    if (pp_unlikely(block.size >= PP_LARGE_BLOCK))
+        pp_shared_add(&pp_memory->large_bytes, sign * pp_bytes_of(block));
+}
+
+void pp_keep_block(struct pp_block block) {
+    change_levels(block, 1);
+}
+
 void pp_drop_block(struct pp_block block) {
     if (block.gauge)
-        pp_lower_gauge(block.gauge, &pp.header->heap, pp_count_of(block), pp_bytes_of(block));
+        change_levels(block, -1);
 }
 
 void pp_forget_blocks(void) {
@@ -173,4 +188,39 @@ void pp_forget_blocks(void) {
         shard->count = shard->capacity = 0;
         unlock_shard(shard);
     }
+}
+
+static void unlock_shards_below(const struct shard *end) {
+    for (struct shard *shard = shards; shard < end; shard++)
+        unlock_shard(shard);
+}
+
+/* A signal handler may be keeping another thread in a shard for good. */
+bool pp_lock_all_blocks(void) {
+    enum { PATIENCE_NS = 2000000000 };
+    if (is_busy)
+        return false;
+    is_busy = true;
+    for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
+        uint64_t began = pp_monotonic_ns();
+        while (__atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE)) {
+            if (pp_monotonic_ns() - began > PATIENCE_NS) {
+                unlock_shards_below(shard);
+                return is_busy = false;
+            }
+            pp_syscall(SYS_sched_yield);
+        }
+    }
+    return true;
+}
+
+void pp_unlock_all_blocks(void) {
+    unlock_shards_below(shards + SHARDS);
+}
+
+void pp_visit_blocks(pp_block_visitor *visit, void *context) {
+    for (const struct shard *shard = shards; shard < shards + SHARDS; shard++)
+        for (size_t i = 0; i < shard->capacity; i++)
+            if (shard->entries[i].address)
+                visit(context, bare(shard->entries[i].address), block_in(&shard->entries[i]));
 }

@@ -43,10 +43,21 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
 
 struct pp_block pp_take_block(uintptr_t address);
 
+/* Puts a block that has entered the table in MEM_LIVE. */
+void pp_keep_block(struct pp_block block);
+
 /* Takes a block that has left the table, if it is one, out of MEM_LIVE. */
 void pp_drop_block(struct pp_block block);
 
 /* Takes and drops them all. */
 void pp_forget_blocks(void);
+
+/* False if the table is in the middle of a change that will not end. */
+bool pp_lock_all_blocks(void);
+void pp_unlock_all_blocks(void);
+
+/* Only between those two. */
+typedef void pp_block_visitor(void *context, uintptr_t address, struct pp_block block);
+void pp_visit_blocks(pp_block_visitor *visit, void *context);
 
 #endif

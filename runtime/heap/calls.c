@@ -1,13 +1,15 @@
 /* The wrappers of allocation calls. A handler serves the rows of wrapped_calls.def that name it. */
 #include "code/wrappers.h"
 #include "heap/blocks.h"
+#include "heap/former_blocks.h"
 #include "heap/sampling.h"
 #include "paths/capture.h"
 #include "paths/tally.h"
 
 typedef long handler(const struct pp_call *call);
 
-/* An allocator's operator new may call its own malloc, which has then dealt with the block. */
+/* An allocator's operator new may call its own malloc, which has then dealt with the block. The
+   bits are inverted, or mem:lost would take it for a pointer. */
 static __thread uintptr_t last_seen;
 
 /* None of these calls has more arguments, and keeping the others would cost every free. */
@@ -17,19 +19,24 @@ PP_INLINE long pass_on(const struct pp_call *call) {
 
 static void count_block(uintptr_t address, uint64_t size, struct pp_caller caller) {
     struct pp_block block = {.size = size};
-    if (!pp_thread_records() || (!(pp.counting & PP_WORD_MEM) && !pp_sample_block(&block)))
+    if (!pp_thread_records()) {
+        pp_forget_former_blocks(address, address + size);
+        return;
+    }
+    if (!(pp.counting & PP_WORD_MEM) && !pp_sample_block(&block))
         return;
     struct pp_tally *tally = pp_tally_at(pp_node_of(&caller), PP_HEAP);
     struct pp_block freed_unseen = {0};
     block.gauge = tally ? tally->gauge : 0;
     if (!tally || !pp_add_block(address, block, &freed_unseen)) {
         pp_lose(PP_LOSS_BLOCKS, 1);
+        pp_forget_former_blocks(address, address + size);
         return;
     }
     if (pp_unlikely(freed_unseen.gauge))
         pp_drop_block(freed_unseen);
     pp_charge_many(tally, (uint64_t)pp_count_of(block), pp_bytes_of(block), (int64_t)size);
-    pp_raise_gauge(tally->gauge, &pp.header->heap, pp_count_of(block), pp_bytes_of(block));
+    pp_keep_block(block);
 }
 
 PP_INLINE uint64_t size_of(const struct pp_call *call) {
@@ -38,9 +45,9 @@ PP_INLINE uint64_t size_of(const struct pp_call *call) {
 }
 
 PP_INLINE void note_block(const struct pp_call *call, uintptr_t address) {
-    if (!address || address == last_seen)
+    if (!address || ~address == last_seen)
         return;
-    last_seen = address;
+    last_seen = ~address;
     if ((pp.counting & PP_WORD_MEM) || !pp_passes_over(size_of(call)))
         count_block(address, size_of(call), *call->caller);
 }
@@ -73,7 +80,7 @@ PP_INLINE bool may_take_argument(const struct pp_call *call) {
     return pp_may_be_in_table(address) && address && !pp_local.suspensions;
 }
 
-PP_INLINE long reallocates(const struct pp_call *call) {
+PP_INLINE long moves_block(const struct pp_call *call) {
     if (!may_take_argument(call))
         return allocates(call);
     struct pp_block old = pp_take_block((uintptr_t)call->arguments[0]);
@@ -85,6 +92,16 @@ PP_INLINE long reallocates(const struct pp_call *call) {
         pp_drop_block(old);
     if (is_counting())
         note_block(call, (uintptr_t)block);
+    return block;
+}
+
+PP_INLINE long reallocates(const struct pp_call *call) {
+    bool may_be_searched = pp.counting & PP_WORD_MEM_LOST;
+    if (may_be_searched)
+        pp_count_moving_blocks(1);
+    long block = moves_block(call);
+    if (may_be_searched)
+        pp_count_moving_blocks(-1);
     return block;
 }
 

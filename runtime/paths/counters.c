@@ -19,11 +19,17 @@ static const struct row {
     {"MEM_LIVE", "Heap not freed", "mem", PP_MEM_WORDS, PP_HEAP, PP_UNIT_BYTES, PP_COUNTER_LEVEL},
     {"MEM_MAX", "Largest heap block", "mem", PP_MEM_WORDS, PP_HEAP, PP_UNIT_BYTES,
      PP_COUNTER_MAXIMUM},
+    {"MEM_PEAK", "Heap at its peak", "mem", PP_MEM_WORDS, PP_HEAP, PP_UNIT_BYTES,
+     PP_COUNTER_AT_PEAK},
+    {"MEM_LOST", "Heap that nothing points to", "mem:lost", PP_WORD_MEM_LOST, PP_LOST,
+     PP_UNIT_BYTES, PP_COUNTER_AT_EXIT},
+    {"MAP_LIVE", "Mappings not unmapped", "mem", PP_MEM_WORDS, PP_MAPPED, PP_UNIT_BYTES,
+     PP_COUNTER_LEVEL},
 };
 
 static PP_PER_RECORDING struct pp_map described;
 
-void pp_describe_counters(uint32_t words) {
+static void describe(uint32_t words) {
     pp_enter_critical();
     for (const struct row *row = rows; row < rows + sizeof rows / sizeof *rows; row++) {
         if (!(row->words & words))
@@ -37,8 +43,16 @@ void pp_describe_counters(uint32_t words) {
                                    .kind = row->kind};
         struct pp_counter *counter =
             pp_add_record(&described, (uintptr_t)row, &draft.record, sizeof draft, sizeof draft);
-        if (counter && (row->words & words & PP_WORD_MEM_SAMPLE))
+        if (counter && row->resource == PP_HEAP && (words & PP_WORD_MEM_SAMPLE))
             counter->is_estimate = true;
     }
     pp_leave_critical();
+}
+
+void pp_describe_counters(uint32_t words) {
+    describe(words & ~PP_WORD_MEM_LOST);
+}
+
+void pp_describe_lost_counter(void) {
+    describe(PP_WORD_MEM_LOST);
 }

@@ -4,7 +4,9 @@
 #include "code/wrappers.h"
 #include "cpu/sampler.h"
 #include "descriptors/audit.h"
+#include "heap/memory.h"
 #include "probes/shadow.h"
+#include "process/leak_search.h"
 #include "process/summary.h"
 #include "process/threads.h"
 #include "wall/ledger.h"
@@ -25,6 +27,9 @@ static bool finish_recording(void) {
         pp.header->descriptors_checked = pp_audit_descriptors(PP_FD_UNSEEN);
     pp_refine_clock(true);
     pp.header->ended = pp_now();
+    pp_measure_memory();
+    if (pp.counting & PP_WORD_MEM_LOST)
+        pp_search_for_lost_blocks();
     pp_close_recording();
     return true;
 }

@@ -12,6 +12,7 @@
 #include "cpu/crash_handlers.h"
 #include "cpu/sampler.h"
 #include "descriptors/audit.h"
+#include "heap/memory.h"
 #include "paths/counters.h"
 #include "probes/names.h"
 #include "probes/patch.h"
@@ -42,6 +43,7 @@ bool pp_begin_recording(void) {
     pp_describe_process();
     pp_describe_blind_spots();
     pp_describe_counters(pp.counting);
+    pp_begin_memory();
     pp_name_probed_functions();
     pp_describe_clock();
     header->wall_since = header->start.ticks;

@@ -5,6 +5,8 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/totals.h"
+#include "heap/lost.h"
+#include "heap/memory.h"
 #include "paths/problems.h"
 #include "probes/choice.h"
 
@@ -79,6 +81,8 @@ static void print_totals(struct pp_text *line, const uint64_t totals[PP_TOTALS])
         append_figure(line, "  MEM_LIVE ", totals[PP_TOTAL_MEM_LIVE], "");
         append_figure(line, " (peak ", (uint64_t)header->heap.peak, ")");
         pp_append(line, words & PP_WORD_MEM_SAMPLE ? ", estimated" : "");
+        if (pp_memory->search == PP_SEARCHED)
+            append_figure(line, "  MEM_LOST ", pp_lost_totals().bytes, "");
     }
     flush(line);
 }
@@ -118,7 +122,7 @@ void pp_print_summary(void) {
     struct pp_text line = pp_text_in(buffer, sizeof buffer);
     print_totals(&line, totals);
 
-    uint64_t problems = pp_count_problems();
+    uint64_t problems = pp_count_problems() + pp_lost_totals().paths;
     append_figure(&line, "  ", problems, problems == 1 ? " problem" : " problems");
     pp_append(&line, "; see: profplug report ");
     append_quoted(&line, pp_recording_path());

@@ -1,6 +1,7 @@
 /* The wrapper of syscall(2), which can stand for calls of several other families. */
 #include "code/wrappers.h"
 #include "descriptors/calls.h"
+#include "heap/map_calls.h"
 #include "process/confinement.h"
 #include "process/exec.h"
 #include "process/fork.h"
@@ -28,6 +29,8 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
     struct pp_call call = {.arguments = {a, b, c, d, e, f}, .caller = &PP_CALLER};
     long result = 0;
     if (number != SYS_futex && pp_try_descriptor_syscall(number, &call, &result))
+        return result;
+    if (pp_try_mapping_syscall(number, &call, &result))
         return result;
     if (pp_counts_wall() && pp_try_waiting_syscall(number, &call, &result))
         return result;

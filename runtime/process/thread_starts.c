@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "code/wrappers.h"
 #include "cpu/sample_signal.h"
+#include "heap/memory.h"
 #include "paths/capture.h"
 #include "paths/sites.h"
 #include "service/thread.h"
@@ -84,6 +85,7 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
     *launch = (struct launch){(start_routine *)call->arguments[routine],
                               (void *)call->arguments[routine + 1], stack_size_in(attributes),
                               creator, .created = pp_now()};
+    pp_note_stack_size(launch->stack_size);
     call->arguments[routine] = (long)start_thread;
     call->arguments[routine + 1] = (long)launch;
     if (creator)

@@ -33,7 +33,7 @@ static void check_findings_come_first(void) {
 /* The page's own sums over each tree, against the report. */
 static void check_totals(yajl_val report) {
     yajl_val counters = value_at(report, "counters");
-    for (size_t i = 0; i < BUILT_IN_COUNTERS; i++)
+    for (size_t i = 0; i < SHOP_COUNTERS; i++)
         expect_text(evaluate("(data => new CallTree(data.counters[%zu], data.functions).total[0])"
                              "(JSON.parse(byId('data').textContent))",
                              i),

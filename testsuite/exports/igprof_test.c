@@ -111,7 +111,7 @@ Test(igprof, totals_and_leaks_are_the_reports_whatever_the_names) {
     yajl_val report = record_shop();
     struct dump dump = dump_of("shop.prof");
     yajl_val counters = value_at(report, "counters");
-    for (size_t i = 0; i < BUILT_IN_COUNTERS; i++)
+    for (size_t i = 0; i < SHOP_COUNTERS; i++)
         expect_number(total_of(&dump, counters->u.object.keys[i]),
                       number_at(counters->u.object.values[i], "total"));
     expect_number(llround(dump.tick_seconds * 1e9), number_at(report, "sample_ns"));

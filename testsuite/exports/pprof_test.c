@@ -23,11 +23,11 @@ Test(pprof, reads_the_reports_totals_with_units_lines_and_inline_frames) {
     yajl_val report = record_shop(), counters = value_at(report, "counters");
     run_ok("profplug export --format pprof -o shop.pb.gz shop.prof && gzip -t shop.pb.gz");
     char *raw = pprof("-raw shop.pb.gz");
-    for (size_t i = 0; i < BUILT_IN_COUNTERS; i++) {
+    for (size_t i = 0; i < SHOP_COUNTERS; i++) {
         const char *name = counters->u.object.keys[i];
         bool is_time =
             strstr("LOCK_WAIT LOCK_HOLD LOCK_BLAME CALL_TIME CPU_SYSTEM WALL_TIME", name);
-        const char *unit = is_time ? "nanoseconds" : strstr(name, "MEM_") ? "bytes" : "count";
+        const char *unit = is_time ? "nanoseconds" : name[0] == 'M' ? "bytes" : "count";
         expect_contains(raw, formatted("%s/%s", name, unit));
         if (i != COUNTER_MEM_MAX) /* pprof can only add */
             expect_number(total_of(name, unit), number_at(counters, "%s.total", name));

@@ -11,6 +11,8 @@
 
 /* Writes shop.prof, with every counter on, and returns its report. */
 yajl_val record_shop(void);
+/* The built-in counters that it records: all but MEM_LOST. */
+#define SHOP_COUNTERS (BUILT_IN_COUNTERS - 1)
 yajl_val record_shop_with(const char *words);
 
 /* The line of shop.c that has this text. */

@@ -5,7 +5,7 @@
 
 #define FD "FD_USED FD_LIVE "
 #define CPU "PERF_TICKS CPU_SYSTEM "
-#define MEM "MEM_TOTAL MEM_LIVE MEM_MAX "
+#define MEM "MEM_TOTAL MEM_LIVE MEM_MAX MEM_PEAK MAP_LIVE "
 #define CONTENDED "LOCK_CONTENDED LOCK_WAIT LOCK_BLAME "
 #define LOCK "LOCK_COUNT LOCK_CONTENDED LOCK_WAIT LOCK_HOLD LOCK_BLAME "
 
@@ -46,6 +46,7 @@ Test(words, each_word_records_its_counters) {
         {"cpu:hz=100", CPU},
         {"perf", CPU},
         {"mem", MEM},
+        {"mem:lost", "MEM_TOTAL MEM_LIVE MEM_MAX MEM_PEAK MEM_LOST MAP_LIVE "},
         {"mem:sample", MEM},
         {"mem:sample=64K", MEM},
         {"lock:contended", CONTENDED},

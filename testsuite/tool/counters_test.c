@@ -13,7 +13,8 @@ static void make_new_counters(const char *path, int64_t bytes) {
     struct pp_node *node = MADE_PATH(&made, made_site(&made, "upload", 12));
     made_tally(&made, node, NEW_RESOURCE, bytes)->largest = 512;
     struct pp_gauge *gauge = MADE_RECORD(&made, PP_GAUGE, pp_gauge);
-    *gauge = (struct pp_gauge){gauge->record, made_ref(&made, node), NEW_RESOURCE, 1, {100, 700}};
+    *gauge = (struct pp_gauge){gauge->record, made_ref(&made, node), NEW_RESOURCE, 1,
+                               .level = {100, 700}};
     made_save(&made, path);
 }
 

@@ -3,6 +3,7 @@
 #include "analysis/contention.h"
 #include "analysis/hangs.h"
 #include "analysis/lock_orders.h"
+#include "analysis/memory_findings.h"
 #include "analysis/naming.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -156,12 +157,14 @@ struct list find_problems(const struct model *model) {
     struct list hangs = find_hangs(model), findings = {0};
     list_add_all(&findings, hangs);
     list_add_all(&findings, find_misuse(model, &hangs, false));
+    list_add_all(&findings, find_lost_memory(model));
     return findings;
 }
 
 struct list find_warnings(const struct model *model) {
     struct list hangs = find_hangs(model);
     struct list findings = find_misuse(model, &hangs, true);
+    list_add_all(&findings, find_own_allocators(model));
     return findings;
 }
 
@@ -249,6 +252,7 @@ struct list find_all(const struct model *model) {
     LIST_EACH (const struct descriptor_group, group, &groups)
         if (group->verdict >= VERDICT_LEFT_OPEN)
             list_add(&findings, leak_finding(group, &group->descriptors));
+    list_add_all(&findings, find_rising_heap(model));
     list_add_all(&findings, find_warnings(model));
     struct list classes =
         ranked_lock_classes(model, &(struct lock_filter){.min_wait_ns = NS_PER_MS});

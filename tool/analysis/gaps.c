@@ -96,6 +96,19 @@ static const char *when_locks_were_light(const struct process *process) {
                : NULL;
 }
 
+static const char *when_not_searched(const struct process *process) {
+    static const char *const causes[] = {
+        [PP_NOT_SEARCHED] = "that is done at exit, if `mem:lost` is on then",
+        [PP_SEARCH_LACKED_THREAD] = "another thread could not be held still",
+        [PP_SEARCH_LACKED_PROC] = "/proc could not be read",
+        [PP_SEARCH_LACKED_MEMORY] = "there was no memory left for it",
+        [PP_SEARCH_IN_HEAP_CALL] = "a signal handler had interrupted an allocation"};
+    const char *cause = causes[process->memory.search];
+    return (process->words & PP_WORD_MEM_LOST) && cause
+               ? text_format("lost memory was not searched for: %s", cause)
+               : NULL;
+}
+
 static const char *when_clock_is_slow(const struct process *process) {
     return process->clock == PP_CLOCK_MONOTONIC
                ? "timed with CLOCK_MONOTONIC, which costs more to read than a steady TSC"
@@ -120,6 +133,7 @@ static void add_process_gaps(struct list *gaps, const struct model *model) {
         {"started_late", false, when_started_late},
         {"paused", true, when_paused},
         {"waits_only", false, when_locks_were_light},
+        {"not_searched", true, when_not_searched},
         {"clock", false, when_clock_is_slow},
         {"uncalibrated", false, when_uncalibrated},
     };

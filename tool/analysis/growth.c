@@ -42,7 +42,8 @@ static void add_pair(struct list *pairs, const struct comparison *comparison,
                      const struct counter *counter) {
     struct counter_pair pair = {.name = counter->name,
                                 .unit = shown_unit(counter),
-                                .is_level = counter->kind == COUNTER_LEVEL};
+                                .is_level = counter->kind == COUNTER_LEVEL ||
+                                            counter->kind == COUNTER_MOMENT};
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct model *model = comparison->models[side];
         const struct counter *own = pair.counters[side] = namesake(model, counter);

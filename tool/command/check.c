@@ -201,6 +201,8 @@ static const char *what_was_checked(const struct check *check) {
         list_add(&parts, "locks");
     else if (model_counter(check->model, COUNTER_LOCK_WAIT)->is_recorded)
         list_add(&parts, "deadlocks");
+    if (model_counter(check->model, COUNTER_MEM_LOST)->is_recorded)
+        list_add(&parts, "lost memory");
     int64_t limits = 0, blind_limits = 0;
     LIST_EACH (const struct limit, limit, &check->limits)
         ++*(limit->counter->blindness ? &blind_limits : &limits);
@@ -248,7 +250,8 @@ int command_check(int argc, char **argv) {
         check_limit(&check, limit);
     const char *checked = what_was_checked(&check);
     if (!*checked && !check.errors)
-        fail("nothing to check: record with `fd` or `lock` in PROFPLUG, or give a --limit");
+        fail("nothing to check: record with `fd`, `lock` or `mem:lost` in PROFPLUG, or give a "
+             "--limit");
     check_completeness(&check);
     printf("profplug: %s%s%s in %s; checked %s\n",
            check.errors ? format_plural(check.errors, "error") : "no errors",

@@ -10,6 +10,7 @@ enum {
     OPTION_THREADS = 0x100,
     OPTION_DESCRIPTORS,
     OPTION_WAITS,
+    OPTION_MEMORY,
     OPTION_BY,
     OPTION_CUMULATIVE,
     OPTION_SELF,
@@ -28,6 +29,7 @@ static const struct argp_option known_options[] = {
     {"locks", OPTION_LOCKS, NULL, 0, "Locks and conditions", 0},
     {"lock", 'l', "GLOB", 0, "Open up the locks with this name", 0},
     {"waits", OPTION_WAITS, NULL, 0, "What each kind of thread waited for, and behind what", 0},
+    {"memory", OPTION_MEMORY, NULL, 0, "The heap, mappings and resident memory", 0},
     {"threads", OPTION_THREADS, NULL, 0, "Calls, time, CPU and waiting of each thread", 0},
     {"by", OPTION_BY, "WHAT", 0, "Totals and outliers by process, host or rank", 0},
 
@@ -50,7 +52,7 @@ struct options {
     struct lock_filter lock_filter;
     enum grouping grouping;
     const char *counter, *function;
-    bool descriptors, locks, waits, threads, fleet;
+    bool descriptors, locks, waits, memory, threads, fleet;
     bool views[VIEW_CALLERS + 1];
 };
 
@@ -88,6 +90,8 @@ static bool *switch_for(int key, struct options *options) {
         return &options->locks;
     case OPTION_WAITS:
         return &options->waits;
+    case OPTION_MEMORY:
+        return &options->memory;
     case OPTION_THREADS:
         return &options->threads;
     case OPTION_CUMULATIVE:
@@ -174,6 +178,8 @@ static void show_parts(const struct options *options, const struct report *repor
         show_contention(report);
         show_lock_tables(report);
     }
+    if (options->memory)
+        show_memory(report);
     if (report->locks.name && !show_lock_details(report))
         fail("no lock matches '%s'; `profplug report --locks --all` lists them",
              report->locks.name);
@@ -220,9 +226,11 @@ int command_report(int argc, char **argv) {
         insist_on(model_counter(model, COUNTER_FD_LIVE));
     if (options.waits)
         insist_on(model_counter(model, COUNTER_WALL_TIME));
+    if (options.memory && !model_counter(model, COUNTER_MAP_LIVE)->is_recorded)
+        insist_on(model_counter(model, COUNTER_MEM_LIVE));
     const struct counter *counter = counter_to_show(&options, model);
-    if (counter || wants_locks || options.descriptors || options.waits || options.threads ||
-        options.fleet)
+    if (counter || wants_locks || options.descriptors || options.waits || options.memory ||
+        options.threads || options.fleet)
         show_parts(&options, &report, counter);
     else
         show_overview(&report);

@@ -255,7 +255,8 @@ static const char *seen_from_here(const char *path) {
 int command_run(int argc, char **argv) {
     static const struct argp_option known[] = {
         {"words", 'w', "WORDS", 0,
-         "What to record, as in PROFPLUG: light, fd, lock, lock:contended, cpu, mem, mem:sample, "
+         "What to record, as in PROFPLUG: light, fd, lock, lock:contended, cpu, mem, mem:lost, "
+         "mem:sample, "
          "calls, time, trace, all... Calls are seen only in code built with the plugin, and "
          "calls, time and trace take :fn=GLOB. The default is $PROFPLUG, or else fd,lock,cpu",
          0},

@@ -88,7 +88,8 @@ static void write_amount(struct dump *dump, const struct counter *counter, struc
     if (write_id(dump->out, " V", &dump->counter_ids, counter))
         fprintf(dump->out, "=%s", bracketed(counter_name(counter)));
     fprintf(dump->out, ":(%" PRId64 ",%" PRId64 ",%" PRId64 ")", amount.count, amount.value,
-            counter->kind == COUNTER_SUM ? amount.value : amount.peak);
+            counter->kind == COUNTER_SUM || counter->kind == COUNTER_MOMENT ? amount.value
+                                                                            : amount.peak);
 }
 
 static void write_path(struct dump *dump, const struct path *path) {

@@ -37,7 +37,12 @@ const char *word_names(uint32_t words) {
     return text_join(&names, ", ");
 }
 
+/* Mappings are seen even where the heap is not. */
 static bool belongs_to(const struct counter *counter, const struct family *family) {
+    if (counter->id == COUNTER_MAP_LIVE)
+        return false;
+    if (counter->id == COUNTER_MEM_LOST)
+        return counter->is_recorded && family->words == ANY_MEM_WORD;
     return !counter->is_own && counter->word && strcmp(counter->word, family->name) == 0;
 }
 

@@ -24,6 +24,7 @@ struct thread_entry {
 struct kept_counter {
     struct counter *counter;
     uint32_t resource;
+    enum pp_counter_kind kind;
 };
 
 /* These two come first, since the others charge counters and ask for threads. */
@@ -31,6 +32,7 @@ void merge_counter_descriptions(struct merge *merge);
 void merge_threads(struct merge *merge);
 void merge_counters(struct merge *merge);
 void merge_descriptors(struct merge *merge);
+void merge_memory(struct merge *merge); /* after the counters */
 void merge_locks(struct merge *merge);
 void merge_wall(struct merge *merge);
 void merge_slow_calls(struct merge *merge);

@@ -45,7 +45,9 @@ static struct counter *add_counter(struct merge *merge, const struct recorded_co
                                       [PP_UNIT_NANOSECONDS] = UNIT_NANOSECONDS};
     static const enum counter_kind kinds[] = {[PP_COUNTER_SUM] = COUNTER_SUM,
                                               [PP_COUNTER_LEVEL] = COUNTER_LEVEL,
-                                              [PP_COUNTER_MAXIMUM] = COUNTER_MAXIMUM};
+                                              [PP_COUNTER_MAXIMUM] = COUNTER_MAXIMUM,
+                                              [PP_COUNTER_AT_PEAK] = COUNTER_MOMENT,
+                                              [PP_COUNTER_AT_EXIT] = COUNTER_MOMENT};
     struct counter counter = {
         .name = resolve_text(&merge->resolver, recorded->name),
         .description = resolve_text(&merge->resolver, recorded->description),
@@ -63,11 +65,11 @@ void merge_counter_descriptions(struct merge *merge) {
     struct list described = recording_counters(merge->recording);
     struct map kept = {.entries.pool = merge->recording->pool};
     LIST_EACH (const struct recorded_counter, recorded, &described) {
-        if (!recorded->name || !*recorded->name || recorded->kind > PP_COUNTER_MAXIMUM)
+        if (!recorded->name || !*recorded->name || recorded->kind > PP_COUNTER_AT_EXIT)
             continue;
         struct counter *counter = counter_called(merge->model, recorded->name);
         struct kept_counter wanted = {counter ? counter : add_counter(merge, recorded),
-                                      recorded->resource};
+                                      recorded->resource, recorded->kind};
         wanted.counter->is_estimate |= recorded->is_estimate;
         MAP_INTERN(&kept, &wanted, resource);
     }
@@ -124,9 +126,10 @@ static void merge_tally(struct merge *merge, struct pp_tally tally) {
     if (tally.resource == PP_DESCRIPTORS)
         sum.value = sum.count;
     LIST_EACH (const struct kept_counter, kept, &merge->kept)
-        if (kept->resource == tally.resource && kept->counter->kind != COUNTER_LEVEL)
+        if (kept->resource == tally.resource && kept->kind != PP_COUNTER_LEVEL &&
+            kept->kind != PP_COUNTER_AT_PEAK)
             merge_charge(merge, tally.node, kept->counter->id,
-                         kept->counter->kind == COUNTER_SUM ? sum : largest);
+                         kept->kind == PP_COUNTER_MAXIMUM ? largest : sum);
 }
 
 /* FD_LIVE takes only its peak from here. Its value comes from the descriptors themselves, so that
@@ -134,10 +137,15 @@ static void merge_tally(struct merge *merge, struct pp_tally tally) {
 static void merge_gauge(struct merge *merge, struct pp_gauge gauge) {
     struct amount level = {gauge.count, gauge.level.value, gauge.level.peak};
     struct amount peak = {.peak = level.peak};
+    struct amount at_peak = gauge.last_peak < merge->recording->header.heap.peak
+                                ? (struct amount){level.count, level.value, 0}
+                                : (struct amount){gauge.count_at_peak, gauge.value_at_peak, 0};
     LIST_EACH (const struct kept_counter, kept, &merge->kept)
-        if (kept->resource == gauge.resource && kept->counter->kind == COUNTER_LEVEL)
+        if (kept->resource == gauge.resource && kept->kind == PP_COUNTER_LEVEL)
             merge_charge(merge, gauge.node, kept->counter->id,
                          kept->counter->id == COUNTER_FD_LIVE ? peak : level);
+        else if (kept->resource == gauge.resource && kept->kind == PP_COUNTER_AT_PEAK)
+            merge_charge(merge, gauge.node, kept->counter->id, at_peak);
 }
 
 static int64_t stopwatch_ns(const struct merge *merge, uint32_t clock, uint64_t reading) {
@@ -172,4 +180,5 @@ void merge_counters(struct merge *merge) {
         merge_stopwatch(merge, stopwatch);
     set_peak(merge, COUNTER_FD_LIVE, recording->header.descriptors.peak);
     set_peak(merge, COUNTER_MEM_LIVE, recording->header.heap.peak);
+    set_peak(merge, COUNTER_MAP_LIVE, recording->header.mapped.peak);
 }

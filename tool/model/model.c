@@ -137,6 +137,7 @@ void model_merge(struct model *model, const struct recording *recording) {
     merge_threads(&merge);
     merge_counters(&merge);
     merge_descriptors(&merge);
+    merge_memory(&merge);
     merge_locks(&merge);
     merge_wall(&merge);
     merge_slow_calls(&merge);

@@ -18,6 +18,7 @@ enum counter_kind {
     COUNTER_SUM,
     COUNTER_LEVEL,   /* rises and falls, and has a peak */
     COUNTER_MAXIMUM, /* values combine by taking the larger */
+    COUNTER_MOMENT,  /* a level as it stood at one moment */
 };
 
 /* `count` events came to `value`. Only a COUNTER_LEVEL has a `peak`; where several paths or

@@ -3,6 +3,7 @@
 #define MODEL_PROCESS_H
 
 #include "model/locks.h"
+#include "model/memory.h"
 #include "reader/recording.h"
 
 enum { ANY_MEM_WORD = PP_WORD_MEM | PP_WORD_MEM_SAMPLE };
@@ -44,6 +45,7 @@ struct process {
     struct charge *totals; /* of all counters but the program's own */
     struct list threads;   /* struct thread */
     struct history history;
+    struct memory memory;
     const struct exhaustion *exhaustion; /* or NULL */
 
     /* There was a moment at which every one of its threads was in the wait that it shows, with no

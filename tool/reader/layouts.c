@@ -59,6 +59,8 @@ FROZEN(AT(pp_header, execs_under_way, 188, 4) && AT(pp_header, ns_per_tick, 448,
        AT(pp_header, unseen_threads, 544, 4));
 FROZEN(AT(pp_lock, seen_holder, 156, 4) && AT(pp_lock, handed_over, 176, 8) &&
        AT(pp_lock_use, blocking, 80, 8));
+FROZEN(AT(pp_header, mapped, 400, 16) && AT(pp_gauge, last_peak, 40, 8) &&
+       AT(pp_gauge, count_at_peak, 48, 8) && AT(pp_gauge, value_at_peak, 56, 8));
 FROZEN(SIZE(pp_clock_pair, 16) && AT(pp_clock_pair, ticks, 0, 8) && AT(pp_clock_pair, ns, 8, 8));
 FROZEN(SIZE(pp_level, 16) && AT(pp_level, value, 0, 8) && AT(pp_level, peak, 8, 8));
 FROZEN(SIZE(pp_function, 16) && AT(pp_function, name, 0, 4) && AT(pp_function, file, 4, 4) &&
@@ -70,7 +72,7 @@ FROZEN(SIZE(pp_node, 64) && AT(pp_node, parent, 8, 4) && AT(pp_node, thread, 12,
        AT(pp_node, calls, 32, 8) && AT(pp_node, own_ticks, 40, 8) && AT(pp_node, cpu_ns, 48, 8));
 FROZEN(SIZE(pp_tally, 48) && AT(pp_tally, node, 8, 4) && AT(pp_tally, resource, 12, 4) &&
        AT(pp_tally, count, 24, 8) && AT(pp_tally, value, 32, 8) && AT(pp_tally, largest, 40, 8));
-FROZEN(SIZE(pp_gauge, 40) && AT(pp_gauge, node, 8, 4) && AT(pp_gauge, resource, 12, 4) &&
+FROZEN(SIZE(pp_gauge, 64) && AT(pp_gauge, node, 8, 4) && AT(pp_gauge, resource, 12, 4) &&
        AT(pp_gauge, count, 16, 8) && AT(pp_gauge, level, 24, 16));
 FROZEN(SIZE(pp_stopwatch, 40) && AT(pp_stopwatch, name, 8, 4) && AT(pp_stopwatch, clock, 12, 4) &&
        AT(pp_stopwatch, laps, 16, 8) && AT(pp_stopwatch, total, 24, 8) &&
@@ -200,6 +202,20 @@ FROZEN(SIZE(pp_names, 40) && AT(pp_names, object, 8, 4) && AT(pp_names, kind, 12
 FROZEN(SIZE(pp_frame, 32) && AT(pp_frame, function, 0, 4) && AT(pp_frame, node, 4, 4) &&
        AT(pp_frame, timed_node, 16, 4) && AT(pp_frame, entered, 24, 8));
 FROZEN(SIZE(pp_stack, 16) && AT(pp_stack, depth, 8, 4) && REST(pp_stack, frames, 16));
+FROZEN(SIZE(pp_mapping, 56) && AT(pp_mapping, gauge, 8, 4) && AT(pp_mapping, start, 16, 8) &&
+       AT(pp_mapping, end, 24, 8) && AT(pp_mapping, resident, 32, 8));
+FROZEN(SIZE(pp_heap_history, 256) && AT(pp_heap_history, gauge, 8, 4) &&
+       AT(pp_heap_history, shift, 12, 2) && AT(pp_heap_history, count, 14, 2) &&
+       AT(pp_heap_history, levels, 16, 240));
+FROZEN(SIZE(pp_resident, 48) && AT(pp_resident, files, 0, 8) && AT(pp_resident, variables, 8, 8) &&
+       AT(pp_resident, stacks, 16, 8) && AT(pp_resident, own, 24, 8) &&
+       AT(pp_resident, pools, 32, 8) && AT(pp_resident, other, 40, 8));
+FROZEN(SIZE(pp_memory, 88) && AT(pp_memory, search, 8, 2) && AT(pp_memory, is_measured, 10, 2) &&
+       AT(pp_memory, is_partial, 12, 4) && AT(pp_memory, large_bytes, 16, 8) &&
+       AT(pp_memory, largest_stack, 24, 8) && AT(pp_memory, recording_address, 32, 8) &&
+       AT(pp_memory, resident, 40, 48));
+FROZEN(PP_HEAP_HISTORY == 32 && PP_WORD_MEM_LOST == 1 << 17 && PP_MAPPED == 6 && PP_LOST == 7 &&
+       PP_COUNTER_AT_EXIT == 4 && PP_SEARCH_IN_HEAP_CALL == 5);
 FROZEN(SIZE(pp_counter, 32) && AT(pp_counter, name, 8, 4) && AT(pp_counter, description, 12, 4) &&
        AT(pp_counter, word, 16, 4) && AT(pp_counter, resource, 20, 4) &&
        AT(pp_counter, unit, 24, 2) && AT(pp_counter, kind, 26, 2) &&

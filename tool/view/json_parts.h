@@ -13,6 +13,8 @@ void write_places(yajl_gen json, const struct list *places, const char *value_ke
 
 void write_finding(yajl_gen json, const struct finding *finding);
 void write_process_facts(yajl_gen json, const struct process *process);
+void write_heap_sites(yajl_gen json, const struct model *model);
+void write_process_memory(yajl_gen json, const struct process *process);
 void write_locks(yajl_gen json, const struct report *report);
 
 struct line_time;

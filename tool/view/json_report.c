@@ -68,6 +68,7 @@ static void write_process(yajl_gen json, const struct model *model, const struct
     json_integer(json, "started_ns", process->started_realtime_ns);
     json_integer(json, "duration_ns", process->duration_ns);
     write_share(json, model, process, NULL);
+    write_process_memory(json, process);
     JSON_OBJECTS(json, "threads", &process->threads, write_thread);
     json_end_object(json);
 }
@@ -166,6 +167,7 @@ void show_json(const struct report *report) {
     write_descriptors(json, "descriptors", model, PP_FD_OPEN);
     write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);
     JSON_OBJECTS(json, "descriptor_sites", &sites, write_site);
+    write_heap_sites(json, model);
     write_locks(json, report);
     write_thread_groups(json, model);
     JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);

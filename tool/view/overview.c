@@ -43,11 +43,13 @@ static const char *words_text(uint32_t words) {
                  {PP_WORD_TIME, "time"},
                  {PP_WORD_CPU, "cpu"},
                  {PP_WORD_MEM, "mem"},
+                 {PP_WORD_MEM_LOST, "mem:lost"},
                  {PP_WORD_MEM_SAMPLE, "mem:sample"},
                  {PP_WORD_WALL, "wall"},
                  {PP_WORD_SLOW, "slow"},
                  {PP_WORD_TRACE, "trace"}};
     struct list texts = {0};
+    words &= words & PP_WORD_MEM_LOST ? ~(uint32_t)PP_WORD_MEM : UINT32_MAX;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (words & known[i].word)
             list_add(&texts, known[i].text);

@@ -29,7 +29,8 @@ static const char *hot_function_text(const struct function_profile *function) {
 }
 
 static bool counts_blocks(const struct counter *counter) {
-    return counter->unit == UNIT_BYTES && counter->id < BUILT_IN_COUNTERS;
+    return counter->unit == UNIT_BYTES && counter->id < BUILT_IN_COUNTERS &&
+           counter->id != COUNTER_MAP_LIVE;
 }
 
 /* CPU time is rounded to whole samples, and its part must not seem the larger. */
@@ -59,7 +60,7 @@ static const char *summary_of(const struct model *model, const struct counter *c
     return summary;
 }
 
-static void head_counter(const struct model *model, const struct counter *counter) {
+void head_counter(const struct model *model, const struct counter *counter) {
     bool has_description = !counter->is_own && *counter->description;
     screen_heading(has_description ? text_format("%s (%s)", counter->description, counter->name)
                                    : counter->name,
@@ -180,7 +181,7 @@ bool show_profile(const struct report *report, const struct counter *counter,
                           report_rows(report, view == VIEW_CALLERS ? 10 : 30));
 }
 
-static void show_places(const struct report *report, const struct counter *counter) {
+void show_places(const struct report *report, const struct counter *counter) {
     struct list places = counter_places(report->model, counter);
     struct table table = {{">SHARE", ">AMOUNT", count_title(counter), "AT"}, .indent = 2};
     size_t shown = report_rows(report, 5);
@@ -229,10 +230,7 @@ void show_profiles(const struct report *report) {
     for (size_t i = 0; i < sizeof by_function / sizeof by_function[0]; i++)
         if (by_function[i]->is_recorded)
             show_functions(report, by_function[i], VIEW_SELF, NULL, report_rows(report, 8));
-    if (model_counter(model, COUNTER_MEM_LIVE)->is_recorded) {
-        show_places(report, model_counter(model, COUNTER_MEM_LIVE));
-        show_places(report, model_counter(model, COUNTER_MEM_TOTAL));
-    }
+    show_memory(report);
     LIST_EACH (const struct counter, counter, &model->counters)
         if (counter->id >= BUILT_IN_COUNTERS && !counter->is_own)
             show_places(report, counter);

@@ -46,6 +46,13 @@ void show_lock_tables(const struct report *report);
 /* Opens up each class that passes the filter. False if none does. */
 bool show_lock_details(const struct report *report);
 
+/* The heap by line, mappings, and what resident memory is made of. */
+void show_memory(const struct report *report);
+
+/* A heading with the counter's total; and that followed by its largest lines. */
+void head_counter(const struct model *model, const struct counter *counter);
+void show_places(const struct report *report, const struct counter *counter);
+
 /* Time, calls, CPU, heap, and the program's own counters and stopwatches. */
 void show_profiles(const struct report *report);
 /* `function` is a glob, or NULL for all. False if it matches none. */

@@ -26,6 +26,7 @@ enum pp_word {
     PP_WORD_MEM_SAMPLE = 1 << 13,
     PP_WORD_WALL = 1 << 14,
     PP_WORD_SLOW = 1 << 15,
+    PP_WORD_MEM_LOST = 1 << 17, /* with PP_WORD_MEM */
     PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
 };
 
@@ -100,6 +101,7 @@ struct pp_header {
     /* Written by every thread, so kept away from the fields above. */
     _Alignas(PP_UNIT) struct pp_level descriptors;
     _Alignas(PP_UNIT) struct pp_level heap;
+    struct pp_level mapped;
 
     /* The rate of the clock, with PP_RATE_BITS after the point. It is 0 until start-up has measured
        it, and then never changes. */

@@ -27,7 +27,13 @@ struct pp_node {
 };
 
 /* Any other value is a reference to a string: the name of one of the program's own counters. */
-enum pp_resource { PP_DESCRIPTORS = 1, PP_HEAP = 2, PP_SYSTEM_TIME = 3 };
+enum pp_resource {
+    PP_DESCRIPTORS = 1,
+    PP_HEAP = 2,
+    PP_SYSTEM_TIME = 3,
+    PP_MAPPED = 6,
+    PP_LOST = 7
+};
 
 enum pp_unit { PP_UNIT_COUNT, PP_UNIT_BYTES, PP_UNIT_NANOSECONDS };
 
@@ -36,6 +42,8 @@ enum pp_counter_kind {
     PP_COUNTER_SUM,     /* pp_tally.value */
     PP_COUNTER_LEVEL,   /* pp_gauge.level */
     PP_COUNTER_MAXIMUM, /* pp_tally.largest */
+    PP_COUNTER_AT_PEAK, /* pp_gauge.level when the heap was at its peak */
+    PP_COUNTER_AT_EXIT, /* pp_tally.value, found once, at the end */
 };
 
 /* A counter that is kept in tallies or gauges. It is written when its word first starts, and says
@@ -59,13 +67,16 @@ struct pp_tally {
     int64_t value, largest;
 };
 
-/* What one path, in all threads together, still holds: FD_LIVE or MEM_LIVE. */
+/* What one path, in all threads together, still holds: FD_LIVE, MEM_LIVE or MAP_LIVE. */
 struct pp_gauge {
     struct pp_record record;
     pp_ref node; /* the path, in the first thread to take it */
     uint32_t resource;
     int64_t count; /* of the things that make up the level */
     struct pp_level level;
+    /* Of PP_HEAP: the header's peak at the gauge's last change, and what the gauge held at that
+       peak. If there has been a higher one since, it held then what it holds now. */
+    int64_t last_peak, count_at_peak, value_at_peak;
 };
 
 /* One thread's laps of one of the program's own stopwatches. */

@@ -44,6 +44,9 @@ enum pp_type {
     PP_SLOW_SUBJECT,
     PP_SLOW_TIMES,
     PP_SLOW_CALL,
+    PP_MEMORY,
+    PP_MAPPING,
+    PP_HEAP_HISTORY,
 };
 
 struct pp_record {

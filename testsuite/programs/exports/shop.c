@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <profplug.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <time.h>
 
 static pthread_mutex_t till_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -72,4 +73,5 @@ static KEEP void HOSTILE_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx(void) {
     }
     profplug_count(__func__, -2);
     kept = malloc(100);
+    CHECK(mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
 }

@@ -1,0 +1,64 @@
+/* The process's memory, beyond what tallies and gauges say of the heap. */
+#ifndef PROFPLUG_FORMAT_MEMORY_H
+#define PROFPLUG_FORMAT_MEMORY_H
+
+#include "records.h"
+
+/* Whole pages that mmap gave. One with `end` at or below `start` is spare. */
+struct pp_mapping {
+    struct pp_record record;
+    pp_ref gauge; /* of MAP_LIVE, or 0 if the allocator made it */
+    uint64_t start, end;
+    uint64_t resident; /* its anonymous bytes in memory, with pp_memory.is_measured */
+    /* The rest is the writer's own. */
+    uint64_t serial;
+    pp_ref below, above;
+};
+
+enum { PP_HEAP_HISTORY_SLOTS = 30 };
+
+/* MEM_LIVE over time. levels[i] is its value (i + 1) << shift ticks from the start. When the slots
+   are full every other one is dropped. A path's history starts once it holds a fair amount. */
+struct pp_heap_history {
+    struct pp_record record;
+    pp_ref gauge; /* 0 for the whole heap */
+    uint16_t shift, count;
+    int64_t levels[PP_HEAP_HISTORY_SLOTS];
+};
+
+/* Resident bytes by the kind of area, less those in pp_mapping.resident. */
+struct pp_resident {
+    uint64_t files;     /* code, mapped files and shared memory */
+    uint64_t variables; /* the written pages of files, and the zeroed ones that follow them */
+    uint64_t stacks;
+    uint64_t own;   /* profplug's, the recording among them */
+    uint64_t pools; /* glibc's, from which it cuts all but large blocks */
+    uint64_t other; /* any other anonymous memory */
+};
+
+/* How the search for lost blocks went. */
+enum pp_search {
+    PP_NOT_SEARCHED,
+    PP_SEARCHED,
+    PP_SEARCH_LACKED_THREAD,
+    PP_SEARCH_LACKED_PROC,
+    PP_SEARCH_LACKED_MEMORY,
+    PP_SEARCH_IN_HEAP_CALL,
+};
+
+/* glibc may give a block of this size a mapping of its own. */
+enum { PP_LARGE_BLOCK = 128 << 10 };
+
+/* There is one, from when a word of the heap first starts. */
+struct pp_memory {
+    struct pp_record record;
+    uint16_t search;      /* enum pp_search */
+    uint16_t is_measured; /* at exit */
+    uint32_t is_partial;  /* the process has memory from before counting began, or from a pause */
+    int64_t large_bytes;  /* the part of MEM_LIVE that is in blocks of PP_LARGE_BLOCK or more */
+    uint64_t largest_stack;
+    uint64_t recording_address;
+    struct pp_resident resident;
+};
+
+#endif

@@ -1,0 +1,87 @@
+#include "heap/history.h"
+
+#include "base/clock.h"
+
+enum {
+    FIRST_SLOT_US = 4000,
+    BUSY_US = 200, /* between two looks at the clock */
+    MOST_CHANGES_BETWEEN_LOOKS = 32,
+    /* A path gets a history with this much, and this part of the heap. */
+    FAIR_BYTES = 1024,
+    FAIR_SHIFT = 12,
+};
+
+__thread int32_t pp_changes_before_look;
+static __thread int32_t changes_between_looks;
+static __thread pp_ticks last_look;
+
+static PP_PER_RECORDING struct pp_map histories;
+static PP_PER_RECORDING struct pp_heap_history *whole;
+static PP_PER_RECORDING pp_ticks slot_end;
+
+/* A new one of a path has zeros for the time so far. */
+static struct pp_heap_history *add_history(pp_ref gauge, unsigned shift, unsigned count) {
+    struct pp_heap_history *history =
+        pp_map_reserve(&histories) ? pp_begin_record(sizeof *history) : NULL;
+    if (!history)
+        return NULL;
+    history->gauge = gauge;
+    history->shift = (uint16_t)shift;
+    history->count = (uint16_t)count;
+    return pp_map_put(&histories, gauge + 1ULL, pp_finish(history, PP_HEAP_HISTORY));
+}
+
+static void extend(struct pp_heap_history *history, pp_ticks elapsed, int64_t level) {
+    while (elapsed >> history->shift > PP_HEAP_HISTORY_SLOTS) {
+        history->count /= 2;
+        for (size_t i = 0; i < history->count; i++)
+            history->levels[i] = history->levels[2 * i + 1];
+        history->shift++;
+    }
+    while (history->count < elapsed >> history->shift) {
+        history->levels[history->count] = level;
+        pp_publish(&history->count, history->count + 1);
+    }
+}
+
+static void extend_all(pp_ticks elapsed) {
+    int64_t level = pp_load(&pp.header->heap.value);
+    int64_t fair = level >> FAIR_SHIFT > FAIR_BYTES ? level >> FAIR_SHIFT : FAIR_BYTES;
+    for (struct pp_record *record = NULL; (record = pp_next_record(record));) {
+        const struct pp_gauge *gauge = (const struct pp_gauge *)record;
+        if (record->type != PP_GAUGE || gauge->resource != PP_HEAP)
+            continue;
+        struct pp_heap_history *history = pp_map_get(&histories, pp_ref_to(gauge) + 1ULL);
+        if (!history && gauge->level.value >= fair)
+            history = add_history(pp_ref_to(gauge), whole->shift, whole->count);
+        if (history)
+            extend(history, elapsed, gauge->level.value);
+    }
+    extend(whole, elapsed, level);
+}
+
+__attribute__((noinline, cold)) static void end_slot(pp_ticks now) {
+    pp_ticks start = pp.header->start.ticks;
+    pp_enter_critical();
+    if (!whole)
+        whole =
+            add_history(0, 63 - (unsigned)__builtin_clzll(pp_microseconds(FIRST_SLOT_US) | 1), 0);
+    if (whole && now > start && (now - start) >> whole->shift > whole->count) {
+        extend_all(now - start);
+        pp_refine_clock(false);
+    }
+    pp_publish(&slot_end, whole ? start + ((whole->count + 1ULL) << whole->shift) : UINT64_MAX);
+    pp_leave_critical();
+}
+
+void pp_look_at_heap_clock(void) {
+    pp_ticks now = pp_now();
+    if (now - last_look > pp_microseconds(BUSY_US))
+        changes_between_looks = 0;
+    else if (changes_between_looks < MOST_CHANGES_BETWEEN_LOOKS)
+        changes_between_looks++;
+    pp_changes_before_look = changes_between_looks;
+    last_look = now;
+    if (pp_unlikely(now >= pp_load(&slot_end)))
+        end_slot(now);
+}

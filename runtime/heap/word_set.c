@@ -1,0 +1,82 @@
+#include "heap/word_set.h"
+
+enum { LEAF_SPAN = 1 << PP_LEAF_BITS, LEAF_GROUPS = LEAF_SPAN / PP_GROUP_SIZE };
+
+/* The table at PLACE, which is made if it is absent, or is the stand-in for a full leaf. */
+static void *table_at(void *place, size_t size) {
+    uint64_t **slot = place;
+    uint64_t *old = pp_load(slot);
+    while (!old || old == PP_FULL_LEAF) {
+        uint64_t *table = pp_map_pages(size);
+        if (!table)
+            return NULL;
+        for (size_t i = 0; old && i < size / sizeof *table; i++)
+            table[i] = UINT64_MAX;
+        if (__atomic_compare_exchange_n(slot, &old, table, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE))
+            return table;
+        pp_unmap_pages(table, size);
+    }
+    return old;
+}
+
+/* FIRST and LAST are numbers of words in the leaf. */
+static void change_bits(uint64_t *leaf, size_t first, size_t last, bool are_in) {
+    for (uint64_t *group = leaf + first / 64; group <= leaf + last / 64; group++) {
+        uint64_t mask = group == leaf + first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
+        mask &= group == leaf + last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
+        if (mask == UINT64_MAX)
+            *group = are_in ? UINT64_MAX : 0;
+        else if (are_in && ~*group & mask)
+            __atomic_or_fetch(group, mask, __ATOMIC_RELAXED);
+        else if (!are_in && *group & mask)
+            __atomic_and_fetch(group, ~mask, __ATOMIC_RELAXED);
+    }
+}
+
+/* The range lies within one leaf. */
+static bool change_leaf(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in) {
+    uint64_t ***root = table_at(&set->root, sizeof *root << PP_ROOT_BITS);
+    uint64_t **branch = root ? table_at(&root[start >> (PP_LEAF_BITS + PP_BRANCH_BITS)],
+                                        sizeof *branch << PP_BRANCH_BITS)
+                             : NULL;
+    if (!branch)
+        return false;
+    uint64_t **slot = &branch[start >> PP_LEAF_BITS & ((1 << PP_BRANCH_BITS) - 1)];
+    uint64_t *leaf = pp_load(slot), *wanted = are_in ? PP_FULL_LEAF : NULL;
+    if (leaf == wanted)
+        return true;
+    if (end - start == LEAF_SPAN && (!leaf || leaf == PP_FULL_LEAF)) {
+        pp_publish(slot, wanted);
+        return true;
+    }
+    if ((leaf = table_at(slot, LEAF_GROUPS * sizeof *leaf)))
+        change_bits(leaf, start % LEAF_SPAN / PP_WORD_SIZE, (end - 1) % LEAF_SPAN / PP_WORD_SIZE,
+                    are_in);
+    return leaf;
+}
+
+void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in) {
+    end = end < PP_ADDRESS_MASK - PP_GROUP_SIZE ? end : PP_ADDRESS_MASK - PP_GROUP_SIZE;
+    while (start < end) {
+        uintptr_t next = (start | (LEAF_SPAN - 1)) + 1;
+        if (!change_leaf(set, start, next < end ? next : end, are_in))
+            set->is_wrong = true;
+        start = next;
+    }
+}
+
+uintptr_t pp_next_word_outside(const struct pp_word_set *set, uintptr_t address) {
+    uint64_t outside = ~pp_word_group(set, address) & UINT64_MAX << address / PP_WORD_SIZE % 64;
+    for (address -= address % PP_GROUP_SIZE; !outside; outside = ~pp_word_group(set, address))
+        address += PP_GROUP_SIZE;
+    return address + PP_WORD_SIZE * (uintptr_t)__builtin_ctzll(outside);
+}
+
+uintptr_t pp_last_word_outside(const struct pp_word_set *set, uintptr_t address) {
+    uint64_t outside =
+        ~pp_word_group(set, address) & UINT64_MAX >> (63 - address / PP_WORD_SIZE % 64);
+    for (address -= address % PP_GROUP_SIZE; !outside; outside = ~pp_word_group(set, address))
+        address -= PP_GROUP_SIZE;
+    return address + PP_WORD_SIZE * (uintptr_t)(63 - __builtin_clzll(outside));
+}

@@ -1,0 +1,48 @@
+/* A set of the address space's 8-byte words, at a bit each. Threads may change different words of
+   it at once. Ranges are of addresses, and take in every word that they touch. A zeroed one is
+   empty. */
+#ifndef PROFPLUG_RUNTIME_HEAP_WORD_SET_H
+#define PROFPLUG_RUNTIME_HEAP_WORD_SET_H
+
+#include "base/system.h"
+
+enum {
+    PP_WORD_SIZE = 8,
+    PP_GROUP_SIZE = 64 * PP_WORD_SIZE, /* the bytes whose bits make one number */
+    PP_LEAF_BITS = 21,
+    PP_BRANCH_BITS = 14,
+    PP_ROOT_BITS = 13,
+};
+
+/* The bits above these may be a tag. */
+#define PP_ADDRESS_MASK ((1ULL << (PP_LEAF_BITS + PP_BRANCH_BITS + PP_ROOT_BITS)) - 1)
+
+/* Stands for a leaf with all bits set, so that a huge range takes next to no memory. */
+#define PP_FULL_LEAF ((uint64_t *)1)
+
+struct pp_word_set {
+    uint64_t ***root;
+    bool is_wrong; /* a change found no memory */
+};
+
+void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in);
+
+/* The bits of the group of words that ADDRESS lies in, lowest address first. */
+PP_INLINE uint64_t pp_word_group(const struct pp_word_set *set, uintptr_t address) {
+    uint64_t **branch = set->root ? set->root[address >> (PP_LEAF_BITS + PP_BRANCH_BITS)] : NULL;
+    const uint64_t *leaf =
+        branch ? branch[address >> PP_LEAF_BITS & ((1 << PP_BRANCH_BITS) - 1)] : NULL;
+    if (!leaf || leaf == PP_FULL_LEAF)
+        return leaf ? UINT64_MAX : 0;
+    return leaf[(address & ((1 << PP_LEAF_BITS) - 1)) / PP_GROUP_SIZE];
+}
+
+PP_INLINE bool pp_has_word(const struct pp_word_set *set, uintptr_t address) {
+    return pp_word_group(set, address) >> (address / PP_WORD_SIZE % 64) & 1;
+}
+
+/* The address of the first word from ADDRESS upwards, or downwards, that is not in the set. */
+uintptr_t pp_next_word_outside(const struct pp_word_set *set, uintptr_t address);
+uintptr_t pp_last_word_outside(const struct pp_word_set *set, uintptr_t address);
+
+#endif

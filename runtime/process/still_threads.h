@@ -1,0 +1,11 @@
+/* Holding the program's other threads still at exit, to read their registers and memory. */
+#ifndef PROFPLUG_RUNTIME_STILL_THREADS_H
+#define PROFPLUG_RUNTIME_STILL_THREADS_H
+
+#include "heap/lost.h"
+
+/* Returns PP_SEARCHED or what it lacked, and lists them at *THREADS. Either way, release them. */
+enum pp_search pp_hold_other_threads(struct pp_still_thread **threads);
+void pp_release_other_threads(void);
+
+#endif
