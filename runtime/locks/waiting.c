@@ -60,7 +60,6 @@ pp_ticks pp_end_wait(struct pp_wait *wait, enum pp_wait_result result) {
         forgive_waiting(wait->lock, now);
     wait->result = result;
     wait->stretch = pp_close_wait(&wait->outer, now);
-    pp_note_position(pp_at(wait->use->node), now);
     pp_publish(&pp_local.thread->awaited, 0);
     /* Otherwise the event of the acquisition ends the wait. */
     if (wait->is_counted &&

@@ -10,6 +10,11 @@ enum {
     NOISE_NS = 1000, /* the two clocks cannot be read at the same moment */
     SETTLE_EVERY_US = 100,
     PERIODS_OF_PATIENCE = 4,
+    /* In a shorter call the thread cannot have slept and been woken. */
+    SHORTEST_SLEEP_US = 2,
+    /* After so many calls on a path that did not sleep, a short one is taken not to have either. */
+    CALLS_TO_TRUST = 16,
+    LONGEST_TRUSTED_US = 50,
 };
 
 uint64_t pp_observer_period_ns = 10000000;
@@ -140,6 +145,8 @@ static struct pp_wall_time *unseen_wait(struct pp_ledger *ledger, pp_ref node, p
 static void account_for(struct pp_ledger *ledger, struct news news, pp_ref node, pp_ticks until) {
     if (news.off_ns <= NOISE_NS)
         return;
+    if (news.sleeps) /* perhaps in a call that was trusted not to */
+        pp_zero(ledger->wakeful_calls, sizeof ledger->wakeful_calls);
     struct pp_wall_time *time = news.sleeps ? unseen_wait(ledger, node, news.since)
                                             : time_at(ledger, node, PP_CAUSE_RUNNABLE, 0);
     note_off_cpu(ledger, time, until - pp_ns_to_ticks(news.off_ns), until, true);
@@ -198,10 +205,23 @@ static struct pp_wall_time *time_of_wait(struct pp_seat *seat, const struct pp_o
                                   : wait->detail);
 }
 
+static uint8_t *wakeful_calls_at(struct pp_ledger *ledger, pp_ref node) {
+    return &ledger->wakeful_calls[node % PP_WAKEFUL_PLACES];
+}
+
+/* Asking the kernel costs a tenth as much as a write to a socket, which seldom sleeps. */
+static bool may_have_slept(const struct pp_open_wait *wait, pp_ticks now) {
+    struct pp_ledger *ledger = pp_local.seat->ledger;
+    bool is_trusted = ledger && wait->awaits == PP_AWAITS_OUTSIDE &&
+                      *wakeful_calls_at(ledger, wait->node) == CALLS_TO_TRUST;
+    return now > wait->since + pp_microseconds(is_trusted ? LONGEST_TRUSTED_US : SHORTEST_SLEEP_US);
+}
+
 struct pp_stretch *pp_charge_wait(const struct pp_open_wait *wait, pp_ticks now) {
-    struct pp_ledger *ledger = begin_settling();
+    struct pp_ledger *ledger = may_have_slept(wait, now) ? begin_settling() : NULL;
     if (!ledger)
         return NULL;
+    uint8_t *wakeful_calls = wakeful_calls_at(ledger, wait->node);
     struct news news = read_news(ledger, now, pp_thread_cpu_ns(0, PP_RUN_TIME));
     struct pp_stretch *stretch = NULL;
     if (news.off_ns && news.sleeps) {
@@ -211,10 +231,12 @@ struct pp_stretch *pp_charge_wait(const struct pp_open_wait *wait, pp_ticks now)
         pp_add_wall_time(time, 1, take(ledger, ledger->off_seen_ns, length_ns));
         news.off_ns -= length_ns;
         news.sleeps--;
+        *wakeful_calls = 0;
         account_for(ledger, news, last_known_node(pp_local.seat), wait->since);
         stretch = note_off_cpu(ledger, time, now - pp_ns_to_ticks(length_ns), now,
                                wait->awaits != PP_AWAITS_LOCK);
     } else {
+        *wakeful_calls += *wakeful_calls < CALLS_TO_TRUST;
         account_for(ledger, news, wait->node ? wait->node : last_known_node(pp_local.seat), now);
     }
     end_settling(ledger);

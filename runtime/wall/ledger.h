@@ -17,6 +17,8 @@ struct pp_usage {
     uint64_t sleeps, minor_faults, major_faults;
 };
 
+enum { PP_WAKEFUL_PLACES = 64 };
+
 struct pp_ledger {
     int32_t tid;         /* 0 while it is closed */
     struct pp_map times; /* its pp_wall_times */
@@ -29,6 +31,8 @@ struct pp_ledger {
     bool knows_usage;
     struct pp_usage usage;
     pp_ticks settled;
+    /* How many calls in a row did not sleep, by a hash of their path. */
+    uint8_t wakeful_calls[PP_WAKEFUL_PLACES];
 
     /* The observer's. */
     struct pp_wall_time *observed; /* where it last found the thread blocked */
@@ -93,7 +97,7 @@ PP_INLINE void pp_settle_wall_if_due(pp_ticks now) {
 }
 
 /* The calling thread's WAIT ended at NOW. Returns its place in the journal, or null if the thread
-   did not sleep in it. */
+   is not known to have slept in it. */
 struct pp_stretch *pp_charge_wait(const struct pp_open_wait *wait, pp_ticks now);
 
 /* The last TICKS of STRETCH were spent on another cause. Returns their own stretch, or null. */

@@ -5,9 +5,6 @@
 
 #include <linux/futex.h>
 
-/* In a shorter call the thread cannot have slept and been woken, so the kernel is not asked. */
-enum { SHORTEST_SLEEP_US = 2 };
-
 /* It is written twice, since a signal handler may use its place until `since` is set. */
 static void show(const struct pp_open_wait *wait) {
     struct pp_open_wait *shown = &pp_local.thread->wait;
@@ -22,9 +19,9 @@ static void show(const struct pp_open_wait *wait) {
 static struct pp_stretch *end_shown_wait(pp_ticks now) {
     struct pp_open_wait *shown = &pp_local.thread->wait;
     struct pp_open_wait wait = *shown;
-    bool may_have_slept = wait.since && now > wait.since + pp_microseconds(SHORTEST_SLEEP_US);
-    struct pp_stretch *stretch =
-        may_have_slept && pp_counts_wall() ? pp_charge_wait(&wait, now) : NULL;
+    struct pp_stretch *stretch = wait.since && pp_counts_wall() ? pp_charge_wait(&wait, now) : NULL;
+    if (wait.since && wait.node)
+        pp_note_position(pp_at(wait.node), now);
     pp_publish(&shown->since, 0);
     return stretch;
 }
