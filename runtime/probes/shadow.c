@@ -58,6 +58,12 @@ PP_KEEPS_REGISTERS void pp_enter_clocked(pp_head head, uintptr_t sp) {
     pp_push_frame(pp_local.stack, head, sp)->entered = now;
 }
 
+PP_KEEPS_REGISTERS void pp_enter_measured(pp_head head, uintptr_t sp) {
+    pp_ticks now = pp_now();
+    pp_settle_wall_if_due(now);
+    pp_push_frame(pp_local.stack, head & ~(pp_head)PP_FRAME_TIMED, sp)->entered = now;
+}
+
 PP_INLINE void judge_for_throttle(struct pp_node *node, pp_ticks lasted) {
     node->trial_ticks += lasted;
     if (node->calls >= TRIAL_CALLS && node->trial_ticks < node->calls * pp.throttle_ticks)
@@ -84,6 +90,16 @@ PP_INLINE void measure(const struct pp_frame *frame, pp_ticks now) {
         pp_measure_call(times, frame->entered, now);
 }
 
+/* So that calls that are only timed or traced do not save its registers. */
+PP_KEEPS_REGISTERS static void measure_apart(const struct pp_frame *frame, pp_ticks now) {
+    measure(frame, now);
+}
+
+/* A signal handler may have emptied the stack. */
+PP_INLINE void pop_frame(void) {
+    pp_local.stack->depth -= pp_local.stack->depth != 0;
+}
+
 PP_KEEPS_REGISTERS void pp_leave_clocked(void) {
     pp_ticks now = pp_now();
     pp_settle_wall_if_due(now);
@@ -93,8 +109,15 @@ PP_KEEPS_REGISTERS void pp_leave_clocked(void) {
     if (frame->function & PP_FRAME_TRACED)
         pp_trace_function(PP_TAG_EXIT, frame->function & PP_FRAME_FUNCTION, now);
     if (frame->function & PP_FRAME_MEASURED)
-        measure(frame, now);
-    pp_local.stack->depth -= pp_local.stack->depth != 0; /* a handler may have emptied it */
+        measure_apart(frame, now);
+    pop_frame();
+}
+
+PP_KEEPS_REGISTERS void pp_leave_measured(void) {
+    pp_ticks now = pp_now();
+    pp_settle_wall_if_due(now);
+    measure(pp_top_frame(pp_local.stack), now);
+    pop_frame();
 }
 
 void pp_leave_frames(uint32_t depth) {

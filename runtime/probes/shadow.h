@@ -44,25 +44,33 @@ PP_INLINE struct pp_frame *pp_push_frame(struct pp_stack *stack, pp_head head, u
     return frame;
 }
 
-/* The parts of entering and leaving that read the clock. They push and pop the frame too. */
+/* The parts of entering and leaving that read the clock. They push and pop the frame too. The
+   second pair is for a call that is neither timed nor traced. */
 PP_KEEPS_REGISTERS void pp_enter_clocked(pp_head head, uintptr_t sp);
 PP_KEEPS_REGISTERS void pp_leave_clocked(void);
+PP_KEEPS_REGISTERS void pp_enter_measured(pp_head head, uintptr_t sp);
+PP_KEEPS_REGISTERS void pp_leave_measured(void);
 
 /* Records a call. There must be room. */
 PP_INLINE void pp_enter_frame(struct pp_stack *stack, pp_head head, uintptr_t sp) {
     if (head & PP_FRAME_COUNTED)
         pp_own_add(&((struct pp_node *)pp_at(head >> 32))->calls, 1);
-    if (head & PP_FRAME_CLOCKED)
+    if (!(head & PP_FRAME_CLOCKED))
+        pp_push_frame(stack, head, sp);
+    else if (head & (PP_FRAME_TIMED | PP_FRAME_TRACED))
         pp_enter_clocked(head, sp);
     else
-        pp_push_frame(stack, head, sp);
+        pp_enter_measured(head, sp);
 }
 
 PP_INLINE void pp_leave_frame(struct pp_stack *stack) {
-    if (pp_top_frame(stack)->function & PP_FRAME_CLOCKED)
+    uint32_t flags = pp_top_frame(stack)->function;
+    if (!(flags & PP_FRAME_CLOCKED))
+        stack->depth--;
+    else if (flags & (PP_FRAME_TIMED | PP_FRAME_TRACED))
         pp_leave_clocked();
     else
-        stack->depth--;
+        pp_leave_measured();
 }
 
 /* Leaves frames whose end no probe saw, until only DEPTH remain. This one also serves a thread that
