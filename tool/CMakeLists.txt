@@ -132,6 +132,7 @@ add_library(profplug_tool_parts STATIC
   view/terminal.c
   view/top.c
   view/top_sections.c
+  view/time_table.c
   view/waiting.c
 
   export/chrome.c

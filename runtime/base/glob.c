@@ -1,7 +1,5 @@
 #include "base/glob.h"
 
-#include <stddef.h>
-
 static bool ends_glob(char c) {
     return !c || c == PP_GLOB_SEPARATOR;
 }
@@ -46,12 +44,19 @@ static bool matches(const char *glob, const char *name) {
     return ends_glob(*glob);
 }
 
-bool pp_matches_any_glob(const char *globs, const char *name) {
-    for (; *globs; globs += *globs != '\0') {
-        if (matches(globs, name))
-            return true;
-        while (!ends_glob(*globs))
-            globs++;
+uint64_t pp_matching_globs(const char *globs, const char *name) {
+    uint64_t matching = 0;
+    for (uint64_t bit = 1; *globs; bit = pp_next_glob_bit(bit)) {
+        matching |= matches(globs, name) ? bit : 0;
+        globs += pp_glob_length(globs);
+        globs += *globs != '\0';
     }
-    return false;
+    return matching;
+}
+
+size_t pp_glob_length(const char *globs) {
+    size_t length = 0;
+    while (!ends_glob(globs[length]))
+        length++;
+    return length;
 }

@@ -4,10 +4,20 @@
 #define PROFPLUG_RUNTIME_GLOB_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 enum { PP_GLOB_SEPARATOR = '\n' };
 
-/* Whether NAME matches one of GLOBS, which have a separator between them. */
-bool pp_matches_any_glob(const char *globs, const char *name);
+/* Which of GLOBS, which have a separator between them, NAME matches: a bit for each, from the
+   lowest. Those past the 63rd share the last. */
+uint64_t pp_matching_globs(const char *globs, const char *name);
+
+static inline uint64_t pp_next_glob_bit(uint64_t bit) {
+    return bit << 1 ? bit << 1 : bit;
+}
+
+/* That of the first. */
+size_t pp_glob_length(const char *globs);
 
 #endif

@@ -25,8 +25,7 @@ struct pp_options {
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
     uint64_t sample_hz, heap_sample_bytes, slow_over_ns, slow_keep;
-    char globs[PP_CHOICES]
-              [512]; /* as pp_matches_any_glob takes them; none if the word is implied */
+    char globs[PP_CHOICES][512]; /* as pp_matching_globs takes them; none if the word is implied */
     uint64_t dump_every_ns, dump_keep, dump_limits[PP_TOTALS]; /* 0 is never */
     char out[PATH_MAX];
 };

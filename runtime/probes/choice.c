@@ -12,46 +12,60 @@ const struct pp_probed_word pp_probed_words[PP_CHOICES] = {
     [PP_CHOICE_SLOW] = {"slow", PP_WORD_SLOW},
 };
 
-static uint32_t matched_words;
+static uint64_t matched_globs[PP_CHOICES];
 
-static bool is_chosen(const char *globs, const struct pp_code *code) {
+static uint64_t globs_that_choose(const char *globs, const struct pp_code *code) {
     static char buffer[1024];
-    if (pp_matches_any_glob(globs, pp_follow(&code->name)))
-        return true;
+    if (pp_equal(globs, "*"))
+        return 1;
     struct pp_source_name source = pp_source_name_of(code);
     struct pp_text name = pp_text_in(buffer, sizeof buffer);
     pp_append_all(&name, source.scope, *source.scope ? "::" : "", source.name);
-    return pp_matches_any_glob(globs, buffer);
+    return pp_matching_globs(globs, pp_follow(&code->name)) | pp_matching_globs(globs, buffer);
 }
 
 uint32_t pp_words_for_function(const struct pp_code *code) {
     uint32_t words = 0;
-    for (size_t i = 0; i < PP_CHOICES; i++)
-        if ((pp.counting & pp_probed_words[i].word) && is_chosen(pp_options.globs[i], code))
-            words |= pp_probed_words[i].word;
-    matched_words |= words;
+    for (size_t i = 0; i < PP_CHOICES; i++) {
+        uint32_t word = pp.counting & pp_probed_words[i].word;
+        uint64_t matching = word ? globs_that_choose(pp_options.globs[i], code) : 0;
+        matched_globs[i] |= matching;
+        words |= matching ? word : 0;
+    }
     /* Times are shown with their calls, and throttle judges by the two. */
     if ((words & PP_WORD_TIME) || ((words & ~PP_WORD_SLOW) && (pp.counting & PP_WORD_THROTTLE)))
         words |= PP_WORD_CALLS;
     return words;
 }
 
-void pp_describe_unmatched_words(struct pp_text *text) {
-    for (size_t i = 0; i < PP_CHOICES; i++) {
-        const char *globs = pp_options.globs[i];
-        if (!(pp.counting & pp_probed_words[i].word & ~matched_words) || !*globs ||
-            (i == PP_CHOICE_SLOW && pp_has_slow_subjects()) || pp_matches_any_glob(globs, ""))
-            continue;
-        pp_append_all(text, text->length ? "; " : "", pp_probed_words[i].name, ":fn=");
-        for (; *globs; globs++)
-            pp_append_part(text, *globs == PP_GLOB_SEPARATOR ? ":fn=" : globs,
-                           *globs == PP_GLOB_SEPARATOR ? SIZE_MAX : 1);
-        pp_append(text,
-                  " matches no function that has probes (one that is always inlined has none)");
-        pp_append(text, i == PP_CHOICE_SLOW ? ", and no region so far" : "");
+static void describe_unmatched_globs(struct pp_text *text, enum pp_choice choice) {
+    const char *globs = pp_options.globs[choice];
+    uint64_t matched = matched_globs[choice] | pp_matching_globs(globs, "") |
+                       (choice == PP_CHOICE_SLOW ? pp_globs_of_slow_regions() : 0);
+    bool is_named = false;
+    for (uint64_t bit = 1; *globs; bit = pp_next_glob_bit(bit)) {
+        size_t length = pp_glob_length(globs);
+        if (!(matched & bit)) {
+            if (!is_named)
+                pp_append_all(text, text->length ? "; " : "", pp_probed_words[choice].name);
+            is_named = true;
+            pp_append(text, ":fn=");
+            pp_append_part(text, globs, length);
+        }
+        globs += length + (globs[length] != '\0');
     }
+    if (is_named)
+        pp_append_all(text,
+                      " matches no function that has probes (one that is always inlined has none)",
+                      choice == PP_CHOICE_SLOW ? ", and no region so far" : "");
+}
+
+void pp_describe_unmatched_words(struct pp_text *text) {
+    for (enum pp_choice choice = 0; choice < PP_CHOICES; choice++)
+        if (pp.counting & pp_probed_words[choice].word)
+            describe_unmatched_globs(text, choice);
 }
 
 void pp_forget_matches(void) {
-    matched_words = 0;
+    pp_zero(matched_globs, sizeof matched_globs);
 }

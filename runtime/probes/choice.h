@@ -21,7 +21,8 @@ extern const struct pp_probed_word {
  */
 uint32_t pp_words_for_function(const struct pp_code *code);
 
-/* If a word being counted has found no function to probe, adds a sentence that says so. */
+/* If a glob of a word being counted has found no function to probe, adds a sentence that says so.
+ */
 void pp_describe_unmatched_words(struct pp_text *text);
 
 /* The words are about to change. */

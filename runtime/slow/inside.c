@@ -68,14 +68,17 @@ static void add_stretches(struct pp_slow_call *call, const struct pp_journal *jo
     call->known_since = stretch.from > call->began ? stretch.from : call->began;
 }
 
+/* The first tell what the call was asked, and the last how it came out. */
 static void add_events(struct pp_slow_call *call, const struct pp_slow_thread *own) {
-    uint32_t count = 0;
-    while (count < PP_SLOW_EVENTS &&
-           own->events[(own->event_count - 1 - count) % PP_SLOW_EVENTS].when >= call->began)
+    uint32_t count = 0, end = own->event_count;
+    while (count < PP_RECENT_EVENTS &&
+           own->events[(end - 1 - count) % PP_RECENT_EVENTS].when >= call->began)
         count++;
-    for (uint32_t i = 0; i < count; i++)
-        pp_copy(&call->events[i], &own->events[(own->event_count - count + i) % PP_SLOW_EVENTS],
-                sizeof *call->events);
+    uint32_t kept = count < PP_SLOW_EVENTS ? count : PP_SLOW_EVENTS;
+    for (uint32_t i = 0; i < kept; i++) {
+        uint32_t number = end + i - (i < PP_SLOW_EVENTS / 2 ? count : kept);
+        pp_copy(&call->events[i], &own->events[number % PP_RECENT_EVENTS], sizeof *call->events);
+    }
     call->event_count = count;
 }
 

@@ -40,8 +40,16 @@ struct pp_slow_subject *pp_slow_subject_for(uint32_t function, pp_ref region) {
     return record;
 }
 
-bool pp_has_slow_subjects(void) {
-    return subjects.table && subjects.table->count;
+uint64_t pp_globs_of_slow_regions(void) {
+    uint64_t matching = 0;
+    pp_enter_critical();
+    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&subjects, entry));) {
+        pp_ref region = ((const struct subject *)entry->value)->record->region;
+        if (region)
+            matching |= pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], text_at(region));
+    }
+    pp_leave_critical();
+    return matching;
 }
 
 struct pp_slow_times *pp_slow_times_for(uint32_t function, pp_ref region) {
@@ -89,7 +97,7 @@ static struct pp_slow_call *place_for_call(struct subject *subject) {
 }
 
 static void ask_for_dump(const struct pp_slow_subject *subject, pp_ticks lasted) {
-    if (!pp_options.slow_dumps || !pp_options.slow_over_ns || wants_dump)
+    if (!pp_options.slow_dumps || wants_dump)
         return;
     const struct pp_code *code = subject->function ? pp_code_of(subject->function) : NULL;
     struct pp_text reason = pp_text_in(dump_reason, sizeof dump_reason);
@@ -159,7 +167,7 @@ void pp_note_event_for_slow(enum pp_event kind, uint64_t label, const void *data
     if (!own)
         return;
     struct pp_slow_event *event =
-        &own->events[pp_own_fetch_add(&own->event_count, 1) % PP_SLOW_EVENTS];
+        &own->events[pp_own_fetch_add(&own->event_count, 1) % PP_RECENT_EVENTS];
     size_t size = count * (kind == PP_EVENT_VALUES ? sizeof(int64_t) : 1);
     event->when = pp_now();
     event->label = label;
@@ -177,8 +185,7 @@ static const struct pp_open_region *open_region(const struct pp_slow_thread *own
 
 /* One that lies within another of its name is part of that one, and has no times. */
 void pp_begin_slow_region(pp_ref name) {
-    if (name <= PP_LOST_NAME ||
-        !pp_matches_any_glob(pp_options.globs[PP_CHOICE_SLOW], text_at(name)))
+    if (name <= PP_LOST_NAME || !pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], text_at(name)))
         return;
     struct pp_slow_thread *own = own_state();
     if (!own || own->region_count == PP_MOST_OPEN_REGIONS)

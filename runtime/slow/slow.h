@@ -10,7 +10,7 @@ enum { PP_MOST_OPEN_REGIONS = 32 };
 
 struct pp_slow_thread {
     uint32_t event_count, region_count;
-    struct pp_slow_event events[PP_SLOW_EVENTS]; /* a ring */
+    struct pp_slow_event events[PP_RECENT_EVENTS]; /* a ring */
     struct pp_open_region {
         struct pp_slow_times *times;
         pp_ref name;
@@ -25,7 +25,8 @@ PP_INLINE bool pp_counts_slow(void) {
 /* The record of a chosen function, or of a region's name. Null if there is no room. */
 struct pp_slow_subject *pp_slow_subject_for(uint32_t function, pp_ref region);
 
-bool pp_has_slow_subjects(void);
+/* Which of `slow`'s globs some region has matched, as pp_matching_globs gives them. */
+uint64_t pp_globs_of_slow_regions(void);
 
 /* The calling thread's times of it. Null if there is no room. */
 struct pp_slow_times *pp_slow_times_for(uint32_t function, pp_ref region);

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     insist(options.trace_size >= 32 << 10 && options.trace_size <= 16ULL << 30);
     for (size_t i = 0; i < PP_CHOICES; i++) {
         insist(strnlen(options.globs[i], sizeof options.globs[i]) < sizeof options.globs[i]);
-        pp_matches_any_glob(options.globs[i], text);
+        pp_matching_globs(options.globs[i], text);
     }
     free(text);
     return 0;

@@ -153,9 +153,10 @@ static struct finding *stuck_finding(const struct process *process, const struct
     if (!count)
         return NULL;
     struct finding *finding = new_finding(FINDING_STUCK, process, 1);
-    finding->title = count == 1 ? "stuck: its only thread waits for what only another could do"
-                                : text_format("stuck: all %s wait for what only another could do",
-                                              format_plural(count, "thread"));
+    finding->title = count == 1   ? "stuck: its only thread waits for what only another could do"
+                     : count == 2 ? "stuck: both threads wait for what only the other could do"
+                                  : text_format("stuck: all %s wait for what only another could do",
+                                                format_plural(count, "thread"));
     struct list crowds = crowds_in(process, holdings);
     LIST_EACH (const struct crowd, crowd, &crowds) {
         const char *subject = waiter_text(finding, crowd->first);

@@ -147,8 +147,11 @@ const char *start_text(const struct function *start, const struct frame *maker) 
     if (!maker)
         return name;
     const char *line = location_text(maker->file, maker->line);
-    return text_format("%s (std::thread made %s %s)", name, *line ? "at" : "in",
-                       *line ? line : short_name(maker->function->name, NAME_COLUMNS));
+    const char *origin =
+        text_format("std::thread made %s %s", *line ? "at" : "in",
+                    *line ? line : short_name(maker->function->name, NAME_COLUMNS));
+    bool was_never_seen = text_matches(name, "lib*c++.so*+0x*");
+    return was_never_seen ? origin : text_format("%s (%s)", name, origin);
 }
 
 static bool name_matches(const char *name, const char *pattern) {

@@ -3,11 +3,18 @@
 #include "analysis/naming.h"
 #include "base/text.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 static struct place place_of_activity(struct activity_at activity) {
     bool is_lock = activity.cause == PP_CAUSE_LOCK || activity.cause == PP_CAUSE_CONDITION;
     return (is_lock ? place_of_lock_use : place_of)(activity.path);
+}
+
+struct line_time line_time_of(struct activity_at activity) {
+    struct place place = place_of_activity(activity);
+    return (struct line_time){activity.cause, activity.detail, place.function, place.line,
+                              .place = place};
 }
 
 static struct line_time *add_time(struct map *times, struct activity_at activity, bool by_line,
@@ -55,6 +62,14 @@ struct list times_behind_class(const struct model *model, const struct lock_clas
     struct map times = {0};
     LIST_EACH (const struct wall_time, time, &model->wall_times.entries)
         if (time->lock_class == lock_class)
+            add_times_behind(&times, time);
+    return line_times_ranked(&times);
+}
+
+struct list times_behind_activity(const struct model *model, struct activity_at activity) {
+    struct map times = {0};
+    LIST_EACH (const struct wall_time, time, &model->wall_times.entries)
+        if (memcmp(&time->activity, &activity, sizeof activity) == 0)
             add_times_behind(&times, time);
     return line_times_ranked(&times);
 }

@@ -18,6 +18,8 @@ struct line_time {
     struct map behind; /* struct line_time: what the threads that it waited for were doing */
 };
 
+/* One with no time in it. */
+struct line_time line_time_of(struct activity_at activity);
 /* Adds to the struct line_time in a map of them, and returns it. */
 struct line_time *line_times_add(struct map *times, struct activity_at activity, int64_t ns,
                                  int64_t count);
@@ -28,6 +30,8 @@ struct list line_times_ranked(struct map *times);
 struct list times_of_group(const struct thread_group *group);
 /* What a class's holders or signallers did while others waited, likewise. */
 struct list times_behind_class(const struct model *model, const struct lock_class *lock_class);
+/* The same for all the waits at one path. */
+struct list times_behind_activity(const struct model *model, struct activity_at activity);
 
 /* The struct thread_groups: those with most work first, and the idle ones last. */
 struct list ranked_thread_groups(const struct model *model);

@@ -8,12 +8,24 @@
 #include "view/slow_calls.h"
 #include "view/slowest.h"
 
-enum { DEFAULT_CALLS = 3, MOST_CALLS = 1000 };
+enum { DEFAULT_CALLS = 3, MOST_CALLS = 1000, OPTION_TRACE = 0x100 };
 
-static error_t parse_pattern(int key, char *argument, struct argp_state *state) {
-    const char **pattern = state->input;
+struct options {
+    const char *pattern;
+    bool wants_trace;
+};
+
+static const struct argp_option known_options[] = {
+    {"trace", OPTION_TRACE, NULL, 0, "Answer from the trace, even where `slow` could", 0}, {0}};
+
+static error_t parse_option(int key, char *argument, struct argp_state *state) {
+    struct options *options = state->input;
     bool is_last = state->next == state->argc;
-    if (key != ARGP_KEY_ARG || *pattern || state->arg_num || is_last)
+    if (key == OPTION_TRACE) {
+        options->wants_trace = true;
+        return 0;
+    }
+    if (key != ARGP_KEY_ARG || options->pattern || state->arg_num || is_last)
         return ARGP_ERR_UNKNOWN;
     if (is_recording(argument) && !is_recording(state->argv[state->next]) &&
         state->argv[state->next][0] != '-')
@@ -21,7 +33,7 @@ static error_t parse_pattern(int key, char *argument, struct argp_state *state) 
              text_for_shell(state->argv[state->next]), text_for_shell(argument));
     if (is_recording(argument))
         return ARGP_ERR_UNKNOWN;
-    *pattern = argument;
+    options->pattern = argument;
     return 0;
 }
 
@@ -50,9 +62,6 @@ static bool show_kept_calls(const struct inputs *inputs, const char *pattern) {
         fail("`slow` measured no function or region%s; one that is always inlined or was built "
              "without the plugin has no probes: mark it noinline, or put a PROFPLUG_REGION in it",
              pattern ? text_format(" '%s'", pattern) : "");
-    if (!subjects.count && !pattern)
-        fail("name the function first, as in `profplug slowest handle_request %s`",
-             text_for_shell(inputs->names.items[0]));
     if (subjects.count && inputs->json)
         show_slow_calls_json(&report, pattern ? pattern : "*", &subjects);
     else if (subjects.count)
@@ -62,7 +71,7 @@ static bool show_kept_calls(const struct inputs *inputs, const char *pattern) {
 
 int command_slowest(int argc, char **argv) {
     static const struct argp argp = {
-        NULL, parse_pattern, "[FUNCTION] REC...",
+        known_options, parse_option, "[FUNCTION] REC...",
         .doc = "Explain a function's slowest calls: where their time went, what they waited for, "
                "who held or signalled that, and what that thread was doing. Record with "
                "PROFPLUG=slow:fn=FUNCTION, which keeps the slowest calls of a run of any length. "
@@ -72,12 +81,16 @@ int command_slowest(int argc, char **argv) {
                "Examples:\n"
                "  profplug slowest app.prof\n"
                "  profplug slowest --top 1 DBImpl::Write app.prof"};
-    const char *pattern = NULL;
-    struct inputs inputs = inputs_parse(&argp, &pattern, TAKES_DISPLAY, argc, argv);
+    struct options options = {0};
+    struct inputs inputs = inputs_parse(&argp, &options, TAKES_DISPLAY, argc, argv);
+    const char *pattern = options.pattern;
     if (inputs.rows > MOST_CALLS)
         fail("--top takes a number up to %d", MOST_CALLS);
-    if (show_kept_calls(&inputs, pattern))
+    if (!options.wants_trace && show_kept_calls(&inputs, pattern))
         return STATUS_FINE;
+    if (!pattern)
+        fail("name the function first, as in `profplug slowest handle_request %s`",
+             text_for_shell(inputs.names.items[0]));
 
     struct timeline *timeline = inputs_load_timeline(&inputs);
     struct slowest slowest =

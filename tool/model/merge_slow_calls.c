@@ -28,11 +28,13 @@ static struct activity_at activity_in(struct merge *merge, pp_ref ref) {
 static void add_part(struct merge *merge, struct slow_call *call,
                      const struct pp_slow_part *record) {
     const struct thread *waker = merge_thread_of(merge, record->waker);
+    bool is_known = waker && waker->thread_count == 1;
     struct slow_part part = {activity_in(merge, record->time),
                              (int64_t)record->ns,
                              record->count,
                              record->waker ? resolve_path(&merge->resolver, record->waker) : NULL,
-                             waker && waker->thread_count == 1 ? waker->tid : 0,
+                             is_known ? waker->tid : 0,
+                             is_known ? waker->name : NULL,
                              activity_in(merge, record->waker_time)};
     if (part.activity.path)
         list_add(&call->parts, POOL_COPY(part));
@@ -81,7 +83,8 @@ static void merge_call(struct merge *merge, const struct pp_slow_call *live) {
         .forgotten_ns = recording_ns(recording, (int64_t)(record.known_since - record.began)),
         .unlisted_ns = (int64_t)record.unlisted_ns,
         .minor_faults = record.minor_faults,
-        .major_faults = record.major_faults};
+        .major_faults = record.major_faults,
+        .event_count = record.event_count};
     for (size_t i = 0; i < MIN(record.part_count, PP_SLOW_PARTS); i++)
         add_part(merge, &call, &record.parts[i]);
     for (size_t i = 0; i < MIN(record.event_count, PP_SLOW_EVENTS); i++)

@@ -103,7 +103,7 @@ static bool describe_wait(struct merge *merge, const struct map *index, struct t
     wait->address = open->subject;
     wait->holder = thread_known_by(index, open->subject);
     wait->kind = open->awaits == PP_AWAITS_THREAD ? WAIT_THREAD : WAIT_INITIALIZER;
-    wait->name = open->awaits == PP_AWAITS_ONCE     ? "a once"
+    wait->name = open->awaits == PP_AWAITS_ONCE     ? "a once routine"
                  : open->awaits != PP_AWAITS_THREAD ? "a static variable's initialiser"
                  : wait->holder ? text_format("the end of thread %d", wait->holder->tid)
                                 : "the end of a thread";

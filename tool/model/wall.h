@@ -44,7 +44,8 @@ struct slow_part {
     int64_t count; /* of waits or of samples */
     /* For the longest of the waits. Each path may be NULL. */
     const struct path *waker; /* where another thread had taken the lock, or gave the signal */
-    int32_t waker_tid;
+    int32_t waker_tid;        /* 0, and no name, where several threads shared a record */
+    const char *waker_name;
     struct activity_at waker_activity;
 };
 
@@ -62,6 +63,7 @@ struct slow_call {
     int64_t forgotten_ns; /* at its start, of which nothing is known */
     int64_t unlisted_ns;  /* of waits that are not among the parts */
     int64_t minor_faults, major_faults;
+    int64_t event_count;       /* PP_RECENT_EVENTS means at least that */
     struct list parts, events; /* struct slow_part, struct slow_event */
 };
 

@@ -88,6 +88,7 @@ static void write_slow_call(yajl_gen json, const struct slow_subject *subject,
     JSON_OBJECTS(json, "culprits", &wakers, write_waker);
     json_integer(json, "minor_faults", call->minor_faults);
     json_integer(json, "major_faults", call->major_faults);
+    json_integer(json, "event_count", call->event_count);
     JSON_OBJECTS(json, "events", &call->events, write_slow_event);
     json_end_object(json);
 }

@@ -1,9 +1,8 @@
 #include "view/report.h"
 
 #include "analysis/naming.h"
-#include "analysis/waiting.h"
 #include "base/text.h"
-#include "view/table.h"
+#include "view/time_table.h"
 
 #include <inttypes.h>
 #include <sys/param.h>

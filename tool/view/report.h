@@ -35,9 +35,6 @@ void show_each_descriptor(const struct report *report);
 
 /* Elapsed time by group of threads. */
 void show_waiting(const struct report *report);
-struct line_time;
-const char *line_time_cause(const struct line_time *time);
-const char *line_time_place(const struct line_time *time, size_t columns);
 /* "condition 71%, sync 24%" */
 const char *causes_text(const int64_t by_cause[PP_CAUSES]);
 

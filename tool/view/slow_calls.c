@@ -1,13 +1,17 @@
 #include "view/slow_calls.h"
 
 #include "analysis/naming.h"
-#include "analysis/waiting.h"
 #include "base/text.h"
-#include "view/table.h"
+#include "view/time_table.h"
 
 #include <sys/param.h>
 
-enum { LEAST_SHARE = 50 /* a fiftieth */, PLACE_COLUMNS = 50, LONGEST_BAR = 40 };
+enum {
+    LEAST_SHARE = 50 /* a fiftieth */,
+    LEAST_SHARE_FOLLOWED = 10,
+    PLACE_LINES = 2,
+    LONGEST_BAR = 40
+};
 
 static const char *figures_text(const struct slow_subject *subject) {
     const struct distribution *times = &subject->times;
@@ -37,61 +41,93 @@ static void show_histogram(const struct distribution *times) {
     table_print(&table);
 }
 
-static void say_waker(const struct slow_part *part, size_t columns) {
-    bool is_lock = part->activity.cause == PP_CAUSE_LOCK;
-    struct place place = place_of_lock_use(part->waker);
-    const char *text =
-        text_format("%s %s %s, in %s.",
-                    part->waker_tid ? text_format("Thread %d", part->waker_tid) : "A thread",
-                    is_lock ? "held" : "ended the wait for", part->activity.detail,
-                    place_text_with_callers(&place, columns));
-    const struct activity_at *activity = &part->waker_activity;
-    if (activity->path && activity->cause > PP_CAUSE_RUNNABLE) {
-        place = place_of(activity->path);
-        text = text_format("%s Meanwhile it was in %s, in %s.", text,
-                           cause_text(activity->cause, activity->detail),
-                           place_text_with_callers(&place, columns));
-    } else if (activity->path) {
-        text = text_format("%s Meanwhile it was %s.", text, cause_name(activity->cause));
-    }
-    screen_say(STYLE_SUSPECT, 2, "%s", text);
+static void add_cause_row(struct time_table *table, const char *text, struct line_time time) {
+    struct table_row *row = TABLE_ADD(&table->table, "", text_format("  %s", text));
+    row->style = STYLE_SUSPECT;
+    time_table_place(table, row, &time, PLACE_LINES);
 }
 
-static void show_inside(const struct report *report, const struct slow_call *call) {
-    size_t columns = report->all ? SIZE_MAX : PLACE_COLUMNS;
+/* The other side of a wait: who it was, what it was doing, and what that in turn is mostly for. */
+static void add_waker(struct time_table *table, const struct model *model,
+                      const struct slow_part *part) {
+    const char *who = part->waker_name ? text_format("%s (%d)", part->waker_name, part->waker_tid)
+                                       : "another thread";
+    add_cause_row(
+        table,
+        text_format("%s by %s", part->activity.cause == PP_CAUSE_LOCK ? "held" : "woken", who),
+        (struct line_time){.place = place_of_lock_use(part->waker)});
+    if (!part->waker_activity.path)
+        return;
+    struct line_time doing = line_time_of(part->waker_activity);
+    add_cause_row(table, text_format("which was in [%s]", line_time_cause(&doing)), doing);
+    struct list further = times_behind_activity(model, part->waker_activity);
+    const struct line_time *usual = further.count ? further.items[0] : NULL;
+    if (usual)
+        add_cause_row(table, text_format("over the run, behind [%s]", line_time_cause(usual)),
+                      *usual);
+}
+
+static const struct slow_part *longest_woken_part(const struct slow_call *call,
+                                                  const struct line_time *time) {
+    const struct slow_part *longest = NULL;
+    LIST_EACH (const struct slow_part, part, &call->parts) {
+        struct line_time own = line_time_of(part->activity);
+        if (part->waker && own.cause == time->cause && own.detail == time->detail &&
+            own.function == time->function && own.line == time->line &&
+            (!longest || part->ns > longest->ns))
+            longest = part;
+    }
+    return longest;
+}
+
+static void show_times(const struct report *report, const struct slow_call *call) {
     int64_t least_ns = report->all ? 0 : call->ns / LEAST_SHARE, rest_ns = call->ns;
     struct list times = times_of_slow_call(call);
-    struct table table = {{">", "", "", ""}, .indent = 2};
+    struct time_table table = {.table = {{">", "", ""}, .indent = 2}};
     bool has_samples = false;
     LIST_EACH (const struct line_time, time, &times) {
         bool is_running = time->cause == PP_CAUSE_RUNNING;
         has_samples |= is_running;
         rest_ns -= time->ns;
-        if (time->ns >= least_ns)
-            TABLE_ADD(&table, format_duration(time->ns), line_time_cause(time),
-                      format_plural(time->count, is_running ? "sample" : "wait"),
-                      line_time_place(time, columns));
+        if (time->ns < least_ns)
+            continue;
+        const char *cause = line_time_cause(time);
+        if (is_running || time->count > 1)
+            cause = text_format("%s, %s", cause,
+                                format_plural(time->count, is_running ? "sample" : "wait"));
+        time_table_place(&table, TABLE_ADD(&table.table, format_duration(time->ns), cause), time,
+                         PLACE_LINES);
+        const struct slow_part *woken = longest_woken_part(call, time);
+        if (woken && time->ns >= call->ns / LEAST_SHARE_FOLLOWED)
+            add_waker(&table, report->model, woken);
     }
     rest_ns -= call->forgotten_ns + call->unlisted_ns;
     if (!has_samples && !call->is_unfinished && rest_ns >= MAX(1, least_ns))
-        TABLE_ADD(&table, format_duration(rest_ns), "running", "no sample");
+        TABLE_ADD(&table.table, format_duration(rest_ns), "running", "(no sample fell in it)");
     if (call->unlisted_ns > least_ns)
-        TABLE_ADD(&table, format_duration(call->unlisted_ns), "shorter waits", "",
-                  "at other lines");
+        TABLE_ADD(&table.table, format_duration(call->unlisted_ns), "shorter waits",
+                  "(at other lines)");
     if (call->forgotten_ns > 0)
-        TABLE_ADD(&table, format_duration(call->forgotten_ns), "unknown", "",
-                  "its start, before the samples and waits that are kept");
-    table_print(&table);
-    LIST_EACH (const struct slow_part, part, &call->parts)
-        if (part->waker && part->ns >= MAX(least_ns, call->ns / 10))
-            say_waker(part, columns);
+        TABLE_ADD(&table.table, format_duration(call->forgotten_ns), "unknown",
+                  "(its start, before the samples and waits that are kept)");
+    time_table_print(&table, report->all);
+}
+
+static void show_inside(const struct report *report, const struct slow_call *call) {
+    show_times(report, call);
     if (call->minor_faults || call->major_faults)
-        screen_say(STYLE_PLAIN, 2, "%s, %s of them from disk.",
+        screen_say(STYLE_PLAIN, 2, "%s, %s from disk",
                    format_plural(call->minor_faults + call->major_faults, "page fault"),
                    call->major_faults ? format_count(call->major_faults) : "none");
-    LIST_EACH (const struct slow_event, event, &call->events)
-        screen_say(STYLE_PLAIN, 2, "After %s: %s  %s", format_duration(event->after_ns),
+    if (call->event_count >= PP_RECENT_EVENTS)
+        screen_say(STYLE_FAINT, 2, "any earlier events were not kept");
+    LIST_EACH (const struct slow_event, event, &call->events) {
+        if (event_at == PP_SLOW_EVENTS / 2 && call->event_count > PP_SLOW_EVENTS)
+            screen_say(STYLE_FAINT, 2, "%s not kept",
+                       format_plural(call->event_count - PP_SLOW_EVENTS, "event"));
+        screen_say(STYLE_PLAIN, 2, "event after %s: %s  %s", format_duration(event->after_ns),
                    event->name, event->data_text);
+    }
 }
 
 static void show_call(const struct report *report, const struct slow_subject *subject,

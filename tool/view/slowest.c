@@ -204,7 +204,8 @@ static void show_gaps(const struct timeline *timeline) {
                    "trace:stream keeps all.",
                    format_plural((int64_t)lost, "event"));
     if (!(all & PP_WORD_LOCK))
-        screen_say(STYLE_SUSPECT, 2, "Waits were not recorded; add lock to PROFPLUG to see them.");
+        screen_say(STYLE_SUSPECT, 2, "%s were not recorded; add lock to PROFPLUG to see them.",
+                   all & PP_WORD_LOCK_CONTENDED ? "Holders and signals" : "Waits");
     if (!(all & PP_WORD_WALL))
         screen_say(STYLE_FAINT, 2,
                    "`own` includes sleeps, I/O and time without a processor; add wall to PROFPLUG "

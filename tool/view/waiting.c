@@ -2,13 +2,10 @@
 #include "view/report.h"
 
 #include "analysis/naming.h"
-#include "analysis/waiting.h"
 #include "base/text.h"
-#include "view/table.h"
+#include "view/time_table.h"
 
-#include <string.h>
-
-enum { LEAST_SHARE = 50 /* a fiftieth */, LEAST_SHARE_BEHIND = 10, CAUSE_COLUMNS = 30 };
+enum { LEAST_SHARE = 50 /* a fiftieth */, LEAST_SHARE_BEHIND = 10 };
 
 const char *causes_text(const int64_t by_cause[PP_CAUSES]) {
     int64_t total_ns = total_wall_ns(by_cause);
@@ -28,31 +25,18 @@ const char *causes_text(const int64_t by_cause[PP_CAUSES]) {
     return text_join(&texts, ", ");
 }
 
-const char *line_time_cause(const struct line_time *time) {
-    return short_name(cause_text(time->cause, time->detail), CAUSE_COLUMNS);
-}
-
-/* Where a thread was kept from a processor says little. */
-const char *line_time_place(const struct line_time *time, size_t columns) {
-    if (time->cause == PP_CAUSE_RUNNABLE)
-        return "(waiting for a processor)";
-    bool is_spread = time->place.value < time->ns - time->ns / LEAST_SHARE_BEHIND;
-    const char *start = is_spread ? "most in " : "";
-    return text_format("%s%s", start,
-                       place_text_with_callers(&time->place, columns - strlen(start)));
-}
-
 /* In a queue each waiter spends a while behind another that is itself waiting its turn. */
-static void add_times_behind(struct table *table, struct line_time *wait, size_t columns) {
+static void add_times_behind(struct time_table *table, struct line_time *wait) {
     struct list behind = line_times_ranked(&wait->behind);
     size_t shown = 0;
     LIST_EACH (const struct line_time, time, &behind) {
         bool is_own_turn = time->cause == wait->cause && time->detail == wait->detail;
         if (is_own_turn || time->ns < wait->ns / LEAST_SHARE_BEHIND || shown++ >= 2)
             continue;
-        TABLE_ADD(table, "", format_duration(time->ns),
-                  text_format("  behind %s", line_time_cause(time)), line_time_place(time, columns))
-            ->style = STYLE_SUSPECT;
+        struct table_row *row = TABLE_ADD(&table->table, "", format_duration(time->ns),
+                                          text_format("  behind %s", line_time_cause(time)));
+        row->style = STYLE_SUSPECT;
+        time_table_place(table, row, time, shown == 1 ? 4 : 1);
     }
 }
 
@@ -65,20 +49,20 @@ static const char *group_title(const struct thread_group *group) {
 
 static void show_group(const struct report *report, const struct thread_group *group) {
     int64_t total_ns = total_wall_ns(group->wall_ns);
-    size_t columns = report->all ? SIZE_MAX : 48;
     struct list times = times_of_group(group);
-    struct table table = {{">", ">", "", ""}, .indent = 4};
+    struct time_table table = {.table = {{">", ">", "", ""}, .indent = 4}};
     screen_say(STYLE_NAME, 2, "%s  %s: %s", group_title(group), format_duration(total_ns),
                causes_text(group->wall_ns));
     LIST_EACH (struct line_time, time, &times) {
         if (time_at == report_rows(report, 4) ||
             (!report->all && time->ns < total_ns / LEAST_SHARE))
             break;
-        TABLE_ADD(&table, format_share(time->ns, total_ns), format_duration(time->ns),
-                  line_time_cause(time), line_time_place(time, columns));
-        add_times_behind(&table, time, columns);
+        struct table_row *row = TABLE_ADD(&table.table, format_share(time->ns, total_ns),
+                                          format_duration(time->ns), line_time_cause(time));
+        time_table_place(&table, row, time, 1);
+        add_times_behind(&table, time);
     }
-    table_print(&table);
+    time_table_print(&table, report->all);
 }
 
 static void add_idle_group(struct table *table, const struct thread_group *group) {

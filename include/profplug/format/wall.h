@@ -76,6 +76,9 @@ struct pp_slow_part {
 
 enum { PP_SLOW_PARTS = 32, PP_SLOW_EVENTS = 8, PP_SLOW_EVENT_WORDS = 5 };
 
+/* A call's events are found among so many of its thread's latest. */
+enum { PP_RECENT_EVENTS = 256 };
+
 /* One of the program's own events. */
 struct pp_slow_event {
     pp_ticks when;
@@ -98,7 +101,7 @@ struct pp_slow_call {
     uint32_t minor_faults, major_faults;
     uint32_t part_count, event_count;
     struct pp_slow_part parts[PP_SLOW_PARTS];
-    struct pp_slow_event events[PP_SLOW_EVENTS]; /* the last ones, in order */
+    struct pp_slow_event events[PP_SLOW_EVENTS]; /* of more than fit, the first and the last */
 };
 
 #endif
