@@ -56,8 +56,10 @@ program_figures() {
 
 row_lua() {
     enter_program lua "$here/workloads/calls.lua"
-    race "${recorders[@]}" gperftools
+    enter wall wall -- "$plugged/lua" "$here/workloads/calls.lua"
+    race "${recorders[@]}" gperftools wall
     program_figures '<= 1.02' '<= 1.03' '<= 1.02'
+    figure "wall / plain" 'wall / plain' x '<= 1.02'
 }
 
 row_lua_calls() {
@@ -104,6 +106,7 @@ row_memcached() {
     local name burst bursts=40 connections=4 requests=1500
     rm -f ./*.prof
     each_contender add_server memcached
+    add_server wall wall -- "$plugged/memcached"
     for ((burst = 0; burst < bursts; burst++)); do
         for name in "${!pids[@]}"; do
             attempt -- "$tools/memcached_load" "${ports[$name]}" $connections $requests ||
@@ -118,6 +121,7 @@ row_memcached() {
     figure "plain, the server's CPU time per request" \
         "plain / $((bursts * connections * requests))" ns
     contender_figures '<= 1.02' '<= 1.04' ''
+    figure "wall / plain" 'wall / plain' x '<= 1.05'
     [[ -n $baseline ]] || return 0
     figure "on adds / the baseline adds" '(on - plain) / (baseline - plain)' x '<= 0.5'
     figure "run: on adds / the baseline adds" '(run_on - plain) / (baseline - plain)' x '<= 0.5'
@@ -140,6 +144,9 @@ row_call() {
     told timing time -- "$plugged/ops" call 1000000
     told ring trace -- "$plugged/ops" call 1000000
     told stream trace:stream -- "$plugged/ops" call 1000000
+    told slow 'slow:fn=leaf_*:fn=four_calls' -- "$plugged/ops" call 1000000
+    told dormant -- "$plugged/ops" call 8000000
+    told unchosen slow:fn=main -- "$plugged/ops" call 8000000
     told uftrace -- "${uftrace_record[@]}" "$pg/ops" call 200000
     rm -rf uftrace.data*
     figure "plain" plain ns
@@ -149,6 +156,8 @@ row_call() {
     figure "time adds / floor" '(timing - plain) / (2 * clock)' x '<= 1.1'
     figure "trace adds / floor" '(ring - plain) / (2 * clock)' x '<= 1.1'
     figure "trace:stream adds / floor" '(stream - plain) / (2 * clock)' x '<= 1.4'
+    figure "slow adds to a chosen call / floor" '(slow - plain) / (2 * clock)' x '<= 1.3'
+    figure "slow adds to any other call" 'unchosen - dormant' ns
     figure "uftrace adds / floor" '(uftrace - plain) / (2 * clock)' x
 }
 
@@ -226,6 +235,16 @@ row_start() {
     figure "run: on adds to a small program, resident" 'run_alone - plain_alone' KiB '<= 2048'
     figure "on adds to each idle thread" \
         '(on_crowd - on_alone - plain_crowd + plain_alone) / 500' KiB '<= 64'
+}
+
+row_idle() {
+    ((round <= 3)) || return 0
+    local kind
+    built plugged/idle
+    for kind in wrapped unwrapped; do
+        told "$kind" wall -- "$plugged/idle" "$kind" 1000
+        figure "wall, 1,000 threads in $kind waits: of a core" "$kind / 10000000" % '<= 1'
+    done
 }
 
 # at_depths LABEL KIND COMMAND...
