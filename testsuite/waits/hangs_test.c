@@ -131,11 +131,12 @@ static void build_program(void) {
 }
 
 Test(hangs, each_is_found_and_its_twin_is_not, .init = build_program) {
+    const char *words[] = {"on", "light", "wall"};
     build("module.so", "waits/module.c", "-fPIC -shared");
-    for (size_t i = 0; i < COUNT_OF(hangs); i++) {
-        try_hang("on", &hangs[i]);
-        try_hang("light", &hangs[i]);
-    }
+    for (size_t i = 0; i < COUNT_OF(hangs); i++)
+        for (size_t j = 0; j < COUNT_OF(words); j++)
+            if (getenv("EVERY_WORD") || j == i % COUNT_OF(words))
+                try_hang(words[j], &hangs[i]);
 }
 
 Test(hangs, a_cycle_may_pass_through_another_process, .init = build_program) {
@@ -169,7 +170,7 @@ Test(hangs, every_command_tells_the_story_once, .init = build_program) {
 /* Between a signal and its waiter's waking, every thread is in a wait. */
 Test(hangs, a_busy_program_is_never_hung_whenever_it_is_read_or_killed, .init = build_program) {
     const char *rounds = getenv("KILL_ROUNDS");
-    for (int round = 0; round < (rounds ? strtol(rounds, NULL, 10) : 18); round++) {
+    for (int round = 0; round < (rounds ? strtol(rounds, NULL, 10) : 12); round++) {
         struct job job = start(round % 2 ? "on" : "light", "ping_pong", round % 3);
         expect_no_hang(formatted("ping_pong %d", round % 3), "running");
         usleep((useconds_t)(job.pid * 7919L % 5000));

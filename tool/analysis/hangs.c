@@ -98,9 +98,10 @@ static struct finding *orphan_finding(const struct model *model, const struct th
 
 static bool only_own_threads_can_end(const struct thread *thread) {
     const struct wait *wait = thread->wait;
-    bool handler_could = wait && (wait->kind == WAIT_SEMAPHORE || wait->kind == WAIT_FUTEX);
-    return waits_for_good(thread) && !wait->is_shared &&
-           !(handler_could && thread->process->may_catch_signals);
+    if (!wait || !waits_for_good(thread) || wait->is_shared)
+        return false;
+    bool handler_could = wait->kind == WAIT_SEMAPHORE || wait->kind == WAIT_FUTEX;
+    return !(handler_could && thread->process->may_catch_signals);
 }
 
 /* Threads that wait alike. The first stands for them. */

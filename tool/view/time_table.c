@@ -14,8 +14,11 @@ struct pending_place {
     size_t lines;
 };
 
+/* A lock with no name is called "lock in" some function, which says the cause already. */
 const char *line_time_cause(const struct line_time *time) {
-    return short_name(cause_text(time->cause, time->detail), CAUSE_COLUMNS);
+    bool is_nameless = text_matches(time->detail, text_format("%s in *", cause_name(time->cause)));
+    return short_name(is_nameless ? time->detail : cause_text(time->cause, time->detail),
+                      CAUSE_COLUMNS);
 }
 
 /* Where a thread was kept from a processor says little. */
