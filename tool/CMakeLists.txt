@@ -49,12 +49,14 @@ add_library(profplug_tool_parts STATIC
   reader/recording.c
   reader/records.c
   reader/resident.c
+  reader/stand_in.c
   reader/stored_names.c
   reader/tasks.c
   reader/trace.c
   reader/writer.c
 
   model/blind_spots.c model/foreign_code.c
+  model/libc_waits.c
   model/locks.c
   model/merge_counters.c
   model/merge_descriptors.c

@@ -27,7 +27,7 @@ Test(inputs, each_fault_is_named) {
     expect_refusal("profplug report folder", "no recordings in this folder");
     expect_refusal("profplug report absent", "No such file or directory; a run with");
     expect_refusal("profplug report 99999999", "no such file or running process");
-    expect_refusal(formatted("profplug stacks %d", getpid()), "is not recording");
+    expect_refusal(formatted("profplug report %d", getpid()), "is not recording");
     expect_refusal("profplug top whole.prof", "read a recording with `profplug report`");
     expect_refusal("profplug report", "name a recording");
     expect_refusal("profplug repot", "no command 'repot'");

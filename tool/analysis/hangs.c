@@ -21,7 +21,8 @@ static const char *waiter_text(const struct finding *finding, const struct threa
 static struct finding_step *add_wait_step(struct finding *finding, const char *subject,
                                           const struct thread *thread) {
     return add_lock_step(finding, text_format("%s %s", subject, wait_text(thread)),
-                         thread->awaited ? thread->awaited->name : NULL, path_of_wait(thread));
+                         thread->awaited ? thread->awaited->name : thread->wait->name,
+                         path_of_wait(thread));
 }
 
 /* Returns the words that the thread's wait is to follow. */
@@ -77,18 +78,19 @@ static struct finding *orphan_finding(const struct model *model, const struct th
     const struct process *process = thread->process;
     struct finding *finding = new_finding(FINDING_ORPHANED_LOCK, process, 1);
     const struct wait *wait = thread->wait;
+    const char *name = thread->awaited ? thread->awaited->name : wait->name;
     bool has_ended_here = false;
     LIST_EACH (const struct thread, other, &process->threads)
         has_ended_here |= other->tid == wait->holder_tid;
-    finding->title = text_format("%s will never be free: its holder, thread %d, %s",
-                                 thread->awaited->name, wait->holder_tid,
-                                 has_ended_here    ? "has ended"
-                                 : wait->is_shared ? "is gone"
-                                                   : "is not in this process, as after a fork");
+    finding->title = text_format(
+        "%s will never be free: its holder, thread %d, %s", name, wait->holder_tid,
+        has_ended_here                        ? "has ended"
+        : wait->is_shared || !thread->awaited ? "is gone"
+                                              : "is not in this process, as after a fork");
     add_wait_step(finding, waiter_text(finding, thread), thread);
     LIST_EACH (const struct problem, problem, &model->problems.entries) {
         const struct problem_step *step = problem->steps.items[0];
-        if (problem->kind == PP_EXIT_LOCKED && step->lock_name == thread->awaited->name)
+        if (problem->kind == PP_EXIT_LOCKED && step->lock_name == name)
             add_lock_step(finding, "taken and left", step->lock_name, step->path);
     }
     return finding;

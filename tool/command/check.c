@@ -201,6 +201,8 @@ static const char *what_was_checked(const struct check *check) {
         list_add(&parts, "locks");
     else if (model_counter(check->model, COUNTER_LOCK_WAIT)->is_recorded)
         list_add(&parts, "deadlocks");
+    else if (!process_has_recording(check->model->processes.items[0]))
+        list_add(&parts, "only hangs, since it is not recording");
     if (model_counter(check->model, COUNTER_MEM_LOST)->is_recorded)
         list_add(&parts, "lost memory");
     int64_t limits = 0, blind_limits = 0;
@@ -239,6 +241,7 @@ int command_check(int argc, char **argv) {
                "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof"};
     struct check check = {0};
     struct inputs inputs = inputs_parse(&argp, &check, 0, argc, argv);
+    inputs.takes_any_process = true;
     check.model = inputs_load_model(&inputs);
     LIST_EACH (struct limit, limit, &check.limits)
         resolve_limit(limit, check.model);

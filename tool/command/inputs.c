@@ -87,7 +87,8 @@ bool inputs_have_window(const struct inputs *inputs) {
 }
 
 const struct model *inputs_load_model(const struct inputs *inputs) {
-    struct list files = locate_recordings(&inputs->names);
+    struct list files = inputs->takes_any_process ? locate_recordings_or_processes(&inputs->names)
+                                                  : locate_recordings(&inputs->names);
     return model_load(&files, &inputs->selection);
 }
 

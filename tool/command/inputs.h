@@ -12,7 +12,8 @@ struct inputs {
     struct selection selection;
     struct time_window window;
     bool all, json;
-    size_t rows; /* from --top, or 0 for the command's own choice */
+    size_t rows;            /* from --top, or 0 for the command's own choice */
+    bool takes_any_process; /* one that is not recording too */
 };
 
 /* Beside --process, which every such command takes. */

@@ -9,12 +9,13 @@ int command_stacks(int argc, char **argv) {
         .args_doc = "PID|REC...",
         .doc =
             "Show where each thread is, or was when the process died, with the locks that it holds "
-            "and waits for, and name any deadlock. The process is not stopped.\v"
+            "and waits for, and name any deadlock. The process is not stopped, and need not be "
+            "recording.\v"
             "Examples:\n"
             "  profplug stacks 4242\n"
             "  profplug stacks profplug.app.4242.prof"};
     struct inputs inputs = inputs_parse(&argp, NULL, TAKES_DISPLAY, argc, argv);
-    inputs.selection.unwinds_threads = true;
+    inputs.selection.unwinds_threads = inputs.takes_any_process = true;
     struct report report = inputs_load_report(&inputs);
     (inputs.json ? show_stacks_json : show_stacks)(&report);
     return STATUS_FINE;

@@ -4,13 +4,15 @@
 
 #include "base/pool.h"
 #include "base/text.h"
-#include "reader/blocked.h"
+#include "model/libc_waits.h"
 #include "reader/tasks.h"
 #include "symbols/outside.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sys/syscall.h>
+
+#define LOADERS_LOCK "the loader's lock"
 
 struct live_thread {
     struct thread_entry *entry;
@@ -55,7 +57,7 @@ static void recognise_lock(const struct live_process *live, const struct live_th
     else if (lock.mutex.__data.__nusers &&
              (wait->holder = holder_known_by(live, (uint32_t)lock.mutex.__data.__owner)))
         wait->name = text_matches(mapping_at(thread->id, wait->address).path, "*/ld-linux*")
-                         ? "the loader's lock"
+                         ? LOADERS_LOCK
                          : text_format("the mutex at %#lx", (unsigned long)wait->address);
     wait->kind = wait->holder ? WAIT_LOCK : wait->kind;
 }
@@ -157,6 +159,7 @@ static void unwind(const struct live_process *live, const struct live_thread *li
     struct list frames = {0};
     struct stopping_point point = {call->sp, call->pc, call->number >= 0};
     if (!call->is_known || thread->stack_source == STACK_OF_WAIT ||
+        thread->stack_source == STACK_UNWOUND ||
         live_thread->entry->first_reading.calls_are_whole ||
         !unwind_blocked_thread(live->pid, live_thread->id, point, &frames) || !frames.count ||
         !has_stayed_blocked(live->pid, live_thread->id, call))
@@ -170,6 +173,24 @@ static void unwind(const struct live_process *live, const struct live_thread *li
     thread->frames_missing = 0;
     if (thread->wait)
         thread->wait->path = thread->stack;
+}
+
+/* With no wrappers, only its stack tells what a thread's futex is part of. */
+static void recognise_by_stack(const struct live_process *live, const struct live_thread *thread) {
+    struct wait *wait = thread->entry->thread->wait;
+    unwind(live, thread);
+    if (!wait->path || (wait->name && strcmp(wait->name, LOADERS_LOCK) == 0))
+        return;
+    recognise_libc_wait(wait, live->pid, thread->id, &thread->call);
+    if (!wait->holder_tid)
+        return;
+    wait->holder = holder_known_by(live, (uint32_t)wait->holder_tid);
+    /* After a fork, the locks that the forking thread held still show its old id. */
+    bool may_be_inherited = live->threads.count > 1 && wait->holder_tid < live->merge->process->pid;
+    if (wait->kind != WAIT_LOCK || wait->holder || wait->is_shared || may_be_inherited)
+        return;
+    struct map present = task_index_threads(live->pid); /* the holder may be newer than the list */
+    wait->holder_is_gone = !task_find_thread(&present, wait->holder_tid);
 }
 
 static bool is_own_thread(pid_t id) {
@@ -205,6 +226,9 @@ void merge_live_waits(struct merge *merge) {
             read_holder(&live, thread);
         else if (thread->call.is_known && thread->call.is_asleep)
             describe_call(&live, thread);
+        if (thread->is_seen_from_outside && thread->call.number == SYS_futex &&
+            !(merge->process->words & ANY_LOCK_WORD))
+            recognise_by_stack(&live, thread);
     }
     bool waits_within = live.threads.count && all_wait_within(&live);
     bool is_all_asleep = waits_within && knows_every_thread(&live);

@@ -17,6 +17,10 @@ const char *process_state_name(enum process_state state) {
     return names[state];
 }
 
+bool process_has_recording(const struct process *process) {
+    return *process->file;
+}
+
 bool process_is_paused(const struct process *process) {
     uint32_t count_nothing = PP_WORD_CONTROL | PP_WORD_USER | PP_WORD_THROTTLE;
     return (process->words & PP_WORD_CONTROL) && !(process->counting & ~count_nothing);

@@ -137,6 +137,7 @@ struct descriptor {
 
 struct amount process_total(const struct process *process, size_t counter_id);
 const char *process_state_name(enum process_state state);
+bool process_has_recording(const struct process *process);
 bool process_is_paused(const struct process *process);
 /* How long a thread has held or awaited a lock, or -1 if that is unknown. */
 int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim);

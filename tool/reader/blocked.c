@@ -53,6 +53,11 @@ bool has_stayed_blocked(pid_t pid, pid_t tid, const struct blocked_call *call) {
            strcmp(call->times, thread_file(pid, tid, "schedstat")) == 0;
 }
 
+bool may_look_into(pid_t tid) {
+    char none;
+    return read_memory_of(tid, 0, &none, 0);
+}
+
 bool read_memory_of(pid_t tid, uint64_t address, void *bytes, size_t size) {
     int memory = open(text_format("/proc/%d/mem", tid), O_RDONLY | O_CLOEXEC);
     if (memory < 0)

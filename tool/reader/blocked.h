@@ -19,6 +19,7 @@ struct blocked_call read_blocked_call(pid_t pid, pid_t tid);
 /* Whether the thread has slept ever since `call` was read. */
 bool has_stayed_blocked(pid_t pid, pid_t tid, const struct blocked_call *call);
 
+bool may_look_into(pid_t tid);
 bool read_memory_of(pid_t tid, uint64_t address, void *bytes, size_t size);
 
 struct mapped_range {

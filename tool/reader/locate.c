@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "reader/blocked.h"
 #include "reader/mappings.h"
 #include "reader/tasks.h"
 
@@ -31,11 +32,11 @@ bool is_recording(const char *path) {
 
 static struct recording_file *new_file(const char *path, pid_t pid, bool in_folder) {
     struct recording_file *file = NEW(struct recording_file);
-    *file = (struct recording_file){text_copy(path, PATH_MAX), pid, in_folder};
+    *file = (struct recording_file){text_copy(path, PATH_MAX), pid, .in_folder = in_folder};
     return file;
 }
 
-struct recording_file *locate_process(pid_t pid) {
+static struct recording_file *find_in_process(pid_t pid) {
     struct list mappings = {0};
     pid_t process = task_id_in_proc(pid), viewer = task_viewer(process);
     int error = read_mappings(viewer, &mappings);
@@ -52,9 +53,22 @@ struct recording_file *locate_process(pid_t pid) {
     LIST_EACH (const struct mapping, mapping, &mappings)
         if (strstr(mapping->path, ".prof (deleted)"))
             fail("process %d records to a file that is gone: %s", pid, mapping->path);
-    fail("process %d is not recording; build it with `profplug cflags` and start it with PROFPLUG "
-         "set, or with `profplug run`",
-         pid);
+    struct recording_file *stand_in = new_file(text_format("/proc/%d", process), process, false);
+    stand_in->is_stand_in = true;
+    return stand_in;
+}
+
+static void refuse_stand_in(const struct recording_file *file) {
+    if (file->is_stand_in)
+        fail("process %d is not recording; build it with `profplug cflags` and start it with "
+             "PROFPLUG set, or with `profplug run`. `stacks` and `check` can look at it as it is",
+             file->pid);
+}
+
+struct recording_file *locate_process(pid_t pid) {
+    struct recording_file *file = find_in_process(pid);
+    refuse_stand_in(file);
+    return file;
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
@@ -102,7 +116,7 @@ static void add_name(struct list *files, const char *name) {
              error == ENOENT
                  ? "; a run with PROFPLUG set writes profplug.PROGRAM.PID.prof where it starts"
                  : "");
-    list_add(files, locate_process((pid_t)pid));
+    list_add(files, find_in_process((pid_t)pid));
 }
 
 static struct list without_repeats(const struct list *files) {
@@ -167,15 +181,32 @@ static struct list without_old_snapshots(const struct list *files) {
     return kept;
 }
 
-struct list list_recordings(const struct list *names) {
+static struct list list_files(const struct list *names) {
     struct list files = {0};
     LIST_EACH (const char, name, names)
         add_name(&files, name);
     return without_repeats(&files);
 }
 
+struct list list_recordings(const struct list *names) {
+    struct list files = list_files(names);
+    LIST_EACH (const struct recording_file, file, &files)
+        refuse_stand_in(file);
+    return files;
+}
+
 struct list locate_recordings(const struct list *names) {
     struct list files = list_recordings(names);
+    return without_old_snapshots(&files);
+}
+
+struct list locate_recordings_or_processes(const struct list *names) {
+    struct list files = list_files(names);
+    LIST_EACH (const struct recording_file, file, &files)
+        if (file->is_stand_in && !may_look_into(task_viewer(file->pid)))
+            fail("process %d is not recording, and its threads may not be looked into: that takes "
+                 "the right to trace it. Try as root, or with kernel.yama.ptrace_scope set to 0",
+                 file->pid);
     return without_old_snapshots(&files);
 }
 

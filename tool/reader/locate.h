@@ -8,7 +8,9 @@
    none twice, and of a process's recordings in folders only the latest. Ends the command if a name
    leads to none. */
 struct list locate_recordings(const struct list *names);
-/* The same, with every snapshot. */
+/* The same, with a stand-in for a process that is not recording. */
+struct list locate_recordings_or_processes(const struct list *names);
+/* As the first, with every snapshot. */
 struct list list_recordings(const struct list *names);
 
 /* The recording that a running process writes. Ends the command, saying why, if there is none. */

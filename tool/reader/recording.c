@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "reader/clock.h"
 #include "reader/decoder.h"
+#include "reader/stand_in.h"
 #include "reader/stored_names.h"
 #include "reader/writer.h"
 
@@ -203,7 +204,15 @@ static const char *map_file(struct recording *recording, int descriptor, pid_t p
     return take_in(recording, writer);
 }
 
+static const char *open_stand_in(struct recording *recording, pid_t process) {
+    const struct pp_header *header = make_stand_in(process);
+    *recording = (struct recording){.file = "", .header = *header, .bytes = (const void *)header};
+    return take_in(recording, (struct writer){.exists = true, .viewer = process});
+}
+
 const char *recording_open(struct recording *recording, const struct recording_file *file) {
+    if (file->is_stand_in)
+        return open_stand_in(recording, file->pid);
     *recording = (struct recording){.file = file->path};
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)

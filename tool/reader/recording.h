@@ -42,8 +42,9 @@ struct recording {
 /* A recording that is yet to be opened. */
 struct recording_file {
     const char *path;
-    pid_t pid;      /* if it was found through its process; in the numbering of /proc */
-    bool in_folder; /* if it was not named by the user */
+    pid_t pid;        /* if it was found through its process; in the numbering of /proc */
+    bool in_folder;   /* if it was not named by the user */
+    bool is_stand_in; /* for a process that is not recording: see stand_in.h */
 };
 
 /* Each returns NULL, or why it failed, in which case there is nothing to close. */

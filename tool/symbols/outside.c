@@ -205,3 +205,40 @@ bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, st
             list_add(frames, walk.frames.items[count]);
     return true;
 }
+
+/* ---- Variables ---- */
+
+struct nearest_module {
+    uint64_t address;
+    Dwfl_Module *module;
+};
+
+/* Zeroed variables lie past the end of the file's own mapping. */
+static int note_if_nearer(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start,
+                          void *context) {
+    (void)data, (void)name;
+    struct nearest_module *nearest = context;
+    Dwarf_Addr best = 0;
+    if (nearest->module)
+        dwfl_module_info(nearest->module, NULL, &best, NULL, NULL, NULL, NULL, NULL);
+    if (start <= nearest->address && start >= best)
+        nearest->module = module;
+    return DWARF_CB_OK;
+}
+
+const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address) {
+    struct nearest_module nearest = {address, NULL};
+    Dwarf_Addr bias;
+    if (look_into(pid, tid))
+        dwfl_getmodules(target.dwfl, note_if_nearer, &nearest, 0);
+    if (!nearest.module || !dwfl_module_getelf(nearest.module, &bias))
+        return "";
+    struct object_identity identity = identity_of(nearest.module);
+    struct symbol_variable variable = symbols_variable_at(symbols_open(&identity), address - bias);
+    const char *name = "", *rest = variable.name, *gap;
+    for (size_t i = 0;
+         i < sizeof variable.indices / sizeof *variable.indices && (gap = strstr(rest, "[]"));
+         i++, rest = gap + 2)
+        name = text_format("%s%.*s[%u]", name, (int)(gap - rest), rest, variable.indices[i]);
+    return text_format("%s%s", name, rest);
+}

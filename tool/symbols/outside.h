@@ -26,4 +26,7 @@ struct stopping_point {
    process's libraries are listed once for all its threads, so ask about those together. */
 bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames);
 
+/* The name of the variable that starts at an address of the process, or "". */
+const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address);
+
 #endif

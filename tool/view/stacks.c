@@ -66,7 +66,8 @@ static const char *whereabouts(const struct frame *frame) {
 static void show_frames(const struct report *report, const struct thread *thread) {
     if (!thread->stack) {
         screen_say(STYLE_FAINT, 4,
-                   thread->stack_source == STACK_OF_PROBES
+                   !process_has_recording(thread->process) ? "running"
+                   : thread->stack_source == STACK_OF_PROBES
                        ? "in no function that was built with the plugin"
                        : "no event or sample shows where it is");
         return;
@@ -146,7 +147,10 @@ static void show_process(const struct report *report, const struct process *proc
     if (process->state == PROCESS_EXITED)
         screen_say(STYLE_FAINT, 0,
                    "This is its last moment. Name a running process's pid to see it at work.");
-    if (!(process->words & ANY_LOCK_WORD))
+    if (!process_has_recording(process))
+        screen_say(STYLE_FAINT, 0,
+                   "It is not recording, so a lock shows only while a thread waits for it.");
+    else if (!(process->words & ANY_LOCK_WORD))
         screen_say(STYLE_FAINT, 0, "Record with `lock` to see what threads hold and wait for.");
     LIST_EACH (const struct finding, hang, hangs) {
         if (hang->process != process)
