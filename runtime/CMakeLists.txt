@@ -13,7 +13,7 @@ set(sources
   control/snapshot.c control/status.c
   cpu/crash_handlers.c cpu/sample_signal.c cpu/sampler.c cpu/timers.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
-  descriptors/targets.c
+  descriptors/exec_leaks.c descriptors/requests.c descriptors/targets.c
   heap/blocks.c heap/calls.c heap/former_blocks.c heap/history.c heap/levels.c heap/lost.c
   heap/map_calls.c heap/mappings.c heap/memory.c heap/reach.c heap/sampling.c heap/word_set.c
   locks/calls.c locks/conditions.c locks/cycles.c
@@ -21,7 +21,7 @@ set(sources
   locks/order.c locks/semaphores.c locks/table.c locks/thread_waits.c locks/unrecorded.c
   locks/waiting.c
   paths/cache.c paths/counters.c paths/problems.c paths/sites.c paths/tally.c paths/thread.c
-  paths/tree.c paths/walk.c
+  paths/trail.c paths/tree.c paths/walk.c
   probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
   probes/shadow.c probes/tail_calls.c
   process/checkers.c process/confinement.c process/exec.c process/seccomp.c process/stop.c
@@ -47,10 +47,10 @@ if(processor STREQUAL "aarch64")
 else()
   set(protection -fcf-protection=full)
 endif()
-# See base/system.h. The one exception needs a double, and no probe reaches it.
+# See base/system.h. The exceptions handle doubles, and no probe reaches them.
 set_source_files_properties(${sources} code/bind_dynamic.c code/bind_static.c paths/capture.c
   PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
-list(APPEND sources control/allocators/tcmalloc.c)
+list(APPEND sources control/allocators/tcmalloc.c descriptors/sightings.c)
 
 add_library(profplug_runtime_flags INTERFACE)
 target_link_libraries(profplug_runtime_flags INTERFACE profplug_common)

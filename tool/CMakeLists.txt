@@ -76,7 +76,7 @@ add_library(profplug_tool_parts STATIC
   model/resolve_paths.c
   model/selection.c
   model/shared_locks.c
-  model/store_names.c
+  model/stale_close.c model/store_names.c
 
   analysis/contention.c
   analysis/counters.c

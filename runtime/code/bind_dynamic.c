@@ -29,6 +29,7 @@ static const struct row {
     bool is_operator;
 } rows[PP_CALL_COUNT] = {
 #define PP_FD_CALL(name, ...) {#name, __wrap_##name, DESCRIPTOR_WORDS, false},
+#define PP_KEEPING_CALL(name) {#name, __wrap_##name, PP_WORD_FD, false},
 #define PP_LOCK_CALL(name, ...) {#name, __wrap_##name, PP_WORD_LOCK, false},
 #define PP_THREAD_WAIT_CALL(name) PP_LOCK_CALL(name)
 #define PP_WAIT_CALL(name, ...) {#name, __wrap_##name, PP_WORD_WALL, false},
@@ -120,6 +121,8 @@ static bool is_programs_own(const struct dl_phdr_info *object, const struct pp_d
 static bool is_wanted(const struct row *row, uint32_t words, const struct dl_phdr_info *object) {
     if (!(row->words & words) || pp_real[row - rows])
         return false;
+    if (row->words == PP_WORD_FD) /* what a stand-in for libc opens is seen as it does so */
+        return pp_segment_at(object, PT_LOAD, (uintptr_t)_dl_find_object);
     /* libstdc++'s operators call malloc and free; those of an allocator may not. */
     return !row->is_operator || pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[PP_CALL_malloc]);
 }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/own_thread.h"
 #include "base/proc.h"
+#include "descriptors/sightings.h"
 #include "descriptors/table.h"
 #include "descriptors/targets.h"
 
@@ -26,7 +27,7 @@ static void audit_open(int fd, enum pp_descriptor_state state) {
     struct pp_descriptor *found = pp_opening(fd, PP_KIND_OTHER);
     if (!found)
         return;
-    found->opened = 0;
+    found->opened = state == PP_FD_UNSEEN ? pp_sighted_at(fd) : 0;
     /* A server may fork with thousands open, and reports say nothing about these. */
     if (state != PP_FD_INHERITED)
         pp_ask_kernel_about(found);

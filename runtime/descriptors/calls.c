@@ -1,14 +1,20 @@
 /* The wrappers of descriptor calls. A handler serves the rows of wrapped_calls.def that name it. */
 #include "descriptors/calls.h"
 
+#include "base/clock.h"
 #include "descriptors/closing.h"
+#include "descriptors/exec_leaks.h"
+#include "descriptors/notes.h"
+#include "descriptors/requests.h"
 #include "descriptors/targets.h"
+#include "wall/details.h"
 #include "wall/waits.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -219,6 +225,81 @@ static long controls(const struct pp_call *call) {
     return pp_pass_on(call);
 }
 
+/* A driver may give a request's number a meaning of its own, so the kernel has to agree. */
+static void note_if_new(const struct pp_call *call, int fd) {
+    if (fd >= 0 && !pp_is_open(pp_find_descriptor(fd)) && pp_syscall(SYS_fcntl, fd, F_GETFD) >= 0)
+        note_new(call, fd, PP_KIND_OTHER, NULL);
+}
+
+static long controls_device(const struct pp_call *call) {
+    long result = pp_pass_on(call);
+    if ((int)result >= 0)
+        note_if_new(call, pp_descriptor_from_ioctl((unsigned)int_argument(call, 1),
+                                                   (const void *)call->arguments[2], (int)result));
+    return result;
+}
+
+static long commands_bpf(const struct pp_call *call) {
+    return pp_bpf_makes_descriptor(int_argument(call, 0)) ? returns_fd(call) : pp_pass_on(call);
+}
+
+/* With a flag it only answers a question. */
+static long creates_ruleset(const struct pp_call *call) {
+    return int_argument(call, 2) ? pp_pass_on(call) : returns_fd(call);
+}
+
+/* A ring may have only an index, and one of these functions may call another. */
+static long returns_ring(const struct pp_call *call) {
+    long result = pp_pass_on(call);
+    note_if_new(call, (int)result);
+    return result;
+}
+
+static int fd_of_ring(const struct pp_call *call) {
+    enum { RING_FD_OFFSET = 196 }; /* in struct io_uring, which is part of liburing's ABI */
+    return *(const int *)(subject_of(call) + RING_FD_OFFSET);
+}
+
+static long sets_up_ring(const struct pp_call *call) {
+    long result = pp_pass_on(call);
+    if ((int)result >= 0)
+        note_if_new(call, fd_of_ring(call));
+    return result;
+}
+
+static long ends_ring(const struct pp_call *call) {
+    pp_begin_close(fd_of_ring(call), node_of(call));
+    return pp_pass_on(call);
+}
+
+/* The path is followed by the file actions. */
+static long spawns(const struct pp_call *call) {
+    struct pp_spawn spawn = {(const char *)call->arguments[1],
+                             (const posix_spawn_file_actions_t *)call->arguments[2],
+                             .began = pp_now()};
+    long result = call->kind == PP_KIND_PIDFD ? stores_fd(call) : pp_pass_on(call);
+    if ((int)result == 0)
+        pp_report_spawn(&spawn, call->caller);
+    return result;
+}
+
+static long runs_command(const struct pp_call *call) {
+    if (name_of(call))
+        pp_report_spawn(&(struct pp_spawn){name_of(call), .began = pp_now()}, call->caller);
+    return pp_pass_on(call);
+}
+
+static long pipes_command(const struct pp_call *call) {
+    struct pp_spawn spawn = {name_of(call), .began = pp_now(), .is_popen = true};
+    long stream = returns_stream(call);
+    struct pp_descriptor_note *note = pp_note_on(fd_of_stream((FILE *)stream));
+    if (note)
+        note->is_from_popen = true;
+    if (stream)
+        pp_report_spawn(&spawn, call->caller);
+    return stream;
+}
+
 static long close_one(const struct pp_call *call, int fd) {
     struct pp_close close = pp_begin_close(fd, node_of(call));
     long result = pp_pass_on(call);
@@ -270,35 +351,44 @@ static long pass_on(const struct pp_call *call) {
     return pp_pass_on(call);
 }
 
+/* The descriptor that the call is to pass on to other programs, or -1. */
+PP_INLINE int passed_on_by(handler *handle, const struct pp_call *call) {
+    if (handle == duplicates_onto)
+        return int_argument(call, 1);
+    bool clears_flag = (handle == controls && int_argument(call, 1) == F_SETFD &&
+                        !(int_argument(call, 2) & FD_CLOEXEC)) ||
+                       (handle == controls_device && int_argument(call, 1) == FIONCLEX);
+    return clears_flag ? int_argument(call, 0) : -1;
+}
+
 /* Any of these may block, on a FIFO, a socket or a slow disk. */
 static long make_call(handler *handle, const struct pp_call *call, const char *name,
                       enum pp_cause cause) {
+    int passed_on = passed_on_by(handle, call); /* even by a vfork child, which is not watched */
     handle = is_watched() ? handle : pass_on;
-    return pp_counts_wall() ? pp_wait_in(handle, call, cause, name, -1) : handle(call);
+    long result = pp_counts_wall() ? pp_wait_in(handle, call, cause, name, -1) : handle(call);
+    if (passed_on >= 0 && (int)result >= 0)
+        pp_note_passed_on(passed_on);
+    return result;
+}
+
+PP_INLINE enum pp_cause cause_of(enum pp_call_id id) {
+    return id == PP_CALL_pclose || id == PP_CALL_system ? PP_CAUSE_CHILD : PP_CAUSE_IO;
 }
 
 #define PP_FD_CALL(name, handle, kind, argument)                                                   \
-    PP_DEFINE_ROW_WRAPPER(                                                                         \
-        name, PP_KIND_##kind, argument,                                                            \
-        make_call(handle, &call, #name,                                                            \
-                  PP_CALL_##name == PP_CALL_pclose ? PP_CAUSE_CHILD : PP_CAUSE_IO))
+    PP_DEFINE_ROW_WRAPPER(name, PP_KIND_##kind, argument,                                          \
+                          make_call(handle, &call, #name, cause_of(PP_CALL_##name)))
 #include "profplug/wrapped_calls.def"
 
-/* Programs reach the newer calls through syscall(2), as they did before libc had them. */
+/* The same calls through syscall(2), by number. */
 static const struct syscall_row {
-    long number;
     handler *handle;
     enum pp_descriptor_kind kind;
     int argument;
 } syscall_rows[] = {
-    {SYS_close, closes, PP_KIND_OTHER, 0},
-    {SYS_close_range, closes_range, PP_KIND_OTHER, 0},
-    {SYS_memfd_create, returns_fd, PP_KIND_MEMFD, 0},
-    {SYS_pidfd_open, returns_fd, PP_KIND_PIDFD, -1},
-    {SYS_pidfd_getfd, returns_fd, PP_KIND_OTHER, -1},
-    {SYS_openat2, returns_fd, PP_KIND_FILE, 1},
-    {SYS_perf_event_open, returns_fd, PP_KIND_OTHER, -1},
-    {SYS_userfaultfd, returns_fd, PP_KIND_OTHER, -1},
+#define SYSCALL(name, handle, kind, argument) [SYS_##name] = {handle, PP_KIND_##kind, argument},
+#include "descriptors/syscalls.def"
 };
 
 static __thread long syscall_number;
@@ -308,18 +398,17 @@ static long make_syscall(long a, long b, long c, long d, long e, long f) {
 }
 
 bool pp_try_descriptor_syscall(long number, struct pp_call *call, long *result) {
-    for (size_t i = 0; i < sizeof syscall_rows / sizeof *syscall_rows; i++) {
-        const struct syscall_row *row = &syscall_rows[i];
-        if (row->number != number || !is_watched())
-            continue;
-        long interrupted = syscall_number; /* this may be a signal handler */
-        syscall_number = number;
-        call->real = (pp_real_function *)(void (*)(void))make_syscall;
-        call->kind = row->kind;
-        call->argument = row->argument;
-        *result = row->handle(call);
-        syscall_number = interrupted;
-        return true;
-    }
-    return false;
+    if ((size_t)number >= sizeof syscall_rows / sizeof *syscall_rows ||
+        !syscall_rows[number].handle || !(pp.tracked & PP_WORD_FD))
+        return false;
+    const struct syscall_row *row = &syscall_rows[number];
+    const struct pp_system_wait *wait = pp_counts_wall() ? pp_system_wait_for(number) : NULL;
+    long interrupted = syscall_number; /* this may be a signal handler */
+    syscall_number = number;
+    call->real = (pp_real_function *)(void (*)(void))make_syscall;
+    call->kind = row->kind;
+    call->argument = row->argument;
+    *result = make_call(row->handle, call, wait ? wait->name : "syscall", PP_CAUSE_IO);
+    syscall_number = interrupted;
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "descriptors/closing.h"
 
+#include "descriptors/notes.h"
 #include "paths/problems.h"
 
 enum { SWEEP_LENGTH = 3, LONGEST_SWEEP_STEP = 8 };
@@ -49,12 +50,17 @@ void pp_end_close(const struct pp_close *close, bool was_not_open) {
     if (!was_not_open || close->state != PP_FD_CLOSED || sweep.length >= SWEEP_LENGTH ||
         !(pp.counting & PP_WORD_FD))
         return;
+    const struct pp_descriptor_note *note = pp_note_on(close->fd);
     struct pp_step steps[] = {
         {.node = close->opened},
         {.node = close->closed},
         {.node = pp_ref_of(close->closer)},
+        {.node = note->earlier_opened},
+        {.node = note->earlier_closed},
     };
-    sweep.suspected[sweep.length - 1] = pp_report_problem(PP_DOUBLE_CLOSE, close->fd, steps, 3);
+    sweep.suspected[sweep.length - 1] =
+        pp_report_problem(PP_DOUBLE_CLOSE, close->fd, steps,
+                          sizeof steps / sizeof *steps);
 }
 
 void pp_close_range(unsigned first, unsigned last, const struct pp_node *closer) {

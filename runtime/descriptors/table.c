@@ -1,6 +1,7 @@
 #include "descriptors/table.h"
 
 #include "base/text.h"
+#include "descriptors/notes.h"
 #include "descriptors/targets.h"
 #include "paths/tally.h"
 #include "trace/trace.h"
@@ -10,16 +11,25 @@
 enum { FIRST_HISTORY_SHIFT = 16, LONGEST_TRACED_TARGET = 256 };
 
 PP_PER_RECORDING struct pp_map pp_descriptors;
+struct pp_map pp_descriptor_notes;
 static PP_PER_RECORDING int highest_number;
 static PP_PER_RECORDING struct pp_history *history;
 static PP_PER_RECORDING struct pp_exhaustion *exhaustion;
 
-/* Null if there is no room. */
+static bool add_note(int fd) {
+    return pp_note_on(fd) || (pp_map_reserve(&pp_descriptor_notes) &&
+                              pp_map_put(&pp_descriptor_notes, (uint64_t)fd + 1,
+                                         pp_allocate(sizeof(struct pp_descriptor_note))));
+}
+
+/* Null if there is no room. A number that has a record has a note too. */
 static struct pp_descriptor *add_descriptor(int fd) {
     struct pp_descriptor first = {.record.type = PP_DESCRIPTOR, .number = fd};
     pp_enter_critical();
     struct pp_descriptor *descriptor =
-        pp_add_record(&pp_descriptors, (uint64_t)fd + 1, &first.record, sizeof first, sizeof first);
+        add_note(fd) ? pp_add_record(&pp_descriptors, (uint64_t)fd + 1, &first.record, sizeof first,
+                                     sizeof first)
+                     : NULL;
     highest_number = fd > highest_number ? fd : highest_number;
     pp_leave_critical();
     return descriptor;
@@ -76,6 +86,9 @@ struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
     }
     if (pp_unlikely(pp_is_open(descriptor)))
         pp_end_descriptor(descriptor, NULL);
+    struct pp_descriptor_note *note = pp_note_on(fd);
+    note->earlier_opened = descriptor->opened;
+    note->earlier_closed = descriptor->closed;
     /* The number keeps its list for the next stack, so memory does not grow with the run. */
     if (descriptor->stack)
         ((struct pp_site_list *)pp_at(descriptor->stack))->count = 0;
@@ -113,6 +126,9 @@ void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller)
     bool is_counted = pp.counting & PP_WORD_FD;
     struct pp_tally *tally = is_counted ? pp_tally_at(node, PP_DESCRIPTORS) : NULL;
     descriptor->opened = pp_ref_of(node);
+    struct pp_descriptor_note *note = pp_note_on(descriptor->number);
+    note->is_passed_on = note->is_from_popen = false;
+    note->origin = pp_trail_of(node);
     if (path.is_folded)
         pp_capture_unfolded(caller, &descriptor->stack);
     descriptor->opened_at = pp_now();
@@ -145,6 +161,7 @@ static void count_closing(pp_ref opened, pp_ref closed) {
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer) {
     pp_ref opened = descriptor->opened;
     pp_ref gauge = descriptor->gauge;
+    pp_note_on(descriptor->number)->origin = NULL;
     /* An exchange, since a mistaken program may close it in two threads at once. */
     uint16_t was = __atomic_exchange_n(
         &descriptor->state, closer ? PP_FD_CLOSED : PP_FD_CLOSED_UNSEEN, __ATOMIC_ACQ_REL);

@@ -133,7 +133,7 @@ static bool mark_cycle(struct pp_edge *last, enum verdict verdict) {
 static struct pp_step step_of(const struct pp_edge *edge) {
     struct pp_lock_name classes = {.lock_class = edge->to_class, .indices = {edge->from_class}};
     return (struct pp_step){edge->joins_classes ? classes : edge->to.vertex->name, edge->node,
-                            edge->holder};
+                            .holder = edge->holder};
 }
 
 static void report_cycle(struct pp_edge *last) {

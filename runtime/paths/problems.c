@@ -12,6 +12,7 @@ static PP_PER_RECORDING struct pp_map problems;
 /* The steps are summed, so that a cycle is the same wherever it starts. */
 static uint64_t key_of(enum pp_problem_kind kind, const struct pp_step *steps, uint32_t count) {
     uint64_t sum = 0;
+    count = kind == PP_DOUBLE_CLOSE ? PP_DOUBLE_CLOSE_STEPS : count;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t path = steps[i].node ? pp_path_hash(pp_at(steps[i].node)) : 0;
         sum += pp_hash_number(path, steps[i].lock.lock_class + (kind == PP_DOUBLE_CLOSE ? i : 0));

@@ -5,7 +5,7 @@
 
 enum { MOST_LOCATIONS = 32 };
 
-static PP_PER_RECORDING struct pp_map sites, routines;
+static PP_PER_RECORDING struct pp_map sites, routines, instructions_by_site;
 static PP_PER_RECORDING struct pp_instruction gap;
 
 /* These are too large for a small stack; the critical section guards them. */
@@ -110,6 +110,8 @@ pp_ref pp_add_site(struct pp_instruction *instruction) {
     pp_enter_critical();
     pp_ref site = make_site(instruction);
     pp_publish(&instruction->site, site);
+    if (site)
+        pp_map_put(&instructions_by_site, site, instruction);
     pp_leave_critical();
     return site;
 }
@@ -119,6 +121,10 @@ pp_ref pp_site_at(uintptr_t address, enum pp_address_kind kind) {
     cursor.known = NULL;
     struct pp_instruction *instruction = pp_instruction_at(&cursor, address, kind);
     return instruction ? pp_site_of(instruction) : 0;
+}
+
+const struct pp_instruction *pp_instruction_of(pp_ref site) {
+    return site ? pp_map_get(&instructions_by_site, site) : NULL;
 }
 
 pp_ref pp_gap_site(void) {

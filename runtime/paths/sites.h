@@ -15,6 +15,9 @@ PP_INLINE pp_ref pp_site_of(struct pp_instruction *instruction) {
 /* The same for an address that is no frame of a walk. */
 pp_ref pp_site_at(uintptr_t address, enum pp_address_kind kind);
 
+/* One of the instructions that a site stands for, or null. */
+const struct pp_instruction *pp_instruction_of(pp_ref site);
+
 /* The site that stands for the frames that could not be found. */
 pp_ref pp_gap_site(void);
 

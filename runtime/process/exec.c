@@ -4,11 +4,12 @@
 
 #include "base/clock.h"
 #include "cpu/sampler.h"
+#include "descriptors/exec_leaks.h"
 #include "process/threads.h"
 
 #include <stdarg.h>
 
-long pp_pass_on_exec(const struct pp_call *call) {
+static long pass_on_trimmed(const struct pp_call *call) {
     if (!pp.tracked || pp_local.suspensions || !pp_is_recorded_process())
         return pp_pass_on(call);
     pp_settle_samples();
@@ -21,16 +22,23 @@ long pp_pass_on_exec(const struct pp_call *call) {
     return result;
 }
 
-PP_DEFINE_WRAPPER(execve, pp_pass_on_exec(&call))
-PP_DEFINE_WRAPPER(execveat, pp_pass_on_exec(&call))
-PP_DEFINE_WRAPPER(fexecve, pp_pass_on_exec(&call))
-PP_DEFINE_WRAPPER(execv, pp_pass_on_exec(&call))
-PP_DEFINE_WRAPPER(execvp, pp_pass_on_exec(&call))
-PP_DEFINE_WRAPPER(execvpe, pp_pass_on_exec(&call))
+long pp_pass_on_exec(const struct pp_call *call, long program) {
+    pp_report_exec((const char *)program, call->caller);
+    long result = pass_on_trimmed(call);
+    pp_withdraw_exec();
+    return result;
+}
+
+PP_DEFINE_WRAPPER(execve, pp_pass_on_exec(&call, a))
+PP_DEFINE_WRAPPER(execveat, pp_pass_on_exec(&call, b))
+PP_DEFINE_WRAPPER(fexecve, pp_pass_on_exec(&call, 0))
+PP_DEFINE_WRAPPER(execv, pp_pass_on_exec(&call, a))
+PP_DEFINE_WRAPPER(execvp, pp_pass_on_exec(&call, a))
+PP_DEFINE_WRAPPER(execvpe, pp_pass_on_exec(&call, a))
 
 /* A list of any length cannot be passed on, so it goes to the function that takes an array. */
-static int exec_list(enum pp_call_id with_array, const char *file, const char *first,
-                     va_list *rest) {
+static int exec_list(enum pp_call_id with_array, const char *file, const char *first, va_list *rest,
+                     const struct pp_caller *caller) {
     va_list counted;
     va_copy(counted, *rest);
     size_t count = 1;
@@ -44,15 +52,16 @@ static int exec_list(enum pp_call_id with_array, const char *file, const char *f
         arguments[i] = va_arg(*rest, const char *);
     char **environment = with_array == PP_CALL_execve ? va_arg(*rest, char **) : NULL;
     struct pp_call call = {.real = pp_real[with_array],
-                           .arguments = {(long)file, (long)arguments, (long)environment}};
-    return (int)pp_pass_on_exec(&call);
+                           .arguments = {(long)file, (long)arguments, (long)environment},
+                           .caller = caller};
+    return (int)pp_pass_on_exec(&call, (long)file);
 }
 
 #define DEFINE_LIST_WRAPPER(name, with_array)                                                      \
     PP_WRAPPER int __wrap_##name(const char *file, const char *first, ...) {                       \
         va_list rest;                                                                              \
         va_start(rest, first);                                                                     \
-        int result = exec_list(PP_CALL_##with_array, file, first, &rest);                          \
+        int result = exec_list(PP_CALL_##with_array, file, first, &rest, &PP_CALLER);              \
         va_end(rest);                                                                              \
         return result;                                                                             \
     }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "code/wrappers.h"
+#include "descriptors/exec_leaks.h"
 #include "locks/held.h"
 #include "probes/hook.h"
 #include "process/start.h"
@@ -168,6 +169,7 @@ static __thread unsigned vforks_under_way;
 
 pp_real_function *pp_before_vfork(uintptr_t caller) {
     pp_suspend_thread();
+    pp_begin_vfork();
     vfork_callers[vforks_under_way++ % 4] = caller;
     return pp_real[PP_CALL_vfork];
 }
@@ -175,8 +177,9 @@ pp_real_function *pp_before_vfork(uintptr_t caller) {
 uintptr_t pp_after_vfork(int child) {
     uintptr_t caller = vfork_callers[(vforks_under_way - 1) % 4];
     if (child != 0) {
-        vforks_under_way--;
         pp_resume_thread();
+        if (!--vforks_under_way)
+            pp_end_vfork(caller);
     }
     return caller;
 }

@@ -38,7 +38,9 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
         return pp_confine_by_syscall(
             &(struct pp_call){.real = real, .arguments = {number, a, b, c, d, e}});
     if (number == SYS_execve || number == SYS_execveat)
-        return pp_pass_on_exec(&(struct pp_call){real, .arguments = {number, a, b, c, d, e}});
+        return pp_pass_on_exec(
+            &(struct pp_call){real, .arguments = {number, a, b, c, d, e}, call.caller},
+            number == SYS_execve ? a : b);
     pp_before_confinement(number, call.arguments);
     if (!is_bare_fork(number, a, b))
         return pp_after_confinement(number, call.arguments,

@@ -106,6 +106,37 @@ const char *cycle_text(struct list names) {
 
 /* ---- Misuse ---- */
 
+static struct finding_step *add_recorded_step(struct finding *finding, const char *label,
+                                              const struct problem *problem, size_t index) {
+    const struct problem_step *step = problem->steps.items[index];
+    return add_step(finding, label, place_of(step->path));
+}
+
+static void describe_stale_close(struct finding *finding, const struct problem *problem) {
+    finding->title = text_format("descriptor %d was closed again after its number had been reused",
+                                 problem->descriptor);
+    add_recorded_step(finding, "the number's last open", problem, 3);
+    add_recorded_step(finding, "its close", problem, 4);
+    add_recorded_step(finding, "reused", problem, 0);
+    finding->culprit = &add_recorded_step(finding, "closed again", problem, 1)->place;
+    add_recorded_step(finding, "so this close failed", problem, 2);
+    finding->advice = "Set the variable to -1 when it is closed. If that close was meant for the "
+                      "new descriptor, the one that failed is the mistake.";
+}
+
+static void describe_exec_leak(struct finding *finding, const struct problem *problem) {
+    const char *target = ((const struct problem_step *)problem->steps.items[0])->text;
+    const char *program = ((const struct problem_step *)problem->steps.items[1])->text;
+    finding->title = text_format("descriptor %d%s was inherited by %s", problem->descriptor,
+                                 *target ? text_format(" (%s)", target) : "",
+                                 *program ? text_format("`%s`", program) : "another program");
+    finding->target = target;
+    add_recorded_step(finding, "opened", problem, 0);
+    add_recorded_step(finding, "started", problem, 1);
+    finding->advice = "Open it with O_CLOEXEC, SOCK_CLOEXEC or fopen's \"e\", unless the other "
+                      "program is meant to have it.";
+}
+
 static void describe_double_close(struct finding *finding, const struct problem *problem) {
     static const char *const labels[] = {"opened", "closed", "closed again"};
     finding->title = text_format("descriptor %d was closed twice", problem->descriptor);
@@ -130,9 +161,14 @@ static void describe_lock_misuse(struct finding *finding, const struct problem *
 }
 
 static struct finding *misuse_finding(const struct problem *problem) {
-    struct finding *finding =
-        new_finding((enum finding_kind)problem->kind, problem->process, problem->count);
-    if (problem->kind == PP_DOUBLE_CLOSE)
+    enum finding_kind kind =
+        problem->kind == PP_EXEC_LEAK ? FINDING_EXEC_LEAK : (enum finding_kind)problem->kind;
+    struct finding *finding = new_finding(kind, problem->process, problem->count);
+    if (problem->kind == PP_EXEC_LEAK)
+        describe_exec_leak(finding, problem);
+    else if (problem->is_stale)
+        describe_stale_close(finding, problem);
+    else if (problem->kind == PP_DOUBLE_CLOSE)
         describe_double_close(finding, problem);
     else
         describe_lock_misuse(finding, problem);
@@ -218,12 +254,15 @@ struct finding *leak_finding(const struct descriptor_group *group, const struct 
     int64_t count = (int64_t)descriptors->count;
     struct finding *finding = new_finding(FINDING_LEAK, first->process, count);
     finding->title_has_count = true;
+    const char *target =
+        has_telling_target(first) ? first->target : descriptor_kinds_text(group->kinds);
+    const char *states = socket_states_text(descriptors);
     bool has_exited = first->process->state == PROCESS_EXITED;
-    finding->title = text_format(
-        "%s %s of %s opened in %s%s (%s)", format_plural(count, "descriptor"),
-        has_exited ? "leaked" : "still open", format_count(group->opened),
-        group->place.function->name, group->verdict == VERDICT_RISING ? ", rising" : "",
-        has_telling_target(first) ? first->target : descriptor_kinds_text(group->kinds));
+    finding->title =
+        text_format("%s %s of %s opened in %s%s (%s)", format_plural(count, "descriptor"),
+                    has_exited ? "leaked" : "still open", format_count(group->opened),
+                    group->place.function->name, group->verdict == VERDICT_RISING ? ", rising" : "",
+                    *states ? text_format("%s; %s", target, states) : target);
     struct list stacks = descriptor_stacks(descriptors);
     add_counted_steps(finding, &stacks, "opened");
     add_counted_steps(finding, &group->closers, "others closed");

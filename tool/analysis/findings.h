@@ -40,6 +40,7 @@ struct finding {
     bool is_warning;
     const char *title;
     const char *advice; /* what to do about it, or NULL */
+    const char *target; /* of the descriptor that it is about, or NULL */
     int64_t count;      /* how often it happened, or how many leaked */
     bool title_has_count;
     const struct process *process; /* where it first did; NULL for contention */

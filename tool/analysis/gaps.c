@@ -218,7 +218,7 @@ struct list find_gaps(const struct model *model) {
     add_estimates(&gaps, model);
     add_nameless_modules(&gaps, model);
     add_descriptor_gap(&gaps, model, "unseen", PP_FD_UNSEEN,
-                       "opened unseen, as by a raw system call: not in FD_LIVE");
+                       "opened unseen, inside libc or by an inline system call: not in FD_LIVE");
     add_descriptor_gap(&gaps, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,
                        "closed unseen: not in FD_LIVE");
     add_descriptor_gap(&gaps, model, "uncounted", PP_FD_UNCOUNTED,

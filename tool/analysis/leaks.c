@@ -29,6 +29,23 @@ bool has_telling_target(const struct descriptor *descriptor) {
            !text_matches(target, "anon_inode:*");
 }
 
+const char *socket_states_text(const struct list *descriptors) {
+    struct tally {
+        const char *state;
+        int64_t count;
+    };
+    struct map tallies = {0};
+    LIST_EACH (const struct descriptor, descriptor, descriptors) {
+        struct tally wanted = {descriptor->socket_state, 0};
+        if (wanted.state)
+            ((struct tally *)MAP_INTERN(&tallies, &wanted, count))->count++;
+    }
+    struct list parts = {0};
+    LIST_EACH (const struct tally, tally, &tallies.entries)
+        list_add(&parts, text_format("%s in %s", format_count(tally->count), tally->state));
+    return text_join(&parts, ", ");
+}
+
 /* One process's live descriptors of a group, oldest first. */
 struct run {
     struct descriptor_group *group;

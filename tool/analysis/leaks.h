@@ -32,6 +32,9 @@ const char *descriptor_kinds_text(uint32_t kinds);
 /* False for the likes of "pipe:[4242]", which say no more than the kind does. */
 bool has_telling_target(const struct descriptor *descriptor);
 
+/* "12 in CLOSE_WAIT, 1 in ESTABLISHED", or nothing if no state is known. */
+const char *socket_states_text(const struct list *descriptors);
+
 /* The distinct real stacks of a list of descriptors, as struct place; value is how many. */
 struct list descriptor_stacks(const struct list *descriptors);
 

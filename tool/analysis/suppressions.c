@@ -116,7 +116,7 @@ static bool finding_matches(const struct finding *finding, const char *pattern) 
             file_matches(step->place.library, pattern) ||
             (step->lock_name && text_matches(step->lock_name, pattern)))
             return true;
-    return false;
+    return file_matches(finding->target, pattern);
 }
 
 bool suppress_finding(const struct list *suppressions, const struct finding *finding) {

@@ -38,6 +38,7 @@ static struct descriptor *add_descriptor(struct merge *merge, const struct pp_de
         .kind = record->kind < PP_DESCRIPTOR_KINDS ? record->kind : PP_KIND_OTHER,
         .target = record->target_is_long ? resolve_string(resolver, record->long_target)
                                          : text_copy(record->target, sizeof record->target),
+        .has_path = record->opened,
         .opened = resolve_path(resolver, record->opened),
         .stack = resolve_stack(resolver, recording_stack(merge->recording, record)),
         .opened_ns = MAX(0, recording_moment_ns(merge->recording, record->opened_at)),
@@ -54,6 +55,7 @@ static void improve_target(struct descriptor *descriptor, const struct kernel_de
         descriptor->target = actual->target;
     if (descriptor->kind == PP_KIND_OTHER || descriptor->kind == PP_KIND_SOCKET)
         descriptor->kind = actual->kind;
+    descriptor->socket_state = actual->socket_state;
 }
 
 /* `actual` is NULL unless the kernel was asked. */
@@ -102,6 +104,14 @@ static bool explain_by_later_reading(const struct recording *recording, struct m
     return true;
 }
 
+static pp_ref sighted_at(const struct recording *recording, int64_t number) {
+    LIST_EACH (const struct pp_sighting, sighting, &recording->records[PP_SIGHTING])
+        if (sighting->number == number &&
+            sighting->inode == kernel_descriptor_inode(recording->live_pid, number))
+            return sighting->node;
+    return 0;
+}
+
 static void add_unseen(struct merge *merge, struct map *readings, const struct map *actual) {
     struct list suspects = {0};
     LIST_EACH (const struct kernel_descriptor, found, &actual->entries)
@@ -113,7 +123,9 @@ static void add_unseen(struct merge *merge, struct map *readings, const struct m
         const char *link = kernel_descriptor_link(merge->recording->live_pid, found->number);
         if (is_explained(readings, found) || !link || strcmp(link, found->link) != 0)
             continue;
-        struct pp_descriptor record = {.number = (int32_t)found->number, .state = PP_FD_UNSEEN};
+        struct pp_descriptor record = {.number = (int32_t)found->number,
+                                       .state = PP_FD_UNSEEN,
+                                       .opened = sighted_at(merge->recording, found->number)};
         improve_target(add_descriptor(merge, &record), found);
     }
 }

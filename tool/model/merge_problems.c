@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "base/text.h"
+#include "model/stale_close.h"
 
 #include <inttypes.h>
 
@@ -10,7 +11,10 @@ static struct problem_step *read_step(struct merge *merge, struct pp_step record
                                       enum pp_problem_kind kind) {
     struct problem_step *step = NEW(struct problem_step);
     step->path = resolve_path(&merge->resolver, recorded.node);
-    step->holder = recorded.holder ? resolve_path(&merge->resolver, recorded.holder) : NULL;
+    if (kind == PP_EXEC_LEAK)
+        step->text = resolve_string(&merge->resolver, recorded.text);
+    else if (recorded.holder)
+        step->holder = resolve_path(&merge->resolver, recorded.holder);
     step->lock_name = "";
     if (kind == PP_DOUBLE_CLOSE || kind == PP_EXEC_LEAK)
         return step;
@@ -56,12 +60,20 @@ static void merge_problem(struct merge *merge, const struct pp_problem *record) 
         return;
     if (wanted.kind == PP_ORDER_OF_CLASSES && !classes_meet(merge, record->steps, step_count))
         return;
+    if (wanted.kind == PP_EXEC_LEAK && step_count != 2)
+        return;
+    if (wanted.kind == PP_DOUBLE_CLOSE && step_count > PP_DOUBLE_CLOSE_STEPS) {
+        wanted.is_stale = step_count == PP_DOUBLE_CLOSE_STEPS + 2 && is_stale_close(merge, record);
+        step_count = wanted.is_stale ? step_count : PP_DOUBLE_CLOSE_STEPS;
+    }
     struct list parts = {0};
     for (size_t i = 0; i < step_count; i++) {
         struct problem_step *step = read_step(merge, record->steps[i], wanted.kind);
         list_add(&wanted.steps, step);
-        list_add(&parts, text_format("%d %p %s", (int)wanted.kind, (void *)step->lock_class,
-                                     outline_of(step->path)));
+        /* One line's descriptors are one leak, whatever starts the programs that get them. */
+        if (wanted.kind != PP_EXEC_LEAK || i == 0)
+            list_add(&parts, text_format("%d %p %s", (int)wanted.kind, (void *)step->lock_class,
+                                         outline_of(step->path)));
     }
     wanted.signature = resolve_text(&merge->resolver, text_join(&parts, " "));
     struct problem *problem = MAP_INTERN(&merge->model->problems, &wanted, kind);

@@ -19,6 +19,7 @@ struct problem_step {
     const char *lock_name;
     const struct path *path;
     const struct path *holder; /* or NULL */
+    const char *text;          /* of PP_EXEC_LEAK, as in struct pp_step; else NULL */
 };
 
 /* As enum pp_problem_kind describes. Those with the same steps are one, whatever their process
@@ -28,6 +29,7 @@ struct problem {
     enum pp_problem_kind kind;
     int64_t count;
     struct list steps; /* struct problem_step, at least one */
+    bool is_stale;     /* a double close that has the steps of the life before, and dates from it */
     /* Of the first time. */
     const struct process *process;
     int32_t tid, descriptor;

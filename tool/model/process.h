@@ -130,6 +130,8 @@ struct descriptor {
     enum pp_descriptor_state state; /* only PP_FD_OPEN counts in FD_LIVE */
     enum pp_descriptor_kind kind;
     const char *target;
+    const char *socket_state;  /* of a running process's TCP socket, as "CLOSE_WAIT"; or NULL */
+    bool has_path;             /* an unseen one has that of the call during which it appeared */
     const struct path *opened; /* as FD_LIVE charges it */
     const struct path *stack;  /* the same with no recursion folded */
     int64_t opened_ns;

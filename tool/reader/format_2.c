@@ -153,6 +153,7 @@ const struct decoder format_2_decoder = {
                    [PP_OBJECT] = sizeof(struct pp_object),
                    [PP_SITE_LIST] = sizeof(struct pp_site_list),
                    [PP_COUNTER] = sizeof(struct pp_counter),
+                   [PP_SIGHTING] = sizeof(struct pp_sighting),
                    [PP_NAMES] = sizeof(struct pp_names),
                    [PP_WALL_TIME] = sizeof(struct pp_wall_time),
                    [PP_SLOW_SUBJECT] = sizeof(struct pp_slow_subject),

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const link_starts[] = {
@@ -17,7 +18,7 @@ static const char *const link_starts[] = {
 
 struct socket {
     uint64_t inode;
-    const char *addresses;
+    const char *addresses, *state;
     enum pp_descriptor_kind kind;
 };
 
@@ -52,18 +53,27 @@ static const char *format_endpoint(const char *text) {
     return port ? text_format(digits > WORD_DIGITS ? "[%s]:%lu" : "%s:%lu", address, port) : NULL;
 }
 
+static const char *tcp_state_name(unsigned long state) {
+    static const char *const names[] = {NULL,         "ESTABLISHED", "SYN_SENT",  "SYN_RECV",
+                                        "FIN_WAIT1",  "FIN_WAIT2",   "TIME_WAIT", "CLOSE",
+                                        "CLOSE_WAIT", "LAST_ACK",    "LISTEN",    "CLOSING"};
+    return state < sizeof names / sizeof *names ? names[state] : NULL;
+}
+
 static bool parse_socket(const char *line, struct socket *socket) {
-    int local_at = 0, remote_at = 0, inode_at = 0, path_at = 0;
+    int local_at = 0, remote_at = 0, state_at = 0, inode_at = 0, path_at = 0;
     if (socket->kind == PP_KIND_UNIX) {
         sscanf(line, "%*s %*s %*s %*s %*s %*s %n%*s %n", &inode_at, &path_at);
         if (path_at && line[path_at])
             socket->addresses = text_copy(line + path_at, strcspn(line + path_at, "\n"));
     } else {
-        sscanf(line, "%*s %n%*s %n%*s %*s %*s %*s %*s %*s %*s %n", &local_at, &remote_at,
-               &inode_at);
+        sscanf(line, "%*s %n%*s %n%*s %n%*s %*s %*s %*s %*s %*s %n", &local_at, &remote_at,
+               &state_at, &inode_at);
         const char *local = format_endpoint(line + local_at);
         const char *remote = format_endpoint(line + remote_at);
         socket->addresses = local && remote ? text_format("%s -> %s", local, remote) : local;
+        if (socket->kind == PP_KIND_TCP)
+            socket->state = tcp_state_name(strtoul(line + state_at, NULL, 16));
     }
     socket->inode = strtoull(line + inode_at, NULL, 10);
     return inode_at && socket->inode;
@@ -104,9 +114,11 @@ static void name_sockets(pid_t pid, struct map *descriptors) {
         have_read = true;
         uint64_t inode = strtoull(descriptor->link + strlen("socket:["), NULL, 10);
         const struct socket *socket = map_find(&sockets, &inode, sizeof inode);
-        if (socket)
-            descriptor->kind = socket->kind;
-        if (socket && socket->addresses)
+        if (!socket)
+            continue;
+        descriptor->kind = socket->kind;
+        descriptor->socket_state = socket->state;
+        if (socket->addresses)
             descriptor->target = socket->addresses;
     }
 }
@@ -118,6 +130,11 @@ const char *kernel_descriptor_link(pid_t pid, int64_t number) {
     return length < 0 ? NULL : text_copy(link, (size_t)length);
 }
 
+uint64_t kernel_descriptor_inode(pid_t pid, int64_t number) {
+    struct stat status;
+    return stat(text_format("/proc/%d/fd/%" PRId64, pid, number), &status) == 0 ? status.st_ino : 0;
+}
+
 bool kernel_descriptors_read(pid_t pid, struct map *descriptors) {
     DIR *folder = opendir(text_format("/proc/%d/fd", pid));
     if (!folder)
@@ -127,7 +144,7 @@ bool kernel_descriptors_read(pid_t pid, struct map *descriptors) {
         const char *link = entry->d_name[0] == '.' ? NULL : kernel_descriptor_link(pid, number);
         if (!link)
             continue;
-        struct kernel_descriptor descriptor = {number, link, link, kind_of_link(link)};
+        struct kernel_descriptor descriptor = {number, link, link, kind_of_link(link), NULL};
         MAP_INTERN(descriptors, &descriptor, link);
     }
     closedir(folder);

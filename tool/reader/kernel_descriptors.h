@@ -12,6 +12,7 @@ struct kernel_descriptor {
     const char *link;   /* as in /proc/PID/fd */
     const char *target; /* a socket's addresses, or else the link */
     enum pp_descriptor_kind kind;
+    const char *socket_state; /* of a TCP socket that the kernel lists, as "CLOSE_WAIT"; or NULL */
 };
 
 /* Fills a map of struct kernel_descriptor by number. False if the kernel will not tell. */
@@ -19,6 +20,9 @@ bool kernel_descriptors_read(pid_t pid, struct map *descriptors);
 
 /* What one descriptor leads to at this moment, or NULL if it is closed. */
 const char *kernel_descriptor_link(pid_t pid, int64_t number);
+
+/* The same as an inode number, or 0. */
+uint64_t kernel_descriptor_inode(pid_t pid, int64_t number);
 
 bool link_suits_kind(const char *link, enum pp_descriptor_kind kind);
 

@@ -199,6 +199,8 @@ FROZEN(SIZE(pp_stored_name, 24) && AT(pp_stored_name, name, 0, 4) &&
 FROZEN(SIZE(pp_names, 40) && AT(pp_names, object, 8, 4) && AT(pp_names, kind, 12, 4) &&
        AT(pp_names, offset, 16, 8) && AT(pp_names, indices, 24, 12) && AT(pp_names, count, 36, 4) &&
        REST(pp_names, names, 40));
+FROZEN(SIZE(pp_sighting, 24) && AT(pp_sighting, number, 8, 4) && AT(pp_sighting, node, 12, 4) &&
+       AT(pp_sighting, inode, 16, 8) && PP_EXEC_LEAK == 67);
 FROZEN(SIZE(pp_frame, 32) && AT(pp_frame, function, 0, 4) && AT(pp_frame, node, 4, 4) &&
        AT(pp_frame, timed_node, 16, 4) && AT(pp_frame, entered, 24, 8));
 FROZEN(SIZE(pp_stack, 16) && AT(pp_stack, depth, 8, 4) && REST(pp_stack, frames, 16));

@@ -43,6 +43,9 @@ static void note_targets(struct group_table *view, const struct descriptor_group
     if (has_telling_target(oldest))
         table_note(&view->table,
                    text_format("%s%s", text_fit(oldest->target, view->room - strlen(rest)), rest));
+    const char *states = socket_states_text(&group->descriptors);
+    if (*states)
+        table_note(&view->table, text_fit(states, view->room));
 }
 
 /* A line in a helper such as xopen() says little without its callers. */
@@ -119,13 +122,30 @@ static void say_what_was_folded(const struct list *groups, size_t shown) {
                    format_count(from_startup), from_startup == 1 ? "has" : "have");
 }
 
+static const char *origin_of(const struct descriptor *descriptor) {
+    struct place place = place_of(descriptor->stack);
+    switch (descriptor->state) {
+    case PP_FD_INHERITED:
+        return "(inherited)";
+    case PP_FD_UNSEEN:
+        return descriptor->has_path ? text_format("(by libc, for %s)", place_text(&place))
+                                    : "(unseen)";
+    case PP_FD_UNCOUNTED:
+        return "(before counting started)";
+    default:
+        return place_text(&place);
+    }
+}
+
 static void show_unseen(const struct report *report) {
     struct list unseen = {0};
     size_t count = 0;
     LIST_EACH (const struct descriptor, descriptor, &report->model->descriptors)
         if (descriptor->state == PP_FD_UNSEEN && count++ < 3)
-            list_add(&unseen, text_format("%d %s", descriptor->number,
-                                          text_fit(descriptor->target, SCREEN_COLUMNS / 2)));
+            list_add(&unseen, text_format("%d %s%s%s", descriptor->number,
+                                          text_fit(descriptor->target, SCREEN_COLUMNS / 2),
+                                          descriptor->has_path ? " " : "",
+                                          descriptor->has_path ? origin_of(descriptor) : ""));
     if (count)
         screen_say(STYLE_SUSPECT, 2, "%s more opened unseen: %s%s", format_count((int64_t)count),
                    text_join(&unseen, ", "), count > unseen.count ? ", … (--all lists them)" : "");
@@ -159,18 +179,9 @@ void show_descriptor_groups(const struct report *report) {
     show_unseen(report);
 }
 
-static const char *origin_of(const struct descriptor *descriptor) {
-    struct place place = place_of(descriptor->stack);
-    switch (descriptor->state) {
-    case PP_FD_INHERITED:
-        return "(inherited)";
-    case PP_FD_UNSEEN:
-        return "(unseen)";
-    case PP_FD_UNCOUNTED:
-        return "(before counting started)";
-    default:
-        return place_text(&place);
-    }
+static const char *kind_text(const struct descriptor *descriptor) {
+    const char *kind = descriptor_kind_name(descriptor->kind);
+    return descriptor->socket_state ? text_format("%s %s", kind, descriptor->socket_state) : kind;
 }
 
 void show_each_descriptor(const struct report *report) {
@@ -183,7 +194,7 @@ void show_each_descriptor(const struct report *report) {
                       descriptor->state == PP_FD_OPEN
                           ? format_duration(descriptor_age_ns(descriptor))
                           : "",
-                      descriptor_kind_name(descriptor->kind),
+                      kind_text(descriptor),
                       text_format("%s%s%s", descriptor->target, *descriptor->target ? "  " : "",
                                   origin_of(descriptor)));
     if (table.rows.count)

@@ -117,10 +117,14 @@ static void write_descriptors(yajl_gen json, const char *key, const struct model
         json_integer(json, "pid", descriptor->process->pid);
         json_string(json, "kind", descriptor_kind_name(descriptor->kind));
         json_string(json, "target", descriptor->target);
-        if (state == PP_FD_OPEN) {
+        if (descriptor->socket_state)
+            json_string(json, "socket_state", descriptor->socket_state);
+        if (state == PP_FD_OPEN || descriptor->has_path) {
             struct place place = place_of(descriptor->stack);
             write_stack(json, descriptor->stack);
             write_place(json, &place);
+        }
+        if (state == PP_FD_OPEN) {
             json_integer(json, "tid", descriptor->tid);
             json_integer(json, "age_ns", descriptor_age_ns(descriptor));
         }

@@ -37,6 +37,15 @@ struct pp_descriptor {
     char target[143]; /* a path, a name or socket addresses; NUL-terminated, and may be empty */
 };
 
+/* A descriptor that nothing was seen to open appeared during the call at `node`. It says nothing of
+   a later one with that number, which has another inode. */
+struct pp_sighting {
+    struct pp_record record;
+    int32_t number;
+    pp_ref node;
+    uint64_t inode;
+};
+
 /* How many of the descriptors opened at one node were closed at another. */
 struct pp_closing {
     struct pp_record record;

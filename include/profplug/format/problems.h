@@ -28,10 +28,17 @@ static inline int pp_is_cycle(uint32_t kind) {
     return kind == PP_LOCK_ORDER || (kind >= PP_ORDER_IN_ONE_THREAD && kind <= PP_ORDER_OF_CLASSES);
 }
 
+/* Two more may follow: the open and the close of the number's life before, the first time.
+   Their nodes are 0 if it had none. */
+enum { PP_DOUBLE_CLOSE_STEPS = 3 };
+
 struct pp_step {
     struct pp_lock_name lock;
     pp_ref node;
-    pp_ref holder; /* the node that took the lock held meanwhile, if known */
+    union {
+        pp_ref holder; /* the node that took the lock held meanwhile, if known */
+        pp_ref text;   /* of PP_EXEC_LEAK: the descriptor's target, or the program; or 0 */
+    };
 };
 
 /* Repeats at the same paths add to `count`. One whose count is 0 was withdrawn. */

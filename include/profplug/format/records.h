@@ -47,6 +47,7 @@ enum pp_type {
     PP_MEMORY,
     PP_MAPPING,
     PP_HEAP_HISTORY,
+    PP_SIGHTING,
 };
 
 struct pp_record {

@@ -1,3 +1,4 @@
+#include "raw_system_call.h"
 #include "scenarios.h"
 
 #include <arpa/inet.h>
@@ -50,28 +51,16 @@ SCENARIO(seem_to_close) {
     die();
 }
 
-static long raw_system_call(long call, long argument) {
-#ifdef __x86_64__
-    __asm__ volatile("syscall" : "+a"(call) : "D"(argument) : "rcx", "r11", "memory");
-    return call;
-#else
-    register long number __asm__("x8") = call;
-    register long result __asm__("x0") = argument;
-    __asm__ volatile("svc 0" : "+r"(result) : "r"(number) : "memory");
-    return result;
-#endif
-}
-
 SCENARIO(work_unseen) {
     int closed_unseen = open_null();
-    printf("%ld", raw_system_call(SYS_epoll_create1, 0));
-    CHECK(close((int)raw_system_call(SYS_dup, closed_unseen)) == 0);
-    CHECK(raw_system_call(SYS_close, closed_unseen) == 0);
+    printf("%ld", raw_system_call(SYS_epoll_create1, 0, 0, 0));
+    CHECK(close((int)raw_system_call(SYS_dup, closed_unseen, 0, 0)) == 0);
+    CHECK(raw_system_call(SYS_close, closed_unseen, 0, 0) == 0);
 }
 
 SCENARIO(reuse_a_number_unseen) {
     int fd = open_null();
-    CHECK(raw_system_call(SYS_close, fd) == 0 && raw_system_call(SYS_epoll_create1, 0) == fd);
+    CHECK(raw_system_call(SYS_close, fd, 0, 0) == 0 && raw_system_call(SYS_epoll_create1, 0, 0, 0) == fd);
 }
 
 SCENARIO(close_innocently) {

@@ -1,12 +1,12 @@
 /* Leaks on demand: a socket for the line "l", a descriptor behind libc's back for "r", and a file
    for any other. */
 #include "../program.h"
+#include "../raw_system_call.h"
 
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static KEEP int open_file(const char *path) {
@@ -32,9 +32,9 @@ static KEEP void listen_locally(void) {
 
 static KEEP void go_behind_libc(void) {
     int seen = open("/dev/zero", O_RDONLY);
-    syscall(SYS_openat, AT_FDCWD, "/dev/full", O_RDONLY);
-    int event = (int)syscall(SYS_eventfd2, 0, 0);
-    syscall(SYS_dup3, event, seen, 0);
+    raw_system_call(SYS_openat, AT_FDCWD, (long)"/dev/full", O_RDONLY);
+    int event = (int)raw_system_call(SYS_eventfd2, 0, 0, 0);
+    raw_system_call(SYS_dup3, event, seen, 0);
     close(event);
 }
 

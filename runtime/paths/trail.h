@@ -1,0 +1,15 @@
+/* A path as plain addresses in private memory. Unlike a node, it still serves in a forked child. */
+#ifndef PROFPLUG_RUNTIME_TRAIL_H
+#define PROFPLUG_RUNTIME_TRAIL_H
+
+#include "paths/thread.h"
+
+struct pp_trail;
+
+/* Null if there is no memory. */
+const struct pp_trail *pp_trail_of(const struct pp_node *node);
+
+/* The same path in the calling thread's tree. */
+struct pp_node *pp_follow_trail(const struct pp_trail *trail);
+
+#endif
