@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "heap/blocks.h"
+#include "heap/former_blocks.h"
 
 #include <sys/param.h>
 
@@ -33,6 +34,8 @@ static void add_block(void *context, uintptr_t address, struct pp_block block) {
     uintptr_t end = address + MAX(block.size, 1);
     pp_change_words(&reach->unreached, address, end, true);
     pp_change_words(&reach->later_words, (address | (PP_WORD_SIZE - 1)) + 1, end, true);
+    if (end % PP_WORD_SIZE && pp_has_word(pp_former_blocks(), end))
+        pp_change_words(&reach->stale_ends, end - 1, end, true);
     reach->block_count++;
 }
 
@@ -40,6 +43,7 @@ enum pp_search pp_begin_reach(struct pp_reach *reach) {
     if (!pp_open_areas(&reach->reader))
         return PP_SEARCH_LACKED_PROC;
     enum pp_search outcome = PP_SEARCH_LACKED_MEMORY;
+    reach->unreached.is_private = reach->later_words.is_private = true;
     if (read_areas(reach)) {
         pp_visit_blocks(add_block, reach);
         reach->unread = pp_map_pages((reach->block_count + 1) * sizeof *reach->unread);
@@ -85,20 +89,35 @@ __attribute__((noinline)) static void reach_block(struct pp_reach *reach, uintpt
     if ((is_from_allocator && may_be_chunk_header(reach, address, end)) ||
         reach->unreached.is_wrong)
         return;
-    __builtin_prefetch((const void *)start);
     pp_change_words(&reach->unreached, start, end, false);
     reach->unread[reach->unread_count++] = (struct pp_range){start, end};
 }
 
+/* A list in random order makes each step wait for memory three times, unless all are asked for at
+   once. */
+PP_INLINE bool leads_on(const struct pp_reach *reach, uintptr_t word) {
+    uintptr_t address = word & PP_ADDRESS_MASK;
+    if (!pp_leaf_of(&reach->unreached, address))
+        return false;
+    __builtin_prefetch((const char *)address);
+    __builtin_prefetch((const char *)address + PP_UNIT);
+    __builtin_prefetch((const char *)address + 2 * (size_t)PP_UNIT);
+    __builtin_prefetch((const void *)((uintptr_t)pp_leaf_of(&reach->later_words, address) +
+                                      pp_group_in_leaf(address) * sizeof(uint64_t)));
+    return pp_has_word(&reach->unreached, address);
+}
+
 PP_INLINE void follow(struct pp_reach *reach, uintptr_t word, bool is_from_allocator) {
-    if (pp_has_word(&reach->unreached, word & PP_ADDRESS_MASK))
+    if (leads_on(reach, word))
         reach_block(reach, word & PP_ADDRESS_MASK, is_from_allocator);
 }
 
 static void read_words(struct pp_reach *reach, uintptr_t start, uintptr_t end,
                        const struct source *source) {
     for (; !source->is_root && start < end; start += PP_WORD_SIZE)
-        follow(reach, *(const uintptr_t *)start, false);
+        if (leads_on(reach, *(const uintptr_t *)start) &&
+            (start + PP_WORD_SIZE < end || !pp_has_word(&reach->stale_ends, start)))
+            reach_block(reach, *(const uintptr_t *)start & PP_ADDRESS_MASK, false);
     for (uintptr_t group = start - start % PP_GROUP_SIZE; start < end && group < end;
          group += PP_GROUP_SIZE) {
         uint64_t wanted =

@@ -19,6 +19,8 @@ struct pp_reach {
     /* The words of blocks not yet reached; and of every block, all words but the first. Blocks that
        overlap, as those of a pool within another do, so become one. */
     struct pp_word_set unreached, later_words;
+    /* Words within which a block ends, and whose other bytes are left from an earlier block. */
+    struct pp_word_set stale_ends;
     struct pp_range *unread; /* blocks that were reached, and have yet to be read */
     size_t unread_count, block_count;
 };

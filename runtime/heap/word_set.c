@@ -20,17 +20,20 @@ static void *table_at(void *place, size_t size) {
     return old;
 }
 
-/* FIRST and LAST are numbers of words in the leaf. */
-static void change_bits(uint64_t *leaf, size_t first, size_t last, bool are_in) {
-    for (uint64_t *group = leaf + first / 64; group <= leaf + last / 64; group++) {
-        uint64_t mask = group == leaf + first / 64 ? UINT64_MAX << first % 64 : UINT64_MAX;
-        mask &= group == leaf + last / 64 ? UINT64_MAX >> (63 - last % 64) : UINT64_MAX;
-        if (mask == UINT64_MAX)
-            *group = are_in ? UINT64_MAX : 0;
+/* The range lies within LEAF. */
+PP_INLINE void change_bits(const struct pp_word_set *set, uint64_t *leaf, uintptr_t start,
+                           uintptr_t end, bool are_in) {
+    uint64_t *last = leaf + pp_group_in_leaf(end - 1);
+    uint64_t mask = UINT64_MAX << start / PP_WORD_SIZE % 64;
+    for (uint64_t *group = leaf + pp_group_in_leaf(start); group <= last; group++) {
+        mask &= group == last ? UINT64_MAX >> (63 - (end - 1) / PP_WORD_SIZE % 64) : UINT64_MAX;
+        if (set->is_private || mask == UINT64_MAX)
+            *group = are_in ? *group | mask : *group & ~mask;
         else if (are_in && ~*group & mask)
             __atomic_or_fetch(group, mask, __ATOMIC_RELAXED);
         else if (!are_in && *group & mask)
             __atomic_and_fetch(group, ~mask, __ATOMIC_RELAXED);
+        mask = UINT64_MAX;
     }
 }
 
@@ -51,12 +54,12 @@ static bool change_leaf(struct pp_word_set *set, uintptr_t start, uintptr_t end,
         return true;
     }
     if ((leaf = table_at(slot, LEAF_GROUPS * sizeof *leaf)))
-        change_bits(leaf, start % LEAF_SPAN / PP_WORD_SIZE, (end - 1) % LEAF_SPAN / PP_WORD_SIZE,
-                    are_in);
+        change_bits(set, leaf, start, end, are_in);
     return leaf;
 }
 
-void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in) {
+__attribute__((noinline)) static void change_leaves(struct pp_word_set *set, uintptr_t start,
+                                                    uintptr_t end, bool are_in) {
     end = end < PP_ADDRESS_MASK - PP_GROUP_SIZE ? end : PP_ADDRESS_MASK - PP_GROUP_SIZE;
     while (start < end) {
         uintptr_t next = (start | (LEAF_SPAN - 1)) + 1;
@@ -64,6 +67,15 @@ void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bo
             set->is_wrong = true;
         start = next;
     }
+}
+
+void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in) {
+    bool is_in_one_leaf = start < end && (start ^ (end - 1)) < LEAF_SPAN;
+    uint64_t *leaf = is_in_one_leaf ? pp_leaf_of(set, start) : NULL;
+    if (leaf && leaf != PP_FULL_LEAF)
+        change_bits(set, leaf, start, end, are_in);
+    else
+        change_leaves(set, start, end, are_in);
 }
 
 uintptr_t pp_next_word_outside(const struct pp_word_set *set, uintptr_t address) {

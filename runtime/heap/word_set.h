@@ -1,6 +1,6 @@
-/* A set of the address space's 8-byte words, at a bit each. Threads may change different words of
-   it at once. Ranges are of addresses, and take in every word that they touch. A zeroed one is
-   empty. */
+/* A set of the address space's 8-byte words, at a bit each. Ranges are of addresses, and take in
+   every word that they touch. A zeroed one is empty, and threads may change different words of it
+   at once. */
 #ifndef PROFPLUG_RUNTIME_HEAP_WORD_SET_H
 #define PROFPLUG_RUNTIME_HEAP_WORD_SET_H
 
@@ -22,19 +22,28 @@ enum {
 
 struct pp_word_set {
     uint64_t ***root;
-    bool is_wrong; /* a change found no memory */
+    bool is_wrong;   /* a change found no memory */
+    bool is_private; /* to one thread */
 };
 
 void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in);
 
+/* Null if none of its words is in the set; it may also be PP_FULL_LEAF. */
+PP_INLINE uint64_t *pp_leaf_of(const struct pp_word_set *set, uintptr_t address) {
+    uint64_t **branch = set->root ? set->root[address >> (PP_LEAF_BITS + PP_BRANCH_BITS)] : NULL;
+    return branch ? branch[address >> PP_LEAF_BITS & ((1 << PP_BRANCH_BITS) - 1)] : NULL;
+}
+
+PP_INLINE size_t pp_group_in_leaf(uintptr_t address) {
+    return (address & ((1 << PP_LEAF_BITS) - 1)) / PP_GROUP_SIZE;
+}
+
 /* The bits of the group of words that ADDRESS lies in, lowest address first. */
 PP_INLINE uint64_t pp_word_group(const struct pp_word_set *set, uintptr_t address) {
-    uint64_t **branch = set->root ? set->root[address >> (PP_LEAF_BITS + PP_BRANCH_BITS)] : NULL;
-    const uint64_t *leaf =
-        branch ? branch[address >> PP_LEAF_BITS & ((1 << PP_BRANCH_BITS) - 1)] : NULL;
+    const uint64_t *leaf = pp_leaf_of(set, address);
     if (!leaf || leaf == PP_FULL_LEAF)
         return leaf ? UINT64_MAX : 0;
-    return leaf[(address & ((1 << PP_LEAF_BITS) - 1)) / PP_GROUP_SIZE];
+    return leaf[pp_group_in_leaf(address)];
 }
 
 PP_INLINE bool pp_has_word(const struct pp_word_set *set, uintptr_t address) {

@@ -79,10 +79,10 @@ static int64_t figure_after(const char *text, const char *label) {
 
 Test(lost, random_heap_agrees_with_valgrind) {
     build("random_heap", "memory/random_heap.c", "");
-    char *truth = run_ok("valgrind ./random_heap 1 2>&1 | tr -d ,");
+    char *truth = run_ok("valgrind ./random_heap 3 2>&1 | tr -d ,");
     int64_t bytes =
         figure_after(truth, "definitely lost:") + figure_after(truth, "indirectly lost:");
     expect_between(bytes, 100000, INT64_MAX);
-    expect_number(number_at(record_ok("mem:lost", "./random_heap 1"), "counters.MEM_LOST.total"),
+    expect_number(number_at(record_ok("mem:lost", "./random_heap 3"), "counters.MEM_LOST.total"),
                   bytes);
 }

@@ -243,11 +243,11 @@ SCENARIO(for_two_callers) {
     by_mistake();
 }
 
-/* NUMBER blocks of about 107 bytes, linked in random order. Every hundredth is lost. */
-SCENARIO(many_blocks) {
+/* NUMBER blocks in one list, less every hundredth. Prints the CPU time that has gone so far. */
+static void link_blocks(long number, int is_shuffled) {
     void **blocks = map((size_t)number * sizeof *blocks, MAP_PRIVATE);
     for (long i = 0; i < number; i++) {
-        long other = random() % (i + 1);
+        long other = is_shuffled ? random() % (i + 1) : i;
         blocks[i] = blocks[other];
         blocks[other] = calloc(1, 108);
     }
@@ -256,7 +256,13 @@ SCENARIO(many_blocks) {
         global = i % 100 ? blocks[i] : global;
     }
     munmap(blocks, (size_t)number * sizeof *blocks);
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    printf("%ld.%09ld\n", (long)now.tv_sec, now.tv_nsec);
+    printf("%f\n", (double)clock() / CLOCKS_PER_SEC);
+}
+
+SCENARIO(blocks_in_order) {
+    link_blocks(number, 0);
+}
+
+SCENARIO(blocks_shuffled) {
+    link_blocks(number, 1);
 }
