@@ -52,7 +52,7 @@ struct pp_mapping *pp_mapping_above(uintptr_t address) {
     return found;
 }
 
-static void insert(uintptr_t start, uintptr_t end, pp_ref gauge, uint64_t serial) {
+static void insert(uintptr_t low, uintptr_t high, pp_ref gauge, uint64_t serial) {
     struct pp_mapping *mapping = spares ? at(spares) : pp_begin_record(sizeof *mapping);
     if (!mapping) {
         pp_lose(PP_LOSS_MAPPINGS, 1);
@@ -62,13 +62,13 @@ static void insert(uintptr_t start, uintptr_t end, pp_ref gauge, uint64_t serial
     mapping->gauge = gauge;
     mapping->serial = serial;
     mapping->below = mapping->above = 0;
-    mapping->start = start;
-    pp_publish(&mapping->end, end);
+    mapping->start = low;
+    pp_publish(&mapping->end, high);
     pp_ref below = 0, rest = 0;
-    split(root, start, &below, &rest);
+    split(root, low, &below, &rest);
     root = join(join(below, pp_ref_to(pp_finish(mapping, PP_MAPPING))), rest);
     if (gauge)
-        pp_raise_gauge(gauge, &pp.header->mapped, 1, (int64_t)(end - start));
+        pp_raise_gauge(gauge, &pp.header->mapped, 1, (int64_t)(high - low));
 }
 
 static void erase(struct pp_mapping *mapping) {
