@@ -23,7 +23,7 @@ _profplug() {
     export:--format | export:-f) _profplug_offer "$(_profplug_listed Formats "$1" export)" ;;
     *:--counter | report:-c | export:-c | diff:-c)
         _profplug_offer "FD_USED FD_LIVE LOCK_COUNT LOCK_CONTENDED LOCK_WAIT LOCK_HOLD LOCK_BLAME
-            CALL_COUNT CALL_TIME WALL_TIME PERF_TICKS CPU_SYSTEM MEM_TOTAL MEM_LIVE MEM_MAX MEM_PEAK
+            CALL_COUNT CALL_TIME WALL_TIME PERF_TICKS CPU_SYSTEM MEM_TOTAL MEM_LIVE MEM_MAX THREAD_USED THREAD_LIVE MEM_PEAK
             MEM_LOST MAP_LIVE"
         ;;
     run:--words | run:-w)

@@ -21,7 +21,7 @@ set(sources
   locks/order.c locks/semaphores.c locks/table.c locks/thread_waits.c locks/unrecorded.c
   locks/waiting.c
   paths/cache.c paths/counters.c paths/problems.c paths/sites.c paths/tally.c paths/thread.c
-  paths/trail.c paths/tree.c paths/walk.c
+  paths/thread_counts.c paths/trail.c paths/tree.c paths/walk.c
   probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
   probes/shadow.c probes/tail_calls.c
   process/checkers.c process/confinement.c process/exec.c process/seccomp.c process/stop.c

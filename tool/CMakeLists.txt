@@ -96,7 +96,7 @@ add_library(profplug_tool_parts STATIC
   analysis/places.c
   analysis/resident.c
   analysis/suppressions.c
-  analysis/trend.c
+  analysis/trend.c analysis/unjoined.c
   analysis/waiting.c
 
   timeline/breakdown.c
@@ -108,7 +108,7 @@ add_library(profplug_tool_parts STATIC
   timeline/stalls.c
   timeline/timeline.c
 
-  view/descriptors.c
+  view/check_results.c view/descriptors.c
   view/diff.c
   view/event_summary.c
   view/events.c
@@ -126,7 +126,7 @@ add_library(profplug_tool_parts STATIC
   view/overview.c
   view/processes.c
   view/profiles.c
-  view/screen.c
+  view/sarif.c view/screen.c
   view/slow_calls.c
   view/slowest.c
   view/stacks.c

@@ -11,7 +11,7 @@
 #include "heap/mappings.h"
 #include "heap/memory.h"
 #include "paths/counters.h"
-#include "paths/tally.h"
+#include "paths/thread_counts.h"
 #include "probes/patch.h"
 #include "probes/shadow.h"
 #include "slow/slow.h"
@@ -168,12 +168,14 @@ void pp_reset_counters(void) {
         while (pp_syscall(SYS_nanosleep, &grace, &grace) == -EINTR)
             continue;
         uncount_descriptors();
+        pp_uncount_threads();
         pp_forget_blocks();
         pp_remove_mappings(0, UINTPTR_MAX, UINT64_MAX);
         for (struct pp_record *record = NULL; (record = pp_next_record(record));)
             zero_record(record);
     }
     pp.header->descriptors.peak = pp.header->descriptors.value;
+    pp.header->unjoined_threads.peak = pp.header->unjoined_threads.value;
     pp.header->mapped.peak = pp.header->mapped.value;
     pp_reset_heap_peak();
     pp.header->counting_since = pp_now();

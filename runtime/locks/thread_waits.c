@@ -1,6 +1,7 @@
 /* Waits for another thread to end, or to finish an initialiser. They are shown in the thread's
    record, where a reader looks for cycles through them. */
 #include "locks/unrecorded.h"
+#include "paths/thread_counts.h"
 #include "wall/details.h"
 #include "wall/waits.h"
 
@@ -39,10 +40,18 @@ static long join(const struct pp_call *call, bool is_timed) {
     return result;
 }
 
-PP_DEFINE_WRAPPER(pthread_join, join(&call, false))
-PP_DEFINE_WRAPPER(pthread_timedjoin_np, join(&call, c != 0))
-PP_DEFINE_WRAPPER(pthread_clockjoin_np, join(&call, d != 0))
-PP_DEFINE_WRAPPER(thrd_join, join(&call, false))
+static long join_for_ever(const struct pp_call *call) {
+    return join(call, false);
+}
+
+static long join_until(const struct pp_call *call) {
+    return join(call, true);
+}
+
+PP_DEFINE_WRAPPER(pthread_join, pp_claim_thread(join_for_ever, &call))
+PP_DEFINE_WRAPPER(pthread_timedjoin_np, pp_claim_thread(c ? join_until : join_for_ever, &call))
+PP_DEFINE_WRAPPER(pthread_clockjoin_np, pp_claim_thread(d ? join_until : join_for_ever, &call))
+PP_DEFINE_WRAPPER(thrd_join, pp_claim_thread(join_for_ever, &call))
 
 /* ---- Initialisers ---- */
 

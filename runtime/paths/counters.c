@@ -2,6 +2,8 @@
 
 #include "base/recording.h"
 
+enum { ANY_COUNTING_WORD = INT32_MAX & ~PP_WORD_CONTROL };
+
 static const struct row {
     const char *name, *description, *word;
     uint32_t words;
@@ -25,6 +27,10 @@ static const struct row {
      PP_UNIT_BYTES, PP_COUNTER_AT_EXIT},
     {"MAP_LIVE", "Mappings not unmapped", "mem", PP_MEM_WORDS, PP_MAPPED, PP_UNIT_BYTES,
      PP_COUNTER_LEVEL},
+    {"THREAD_USED", "Threads started", "on", ANY_COUNTING_WORD, PP_THREADS, PP_UNIT_COUNT,
+     PP_COUNTER_SUM},
+    {"THREAD_LIVE", "Threads ended but not joined", "on", ANY_COUNTING_WORD, PP_THREADS,
+     PP_UNIT_COUNT, PP_COUNTER_LEVEL},
 };
 
 static PP_PER_RECORDING struct pp_map described;

@@ -8,6 +8,7 @@
 #include "heap/memory.h"
 #include "paths/capture.h"
 #include "paths/sites.h"
+#include "paths/thread_counts.h"
 #include "service/thread.h"
 
 #include <pthread.h>
@@ -23,6 +24,8 @@ struct launch {
     size_t stack_size;
     const struct pp_node *creator;
     pp_ticks created;
+    pp_ref gauge; /* of THREAD_LIVE, or 0 */
+    bool is_noted;
     struct launch *next_spare;
 };
 
@@ -44,6 +47,19 @@ static void give_back(struct launch *launch) {
     pp_leave_critical();
 }
 
+/* The new thread and its starter each come here once. The first notes the thread, before either can
+   detach it; until then the starter's *THREAD is sure to be valid. The second frees the launch. */
+static void leave_launch(struct launch *launch, const pthread_t *thread) {
+    pp_enter_critical();
+    if (launch->is_noted) {
+        give_back(launch);
+    } else {
+        pp_note_new_thread(*thread, launch->gauge);
+        launch->is_noted = true;
+    }
+    pp_leave_critical();
+}
+
 /* Out of line, so that nothing keeps its caller from making a tail call. */
 __attribute__((noinline)) static void begin_thread(struct launch *launch, uintptr_t return_address,
                                                    uintptr_t sp) {
@@ -51,7 +67,7 @@ __attribute__((noinline)) static void begin_thread(struct launch *launch, uintpt
     pp_local.start =
         (struct pp_thread_start){(uintptr_t)launch->routine, return_address,  sp,
                                  launch->stack_size,         launch->creator, launch->created};
-    give_back(launch);
+    leave_launch(launch, &(pthread_t){pthread_self()});
     pp_release_signals();
     pp_local.is_counted_live = true;
     if (pp_seat_thread(true))
@@ -75,6 +91,13 @@ static size_t stack_size_in(const pthread_attr_t *attributes) {
     return size;
 }
 
+static bool starts_detached(const pthread_attr_t *attributes) {
+    int state = PTHREAD_CREATE_JOINABLE;
+    if (attributes)
+        pthread_attr_getdetachstate(attributes, &state);
+    return state == PTHREAD_CREATE_DETACHED;
+}
+
 /* The routine and its argument are the arguments at ROUTINE and after it. Both functions return 0
    for success. */
 static long create_thread(struct pp_call *call, int routine, const pthread_attr_t *attributes) {
@@ -86,6 +109,8 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
                               (void *)call->arguments[routine + 1], stack_size_in(attributes),
                               creator, .created = pp_now()};
     pp_note_stack_size(launch->stack_size);
+    struct pp_tally *tally = pp_thread_tally_at(creator);
+    launch->gauge = tally && !starts_detached(attributes) ? tally->gauge : 0;
     call->arguments[routine] = (long)start_thread;
     call->arguments[routine + 1] = (long)launch;
     if (creator)
@@ -98,7 +123,11 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
         give_back(launch);
         pp_count_live_threads(-1);
         pp_shared_add(&pp.header->unseen_threads, -1U);
+        return result;
     }
+    leave_launch(launch, (const pthread_t *)call->arguments[0]);
+    if (tally)
+        pp_charge(tally, 1);
     return result;
 }
 

@@ -6,6 +6,7 @@
 #include "cpu/sampler.h"
 #include "locks/held.h"
 #include "paths/sites.h"
+#include "paths/thread_counts.h"
 #include "probes/shadow.h"
 #include "service/thread.h"
 #include "slow/slow.h"
@@ -60,6 +61,7 @@ static void on_thread_end(void *value) {
         return;
     }
     pp_report_locks_still_held();
+    pp_note_thread_ended();
     pp_note_thread_name();
     pp_trace_keep_name();
     pp_end_sampling_thread(pp_local.seat);

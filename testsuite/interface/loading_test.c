@@ -97,7 +97,8 @@ Test(loading, the_runtime_needs_only_libc_and_none_of_its_unsafe_parts) {
         " program_invocation_short_name pthread_key_create pthread_self pthread_setspecific"
         " secure_getenv sem_getvalue strerrordesc_np"
         " pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate"
-        " pthread_attr_setstacksize pthread_attr_getstacksize makecontext ";
+        " pthread_attr_setstacksize pthread_attr_getstacksize pthread_attr_getdetachstate"
+" makecontext ";
     const char *runtime = "$BUILD/lib/libprofplug.so.0";
     expect_text(run_ok("objdump -p %s | awk '/NEEDED/ && !/ld-linux/ { print $2 }'", runtime),
                 "libc.so.6\n");

@@ -65,7 +65,7 @@ Test(words, each_word_records_its_counters) {
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {
         expect_text(run_with(formatted("quiet,%s", meanings[i][0])).err, "");
         expect_text(formatted("%s: %s", meanings[i][0], recorded_counters()),
-                    formatted("%s: %s", meanings[i][0], meanings[i][1]));
+                    formatted("%s: %sTHREAD_USED THREAD_LIVE ", meanings[i][0], meanings[i][1]));
     }
 }
 

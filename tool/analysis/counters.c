@@ -12,7 +12,8 @@ const struct counter *default_counter(const struct model *model) {
         if (model_counter(model, preferred[i])->total.value)
             return model_counter(model, preferred[i]);
     LIST_EACH (const struct counter, counter, &model->counters)
-        if (counter->is_recorded)
+        if (counter->is_recorded && counter->id != COUNTER_THREAD_USED &&
+            counter->id != COUNTER_THREAD_LIVE) /* these come with any word */
             return counter;
     return model_counter(model, COUNTER_CALL_COUNT);
 }

@@ -5,6 +5,7 @@
 #include "analysis/lock_orders.h"
 #include "analysis/memory_findings.h"
 #include "analysis/naming.h"
+#include "analysis/unjoined.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -200,6 +201,7 @@ struct list find_problems(const struct model *model) {
 struct list find_warnings(const struct model *model) {
     struct list hangs = find_hangs(model);
     struct list findings = find_misuse(model, &hangs, true);
+    list_add_all(&findings, find_unjoined_threads(model));
     list_add_all(&findings, find_own_allocators(model));
     return findings;
 }

@@ -18,15 +18,6 @@ struct loss {
     const struct process *process;
 };
 
-static uint64_t outline_of(struct place place) {
-    uint64_t hash = place.line;
-    for (const struct path *path = place.path; path->frame; path = path->parent)
-        hash =
-            (hash ^ hash >> 29 ^ (uint64_t)path->frame->function->id << 32) * 0x9e3779b97f4a7c15 +
-            1;
-    return hash;
-}
-
 static int largest_first(const void *a, const void *b) {
     return LARGER_FIRST(((const struct loss *)a)->place.value,
                         ((const struct loss *)b)->place.value);
@@ -48,7 +39,7 @@ struct list find_lost_memory(const struct model *model) {
     LIST_EACH (const struct process, process, &model->processes)
         LIST_EACH (const struct lost_blocks, lost, &process->memory.lost) {
             struct place place = place_of(lost->path);
-            struct loss wanted = {outline_of(place), place, process};
+            struct loss wanted = {place_outline(&place), place, process};
             struct loss *loss = MAP_INTERN(&losses, &wanted, place);
             loss->place.value += lost->bytes;
             loss->place.count += lost->count;

@@ -21,6 +21,15 @@ struct place place_of_lock_use(const struct path *path) {
     return place_at(path_at_lock_user(path), path);
 }
 
+uint64_t place_outline(const struct place *place) {
+    uint64_t hash = place->line;
+    for (const struct path *path = place->path; path->frame; path = path->parent)
+        hash =
+            (hash ^ hash >> 29 ^ (uint64_t)path->frame->function->id << 32) * 0x9e3779b97f4a7c15 +
+            1;
+    return hash;
+}
+
 struct place *places_add(struct map *places, struct place place, int64_t value, int64_t count) {
     place.value = place.count = place.path_value = 0;
     struct place *sum = MAP_INTERN(places, &place, path);

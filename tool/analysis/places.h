@@ -20,6 +20,9 @@ struct place {
 struct place place_of(const struct path *path);
 struct place place_of_lock_use(const struct path *path);
 
+/* A hash that is equal for places at one line with the same functions above it. */
+uint64_t place_outline(const struct place *place);
+
 /* Adds to the struct place in a map of them, and returns it. */
 struct place *places_add(struct map *places, struct place place, int64_t value, int64_t count);
 /* Largest value first. */

@@ -7,8 +7,12 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { LARGEST_FILE = 1 << 20 };
+enum { LARGEST_FILE = 1 << 20, FUNCTIONS_WRITTEN = 3 };
+
+/* How a pattern starts that is for the end of a path, as in "at main;load;open_file". */
+#define PATH_END "at "
 
 static char *trimmed(char *text) {
     while (isspace((unsigned char)*text))
@@ -96,10 +100,31 @@ static bool line_matches(const char *file, uint32_t line, const char *pattern) {
     return file_matches(file, pattern) || file_matches(text, pattern);
 }
 
+/* The caller in the user's code, or NULL. */
+static const struct path *user_caller_of(const struct path *path) {
+    return path->parent->frame ? path_in_user_code(path->parent) : NULL;
+}
+
+/* `functions` is globs separated by semicolons, outermost first. */
+static bool path_ends_with(const struct path *path, const char *functions) {
+    char *rest = text_format("%s", functions);
+    for (; path; path = user_caller_of(path)) {
+        char *separator = strrchr(rest, ';');
+        if (!text_matches(path->frame->function->name, trimmed(separator ? separator + 1 : rest)))
+            return false;
+        if (!separator)
+            return true;
+        *separator = '\0';
+    }
+    return false;
+}
+
 /* A library matches only if it made the call: one that called back into the program did not. A
    caller matches by the line of its call, and by its first line too. */
 static bool path_matches(const struct path *whole, const char *pattern) {
     const struct path *place = path_in_user_code(whole);
+    if (strncasecmp(pattern, PATH_END, strlen(PATH_END)) == 0)
+        return path_ends_with(place, pattern + strlen(PATH_END));
     for (const struct path *path = whole; path->frame; path = path->parent) {
         const struct function *function = path->frame->function;
         if (text_matches(function->name, pattern) ||
@@ -134,4 +159,69 @@ bool suppress_leak(const struct list *suppressions, const struct descriptor *des
              file_matches(descriptor->target, suppression->pattern)))
             return suppression->was_used = true;
     return false;
+}
+
+/* ---- Writing ---- */
+
+static bool would_be_misread(const char *name, const char *at) {
+    return iscntrl((unsigned char)*at) || *at == ';' ||
+           (*at == '#' && (at == name || at[-1] == ' ')) || (*at == ' ' && (at == name || !at[1]));
+}
+
+/* The name itself, unless the file's own syntax forces it to be a glob. */
+static const char *pattern_for_name(const char *name) {
+    char *glob = pool_alloc(NULL, 2 * strlen(name) + 2), *end = glob;
+    bool is_plain = *name;
+    for (const char *at = name; *at; at++) {
+        bool is_misread = would_be_misread(name, at);
+        is_plain &= !is_misread;
+        if (strchr("*?[\\", *at))
+            *end++ = '\\';
+        *end++ = (char)(is_misread ? '?' : *at);
+    }
+    return is_plain ? name : *glob ? glob : "*";
+}
+
+/* Functions last where lines move. A few callers keep a shared helper's other users checked. */
+const char *suppression_for(enum finding_kind kind, const struct place *place) {
+    const struct path *path = path_in_user_code(place->stack);
+    const char *functions = pattern_for_name(path->frame->function->name);
+    for (int count = 1; count < FUNCTIONS_WRITTEN && (path = user_caller_of(path)); count++)
+        functions = text_format("%s;%s", pattern_for_name(path->frame->function->name), functions);
+    return text_format("%s:" PATH_END "%s", finding_kind_name(kind), functions);
+}
+
+static bool is_new_line(struct map *lines, const char *line) {
+    size_t count = lines->entries.count;
+    map_intern_text(lines, line);
+    return lines->entries.count > count;
+}
+
+size_t suppressions_append(const char *file, const struct list *proposals) {
+    struct stat status;
+    bool has_text = stat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+    struct list present = {0};
+    struct map lines = {0};
+    if (has_text)
+        suppressions_read(&present, file);
+    LIST_EACH (const struct suppression, suppression, &present)
+        is_new_line(&lines,
+                    text_format("%s:%s", kinds_text(suppression->kinds), suppression->pattern));
+    FILE *out = fopen(file, "ae");
+    if (!out)
+        fail("cannot write %s: %s", file, strerror(errno));
+    size_t added = 0;
+    const char *comment = NULL;
+    LIST_EACH (const struct proposal, proposal, proposals) {
+        if (!is_new_line(&lines, proposal->line))
+            continue;
+        if (proposal->comment != comment)
+            fprintf(out, "%s# %s\n", has_text || added ? "\n" : "",
+                    text_for_terminal(comment = proposal->comment));
+        fprintf(out, "%s\n", proposal->line);
+        added++;
+    }
+    if (ferror(out) || fclose(out) != 0)
+        fail("cannot write %s: %s", file, strerror(errno));
+    return added;
 }

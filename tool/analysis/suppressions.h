@@ -18,4 +18,14 @@ void suppressions_read(struct list *suppressions, const char *file);
 bool suppress_finding(const struct list *suppressions, const struct finding *finding);
 bool suppress_leak(const struct list *suppressions, const struct descriptor *descriptor);
 
+/* The line that suppresses findings of this kind at this place, and few others. */
+const char *suppression_for(enum finding_kind kind, const struct place *place);
+
+struct proposal {
+    const char *line, *comment;
+};
+
+/* Adds to the file, or makes it, with each struct proposal that it lacks. Returns how many. */
+size_t suppressions_append(const char *file, const struct list *proposals);
+
 #endif

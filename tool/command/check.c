@@ -3,22 +3,20 @@
 #include "analysis/counters.h"
 #include "analysis/functions.h"
 #include "analysis/gaps.h"
-#include "analysis/naming.h"
 #include "analysis/suppressions.h"
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "command/inputs.h"
 #include "command/values.h"
+#include "view/check_results.h"
 #include "view/report.h"
 
-#include <inttypes.h>
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT, OPTION_FAIL_ON };
-
-enum { CALLER_COLUMNS = 160 };
+enum { OPTION_ALLOW_STARTUP = 0x100, OPTION_STRICT, OPTION_FAIL_ON, OPTION_WRITE, OPTION_SARIF };
 
 struct limit {
     const char *name, *most_text; /* as typed */
@@ -32,8 +30,11 @@ struct check {
     struct list suppressions;
     uint32_t failing_kinds; /* of warning: a bit for each enum finding_kind */
     bool allows_startup, is_strict;
+    const char *suppressions_to_write, *sarif_file; /* or NULL */
 
     const struct model *model;
+    struct list results;   /* struct check_result */
+    struct list proposals; /* struct proposal: the suppressions that would clear the findings */
     int64_t errors, warnings, suppressed;
 };
 
@@ -79,6 +80,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case OPTION_FAIL_ON:
         check->failing_kinds |= kinds_of_warning_named(argument);
         return 0;
+    case OPTION_WRITE:
+        check->suppressions_to_write = argument;
+        return 0;
+    case OPTION_SARIF:
+        check->sarif_file = argument;
+        return 0;
     case OPTION_STRICT:
         check->is_strict = true;
         return 0;
@@ -87,36 +94,37 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     }
 }
 
-/* In the form of a compiler's messages, which editors can follow. `place` may be NULL. */
-static void print_message(const struct place *place, const char *severity, const char *text) {
-    const char *where =
-        place && *place->file ? text_format("%s:%" PRIu64, place->file, place->line) : "profplug";
-    puts(text_for_terminal(text_format("%s: %s: %s", where, severity, text)));
+static void add_result(struct check *check, struct check_result result) {
+    list_add(&check->results, POOL_COPY(result));
+    check->errors += result.is_error;
+    check->warnings += !result.is_error && result.rule;
 }
 
-static void print_finding(struct check *check, const struct finding *finding) {
+static void add_finding(struct check *check, const struct finding *finding) {
+    const struct kind_facts *kind = kind_facts(finding->kind);
     bool fails = !finding->is_warning || (check->failing_kinds & 1U << finding->kind);
-    print_message(finding->culprit, fails ? "error" : "warning",
-                  text_format("%s [%s]", finding_text(finding), finding_kind_name(finding->kind)));
-    LIST_EACH (const struct finding_step, step, &finding->steps)
-        print_message(&step->place, "note",
-                      text_format("%s: %s", step->label + strspn(step->label, " "),
-                                  place_text_with_callers(&step->place, CALLER_COLUMNS)));
-    if (finding->advice)
-        print_message(finding->culprit, "note", finding->advice);
-    ++*(fails ? &check->errors : &check->warnings);
+    add_result(check, (struct check_result){kind->name, kind->meaning, fails, finding_text(finding),
+                                            finding->advice, finding->culprit, finding->steps});
+}
+
+static void propose(struct check *check, const struct finding *finding, const struct place *place) {
+    struct proposal proposal = {suppression_for(finding->kind, place), finding->title};
+    list_add(&check->proposals, POOL_COPY(proposal));
 }
 
 static void check_findings(struct check *check, struct list findings) {
     struct list standing = {0};
-    LIST_EACH (const struct finding, finding, &findings)
-        if (suppress_finding(&check->suppressions, finding))
+    LIST_EACH (const struct finding, finding, &findings) {
+        if (suppress_finding(&check->suppressions, finding)) {
             check->suppressed++;
-        else
+        } else {
             list_add(&standing, finding);
+            propose(check, finding, finding->culprit);
+        }
+    }
     standing = without_retellings(standing);
     LIST_EACH (const struct finding, finding, &standing)
-        print_finding(check, finding);
+        add_finding(check, finding);
 }
 
 /* A process that has not reached its exit may yet close what it has open. */
@@ -143,8 +151,13 @@ static void check_leaks(struct check *check) {
                 list_add(&leaked, descriptor);
         }
         check->suppressed += has_suppressed;
-        if (leaked.count)
-            print_finding(check, leak_finding(group, &leaked));
+        if (!leaked.count)
+            continue;
+        const struct finding *finding = leak_finding(group, &leaked);
+        add_finding(check, finding);
+        struct list stacks = descriptor_stacks(&leaked);
+        LIST_EACH (const struct place, stack, &stacks)
+            propose(check, finding, stack);
     }
 }
 
@@ -167,30 +180,55 @@ static void check_limit(struct check *check, const struct limit *limit) {
         return;
     struct list places = (limit->is_peak ? peak_places : counter_places)(check->model, counter);
     const struct place *largest = places.count ? places.items[0] : NULL;
-    print_message(largest, "error",
-                  text_format("%s is %s%s, past its limit of %s [limit]", limit->name,
-                              format_value(value, counter->unit),
-                              estimate_note(counter->is_estimate), limit->most_text));
-    if (largest)
-        print_message(largest, "note",
-                      text_format("%s %s: %s", format_value(largest->value, counter->unit),
-                                  limit->is_peak ? "at its own peak" : "of it",
-                                  place_text_with_callers(largest, CALLER_COLUMNS)));
-    check->errors++;
+    struct check_result result = {"limit", "A counter is past its limit", true,
+                                  text_format("%s is %s%s, past its limit of %s", limit->name,
+                                              format_value(value, counter->unit),
+                                              estimate_note(counter->is_estimate), limit->most_text),
+                                  .place = largest};
+    if (largest) {
+        struct finding_step step = {text_format("%s %s", format_value(largest->value, counter->unit),
+                                                limit->is_peak ? "at its own peak" : "of it"),
+                                    .place = *largest};
+        list_add(&result.steps, POOL_COPY(step));
+    }
+    add_result(check, result);
 }
 
 static void check_completeness(struct check *check) {
     struct list gaps = find_gaps(check->model);
-    LIST_EACH (const struct gap, gap, &gaps) {
-        if (!gap->hides_faults && strcmp(gap->kind, "unseen") != 0)
-            continue;
-        print_message(NULL, check->is_strict ? "error" : "warning", gap->text);
-        check->errors += check->is_strict;
-    }
+    LIST_EACH (const struct gap, gap, &gaps)
+        if (gap->hides_faults || strcmp(gap->kind, "unseen") == 0)
+            add_result(check, (struct check_result){.is_error = check->is_strict, gap->text});
+}
+
+static void save_sarif(const struct check *check) {
+    FILE *out = fopen(check->sarif_file, "we");
+    if (out)
+        write_sarif(out, &check->results);
+    if (!out || ferror(out) || fclose(out) != 0)
+        fail("cannot write %s: %s", check->sarif_file, strerror(errno));
+}
+
+static void print_results(const struct check *check, const char *checked) {
+    LIST_EACH (const struct check_result, result, &check->results)
+        print_check_result(result);
     LIST_EACH (const struct suppression, suppression, &check->suppressions)
         if (!suppression->was_used)
-            print_message(&(struct place){.file = suppression->file, .line = suppression->line},
-                          "note", "this suppression was not needed");
+            print_check_message(&(struct place){.file = suppression->file, .line = suppression->line},
+                                "note", "this suppression was not needed");
+    printf("profplug: %s%s%s in %s; checked %s\n",
+           check->errors ? format_plural(check->errors, "error") : "no errors",
+           check->warnings ? text_format(" and %s", format_plural(check->warnings, "warning")) : "",
+           check->suppressed ? text_format(" (%s suppressed)", format_count(check->suppressed)) : "",
+           format_plural((int64_t)check->model->processes.count, "process"),
+           *checked ? checked : "misuse");
+}
+
+static void save_suppressions(const struct check *check) {
+    fflush(stdout);
+    size_t added = suppressions_append(check->suppressions_to_write, &check->proposals);
+    notice("added %s to %s", format_plural((int64_t)added, "suppression"),
+           check->suppressions_to_write);
 }
 
 static const char *what_was_checked(const struct check *check) {
@@ -205,6 +243,9 @@ static const char *what_was_checked(const struct check *check) {
         list_add(&parts, "only hangs, since it is not recording");
     if (model_counter(check->model, COUNTER_MEM_LOST)->is_recorded)
         list_add(&parts, "lost memory");
+    if ((check->failing_kinds & 1U << FINDING_UNJOINED_THREAD) &&
+        model_counter(check->model, COUNTER_THREAD_LIVE)->is_recorded)
+        list_add(&parts, "threads");
     int64_t limits = 0, blind_limits = 0;
     LIST_EACH (const struct limit, limit, &check->limits)
         ++*(limit->counter->blindness ? &blind_limits : &limits);
@@ -222,6 +263,10 @@ int command_check(int argc, char **argv) {
          "Fail if the counter's total is greater; COUNTER.peak is its peak. May be repeated", 0},
         {"suppressions", 's', "FILE", 0,
          "Pass over the findings that its KIND:PATTERN lines match. May be repeated", 0},
+        {"write-suppressions", OPTION_WRITE, "FILE", 0,
+         "Add to FILE the lines that suppress what was found, so that only new findings fail", 0},
+        {"sarif", OPTION_SARIF, "FILE", 0, "Also write the findings as SARIF, for code review pages",
+         0},
         {"fail-on", OPTION_FAIL_ON, "KIND[,KIND...]", 0,
          "Also fail on these kinds of warning: exec_leak, unjoined_thread, lock_order, "
          "own_allocator, or all",
@@ -237,6 +282,7 @@ int command_check(int argc, char **argv) {
                "its limit; with 0 if they do not; and with 2 if they cannot be checked.\v"
                "Examples:\n"
                "  profplug check recordings/\n"
+               "  profplug check --write-suppressions known.supp app.prof\n"
                "  profplug check --suppressions known.supp app.prof\n"
                "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof"};
     struct check check = {0};
@@ -252,16 +298,15 @@ int command_check(int argc, char **argv) {
     LIST_EACH (const struct limit, limit, &check.limits)
         check_limit(&check, limit);
     const char *checked = what_was_checked(&check);
-    if (!*checked && !check.errors)
+    if (!*checked && !check.results.count && !check.suppressed)
         fail("nothing to check: record with `fd`, `lock` or `mem:lost` in PROFPLUG, or give a "
              "--limit");
     check_completeness(&check);
-    printf("profplug: %s%s%s in %s; checked %s\n",
-           check.errors ? format_plural(check.errors, "error") : "no errors",
-           check.warnings ? text_format(" and %s", format_plural(check.warnings, "warning")) : "",
-           check.suppressed ? text_format(" (%s suppressed)", format_count(check.suppressed)) : "",
-           format_plural((int64_t)check.model->processes.count, "process"),
-           *checked ? checked : "misuse");
+    print_results(&check, checked);
+    if (check.sarif_file)
+        save_sarif(&check);
+    if (check.suppressions_to_write)
+        save_suppressions(&check);
     if (check.errors)
         return STATUS_CHECK_FAILED;
     return check.model->unread.count ? STATUS_CANNOT : STATUS_FINE;

@@ -137,6 +137,10 @@ static void merge_tally(struct merge *merge, struct pp_tally tally) {
 static void merge_gauge(struct merge *merge, struct pp_gauge gauge) {
     struct amount level = {gauge.count, gauge.level.value, gauge.level.peak};
     struct amount peak = {.peak = level.peak};
+    if (gauge.resource == PP_THREADS && level.value > 0 && merge_selects_node(merge, gauge.node)) {
+        struct unjoined_threads unjoined = {resolve_path(&merge->resolver, gauge.node), level.value};
+        list_add(&merge->process->unjoined, POOL_COPY(unjoined));
+    }
     struct amount at_peak = gauge.last_peak < merge->recording->header.heap.peak
                                 ? (struct amount){level.count, level.value, 0}
                                 : (struct amount){gauge.count_at_peak, gauge.value_at_peak, 0};
@@ -179,6 +183,7 @@ void merge_counters(struct merge *merge) {
     LIST_EACH (const struct pp_stopwatch, stopwatch, &recording->records[PP_STOPWATCH])
         merge_stopwatch(merge, stopwatch);
     set_peak(merge, COUNTER_FD_LIVE, recording->header.descriptors.peak);
+    set_peak(merge, COUNTER_THREAD_LIVE, recording->header.unjoined_threads.peak);
     set_peak(merge, COUNTER_MEM_LIVE, recording->header.heap.peak);
     set_peak(merge, COUNTER_MAP_LIVE, recording->header.mapped.peak);
 }

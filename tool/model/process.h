@@ -28,6 +28,12 @@ struct exhaustion {
     struct list holders; /* struct descriptor_holder */
 };
 
+/* The threads from one path that have ended, and were neither joined nor detached. */
+struct unjoined_threads {
+    const struct path *path;
+    int64_t count;
+};
+
 struct process {
     const char *file; /* its recording */
     const char *program, *command, *host, *kernel, *processor, *writer_version, *options, *reason;
@@ -44,6 +50,7 @@ struct process {
 
     struct charge *totals; /* of all counters but the program's own */
     struct list threads;   /* struct thread */
+    struct list unjoined;  /* struct unjoined_threads */
     struct history history;
     struct memory memory;
     const struct exhaustion *exhaustion; /* or NULL */

@@ -57,6 +57,7 @@ FROZEN(AT(pp_header, execs_under_way, 188, 4) && AT(pp_header, ns_per_tick, 448,
        AT(pp_header, pid_namespace, 456, 8) && AT(pp_header, inode, 464, 8) &&
        AT(pp_header, blind_spots, 472, 64) && AT(pp_header, wall_since, 536, 8) &&
        AT(pp_header, unseen_threads, 544, 4));
+FROZEN(AT(pp_header, unjoined_threads, 336, 16) && PP_THREADS == 4);
 FROZEN(AT(pp_lock, seen_holder, 156, 4) && AT(pp_lock, handed_over, 176, 8) &&
        AT(pp_lock_use, blocking, 80, 8));
 FROZEN(AT(pp_header, mapped, 400, 16) && AT(pp_gauge, last_peak, 40, 8) &&

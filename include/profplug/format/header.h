@@ -100,6 +100,7 @@ struct pp_header {
 
     /* Written by every thread, so kept away from the fields above. */
     _Alignas(PP_UNIT) struct pp_level descriptors;
+    struct pp_level unjoined_threads;
     _Alignas(PP_UNIT) struct pp_level heap;
     struct pp_level mapped;
 

@@ -31,6 +31,7 @@ enum pp_resource {
     PP_DESCRIPTORS = 1,
     PP_HEAP = 2,
     PP_SYSTEM_TIME = 3,
+    PP_THREADS = 4,
     PP_MAPPED = 6,
     PP_LOST = 7
 };
