@@ -129,6 +129,7 @@ add_library(profplug_tool_parts STATIC
   view/sarif.c view/screen.c
   view/slow_calls.c
   view/slowest.c
+  view/source.c
   view/stacks.c
   view/table.c
   view/terminal.c

@@ -230,5 +230,7 @@ struct list descriptor_stacks(const struct list *descriptors) {
         struct place *place = MAP_INTERN(&stacks, &wanted, value);
         place->path_value = ++place->value;
     }
-    return places_ranked(&stacks);
+    struct list ranked = places_ranked(&stacks);
+    tell_places_apart(&ranked);
+    return ranked;
 }

@@ -63,20 +63,27 @@ static bool is_worth_showing(const struct path *caller, const struct path *calle
            (!(flags & FRAME_UNNAMED) || (flags & FRAME_IN_PROGRAM) || is_in_library);
 }
 
-/* Adds to `parts` the callers that fit in `columns` with them, then a mark if there are more. */
-static const char *join_callers(struct list *parts, const struct path *path, size_t columns) {
+/* Adds to `parts` the callers that fit in `columns` with them, then a mark if there are more. If
+   `telling` is among those, it follows the mark however little room is left. */
+static const char *join_callers(struct list *parts, const struct path *path, size_t columns,
+                                const struct path *telling) {
     enum { MOST_CALLERS = 200 };
     size_t arrow = text_width(" ← "), width = parts->count ? text_width(parts->items[0]) : 0;
     const struct path *callee = path;
     for (path = path->parent; path->frame; path = path->parent) {
-        if (!is_worth_showing(path, callee))
+        if (!is_worth_showing(path, callee) && path != telling)
             continue;
         const char *caller = caller_text(path);
         size_t wider = width + (parts->count ? arrow : 0) + text_width(caller);
         size_t mark = path->depth > 1 ? arrow + 1 : 0;
-        if (parts->count && (wider + mark > columns || parts->count > MOST_CALLERS)) {
-            if (width + arrow + 1 <= columns)
+        bool is_untold = telling && telling->depth < path->depth;
+        mark += is_untold ? arrow + text_width(caller_text(telling)) : 0;
+        if (parts->count && path != telling &&
+            (wider + mark > columns || parts->count > MOST_CALLERS)) {
+            if (width + arrow + 1 <= columns || is_untold)
                 list_add(parts, "…");
+            if (is_untold)
+                list_add(parts, caller_text(telling));
             break;
         }
         list_add(parts, caller);
@@ -85,15 +92,15 @@ static const char *join_callers(struct list *parts, const struct path *path, siz
     return text_join(parts, " ← ");
 }
 
-const char *callers_text(const struct path *path, size_t columns) {
-    const char *text = join_callers(&(struct list){0}, path, columns);
+const char *callers_text(const struct place *place, size_t columns) {
+    const char *text = join_callers(&(struct list){0}, place->path, columns, place->telling_caller);
     return *text ? text : "no caller";
 }
 
 const char *place_text_with_callers(const struct place *place, size_t columns) {
     struct list parts = {0};
     list_add(&parts, text_for_terminal(place_text(place)));
-    return join_callers(&parts, place->path, columns);
+    return join_callers(&parts, place->path, columns, place->telling_caller);
 }
 
 const char *thread_title(const struct thread *thread) {

@@ -9,7 +9,7 @@ const char *place_text(const struct place *place);
 /* The same followed by as many of its callers as fit in about `columns`. */
 const char *place_text_with_callers(const struct place *place, size_t columns);
 /* The callers alone, innermost first. */
-const char *callers_text(const struct path *path, size_t columns);
+const char *callers_text(const struct place *place, size_t columns);
 
 /* "file.c:12", without the folder. Empty if the file is unknown. */
 const char *location_text(const char *file, uint64_t line);

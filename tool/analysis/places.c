@@ -1,5 +1,7 @@
 #include "analysis/places.h"
 
+#include <sys/param.h>
+
 static struct place place_at(const struct path *start, const struct path *whole) {
     static const struct function unknown = {UNKNOWN_NAME, "", "", .name = UNKNOWN_NAME};
     const struct frame *frame = start->frame;
@@ -54,4 +56,25 @@ static int largest_first(const void *left, const void *right) {
 struct list places_ranked(struct map *places) {
     list_sort(&places->entries, largest_first);
     return places->entries;
+}
+
+/* The innermost caller in `path` that `other` does not share, or NULL. */
+static const struct path *first_difference(const struct path *path, const struct path *other) {
+    if (path->frame != other->frame)
+        return NULL;
+    for (; path->frame && path->frame == other->frame; other = other->parent)
+        path = path->parent;
+    return path->frame ? path : NULL;
+}
+
+void tell_places_apart(const struct list *places) {
+    enum { MOST_COMPARED = 64 };
+    struct list first = {places->items, .count = MIN(places->count, MOST_COMPARED)};
+    LIST_EACH (struct place, place, &first) {
+        LIST_EACH (const struct place, other, &first) {
+            const struct path *caller = first_difference(place->path, other->path);
+            if (caller && (!place->telling_caller || caller->depth < place->telling_caller->depth))
+                place->telling_caller = caller;
+        }
+    }
 }

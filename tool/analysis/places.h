@@ -14,6 +14,8 @@ struct place {
     int64_t value, count;
     int64_t path_value;       /* the part of `value` that `path` brought */
     const struct path *stack; /* `path`, and the frames of a library that acted for it */
+    /* The innermost caller that tells it from others of a list at the same line; or NULL. */
+    const struct path *telling_caller;
 };
 
 /* For the line that opened or closed a descriptor, and for the one that used a lock. */
@@ -27,5 +29,7 @@ uint64_t place_outline(const struct place *place);
 struct place *places_add(struct map *places, struct place place, int64_t value, int64_t count);
 /* Largest value first. */
 struct list places_ranked(struct map *places);
+/* Sets `telling_caller` of the first few places in a list. */
+void tell_places_apart(const struct list *places);
 
 #endif

@@ -287,7 +287,7 @@ int command_check(int argc, char **argv) {
                "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof"};
     struct check check = {0};
     struct inputs inputs = inputs_parse(&argp, &check, 0, argc, argv);
-    inputs.takes_any_process = true;
+    inputs.search |= FIND_ANY_PROCESS;
     check.model = inputs_load_model(&inputs);
     LIST_EACH (struct limit, limit, &check.limits)
         resolve_limit(limit, check.model);

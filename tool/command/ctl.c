@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "command/values.h"
 #include "model/store_names.h"
+#include "reader/locate.h"
 #include "reader/mailbox.h"
 #include "reader/tasks.h"
 
@@ -13,12 +14,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct options {
     pid_t pid;
     struct list words;
     const char *reason;
+    bool takes_children;
 };
 
 static bool is_command(const struct options *options, const char *name) {
@@ -29,6 +32,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     struct options *options = state->input;
     if (key == 'r') {
         options->reason = argument;
+    } else if (key == 'c') {
+        options->takes_children = true;
     } else if (key == ARGP_KEY_ARG && !options->pid) {
         options->pid = option_pid(argument);
     } else if (key == ARGP_KEY_ARG) {
@@ -96,9 +101,49 @@ static void name_snapshot(pid_t pid, const char *path) {
         notice("cannot store names in %s: %s", path, fault);
 }
 
+/* Prints the answer, or why the command was refused. Returns whether it was done. */
+static bool command_process(const struct options *options, pid_t pid) {
+    struct answer answer = ask_process(pid, command_text(options));
+    if (!answer.is_done) {
+        notice("process %d: %s", pid, answer.text);
+        return false;
+    }
+    if (is_command(options, "dump"))
+        name_snapshot(pid, answer.text);
+    char *rest = text_format("%s", answer.text);
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        printf("%s%s\n", options->takes_children ? text_format("%d: ", pid) : "",
+               text_for_terminal(line));
+    return true;
+}
+
+/* Each is asked by a child of this command, so that one that has just ended or has no control keeps
+   the command from none of the others. */
+static bool command_family(const struct options *options) {
+    if (is_command(options, "dump") && options->words.count > 1)
+        fail("with --children each process writes its snapshot beside its recording; name no file");
+    struct list left_out = {0}, files = locate_family(options->pid, 0, &left_out);
+    if (!files.count)
+        return command_process(options, options->pid);
+    LIST_EACH (const char, sentence, &left_out)
+        notice("left out: %s", sentence);
+    bool is_done = true;
+    LIST_EACH (const struct recording_file, file, &files) {
+        fflush(stdout);
+        pid_t child = fork();
+        if (child == 0)
+            exit(command_process(options, file->pid) ? STATUS_FINE : STATUS_CANNOT);
+        int status = 0;
+        is_done &= child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    }
+    return is_done;
+}
+
 int command_ctl(int argc, char **argv) {
     static const struct argp_option known_options[] = {
-        {"reason", 'r', "TEXT", 0, "With dump: a note that reports of the snapshot show", 0}, {0}};
+        {"reason", 'r', "TEXT", 0, "With dump: a note that reports of the snapshot show", 0},
+        {"children", 'c', NULL, 0, "Give the command to the process and to its descendants", 0},
+        {0}};
     static const struct argp argp = {
         known_options, parse_option, "PID COMMAND [ARG...]",
         .doc = "Control a running process that has `control` or `paused` in PROFPLUG.\v"
@@ -119,13 +164,7 @@ int command_ctl(int argc, char **argv) {
                "  profplug ctl 4242 set dump:FD_LIVE 1000"};
     struct options options = {0};
     argp_parse(&argp, argc, argv, ARGP_IN_ORDER, NULL, &options);
-    struct answer answer = ask_process(options.pid, command_text(&options));
-    if (!answer.is_done)
-        fail("process %d: %s", options.pid, answer.text);
-    if (is_command(&options, "dump"))
-        name_snapshot(options.pid, answer.text);
-    char *rest = text_format("%s", answer.text);
-    for (const char *line; (line = strsep(&rest, "\n"));)
-        puts(text_for_terminal(line));
-    return STATUS_FINE;
+    bool is_done =
+        options.takes_children ? command_family(&options) : command_process(&options, options.pid);
+    return is_done ? STATUS_FINE : STATUS_CANNOT;
 }

@@ -7,7 +7,15 @@
 
 #include <sys/param.h>
 
-enum { OPTION_PROCESS = 0x100, OPTION_THREAD, OPTION_FROM, OPTION_TO, OPTION_JSON, OPTION_COLOR };
+enum {
+    OPTION_PROCESS = 0x100,
+    OPTION_CHILDREN,
+    OPTION_THREAD,
+    OPTION_FROM,
+    OPTION_TO,
+    OPTION_JSON,
+    OPTION_COLOR
+};
 
 static const struct {
     unsigned needs; /* enum shared_options */
@@ -16,6 +24,7 @@ static const struct {
     {0,
      {"process", OPTION_PROCESS, "GLOB", 0,
       "Take only the processes with this pid, program or host, or one rank, as in rank3", 0}},
+    {0, {"children", OPTION_CHILDREN, NULL, 0, "Let a pid stand for its descendants too", 0}},
     {TAKES_THREAD,
      {"thread", OPTION_THREAD, "GLOB", 0, "Take only the threads with this id or name", 0}},
     {TAKES_WINDOW,
@@ -33,6 +42,8 @@ static error_t parse_shared(int key, char *argument, struct argp_state *state) {
     struct inputs *inputs = state->input;
     if (key == OPTION_PROCESS)
         inputs->selection.process = argument;
+    else if (key == OPTION_CHILDREN)
+        inputs->search |= FIND_CHILDREN;
     else if (key == OPTION_THREAD)
         inputs->selection.thread = argument;
     else if (key == OPTION_FROM)
@@ -87,8 +98,7 @@ bool inputs_have_window(const struct inputs *inputs) {
 }
 
 const struct model *inputs_load_model(const struct inputs *inputs) {
-    struct list files = inputs->takes_any_process ? locate_recordings_or_processes(&inputs->names)
-                                                  : locate_recordings(&inputs->names);
+    struct list files = locate_recordings(&inputs->names, inputs->search);
     return model_load(&files, &inputs->selection);
 }
 
@@ -111,7 +121,7 @@ static void warn_if_outside(const struct timeline *timeline, struct time_window 
 }
 
 struct timeline *inputs_load_timeline(const struct inputs *inputs) {
-    struct list files = locate_recordings(&inputs->names);
+    struct list files = locate_recordings(&inputs->names, inputs->search);
     struct timeline *timeline = timeline_load(&files, &inputs->selection);
     warn_if_outside(timeline, inputs->window);
     return timeline;

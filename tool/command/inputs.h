@@ -2,6 +2,7 @@
 #ifndef COMMAND_INPUTS_H
 #define COMMAND_INPUTS_H
 
+#include "reader/locate.h"
 #include "timeline/timeline.h"
 #include "view/report.h"
 
@@ -12,11 +13,11 @@ struct inputs {
     struct selection selection;
     struct time_window window;
     bool all, json;
-    size_t rows;            /* from --top, or 0 for the command's own choice */
-    bool takes_any_process; /* one that is not recording too */
+    size_t rows;     /* from --top, or 0 for the command's own choice */
+    unsigned search; /* enum search */
 };
 
-/* Beside --process, which every such command takes. */
+/* Beside --process and --children, which every such command takes. */
 enum shared_options {
     TAKES_DISPLAY = 1, /* --all, --top, --json and --color */
     TAKES_THREAD = 2,

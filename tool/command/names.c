@@ -52,7 +52,7 @@ int command_names(int argc, char **argv) {
                "  PROFPLUG_DEBUG_PATH=~/debug profplug names recordings/"};
     struct list names = {0};
     argp_parse(&argp, argc, argv, 0, NULL, &names);
-    struct list files = list_recordings(&names);
+    struct list files = list_recordings(&names, 0);
     int status = STATUS_FINE;
     LIST_EACH (const struct recording_file, file, &files)
         if (!name_recording(file->path))

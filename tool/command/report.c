@@ -15,6 +15,9 @@ enum {
     OPTION_CUMULATIVE,
     OPTION_SELF,
     OPTION_CALLERS,
+    OPTION_LINES,
+    OPTION_SOURCE,
+    OPTION_SOURCE_DIR,
     OPTION_LOCKS,
     OPTION_SORT,
     OPTION_MIN_LOCKED,
@@ -33,12 +36,16 @@ static const struct argp_option known_options[] = {
     {"threads", OPTION_THREADS, NULL, 0, "Calls, time, CPU and waiting of each thread", 0},
     {"by", OPTION_BY, "WHAT", 0, "Totals and outliers by process, host or rank", 0},
 
-    {NULL, 0, NULL, 0, "One counter by function:", 2},
+    {NULL, 0, NULL, 0, "One counter, by function or by line:", 2},
     {"counter", 'c', "NAME", 0, "The counter, such as CALL_TIME or LOCK_BLAME", 0},
     {"cumulative", OPTION_CUMULATIVE, NULL, 0, "Rank by a function and all that it calls", 0},
     {"self", OPTION_SELF, NULL, 0, "Rank by a function alone", 0},
     {"callers", OPTION_CALLERS, NULL, 0, "Show each between its callers and callees", 0},
     {"function", 'f', "GLOB", 0, "Only the functions with this name", 0},
+    {"lines", OPTION_LINES, NULL, 0, "Rank the lines of the program's own code", 0},
+    {"source", OPTION_SOURCE, "GLOB", 0, "Print these functions with the figures beside each line",
+     0},
+    {"source-dir", OPTION_SOURCE_DIR, "DIR", 0, "Look for their files in this folder", 0},
 
     {NULL, 0, NULL, 0, "Which locks to list:", 3},
     {"sort", OPTION_SORT, "KEY", 0, "By wait, hold, locked, contended or changed", 0},
@@ -51,7 +58,8 @@ static const struct argp_option known_options[] = {
 struct options {
     struct lock_filter lock_filter;
     enum grouping grouping;
-    const char *counter, *function;
+    const char *counter, *function, *source, *source_folder;
+    bool lines;
     bool descriptors, locks, waits, memory, threads, fleet;
     bool views[VIEW_CALLERS + 1];
 };
@@ -92,6 +100,8 @@ static bool *switch_for(int key, struct options *options) {
         return &options->waits;
     case OPTION_MEMORY:
         return &options->memory;
+    case OPTION_LINES:
+        return &options->lines;
     case OPTION_THREADS:
         return &options->threads;
     case OPTION_CUMULATIVE:
@@ -118,6 +128,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     case 'f':
         options->function = argument;
         return 0;
+    case OPTION_SOURCE:
+        options->source = argument;
+        return 0;
+    case OPTION_SOURCE_DIR:
+        options->source_folder = argument;
+        return 0;
     case OPTION_BY:
         options->grouping = option_choice("--by", argument, groupings);
         options->fleet = true;
@@ -142,7 +158,8 @@ static bool needs_acquisitions(const struct lock_filter *filter) {
    view. Returns whether there is any. */
 static bool settle_views(struct options *options, const struct selection *selection) {
     bool *views = options->views;
-    if (views[VIEW_CUMULATIVE] || views[VIEW_SELF] || views[VIEW_CALLERS])
+    if (views[VIEW_CUMULATIVE] || views[VIEW_SELF] || views[VIEW_CALLERS] || options->lines ||
+        options->source)
         return true;
     bool is_thread_alone =
         selection->thread && !options->descriptors && !options->threads && !options->waits;
@@ -189,6 +206,12 @@ static void show_parts(const struct options *options, const struct report *repor
             fail("%s charges no function that matches '%s'; `--cumulative --all` lists those that "
                  "it does",
                  counter->name, options->function);
+    if (counter && options->lines)
+        show_lines(report, counter);
+    if (counter && options->source &&
+        !show_source(report, counter, options->source, options->source_folder))
+        fail("%s charges no function that matches '%s'; `--lines` lists those that it does",
+             counter->name, options->source);
     show_gaps(report->model);
 }
 
@@ -202,6 +225,7 @@ int command_report(int argc, char **argv) {
                "  profplug report 4242                        a running process\n"
                "  profplug report --lock 'lru_locks*' app.prof\n"
                "  profplug report --counter CALL_TIME --function parse app.prof\n"
+               "  profplug report --counter PERF_TICKS --source parse app.prof\n"
                "  profplug report --by rank recordings/"};
     struct options options = {0};
     struct inputs inputs = inputs_parse(&argp, &options, TAKES_DISPLAY | TAKES_THREAD, argc, argv);

@@ -15,7 +15,8 @@ int command_stacks(int argc, char **argv) {
             "  profplug stacks 4242\n"
             "  profplug stacks profplug.app.4242.prof"};
     struct inputs inputs = inputs_parse(&argp, NULL, TAKES_DISPLAY, argc, argv);
-    inputs.selection.unwinds_threads = inputs.takes_any_process = true;
+    inputs.selection.unwinds_threads = true;
+    inputs.search |= FIND_ANY_PROCESS;
     struct report report = inputs_load_report(&inputs);
     (inputs.json ? show_stacks_json : show_stacks)(&report);
     return STATUS_FINE;

@@ -17,6 +17,7 @@ enum { SHORTEST_INTERVAL_MS = 10 };
 struct options {
     pid_t pid;
     int64_t interval_ns, screens;
+    bool takes_children;
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
@@ -25,6 +26,8 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->interval_ns = option_value("--interval", argument, UNIT_NANOSECONDS);
     else if (key == 'n')
         options->screens = option_value("--screens", argument, UNIT_COUNT);
+    else if (key == 'c')
+        options->takes_children = true;
     else if (key == ARGP_KEY_ARG && !options->pid)
         options->pid = option_pid(argument);
     else if (key == ARGP_KEY_NO_ARGS)
@@ -53,6 +56,39 @@ static bool draw(struct trend *trend, const struct recording_file *file, bool is
     return is_running;
 }
 
+/* Workers come and go, so they are looked for afresh. Returns whether there are any. */
+static bool draw_family(struct trend *trend, pid_t pid, bool is_last) {
+    struct list files = locate_family(pid, 0, &(struct list){0});
+    struct model *model = model_create(NULL);
+    LIST_EACH (const struct recording_file, file, &files) {
+        struct recording recording;
+        if (recording_open(&recording, file)) /* it has just ended */
+            continue;
+        model_merge(model, &recording);
+        recording_close(&recording);
+    }
+    if (!model->processes.count || is_last)
+        terminal_give_back();
+    if (!model->processes.count)
+        return false;
+    model_finish(model);
+    show_top(trend, model);
+    return true;
+}
+
+static void watch_family(const struct options *options) {
+    struct trend trend = {0};
+    bool is_running, is_last;
+    do {
+        void *mark = pool_mark();
+        is_last = trend.looks + 1 == options->screens;
+        is_running = draw_family(&trend, options->pid, is_last);
+        pool_rewind(mark);
+    } while (is_running && !is_last && !ferror(stdout) && terminal_pause(options->interval_ns));
+    if (!is_running)
+        notice("process %d and its descendants have ended", options->pid);
+}
+
 static void watch(const struct options *options, const struct recording_file *file) {
     /* The way to a file in a container ends with the process, so it is held open. */
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
@@ -78,6 +114,7 @@ int command_top(int argc, char **argv) {
     static const struct argp_option known_options[] = {
         {"interval", 'i', "TIME", 0, "Between screens, as in 500ms; the default is 1s", 0},
         {"screens", 'n', "N", 0, "Quit after so many", 0},
+        {"children", 'c', NULL, 0, "Add up the process and its descendants", 0},
         {0}};
     static const struct argp argp = {
         known_options, parse_option, "PID",
@@ -88,9 +125,14 @@ int command_top(int argc, char **argv) {
                "  profplug top -n 2 -i 10s 4242 > ten-seconds.txt"};
     struct options options = {.interval_ns = NS_PER_SECOND};
     argp_parse(&argp, argc, argv, 0, NULL, &options);
-    const struct recording_file *file = locate_process(options.pid);
+    bool has_family =
+        options.takes_children && locate_family(options.pid, 0, &(struct list){0}).count;
+    const struct recording_file *file = has_family ? NULL : locate_process(options.pid);
     terminal_take();
-    watch(&options, file);
+    if (has_family)
+        watch_family(&options);
+    else
+        watch(&options, file);
     terminal_give_back();
     return STATUS_FINE;
 }

@@ -40,7 +40,7 @@ static void write_called_place(yajl_gen json, const struct place *place) {
     write_source_line(json, place);
     json_integer(json, "value", place->value);
     if (place->path->depth > 1)
-        write_text(json, "callers", callers_text(place->path, CALLER_COLUMNS));
+        write_text(json, "callers", callers_text(place, CALLER_COLUMNS));
 }
 
 static void write_step(yajl_gen json, const struct finding_step *step) {

@@ -36,26 +36,54 @@ static struct recording_file *new_file(const char *path, pid_t pid, bool in_fold
     return file;
 }
 
-static struct recording_file *find_in_process(pid_t pid) {
+/* Null, with the reason in `fault`, if the process is gone or hidden. */
+static struct recording_file *find_in_task(pid_t process, pid_t pid, const char **fault) {
     struct list mappings = {0};
-    pid_t process = task_id_in_proc(pid), viewer = task_viewer(process);
+    pid_t viewer = task_viewer(process);
     int error = read_mappings(viewer, &mappings);
+    *fault = NULL;
     if (error == ENOENT)
-        fail("%d: no such file or running process; if it has ended, name its recording", pid);
-    if (error)
-        fail("cannot look into process %d: %s; try as its user, or name its recording", pid,
-             strerror(error));
+        *fault = text_format(
+            "%d: no such file or running process; if it has ended, name its recording", pid);
+    else if (error)
+        *fault =
+            text_format("cannot look into process %d: %s; try as its user, or name its recording",
+                        pid, strerror(error));
     LIST_EACH (const struct mapping, mapping, &mappings) {
         const char *path = reach_mapped_file(viewer, mapping);
         if (path && is_recording(path))
             return new_file(path, process, false);
-    }
-    LIST_EACH (const struct mapping, mapping, &mappings)
         if (strstr(mapping->path, ".prof (deleted)"))
-            fail("process %d records to a file that is gone: %s", pid, mapping->path);
+            *fault =
+                text_format("process %d records to a file that is gone: %s", pid, mapping->path);
+    }
+    if (*fault)
+        return NULL;
     struct recording_file *stand_in = new_file(text_format("/proc/%d", process), process, false);
     stand_in->is_stand_in = true;
     return stand_in;
+}
+
+static struct recording_file *find_in_process(pid_t pid) {
+    const char *fault;
+    struct recording_file *file = find_in_task(task_id_in_proc(pid), pid, &fault);
+    if (!file)
+        fail("%s", fault);
+    return file;
+}
+
+struct list locate_family(pid_t pid, unsigned search, struct list *left_out) {
+    struct list family = task_family(task_id_in_proc(pid)), files = {0};
+    LIST_EACH (const pid_t, process, &family) {
+        const char *fault;
+        struct recording_file *file = find_in_task(*process, *process, &fault);
+        bool takes_stand_in = (search & FIND_ANY_PROCESS) && may_look_into(task_viewer(*process));
+        if (file && (!file->is_stand_in || takes_stand_in))
+            list_add(&files, file);
+        else if (task_state(*process))
+            list_add(left_out, file ? text_format("process %d is not recording", *process) : fault);
+    }
+    return files;
 }
 
 static void refuse_stand_in(const struct recording_file *file) {
@@ -100,7 +128,18 @@ static void add_folder(struct list *files, const char *folder) {
              folder);
 }
 
-static void add_name(struct list *files, const char *name) {
+static void add_process(struct list *files, pid_t pid, unsigned search) {
+    struct list left_out = {0};
+    struct list family = search & FIND_CHILDREN ? locate_family(pid, search, &left_out) : left_out;
+    list_add_all(files, family);
+    if (!family.count)
+        list_add(files, find_in_process(pid));
+    LIST_EACH (const char, sentence, &left_out)
+        if (family.count)
+            notice("left out: %s", sentence);
+}
+
+static void add_name(struct list *files, const char *name, unsigned search) {
     struct stat status;
     if (stat(name, &status) == 0) {
         if (S_ISDIR(status.st_mode))
@@ -116,7 +155,7 @@ static void add_name(struct list *files, const char *name) {
              error == ENOENT
                  ? "; a run with PROFPLUG set writes profplug.PROGRAM.PID.prof where it starts"
                  : "");
-    list_add(files, find_in_process((pid_t)pid));
+    add_process(files, (pid_t)pid, search);
 }
 
 static struct list without_repeats(const struct list *files) {
@@ -181,32 +220,23 @@ static struct list without_old_snapshots(const struct list *files) {
     return kept;
 }
 
-static struct list list_files(const struct list *names) {
+struct list list_recordings(const struct list *names, unsigned search) {
     struct list files = {0};
     LIST_EACH (const char, name, names)
-        add_name(&files, name);
-    return without_repeats(&files);
-}
-
-struct list list_recordings(const struct list *names) {
-    struct list files = list_files(names);
-    LIST_EACH (const struct recording_file, file, &files)
-        refuse_stand_in(file);
-    return files;
-}
-
-struct list locate_recordings(const struct list *names) {
-    struct list files = list_recordings(names);
-    return without_old_snapshots(&files);
-}
-
-struct list locate_recordings_or_processes(const struct list *names) {
-    struct list files = list_files(names);
-    LIST_EACH (const struct recording_file, file, &files)
+        add_name(&files, name, search);
+    LIST_EACH (const struct recording_file, file, &files) {
+        if (!(search & FIND_ANY_PROCESS))
+            refuse_stand_in(file);
         if (file->is_stand_in && !may_look_into(task_viewer(file->pid)))
             fail("process %d is not recording, and its threads may not be looked into: that takes "
                  "the right to trace it. Try as root, or with kernel.yama.ptrace_scope set to 0",
                  file->pid);
+    }
+    return without_repeats(&files);
+}
+
+struct list locate_recordings(const struct list *names, unsigned search) {
+    struct list files = list_recordings(names, search);
     return without_old_snapshots(&files);
 }
 

@@ -4,14 +4,22 @@
 
 #include "reader/recording.h"
 
+/* How to take a pid. */
+enum search {
+    FIND_CHILDREN = 1,    /* it stands for its descendants too */
+    FIND_ANY_PROCESS = 2, /* one that is not recording gets a stand-in */
+};
+
 /* Turns names of files, folders and running processes into a list of struct recording_file, with
    none twice, and of a process's recordings in folders only the latest. Ends the command if a name
    leads to none. */
-struct list locate_recordings(const struct list *names);
-/* The same, with a stand-in for a process that is not recording. */
-struct list locate_recordings_or_processes(const struct list *names);
-/* As the first, with every snapshot. */
-struct list list_recordings(const struct list *names);
+struct list locate_recordings(const struct list *names, unsigned search);
+/* The same, with every snapshot. */
+struct list list_recordings(const struct list *names, unsigned search);
+
+/* Those of a process and its descendants, perhaps none. `left_out` gets a sentence for each of the
+   others. */
+struct list locate_family(pid_t pid, unsigned search, struct list *left_out);
 
 /* The recording that a running process writes. Ends the command, saying why, if there is none. */
 struct recording_file *locate_process(pid_t pid);

@@ -93,6 +93,23 @@ static const char *fields_after_name(pid_t task) {
     return end && end[1] ? text_format("%s", end + 2) : "";
 }
 
+struct list task_family(pid_t process) {
+    struct list tasks = task_ids_in("/proc"), family = {0};
+    pid_t *parents = NEW_ARRAY(pid_t, tasks.count + 1);
+    LIST_EACH (const pid_t, task, &tasks) {
+        const char *fields = fields_after_name(*task); /* the state, and then the parent */
+        bool has_ended = !*fields || (*fields == 'Z' && task_viewer(*task) == *task);
+        parents[task_at] = has_ended ? 0 : (pid_t)strtol(fields + 1, NULL, 10);
+    }
+    pid_t self = task_id_in_proc(getpid());
+    list_add(&family, POOL_COPY(process));
+    LIST_EACH (const pid_t, parent, &family)
+        LIST_EACH (const pid_t, task, &tasks)
+            if (parents[task_at] == *parent && *task != self)
+                list_add(&family, task);
+    return family;
+}
+
 char task_state(pid_t task) {
     return *fields_after_name(task);
 }

@@ -16,6 +16,9 @@ pid_t task_id_in_proc(pid_t pid);
 /* What getpid or gettid tells the task itself, or 0 if it is gone. */
 pid_t task_own_id(pid_t task);
 
+/* A process and all its living descendants, each before its children, as pointers to pid_t. */
+struct list task_family(pid_t process);
+
 struct map task_index_threads(pid_t process);
 /* The thread in the index that knows itself as `own_id`, or 0. */
 pid_t task_find_thread(const struct map *index, pid_t own_id);

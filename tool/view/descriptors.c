@@ -60,7 +60,7 @@ static void note_callers(struct group_table *view, const struct list *stacks) {
         }
         const char *count = format_count(stack->value);
         size_t room = view->report->all ? SIZE_MAX : view->room - strlen(count) - strlen(" from ");
-        table_note(&view->table, text_format("%s from %s", count, callers_text(stack->path, room)));
+        table_note(&view->table, text_format("%s from %s", count, callers_text(stack, room)));
     }
 }
 
@@ -143,7 +143,7 @@ static void show_unseen(const struct report *report) {
     LIST_EACH (const struct descriptor, descriptor, &report->model->descriptors)
         if (descriptor->state == PP_FD_UNSEEN && count++ < 3)
             list_add(&unseen, text_format("%d %s%s%s", descriptor->number,
-                                          text_fit(descriptor->target, SCREEN_COLUMNS / 2),
+                                          text_fit(descriptor->target, screen_columns() / 2),
                                           descriptor->has_path ? " " : "",
                                           descriptor->has_path ? origin_of(descriptor) : ""));
     if (count)

@@ -22,7 +22,7 @@ static void print_changes(const struct report *report, const struct list *change
     LIST_EACH (const struct change, change, changes)
         if (change_at < shown)
             add_change(&table, change->values, unit,
-                       change->place.path ? place_text_with_callers(&change->place, 64)
+                       change->place.path ? place_text_with_callers(&change->place, screen_room(64))
                                           : change->name);
     table_print(&table);
     screen_more(shown, changes->count, "change");

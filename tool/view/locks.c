@@ -147,8 +147,9 @@ void show_contention(const struct report *report) {
         struct contention contention = contention_of(lock_class);
         struct table table = {{"", ">", ""}, .indent = 4};
         say_headline(lock_class);
-        add_blame(&table, lock_class, &contention, report->all ? SIZE_MAX - 1 : 2, PLACE_COLUMNS);
-        add_doings(&table, report, lock_class, report_rows(report, 3), PLACE_COLUMNS);
+        add_blame(&table, lock_class, &contention, report->all ? SIZE_MAX - 1 : 2,
+                  screen_room(PLACE_COLUMNS));
+        add_doings(&table, report, lock_class, report_rows(report, 3), screen_room(PLACE_COLUMNS));
         add_times(&table, lock_class, &contention);
         table_print(&table);
     }
@@ -305,7 +306,7 @@ static void show_class(const struct report *report, const struct lock_class *loc
     struct contention contention = contention_of(lock_class);
     struct place first_use = place_of_lock_use(lock_class->first_use);
     size_t shown = MIN(report_rows(report, 10), SIZE_MAX - 1);
-    size_t columns = report->all ? SIZE_MAX : PLACE_COLUMNS;
+    size_t columns = report->all ? SIZE_MAX : screen_room(PLACE_COLUMNS);
     screen_heading(lock_class->name, "%s", type_text(lock_class->kind, lock_class->flags));
     say_headline(lock_class);
     struct table table = {{"", ">", ""}, .indent = 4};

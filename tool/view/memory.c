@@ -46,7 +46,7 @@ static void add_site(struct table *table, const struct model *model, const struc
     const struct counter *live = model_counter(model, COUNTER_MEM_LIVE);
     TABLE_ADD(table, format_share(site->place.value, live->total.value),
               counter_text(model, live, site->place.value), format_count(site->place.count),
-              place_text_with_callers(&site->place, 68))
+              place_text_with_callers(&site->place, screen_room(68)))
         ->style = styles[site->verdict];
     const char *note = site_note(model, site);
     if (*note)

@@ -119,7 +119,7 @@ void show_finding(const struct report *report, const struct finding *finding) {
     LIST_EACH (const struct table_row, row, &table.rows)
         has_long_label |= text_width(row->cells[0]) >= TABLE_WIDEST_CELL - 1;
     size_t room = report->all      ? SIZE_MAX
-                  : has_long_label ? SCREEN_COLUMNS - 2 * table.indent
+                  : has_long_label ? screen_columns() - 2 * table.indent
                                    : table_room(&table);
     LIST_EACH (struct table_row, row, &table.rows) {
         const struct finding_step *step = finding->steps.items[row_at];

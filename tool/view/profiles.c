@@ -189,7 +189,7 @@ void show_places(const struct report *report, const struct counter *counter) {
         if (place_at < shown)
             TABLE_ADD(&table, format_share(place->value, counter->total.value),
                       counter_text(report->model, counter, place->value),
-                      format_count(place->count), place_text_with_callers(place, 68));
+                      format_count(place->count), place_text_with_callers(place, screen_room(68)));
     head_counter(report->model, counter);
     table_print(&table);
     screen_more(shown, places.count, "line");

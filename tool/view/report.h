@@ -56,6 +56,13 @@ void show_profiles(const struct report *report);
 bool show_profile(const struct report *report, const struct counter *counter,
                   enum profile_view view, const char *function);
 
+/* The lines of the user's code that a counter charges, ranked. */
+void show_lines(const struct report *report, const struct counter *counter);
+/* The source of the functions that match, with the counter beside each line. `folder` is where to
+   look for it, or NULL. False if the counter charges none of them. */
+bool show_source(const struct report *report, const struct counter *counter, const char *pattern,
+                 const char *folder);
+
 void show_threads(const struct report *report);
 void show_fleet(const struct report *report);
 void show_outliers(const struct report *report);

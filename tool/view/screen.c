@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 const char *const color_choices[] = {"auto", "always", "never", NULL};
@@ -13,6 +15,21 @@ static enum color_choice color;
 
 void screen_choose_color(enum color_choice choice) {
     color = choice;
+}
+
+size_t screen_columns(void) {
+    enum { FEWEST = 60, MOST = 400 };
+    const char *asked = getenv("COLUMNS");
+    long columns = asked ? strtol(asked, NULL, 10) : 0;
+    struct winsize size;
+    if (columns <= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+        columns = size.ws_col;
+    return columns <= 0 ? USUAL_COLUMNS : (size_t)MIN(MAX(columns, FEWEST), MOST);
+}
+
+size_t screen_room(size_t usual) {
+    enum { LEAST = 24 };
+    return MAX(usual + screen_columns(), USUAL_COLUMNS + LEAST) - USUAL_COLUMNS;
 }
 
 static bool terminal_wants_color(void) {
@@ -62,7 +79,7 @@ struct list wrap_text(const char *text, size_t first_columns, size_t later_colum
 /* The cursor is at `column`; later lines start at `indent`. */
 static void print_paragraph(enum style style, size_t column, size_t indent, const char *text) {
     struct list lines =
-        wrap_text(text_for_terminal(text), SCREEN_COLUMNS - column, SCREEN_COLUMNS - indent);
+        wrap_text(text_for_terminal(text), screen_columns() - column, screen_columns() - indent);
     LIST_EACH (const char, line, &lines)
         screen_line(style, line_at ? indent : 0, line);
 }
@@ -80,7 +97,7 @@ void screen_heading(const char *title, const char *format, ...) {
     va_start(arguments, format);
     const char *summary = text_vformat(format, arguments);
     va_end(arguments);
-    title = text_format("%s%s", text_fit(title, SCREEN_COLUMNS / 2), *summary ? ": " : "");
+    title = text_format("%s%s", text_fit(title, screen_columns() / 2), *summary ? ": " : "");
     putchar('\n');
     print_styled(STYLE_HEADING, title);
     print_paragraph(STYLE_PLAIN, text_width(title), 2, summary);

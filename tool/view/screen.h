@@ -1,4 +1,5 @@
-/* Text for people, on stdout, within 100 columns. Everything is made safe for a terminal here. */
+/* Text for people, on stdout, within the screen's width. Everything is made safe for a terminal
+ * here. */
 #ifndef VIEW_SCREEN_H
 #define VIEW_SCREEN_H
 
@@ -6,7 +7,12 @@
 
 #include <stdbool.h>
 
-enum { SCREEN_COLUMNS = 100 };
+enum { USUAL_COLUMNS = 100 };
+
+/* COLUMNS if that is set, or else the terminal's width, or else the usual. */
+size_t screen_columns(void);
+/* The room for text that has `usual` columns on a screen of the usual width. */
+size_t screen_room(size_t usual);
 
 enum style { STYLE_PLAIN, STYLE_HEADING, STYLE_BAD, STYLE_SUSPECT, STYLE_NAME, STYLE_FAINT };
 

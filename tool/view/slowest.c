@@ -39,8 +39,8 @@ static const char *part_text(const struct part *part) {
 
 static void add_row(struct tree *tree, const struct part *part, const char *text, size_t depth) {
     size_t indent = MIN(depth + MIN(depth, WIDE_INDENTS), MOST_INDENT);
-    size_t room = SCREEN_COLUMNS - tree->table.indent - indent -
-                  (tree->median ? COMPARED_NUMBER_COLUMNS : NUMBER_COLUMNS);
+    size_t room = screen_room(USUAL_COLUMNS - tree->table.indent - indent -
+                              (tree->median ? COMPARED_NUMBER_COLUMNS : NUMBER_COLUMNS));
     const char *name =
         text_format("%*s%s", (int)indent, "", part->awaited ? text : short_name(text, room));
     const char *time = format_duration(part->ns), *count = format_count(part->count);

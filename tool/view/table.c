@@ -48,7 +48,7 @@ size_t table_room(const struct table *table) {
             width = MAX(width, text_width(row->cells[column]));
         used += width + GAP;
     }
-    return used + LEAST_ROOM < SCREEN_COLUMNS ? SCREEN_COLUMNS - used : LEAST_ROOM;
+    return used + LEAST_ROOM < screen_columns() ? screen_columns() - used : LEAST_ROOM;
 }
 
 /* Adds the style of each line that it makes to `styles`. */

@@ -85,7 +85,7 @@ bool terminal_pause(int64_t ns) {
 struct terminal_size terminal_size(void) {
     struct winsize size;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col <= 1)
-        return (struct terminal_size){SCREEN_COLUMNS, PLAIN_ROWS};
+        return (struct terminal_size){screen_columns(), PLAIN_ROWS};
     return (struct terminal_size){size.ws_col, size.ws_row};
 }
 

@@ -59,14 +59,18 @@ static void share_rows(const struct list *sections, int64_t room) {
 static void print_title(size_t columns, const struct model *model) {
     const struct process *process = model->processes.items[0];
     int64_t threads = 0;
-    LIST_EACH (const struct thread, thread, &process->threads)
-        threads += !thread->is_finished;
+    LIST_EACH (const struct process, each, &model->processes)
+        LIST_EACH (const struct thread, thread, &each->threads)
+            threads += !thread->is_finished;
+    int64_t others = (int64_t)model->processes.count - 1;
     int64_t problems = (int64_t)without_retellings(find_failures(model)).count;
-    print_line(columns, problems ? STYLE_BAD : STYLE_HEADING,
-               text_format("%s (%d): %s for %s, %s, %s", process->program, process->pid,
-                           process->state == PROCESS_RUNNING ? "running" : "ran",
-                           format_duration(process->duration_ns), format_plural(threads, "thread"),
-                           format_plural(problems, "problem")));
+    print_line(
+        columns, problems ? STYLE_BAD : STYLE_HEADING,
+        text_format("%s (%d)%s: %s for %s, %s, %s", process->program, process->pid,
+                    others ? text_format(" and %s", format_plural(others, "other process")) : "",
+                    process->state == PROCESS_RUNNING ? "running" : "ran",
+                    format_duration(process->duration_ns), format_plural(threads, "thread"),
+                    format_plural(problems, "problem")));
     if (process_is_paused(process))
         print_line(columns, STYLE_SUSPECT,
                    text_format("Not counting; `profplug ctl %d start` begins.", process->pid));

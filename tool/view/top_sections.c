@@ -79,11 +79,12 @@ static void add_level(struct look *look, enum counter_id id, struct section blan
         return;
     struct movement movement = trend_of(look->trend, counter->name, counter->total.value);
     struct section *section = add_section(look, blank);
-    section->heading = text_format("%s: %s now, at most %s%s%s", section->heading,
-                                   format_value(counter->total.value, counter->unit),
-                                   format_value(counter->total.peak, counter->unit),
-                                   per_second(look, movement.since_last, counter->unit),
-                                   estimate_note(counter->is_estimate));
+    section->heading = text_format(
+        "%s: %s now, %s%s%s", section->heading, format_value(counter->total.value, counter->unit),
+        look->model->processes.count > 1
+            ? peak_text(look->model, counter)
+            : text_format("at most %s", format_value(counter->total.peak, counter->unit)),
+        per_second(look, movement.since_last, counter->unit), estimate_note(counter->is_estimate));
     add_places(look, section, counter);
     list_sort(&section->rows, by_growth);
 }
@@ -97,13 +98,14 @@ static void describe_lock(const struct section *section, const struct row *row,
 }
 
 /* A wait reaches the counters only when it ends, and the worst ones never do. */
-static int64_t waiting_now_ns(const struct process *process, const struct lock_class *lock_class) {
+static int64_t waiting_now_ns(const struct model *model, const struct lock_class *lock_class) {
     int64_t ns = 0;
-    LIST_EACH (const struct thread, thread, &process->threads) {
-        const struct lock_claim *wait = thread->awaited;
-        if (wait && wait->lock_class == lock_class)
-            ns += MAX(0, claim_age_ns(thread, wait));
-    }
+    LIST_EACH (const struct process, process, &model->processes)
+        LIST_EACH (const struct thread, thread, &process->threads) {
+            const struct lock_claim *wait = thread->awaited;
+            if (wait && wait->lock_class == lock_class)
+                ns += MAX(0, claim_age_ns(thread, wait));
+        }
     return ns;
 }
 
@@ -126,8 +128,7 @@ static void add_locks(struct look *look) {
                                .describe = describe_lock});
     struct list classes = ranked_lock_classes(model, &(struct lock_filter){0});
     LIST_EACH (const struct lock_class, lock_class, &classes) {
-        int64_t wait_ns =
-            lock_class->totals.wait_ns + waiting_now_ns(model->processes.items[0], lock_class);
+        int64_t wait_ns = lock_class->totals.wait_ns + waiting_now_ns(model, lock_class);
         if (!wait_ns)
             continue;
         struct contention contention = contention_of(lock_class);
