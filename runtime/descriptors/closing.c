@@ -59,8 +59,7 @@ void pp_end_close(const struct pp_close *close, bool was_not_open) {
         {.node = note->earlier_closed},
     };
     sweep.suspected[sweep.length - 1] =
-        pp_report_problem(PP_DOUBLE_CLOSE, close->fd, steps,
-                          sizeof steps / sizeof *steps);
+        pp_report_problem(PP_DOUBLE_CLOSE, close->fd, steps, sizeof steps / sizeof *steps);
 }
 
 void pp_close_range(unsigned first, unsigned last, const struct pp_node *closer) {

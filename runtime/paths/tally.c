@@ -9,7 +9,8 @@ struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32
         return NULL;
     struct pp_tally tally = {
         .record.type = PP_TALLY, .node = pp_ref_of(node), .resource = resource};
-    if (resource == PP_DESCRIPTORS || resource == PP_THREADS || resource == PP_HEAP || resource == PP_MAPPED) {
+    if (resource == PP_DESCRIPTORS || resource == PP_THREADS || resource == PP_HEAP ||
+        resource == PP_MAPPED) {
         struct pp_gauge gauge = {.record.type = PP_GAUGE, .node = tally.node, .resource = resource};
         uint64_t path = pp_hash_number(pp_path_hash(node), resource);
         tally.gauge =

@@ -1,5 +1,5 @@
-/* THREAD_USED and THREAD_LIVE: threads started, and those that have ended but that nobody has joined
-   or detached. libc keeps the stack of such a one, so its pthread_t stays its own. */
+/* THREAD_USED and THREAD_LIVE: threads started, and those that have ended but that nobody has
+   joined or detached. libc keeps the stack of such a one, so its pthread_t stays its own. */
 #ifndef PROFPLUG_RUNTIME_THREAD_COUNTS_H
 #define PROFPLUG_RUNTIME_THREAD_COUNTS_H
 
@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-/* The calling thread's tally for a thread that it is to start at NODE; null while none is counted. */
+/* The calling thread's tally for a thread that it starts at NODE; null while paused. */
 struct pp_tally *pp_thread_tally_at(struct pp_node *node);
 
 /* THREAD is new, and nothing has happened to it yet. GAUGE is 0 unless it can come to count in

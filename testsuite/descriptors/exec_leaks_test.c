@@ -61,5 +61,6 @@ Test(exec_leaks, it_fails_a_check_only_on_request) {
     expect_contains(run("profplug check --fail-on exec rec").err, "no kind of warning 'exec'");
     expect_number(run("profplug check --fail-on '' rec").status, 2);
     run_ok("echo exec_leak:open_secret >by_name; profplug check --fail-on all -s by_name rec");
+    run_ok("echo 'exec_leak:at start' >elsewhere; ! profplug check --fail-on all -s elsewhere rec");
     run_ok("echo exec_leak:secret >by_target; profplug check --fail-on all -s by_target rec");
 }

@@ -35,7 +35,8 @@ Test(side_doors, liburing) {
 }
 
 static void check_libcs(yajl_val report) {
-    expect_text(text_at(report, "unseen_descriptors[*].target"), "/etc/passwd;anon_inode:[eventfd]");
+    expect_text(text_at(report, "unseen_descriptors[*].target"),
+                "/etc/passwd;anon_inode:[eventfd]");
     expect_text(text_at(report, "unseen_descriptors[*].function"), "list_users");
     expect_number(number_at(report, "counters.FD_USED.total"), 0);
 }
@@ -56,8 +57,7 @@ Test(side_doors, syslog_has_a_path_and_keeps_its_arguments) {
 }
 
 Test(side_doors, a_forgotten_client_shows_its_peer_and_state) {
-    struct job job =
-        start_job("PROFPLUG=fd,quiet,out=live.prof ./program forget_clients 3");
+    struct job job = start_job("PROFPLUG=fd,quiet,out=live.prof ./program forget_clients 3");
     await_output(&job, "ready");
     yajl_val report = report_of("live.prof");
     expect_text(text_at(report, "descriptors[*].socket_state"),

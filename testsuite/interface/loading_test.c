@@ -98,7 +98,7 @@ Test(loading, the_runtime_needs_only_libc_and_none_of_its_unsafe_parts) {
         " secure_getenv sem_getvalue strerrordesc_np"
         " pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate"
         " pthread_attr_setstacksize pthread_attr_getstacksize pthread_attr_getdetachstate"
-" makecontext ";
+        " makecontext ";
     const char *runtime = "$BUILD/lib/libprofplug.so.0";
     expect_text(run_ok("objdump -p %s | awk '/NEEDED/ && !/ld-linux/ { print $2 }'", runtime),
                 "libc.so.6\n");

@@ -60,8 +60,9 @@ Test(gating, sarif_has_each_finding_at_its_line) {
                 "my%20src/tool/faults.c");
     expect_number(number_at(leak, "locations[0].physicalLocation.region.startLine"),
                   line_in_program("tool/faults.c", "/* the open */"));
-    expect_text(text_at(leak, "stacks[0].frames[*].location.logicalLocations[0].fullyQualifiedName"),
-                "open_file;open_log;main");
+    expect_text(
+        text_at(leak, "stacks[0].frames[*].location.logicalLocations[0].fullyQualifiedName"),
+        "open_file;open_log;main");
 
     run_ok("echo '*:*' >all; profplug check -s all --sarif out.sarif rec");
     expect_number(count_at(parse_json(read_file("out.sarif")), "runs[0].results[*]"), 0);

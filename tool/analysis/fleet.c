@@ -90,7 +90,8 @@ struct fleet fleet_of(const struct model *model, enum grouping grouping) {
     struct fleet fleet = {.members = gather_members(model, grouping)};
     /* WALL_TIME and THREAD_USED tell only how many threads a process had. */
     LIST_EACH (const struct counter, counter, &model->counters)
-        if (!counter->is_own && counter->id != COUNTER_WALL_TIME && counter->id != COUNTER_THREAD_USED && fleet.members.count >= 3)
+        if (!counter->is_own && counter->id != COUNTER_WALL_TIME &&
+            counter->id != COUNTER_THREAD_USED && fleet.members.count >= 3)
             add_outliers(&fleet, counter);
     list_sort(&fleet.outliers, furthest_first);
     return fleet;

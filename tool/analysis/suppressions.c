@@ -100,6 +100,10 @@ static bool line_matches(const char *file, uint32_t line, const char *pattern) {
     return file_matches(file, pattern) || file_matches(text, pattern);
 }
 
+static bool is_for_path_end(const char *pattern) {
+    return strncasecmp(pattern, PATH_END, strlen(PATH_END)) == 0;
+}
+
 /* The caller in the user's code, or NULL. */
 static const struct path *user_caller_of(const struct path *path) {
     return path->parent->frame ? path_in_user_code(path->parent) : NULL;
@@ -123,7 +127,7 @@ static bool path_ends_with(const struct path *path, const char *functions) {
    caller matches by the line of its call, and by its first line too. */
 static bool path_matches(const struct path *whole, const char *pattern) {
     const struct path *place = path_in_user_code(whole);
-    if (strncasecmp(pattern, PATH_END, strlen(PATH_END)) == 0)
+    if (is_for_path_end(pattern))
         return path_ends_with(place, pattern + strlen(PATH_END));
     for (const struct path *path = whole; path->frame; path = path->parent) {
         const struct function *function = path->frame->function;
@@ -136,6 +140,9 @@ static bool path_matches(const struct path *whole, const char *pattern) {
 }
 
 static bool finding_matches(const struct finding *finding, const char *pattern) {
+    /* Among locks, which step comes out as the culprit can change from one run to the next. */
+    if (is_for_path_end(pattern) && kind_facts(finding->kind)->subject != OF_LOCKS)
+        return path_matches(finding->culprit->stack, pattern);
     LIST_EACH (const struct finding_step, step, &finding->steps)
         if (path_matches(step->place.stack, pattern) ||
             file_matches(step->place.library, pattern) ||

@@ -17,7 +17,8 @@ static bool waits_in_join(const struct process *process) {
 
 /* A process that has not reached its exit may yet join a lone thread, or be joining a batch. */
 static bool may_yet_join(const struct process *process, const struct starter *starter) {
-    return process->state != PROCESS_EXITED && (starter->place.value == 1 || waits_in_join(process));
+    return process->state != PROCESS_EXITED &&
+           (starter->place.value == 1 || waits_in_join(process));
 }
 
 static void add_starter(struct map *starters, struct starter wanted) {

@@ -183,10 +183,12 @@ static void check_limit(struct check *check, const struct limit *limit) {
     struct check_result result = {"limit", "A counter is past its limit", true,
                                   text_format("%s is %s%s, past its limit of %s", limit->name,
                                               format_value(value, counter->unit),
-                                              estimate_note(counter->is_estimate), limit->most_text),
+                                              estimate_note(counter->is_estimate),
+                                              limit->most_text),
                                   .place = largest};
     if (largest) {
-        struct finding_step step = {text_format("%s %s", format_value(largest->value, counter->unit),
+        struct finding_step step = {text_format("%s %s",
+                                                format_value(largest->value, counter->unit),
                                                 limit->is_peak ? "at its own peak" : "of it"),
                                     .place = *largest};
         list_add(&result.steps, POOL_COPY(step));
@@ -214,12 +216,14 @@ static void print_results(const struct check *check, const char *checked) {
         print_check_result(result);
     LIST_EACH (const struct suppression, suppression, &check->suppressions)
         if (!suppression->was_used)
-            print_check_message(&(struct place){.file = suppression->file, .line = suppression->line},
-                                "note", "this suppression was not needed");
+            print_check_message(
+                &(struct place){.file = suppression->file, .line = suppression->line}, "note",
+                "this suppression was not needed");
     printf("profplug: %s%s%s in %s; checked %s\n",
            check->errors ? format_plural(check->errors, "error") : "no errors",
            check->warnings ? text_format(" and %s", format_plural(check->warnings, "warning")) : "",
-           check->suppressed ? text_format(" (%s suppressed)", format_count(check->suppressed)) : "",
+           check->suppressed ? text_format(" (%s suppressed)", format_count(check->suppressed))
+                             : "",
            format_plural((int64_t)check->model->processes.count, "process"),
            *checked ? checked : "misuse");
 }
@@ -265,8 +269,8 @@ int command_check(int argc, char **argv) {
          "Pass over the findings that its KIND:PATTERN lines match. May be repeated", 0},
         {"write-suppressions", OPTION_WRITE, "FILE", 0,
          "Add to FILE the lines that suppress what was found, so that only new findings fail", 0},
-        {"sarif", OPTION_SARIF, "FILE", 0, "Also write the findings as SARIF, for code review pages",
-         0},
+        {"sarif", OPTION_SARIF, "FILE", 0,
+         "Also write the findings as SARIF, for code review pages", 0},
         {"fail-on", OPTION_FAIL_ON, "KIND[,KIND...]", 0,
          "Also fail on these kinds of warning: exec_leak, unjoined_thread, lock_order, "
          "own_allocator, or all",

@@ -138,7 +138,8 @@ static void merge_gauge(struct merge *merge, struct pp_gauge gauge) {
     struct amount level = {gauge.count, gauge.level.value, gauge.level.peak};
     struct amount peak = {.peak = level.peak};
     if (gauge.resource == PP_THREADS && level.value > 0 && merge_selects_node(merge, gauge.node)) {
-        struct unjoined_threads unjoined = {resolve_path(&merge->resolver, gauge.node), level.value};
+        struct unjoined_threads unjoined = {resolve_path(&merge->resolver, gauge.node),
+                                            level.value};
         list_add(&merge->process->unjoined, POOL_COPY(unjoined));
     }
     struct amount at_peak = gauge.last_peak < merge->recording->header.heap.peak

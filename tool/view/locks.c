@@ -197,7 +197,8 @@ static struct map misused_classes(const struct model *model) {
     struct map classes = {0};
     LIST_EACH (const struct problem, problem, &model->problems.entries)
         LIST_EACH (const struct problem_step, step, &problem->steps)
-            MAP_INTERN(&classes, step, lock_name);
+            if (!pp_is_warning(problem->kind))
+                MAP_INTERN(&classes, step, lock_name);
     return classes;
 }
 

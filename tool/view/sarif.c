@@ -50,7 +50,8 @@ static void write_source_line(yajl_gen json, const char *file, uint64_t line) {
     file = from_here(file);
     json_begin_object(json, "physicalLocation");
     json_begin_object(json, "artifactLocation");
-    json_string(json, "uri", text_format("%s%s", *file == '/' ? "file://" : "", percent_encoded(file)));
+    json_string(json, "uri",
+                text_format("%s%s", *file == '/' ? "file://" : "", percent_encoded(file)));
     if (*file != '/')
         json_string(json, "uriBaseId", "%SRCROOT%");
     json_end_object(json);

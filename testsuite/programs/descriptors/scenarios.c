@@ -1,5 +1,5 @@
-#include "raw_system_call.h"
 #include "scenarios.h"
+#include "raw_system_call.h"
 
 #include <arpa/inet.h>
 #include <dirent.h>
@@ -60,7 +60,8 @@ SCENARIO(work_unseen) {
 
 SCENARIO(reuse_a_number_unseen) {
     int fd = open_null();
-    CHECK(raw_system_call(SYS_close, fd, 0, 0) == 0 && raw_system_call(SYS_epoll_create1, 0, 0, 0) == fd);
+    CHECK(raw_system_call(SYS_close, fd, 0, 0) == 0 &&
+          raw_system_call(SYS_epoll_create1, 0, 0, 0) == fd);
 }
 
 SCENARIO(close_innocently) {

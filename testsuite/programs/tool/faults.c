@@ -5,7 +5,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER, disk_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t cache_lock = PTHREAD_MUTEX_INITIALIZER,
+                       disk_lock = PTHREAD_MUTEX_INITIALIZER;
 static volatile pid_t errand_tid;
 static void *volatile block;
 
