@@ -152,16 +152,16 @@ struct pp_block pp_take_block(uintptr_t address) {
     if (entry && entry->address) {
         block = block_in(entry);
         count_in_filter(address, -1);
+        remove_entry(shard, (size_t)(entry - shard->entries));
         if (pp_unlikely(pp.counting & PP_WORD_MEM_LOST))
             pp_note_former_block(address, block.size);
-        remove_entry(shard, (size_t)(entry - shard->entries));
     }
     unlock_shard(shard);
     return block;
 }
 
-PP_INLINE void change_levels(struct pp_block block, int64_t sign) {
-    pp_change_heap(block.gauge, sign * pp_count_of(block), sign * pp_bytes_of(block));
+PP_INLINE void change_levels(struct pp_block block, int sign) {
+    pp_change_heap(block.gauge, sign, pp_count_of(block), pp_bytes_of(block));
     if (pp_unlikely(block.size >= PP_LARGE_BLOCK))
         pp_shared_add(&pp_memory->large_bytes, sign * pp_bytes_of(block));
 }

@@ -3,6 +3,7 @@
 #include "code/objects.h"
 #include "heap/former_blocks.h"
 #include "heap/mappings.h"
+#include "heap/memory.h"
 #include "paths/capture.h"
 #include "paths/tally.h"
 
@@ -88,6 +89,18 @@ bool pp_try_mapping_syscall(long number, const struct pp_call *call, long *resul
         return false;
     *result = (number == SYS_mmap ? maps : number == SYS_munmap ? unmaps : remaps)(call, number);
     return true;
+}
+
+static long moves_break(const struct pp_call *call, long number) {
+    if (!keeps_mappings() || is_allocators(call->caller->pc))
+        return pass_on(call, number);
+    long before = pp_syscall(SYS_brk, 0), result = pass_on(call, number);
+    long after = pp_syscall(SYS_brk, 0);
+    if (before > 0 && after > 0) {
+        pp_forget_former_blocks((uintptr_t)before, (uintptr_t)after);
+        pp_shared_add(&pp_memory->break_bytes, after - before);
+    }
+    return result;
 }
 
 /* The program may now keep pointers past the size that it asked for. */

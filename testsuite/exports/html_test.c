@@ -115,6 +115,8 @@ static void check_keyboard(void) {
 }
 
 static void check_tables(void) {
+    expect_contains(texts_of("#heap-history output"), "KiB live");
+    expect_contains(texts_of("#memory td"), "live heap");
     expect_text(texts_of(LOCK_NAMES), "till_lock|" HOSTILE_TEXT "_lock");
     click("#locks th:nth-child(7) button");
     expect_text(texts_of("#locks [aria-sort=descending]"), "Locked");

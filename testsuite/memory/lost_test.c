@@ -60,6 +60,21 @@ Test(lost, check_fails_and_tells_callers_apart) {
     expect_number(count_at(report, "problems[*]") + count_at(report, "counters.MEM_LOST"), 0);
 }
 
+Test(lost, a_pause_invents_no_leak) {
+    build_leaks("");
+    struct job job = start_job("PROFPLUG=mem:lost,control,quiet,out=leaks.prof ./leaks in_steps");
+    await_output(&job, "first");
+    run_ok("profplug ctl %d stop && profplug ctl %d reset", job.pid, job.pid);
+    send_input(&job, "\n");
+    await_output(&job, "second");
+    expect_contains(run_ok("profplug ctl %d start", job.pid), "mem:lost");
+    send_input(&job, "\n");
+    finish_job(&job);
+    yajl_val report = report_of("leaks.prof");
+    expect_number(number_at(report, "counters.MEM_LOST.total"), 1000);
+    expect_number(number_at(report, "counters.MEM_PEAK.total"), 2000);
+}
+
 Test(lost, no_search_is_not_zero) {
     build_leaks("");
     record("mem:lost", "./leaks killed");

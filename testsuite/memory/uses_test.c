@@ -111,6 +111,7 @@ Test(uses, own_allocator_only_where_memory_is_unexplained) {
     build_uses("");
     expect_number(own_allocators("mem", "forks_when_large"), 0);
     expect_number(own_allocators("mem", "own_mappings"), 0);
+    expect_number(own_allocators("mem", "padded_blocks"), 0);
     expect_number(own_allocators("light", "small_blocks"), 0);
     expect_number(own_allocators("fd", "moves_the_break"), 0);
     expect_number(own_allocators("light", "moves_the_break"), 1);
@@ -126,6 +127,9 @@ Test(uses, a_shared_allocators_mappings_are_not_the_programs) {
     yajl_val report = report_of("rec");
     expect_number(number_at(report, "counters.MAP_LIVE.total"), 0);
     expect_part(report, "heap", 48, 1);
+    record_ok("mem", "./uses by_mallocx");
+    expect_number(folded_total(folded("rec", "MEM_TOTAL"), "main;by_mallocx"), 4321);
+    expect_number(folded_total(folded("rec", "MEM_LIVE"), "main;by_mallocx"), 4000);
 }
 
 Test(uses, an_allocator_in_the_executable_is_named) {

@@ -78,10 +78,10 @@ static const char *unexplained_text(const struct process *process,
     const int64_t *parts = resident->parts;
     int64_t anonymous = resident->total - parts[RESIDENT_FILES] - parts[RESIDENT_OWN];
     if (process->memory.is_partial || process->losses[PP_LOSS_BLOCKS] ||
-        anonymous < LARGE_PROCESS || 2 * parts[RESIDENT_UNEXPLAINED] <= anonymous)
+        anonymous < LARGE_PROCESS || 2 * resident->foreign <= anonymous)
         return NULL;
     return text_format("%s of %s of anonymous memory comes from an allocator that is not seen",
-                       format_size(parts[RESIDENT_UNEXPLAINED]), format_size(anonymous));
+                       format_size(resident->foreign), format_size(anonymous));
 }
 
 /* Without a measurement, only an allocator that is known by name can be told from the program. */

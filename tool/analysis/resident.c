@@ -60,8 +60,7 @@ static int64_t take(int64_t *from, int64_t wanted) {
     return taken;
 }
 
-/* No allocator needs more than this for the blocks that it was seen to give out. A sample may
-   miss a few stretches' worth. */
+/* An allocator hardly needs more than this for the blocks that it was seen to give out. */
 static int64_t most_for_seen_blocks(const struct process *process) {
     enum { PER_BLOCK = 32, FIXED = 8 << 20 };
     struct amount total = process_total(process, COUNTER_MEM_TOTAL);
@@ -72,7 +71,8 @@ struct resident resident_of(const struct process *process) {
     const struct memory *memory = &process->memory;
     struct resident resident = {0};
     int64_t *parts = resident.parts;
-    int64_t pools = add_mappings(&resident, memory) + (int64_t)memory->resident.pools;
+    int64_t mapped_pools = add_mappings(&resident, memory);
+    int64_t pools = mapped_pools + (int64_t)memory->resident.pools;
     int64_t other = (int64_t)memory->resident.other;
     if (!memory->is_measured) {
         parts[RESIDENT_MAPPINGS] = 0;
@@ -84,13 +84,26 @@ struct resident resident_of(const struct process *process) {
     int64_t in_pools = take(&pools, live - parts[RESIDENT_HEAP]);
     parts[RESIDENT_HEAP] += in_pools;
     parts[RESIDENT_HEAP] += take(&other, live - parts[RESIDENT_HEAP]);
+    other += take(&pools, memory->break_bytes);
     parts[RESIDENT_ALLOCATOR] = take(&pools, most_for_seen_blocks(process) - in_pools);
     parts[RESIDENT_STACKS] = (int64_t)memory->resident.stacks;
     parts[RESIDENT_VARIABLES] = (int64_t)memory->resident.variables;
     parts[RESIDENT_FILES] = (int64_t)memory->resident.files;
     parts[RESIDENT_OWN] = (int64_t)memory->resident.own;
     parts[RESIDENT_UNEXPLAINED] = pools + other;
+    resident.foreign = other + MIN(pools, mapped_pools);
     for (enum resident_part part = 0; part < RESIDENT_PARTS; part++)
         resident.total += parts[part];
     return resident;
+}
+
+struct resident resident_of_all(const struct model *model) {
+    struct resident sum = {0};
+    LIST_EACH (const struct process, process, &model->processes) {
+        struct resident own = resident_of(process);
+        for (enum resident_part part = 0; part < RESIDENT_PARTS; part++)
+            sum.parts[part] += own.parts[part];
+        sum.total += own.total;
+    }
+    return sum;
 }

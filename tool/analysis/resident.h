@@ -18,6 +18,8 @@ enum resident_part {
 
 struct resident {
     int64_t parts[RESIDENT_PARTS], total; /* zeros unless the process was measured */
+    /* What is unexplained, less that in glibc's pools: padding, or blocks from before counting. */
+    int64_t foreign;
     /* The most that a known allocator within the program has mapped at one path; or NULL. */
     const struct path *allocator_path;
     const char *allocator;
@@ -25,6 +27,8 @@ struct resident {
 };
 
 struct resident resident_of(const struct process *process);
+/* Only the parts and the total, over all processes. */
+struct resident resident_of_all(const struct model *model);
 
 /* As a member of JSON, and in words. */
 const char *resident_part_name(enum resident_part part);

@@ -4,7 +4,9 @@
 
 #include "analysis/flame.h"
 #include "analysis/gaps.h"
+#include "analysis/heap.h"
 #include "analysis/naming.h"
+#include "analysis/resident.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "view/report.h"
@@ -192,6 +194,31 @@ static void write_lock_class(yajl_gen json, const struct lock_class *lock_class)
     write_top_places(json, "holders", contention.holders);
 }
 
+/* ---- Memory ---- */
+
+static void write_heap_site(yajl_gen json, const struct heap_site *site) {
+    write_called_place(json, &site->place);
+    write_text(json, "verdict", heap_verdict_name(site->verdict));
+    json_integer(json, "suspicion", site->verdict);
+    json_integer(json, "blocks", site->place.count);
+}
+
+static void write_memory(yajl_gen json, const struct model *model) {
+    struct list sites = heap_sites(model);
+    JSON_OBJECTS(json, "heapSites", &sites, write_heap_site);
+    struct resident resident = resident_of_all(model);
+    json_begin_array(json, "resident");
+    for (enum resident_part part = 0; part < RESIDENT_PARTS; part++) {
+        if (!resident.parts[part])
+            continue;
+        json_begin_object(json, NULL);
+        write_text(json, "what", resident_part_text(part));
+        json_integer(json, "bytes", resident.parts[part]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 /* ---- Processes ---- */
 
 static void write_history(yajl_gen json, const struct history *history) {
@@ -218,6 +245,11 @@ static void write_process(yajl_gen json, const struct process *process) {
     json_integer(json, "live", process_total(process, COUNTER_FD_LIVE).value);
     json_integer(json, "wait", process_total(process, COUNTER_LOCK_WAIT).value);
     write_history(json, &process->history);
+    json_integer(json, "heapSlotNs", process->memory.slot_ns);
+    json_begin_array(json, "heapHistory");
+    for (size_t i = 0; i < process->memory.moment_count; i++)
+        json_integer(json, NULL, process->memory.whole.levels[i]);
+    json_end_array(json);
 }
 
 static void write_stopwatch(yajl_gen json, const struct stopwatch *stopwatch) {
@@ -239,6 +271,7 @@ static void write_report(yajl_gen json, const struct export_request *request) {
     JSON_OBJECTS(json, "gaps", &gaps, write_gap);
     write_counters(json, request);
     write_descriptors(json, model);
+    write_memory(json, model);
     JSON_OBJECTS(json, "locks", &locks, write_lock_class);
     JSON_OBJECTS(json, "conditions", &conditions, write_lock_class);
     JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);

@@ -29,7 +29,7 @@ struct memory {
     enum pp_search search;
     struct list lost; /* struct lost_blocks */
     bool is_partial;  /* it holds some that was never counted, as a forked child does */
-    int64_t large_bytes;
+    int64_t large_bytes, break_bytes;
 
     /* Neither a killed process nor a snapshot is measured. */
     bool is_measured;

@@ -72,6 +72,7 @@ void merge_memory(struct merge *merge) {
     memory->search = whole->search <= PP_SEARCH_IN_HEAP_CALL ? whole->search : PP_NOT_SEARCHED;
     memory->is_partial = whole->is_partial;
     memory->large_bytes = whole->large_bytes;
+    memory->break_bytes = whole->break_bytes;
     /* One thread's blocks explain nothing of the process's memory. */
     memory->is_measured = whole->is_measured && !merge->model->selection.thread;
     memory->resident = whole->resident;

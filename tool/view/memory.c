@@ -85,16 +85,12 @@ static const char *part_note(const struct resident *sum, enum resident_part part
 }
 
 static void show_resident(const struct model *model) {
-    struct resident sum = {0};
+    struct resident sum = resident_of_all(model);
     int64_t measured = 0;
     bool is_partial = false, is_running = false;
     LIST_EACH (const struct process, process, &model->processes) {
         if (!process->memory.is_measured)
             continue;
-        struct resident own = resident_of(process);
-        for (enum resident_part part = 0; part < RESIDENT_PARTS; part++)
-            sum.parts[part] += own.parts[part];
-        sum.total += own.total;
         measured++;
         is_partial |= process->memory.is_partial;
         is_running |= process->state == PROCESS_RUNNING;

@@ -59,6 +59,7 @@ struct pp_memory {
     uint64_t largest_stack;
     uint64_t recording_address;
     struct pp_resident resident;
+    int64_t break_bytes; /* the part of the first pool that the program took with brk or sbrk */
 };
 
 #endif

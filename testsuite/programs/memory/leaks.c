@@ -214,6 +214,19 @@ SCENARIO(after_first_thread) {
     pthread_exit(NULL);
 }
 
+/* Waits for a line of input between its steps. The block that is allocated unseen takes the place
+   of one that was seen freed. */
+SCENARIO(in_steps) {
+    char line = 0;
+    free(keep());
+    free(global = malloc(64));
+    CHECK(write(STDOUT_FILENO, "first\n", 6) == 6 && read(STDIN_FILENO, &line, 1) == 1);
+    global = malloc(64);
+    CHECK(write(STDOUT_FILENO, "second\n", 7) == 7 && read(STDIN_FILENO, &line, 1) == 1);
+    *(void **)global = keep();
+    lose(SIZE);
+}
+
 /* ---- No search ---- */
 
 SCENARIO(killed) {

@@ -211,10 +211,27 @@ SCENARIO(forks_when_large) {
     CHECK(wait(NULL) > 0);
 }
 
+SCENARIO(padded_blocks) {
+    for (int i = 0; i < 48 << 8; i++)
+        touch(aligned_alloc(4096, 16), 16);
+}
+
+SCENARIO(by_mallocx) {
+    void *(*obtain)(size_t, int) = dlsym(RTLD_DEFAULT, "mallocx");
+    void *(*resize)(void *, size_t, int) = dlsym(RTLD_DEFAULT, "rallocx");
+    void (*discard)(void *, int) = dlsym(RTLD_DEFAULT, "dallocx");
+    void (*discard_sized)(void *, size_t, int) = dlsym(RTLD_DEFAULT, "sdallocx");
+    discard(obtain(1, 0), 0);
+    discard_sized(obtain(20, 0), 20, 0);
+    kept = resize(obtain(300, 0), 4000, 0);
+}
+
 SCENARIO(own_mappings) {
     touch(map(NULL, 48 * MIB, 0), 48 * MIB);
 }
 
 SCENARIO(moves_the_break) {
+    for (int i = 0; i < 200; i++)
+        free(allocate(MIB));
     touch(sbrk(48 * MIB), 48 * MIB);
 }

@@ -1,27 +1,32 @@
-// FD_LIVE over time. A process's history has [last, highest] for each slot of `slotNs`: the line
+// A level over time. A process's history has [last, highest] for each slot of `slotNs`: the line
 // follows the first, and the shade under it the second.
 class HistoryChart {
   static COLOURS = ['var(--accent)', 'var(--bad)', 'var(--good)', 'var(--suspect)', '#a66bdb', '#1b9aaa'];
   static KEY_STEPS = 50;
 
-  constructor(processes) {
+  // `subject` has the chart's `id`, `title` and `label`, the `format` of a level, the `state` that
+  // follows one, and the `base` of its units.
+  constructor(processes, subject) {
+    this.subject = subject;
     const peakOf = process => largest(process.history, ([, highest]) => highest);
     this.processes = [...processes].sort((a, b) => peakOf(b) - peakOf(a))
                                    .slice(0, HistoryChart.COLOURS.length);
     this.duration = largest(this.processes, process => process.duration) || 1;
-    const peak = Math.max(1, peakOf(this.processes[0])), step = HistoryChart.roundStep(peak / 4);
+    const peak = Math.max(1, peakOf(this.processes[0]));
+    const unit = subject.base ** Math.floor(Math.log(Math.max(1, peak / 4)) / Math.log(subject.base));
+    const step = unit * HistoryChart.roundStep(peak / unit / 4);
     this.top = Math.ceil(peak / step) * step;
     this.cursor = makeSvg('line', {class: 'cursor', y2: '100%'});
     this.readout = make('output', {class: 'legend'});
     const lines = makeSvg('svg', {viewBox: '0 0 1000 1000', preserveAspectRatio: 'none'},
                           this.processes.map((process, at) => this.series(process, at)));
     const chart = make('div', {class: 'chart', tabindex: 0, role: 'application',
-                               'aria-label': 'Open descriptors over time; the arrow keys move along it'},
+                               'aria-label': `${subject.label}; the arrow keys move along it`},
                        makeSvg('svg', {}, this.levelMarks(step), this.timeMarks(), lines, this.cursor));
     const which = processes.length > this.processes.length
       ? `, in the ${this.processes.length} of ${formatCount(processes.length)} processes that had most` : '';
-    this.element = make('div', {class: 'panel', id: 'history'},
-      make('div', {class: 'toolbar'}, make('strong', {}, 'Open over time', faint(which)), this.readout),
+    this.element = make('div', {class: 'panel', id: subject.id},
+      make('div', {class: 'toolbar'}, make('strong', {}, subject.title, faint(which)), this.readout),
       chart);
     this.listen(chart);
     this.pointAt(1);
@@ -50,7 +55,7 @@ class HistoryChart {
     for (let level = 0; level <= this.top; level += step) {
       const y = `${100 - 100 * level / this.top}%`;
       marks.push(makeSvg('line', {x2: '100%', y1: y, y2: y}),
-                 makeSvg('text', {x: -8, y, dy: 4, 'text-anchor': 'end'}, formatCount(level)));
+                 makeSvg('text', {x: -8, y, dy: 4, 'text-anchor': 'end'}, this.subject.format(level)));
     }
     return marks;
   }
@@ -77,12 +82,13 @@ class HistoryChart {
   pointAt(share) {
     this.share = Math.min(1, Math.max(0, share));
     const ns = this.share * this.duration, x = `${100 * this.share}%`;
+    const {format, state} = this.subject;
     fill(this.cursor, {x1: x, x2: x}, []);
     this.readout.replaceChildren(faint(`at ${formatTime(ns)}`), ...this.processes.map((process, at) => {
       const slot = Math.min(Math.floor(ns / process.slotNs), process.history.length - 1);
       const [last, highest] = process.history[slot];
       const level = ns > process.duration ? 'ended'
-        : `${formatCount(last)} open${highest > last ? `, up to ${formatCount(highest)}` : ''}`;
+        : `${format(last)} ${state}${highest > last ? `, up to ${format(highest)}` : ''}`;
       return make('span', {style: `color: ${HistoryChart.COLOURS[at]}`},
                   this.processes.length > 1 && `pid ${process.pid}: `, level);
     }));

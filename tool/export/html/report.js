@@ -21,6 +21,7 @@ function card(tone, badge, title, ...content) {
 function findingCard({kind, title, advice, isFailure, count, pid, steps}, data, profile) {
   const counters = {leak: ['FD_LIVE', 'FD_USED'], exhaustion: ['FD_USED'], double_close: ['FD_USED'],
                     exec_leak: ['FD_USED'], unjoined_thread: ['THREAD_LIVE'],
+                    lost_memory: ['MEM_LOST'], rising_heap: ['MEM_LIVE'], own_allocator: ['MAP_LIVE'],
                     contention: ['LOCK_BLAME', 'LOCK_HOLD']}[kind] ?? ['LOCK_COUNT', 'LOCK_WAIT'];
   if (isFailure && data.processes.length > 1) title += ` (${count > 1 ? 'first in ' : ''}pid ${pid})`;
   return card(isFailure ? 'bad' : 'suspect', kind.replaceAll('_', ' '), title,
@@ -88,8 +89,43 @@ function showDescriptors(data, profile) {
   const withHistory = data.processes.filter(process => process.history.length);
   showSection('descriptors',
     `${formatCount(live.total)} still open, at most ${formatCount(live.peak)} at once`,
-    withHistory.length > 0 && new HistoryChart(withHistory).element,
+    withHistory.length > 0 && new HistoryChart(withHistory, {
+      id: 'history', title: 'Open over time', label: 'Open descriptors over time',
+      format: formatCount, state: 'open', base: 1000}).element,
     siteTable(data, link), descriptorTable(data, link));
+}
+
+function heapChart(processes) {
+  const withHistory = processes.filter(process => process.heapHistory.length > 1).map(process => (
+    {...process, slotNs: process.heapSlotNs, history: process.heapHistory.map(level => [level, level])}));
+  return withHistory.length > 0 && new HistoryChart(withHistory, {
+    id: 'heap-history', title: 'Heap over time', label: 'Live heap over time',
+    format: formatSize, state: 'live', base: 1024}).element;
+}
+
+function showMemory(data, profile) {
+  const live = counterNamed(data, 'MEM_LIVE'), link = profile.linkTo('MEM_LIVE');
+  if (!live) return;
+  const tones = {lost: 'bad', rising: 'suspect'};
+  const badge = ({verdict}) => make('span', {class: `badge ${tones[verdict] ?? ''}`}, verdict);
+  showSection('memory',
+    `${formatSize(live.total)} not freed, at most ${formatSize(live.peak)} at once${live.isEstimate ? ', estimated' : ''}`,
+    heapChart(data.processes),
+    tableIfAny({
+      title: 'By the line that allocated it', rows: data.heapSites, sortedBy: 'suspicion',
+      detail: site => stepList([{...site, label: 'allocated'}], link),
+      columns: [
+        {title: 'Allocated at', key: 'function', wide: true, cell: site => placeParts(site, link)},
+        {title: 'Verdict', key: 'suspicion', cell: badge},
+        {title: 'Not freed', key: 'value', format: formatSize, bar: true},
+        {title: 'Blocks', key: 'blocks', format: formatCount},
+      ],
+    }),
+    tableIfAny({
+      title: 'Resident memory', rows: data.resident,
+      columns: [{title: 'What', key: 'what', wide: true},
+                {title: 'Amount', key: 'bytes', format: formatSize, bar: true}],
+    }));
 }
 
 function lockDetail(lock, profile) {
@@ -197,6 +233,7 @@ addEventListener('DOMContentLoaded', () => {
   showSection('profile');
   showDescriptors(data, profile);
   showLocks(data, profile);
+  showMemory(data, profile);
   showStopwatches(data);
   showProcesses(data);
   if (data.gaps.length) showSection('gaps', '', data.gaps.map(gap => make('p', {}, gap.text)));
