@@ -9,7 +9,8 @@
 enum {
     NOISE_NS = 1000, /* the two clocks cannot be read at the same moment */
     SETTLE_EVERY_US = 100,
-    PERIODS_OF_PATIENCE = 4,
+    WORTH_OBSERVING_NS = 1000000,
+    PERIODS_OF_PATIENCE = 8,
     /* In a shorter call the thread cannot have slept and been woken. */
     SHORTEST_SLEEP_US = 2,
     /* After so many calls on a path that did not sleep, a short one is taken not to have either. */
@@ -18,6 +19,7 @@ enum {
 };
 
 uint64_t pp_observer_period_ns = 10000000;
+pp_ticks pp_last_unwrapped_wait;
 
 static int64_t off_reading(pp_ticks now, uint64_t cpu_ns) {
     return (int64_t)(pp_ticks_to_ns(now - pp.header->start.ticks) - cpu_ns);
@@ -147,6 +149,8 @@ static void account_for(struct pp_ledger *ledger, struct news news, pp_ref node,
         return;
     if (news.sleeps) /* perhaps in a call that was trusted not to */
         pp_zero(ledger->wakeful_calls, sizeof ledger->wakeful_calls);
+    if (news.sleeps && news.off_ns > WORTH_OBSERVING_NS)
+        pp_publish(&pp_last_unwrapped_wait, until);
     struct pp_wall_time *time = news.sleeps ? unseen_wait(ledger, node, news.since)
                                             : time_at(ledger, node, PP_CAUSE_RUNNABLE, 0);
     note_off_cpu(ledger, time, until - pp_ns_to_ticks(news.off_ns), until, true);

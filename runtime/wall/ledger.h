@@ -48,6 +48,9 @@ struct pp_ledger {
 /* Untaken time that the observer should have come upon by now is not left waiting for it. */
 extern uint64_t pp_observer_period_ns __attribute__((visibility("hidden")));
 
+/* When there was last a sign of a wait that no wrapper saw. */
+extern pp_ticks pp_last_unwrapped_wait __attribute__((visibility("hidden")));
+
 PP_INLINE bool pp_counts_wall(void) {
     return pp.counting & PP_WORD_WALL;
 }

@@ -11,6 +11,9 @@
 
 enum {
     SHORTEST_PERIOD_NS = 10000000,
+    /* In a program whose waits are all wrapped, looking often would be most of `wall`'s cost. */
+    CALM_PERIOD_NS = 100000000,
+    CALM_AFTER_MS = 2000,
     /* It earns a 200th of the time that passes, and may save a little up for a burst of new paths.
      */
     COST_FACTOR = 200,
@@ -119,11 +122,21 @@ static void observe(struct pp_seat *seat, struct pp_ledger *ledger) {
     ledger->is_still_there = wait && !pp_load(&seat->thread->wait.since);
     if (!ledger->is_still_there || pp_load(&ledger->tid) != tid)
         return;
+    if (is_new_wait)
+        pp_publish(&pp_last_unwrapped_wait, now);
     pp_publish(&ledger->observed_at, now);
     pp_publish(&ledger->observed, wait);
     pp_add_wall_time(wait, is_new_wait, pp_take_untaken_time(ledger, now, cpu_ns));
     seat->thread->last_node = wait->node;
     seat->thread->last_seen = now;
+}
+
+/* `slow` is there for the one wait that nothing announced. */
+static bool is_calm(void) {
+    pp_ticks alerted = pp_load(&pp_last_unwrapped_wait);
+    alerted = alerted > pp.header->wall_since ? alerted : pp.header->wall_since;
+    return !(pp.counting & PP_WORD_SLOW) &&
+           pp_now() > alerted + pp_microseconds(CALM_AFTER_MS * 1000);
 }
 
 static uint64_t next_period_ns(uint64_t now_ns) {
@@ -138,7 +151,8 @@ static uint64_t next_period_ns(uint64_t now_ns) {
     observer.last_ns = now_ns;
     observer.last_cpu_ns = cpu_ns;
     int64_t period_ns = (observer.debt_ns - MOST_CREDIT_NS) * COST_FACTOR;
-    return period_ns > SHORTEST_PERIOD_NS ? (uint64_t)period_ns : SHORTEST_PERIOD_NS;
+    int64_t least_ns = is_calm() ? CALM_PERIOD_NS : SHORTEST_PERIOD_NS;
+    return (uint64_t)(period_ns > least_ns ? period_ns : least_ns);
 }
 
 uint64_t pp_observe_if_due(void) {
@@ -153,6 +167,8 @@ uint64_t pp_observe_if_due(void) {
     pp_refine_clock(true); /* so that the waits of a killed process end when it did */
     uint64_t period_ns = next_period_ns(now_ns);
     pp_publish(&pp_observer_period_ns, period_ns);
+    /* A steady beat could keep in step with the program's own, and never meet one of its waits. */
+    period_ns = period_ns / 2 + (pp_hash_number(0, now_ns) >> 16) % period_ns;
     observer.next_ns = now_ns + period_ns;
     return period_ns;
 }
