@@ -174,11 +174,14 @@ void merge_threads(struct merge *merge) {
     merge_recorded_waits(merge);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {
         struct thread *thread = entry->thread;
-        if (thread->is_finished)
-            continue;
-        read_held_locks(merge, thread, entry->first_reading.held_locks);
-        read_stack(merge, thread, &entry->first_reading);
-        thread->start = thread->start ? thread->start : outermost_function(thread->stack);
+        pp_ref last_node = entry->first_reading.last_node;
+        if (!thread->is_finished) {
+            read_held_locks(merge, thread, entry->first_reading.held_locks);
+            read_stack(merge, thread, &entry->first_reading);
+        }
+        if (!thread->start && (thread->stack || last_node))
+            thread->start = outermost_function(
+                thread->stack ? thread->stack : resolve_path(&merge->resolver, last_node));
     }
     if (merge->recording->live_pid)
         merge_live_waits(merge);

@@ -18,6 +18,8 @@ static const char *figures_text(const struct slow_subject *subject) {
     const char *count = format_plural(times->count, subject->function ? "call" : "run");
     if (!times->count)
         return count;
+    if (times->count == 1)
+        return text_format("%s, of %s", count, format_duration(times->longest_ns));
     return text_format("%s, median %s, 99th percentile %s, longest %s", count,
                        format_duration(distribution_quantile(times, 0.5)),
                        format_duration(distribution_quantile(times, 0.99)),
@@ -161,39 +163,49 @@ static void show_subject(const struct report *report, const struct slow_subject 
                    format_plural(subject->abandoned, "more call"),
                    subject->abandoned > 1 ? "are" : "is");
     if (!subject->times.count && !calls.count)
-        screen_say(
-            STYLE_SUSPECT, 2,
-            "If it ran, it was inlined there: mark it noinline, or put a PROFPLUG_REGION in it.");
+        screen_say(STYLE_SUSPECT, 2,
+                   "No call began while `slow` was on, unless it was inlined there: then mark it "
+                   "noinline, or put a PROFPLUG_REGION in it.");
     else if (!calls.count && subject->over_ns)
         screen_say(STYLE_PLAIN, 2, "None took as long as %s.", format_duration(subject->over_ns));
-    show_histogram(&subject->times);
+    if (subject->times.count > 1)
+        show_histogram(&subject->times);
     LIST_EACH (const struct slow_call, call, &calls)
         if (call_at < report_rows(report, 3))
             show_call(report, subject, call, call_at + 1);
 }
 
-/* Of many that a glob matches, most may never have run. */
+/* Of many that a glob matches, most may never have run. The first stands in any case. */
+static struct list those_that_ran(const struct list *subjects) {
+    struct list ran = {0};
+    LIST_EACH (const struct slow_subject, subject, subjects)
+        if (!subject_at || subject->times.count || subject->calls.count || subject->abandoned)
+            list_add(&ran, subject);
+    return ran;
+}
+
 void show_slow_calls(const struct report *report, const struct list *subjects) {
-    size_t shown = 0, count = 0;
-    LIST_EACH (const struct slow_subject, subject, subjects) {
-        bool has_run = subject->times.count || subject->calls.count || subject->abandoned;
-        if ((subject_at && !has_run) || (count++ >= 3 && !report->all))
-            continue;
-        if (shown++)
+    struct list ran = those_that_ran(subjects);
+    size_t shown = report->all ? SIZE_MAX : 3;
+    LIST_EACH (const struct slow_subject, subject, &ran) {
+        if (subject_at == shown)
+            break;
+        if (subject_at)
             putchar('\n');
         show_subject(report, subject);
     }
-    screen_more(shown, count, "function");
+    screen_more(shown, ran.count, "function");
 }
 
 void show_slow_summary(const struct report *report) {
     struct list subjects = ranked_slow_subjects(report->model, "*");
+    struct list ran = those_that_ran(&subjects);
     size_t shown = report_rows(report, 5);
-    if (subjects.count)
+    if (ran.count)
         screen_heading("Slow calls", "`profplug slowest` explains them");
-    LIST_EACH (const struct slow_subject, subject, &subjects)
+    LIST_EACH (const struct slow_subject, subject, &ran)
         if (subject_at < shown)
             screen_say(STYLE_PLAIN, 2, "%s: %s", short_name(subject->name, 40),
                        figures_text(subject));
-    screen_more(shown, subjects.count, "function");
+    screen_more(shown, ran.count, "function");
 }
