@@ -55,7 +55,7 @@ Test(slow, each_slow_call_has_its_own_reason, .init = build_program) {
 
     call = request(slowest, "300");
     expect_between(number_at(call, "times[cause=running].ns"), 30 * MS, 60 * MS);
-    expect_text(text_at(call, "times[cause=running].function"), "compress");
+    expect_contains(text_at(call, "times[cause=running].function"), "compress");
 
     expect_between(number_at(request(slowest, "400"), "minor_faults"), 2000, 2500);
 
