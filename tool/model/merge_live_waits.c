@@ -179,7 +179,7 @@ static void unwind(const struct live_process *live, const struct live_thread *li
 static void recognise_by_stack(const struct live_process *live, const struct live_thread *thread) {
     struct wait *wait = thread->entry->thread->wait;
     unwind(live, thread);
-    if (!wait->path || (wait->name && strcmp(wait->name, LOADERS_LOCK) == 0))
+    if (!wait || !wait->path || (wait->name && strcmp(wait->name, LOADERS_LOCK) == 0))
         return;
     recognise_libc_wait(wait, live->pid, thread->id, &thread->call);
     if (!wait->holder_tid)
