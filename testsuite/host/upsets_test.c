@@ -1,0 +1,25 @@
+/* Rare events that must leave the program as it is in the plain build. */
+#include "support/support.h"
+
+static void build_upsets(void) {
+    build("upsets", "host/upsets.c", "-rdynamic -D_FORTIFY_SOURCE=2");
+    command_timeout_seconds = 30;
+}
+
+TestSuite(upsets, .init = build_upsets);
+
+/* Returns what the runtime said. */
+static char *expect_to_survive(const char *words, const char *command) {
+    struct outcome plain = run("%s", command);
+    if (plain.status == STATUS_DENIED)
+        cr_skip_test("this system does not allow it");
+    expect_outcome(plain, SILENT_SUCCESS);
+    struct outcome recorded = record(words, command);
+    cr_expect_eq(recorded.status, 0, "%s: %d %s", words, recorded.status, recorded.err);
+    return recorded.err;
+}
+
+Test(upsets, a_seventh_argument_arrives) {
+    expect_contains(run_ok("nm upsets"), "__recvfrom_chk");
+    expect_text(expect_to_survive("all", "./upsets receive_with_sender 4"), "");
+}
