@@ -10,6 +10,12 @@
 /* A signaller that lets go within this time is gone before its waiter is awake. */
 enum { WAKE_UP_US = 50 };
 
+/* The kind of handler that glibc's own wait has. A long jump runs it too, whereas one of
+   pthread_cleanup_push would stay listed, and crash the thread's later pthread_exit. */
+void push_cleanup(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *),
+                  void *data) __asm__("_pthread_cleanup_push");
+void pop_cleanup(struct _pthread_cleanup_buffer *buffer, int runs) __asm__("_pthread_cleanup_pop");
+
 struct condition_wait {
     struct pp_wait wait;
     uint32_t life; /* the condition may be destroyed once its waiters are signalled */
@@ -97,7 +103,8 @@ static pp_ticks end_both_waits(struct condition_wait *state) {
     return now;
 }
 
-/* Also run when the thread is cancelled in the wait, which gives it the mutex back. */
+/* Also run when the thread is cancelled in the wait or jumps out. Either gives it the mutex back.
+ */
 static void finish_wait(void *data) {
     struct condition_wait *state = data;
     pp_ticks now = state->wait.use ? end_both_waits(state) : pp_now();
@@ -130,11 +137,11 @@ long pp_wait_on_condition(const struct pp_call *call, const struct timespec *dea
     if (condition.use)
         begin_wait(&state, condition);
 
-    volatile long result = 0;
-    pthread_cleanup_push(finish_wait, &state);
-    result = pp_pass_on(call);
+    struct _pthread_cleanup_buffer cleanup;
+    push_cleanup(&cleanup, finish_wait, &state);
+    long result = pp_pass_on(call);
     state.result = pp_result_of_wait(result, call->api);
-    pthread_cleanup_pop(true);
+    pop_cleanup(&cleanup, true);
     return result;
 }
 

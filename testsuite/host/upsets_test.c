@@ -23,3 +23,8 @@ Test(upsets, a_seventh_argument_arrives) {
     expect_contains(run_ok("nm upsets"), "__recvfrom_chk");
     expect_text(expect_to_survive("all", "./upsets receive_with_sender 4"), "");
 }
+
+Test(upsets, a_thread_may_end_after_it_has_jumped_out_of_a_condition_wait) {
+    expect_text(expect_to_survive("all", "./upsets jump_out_of_condition_wait"), "");
+    expect_number(count_at(report_of("rec"), "problems[*]"), 0);
+}

@@ -20,3 +20,33 @@ SCENARIO(receive_with_sender) {
     CHECK(recvfrom(ends[1], text, number, 0, (struct sockaddr *)&sender, &size) == 2);
     CHECK(size == 0);
 }
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static sigjmp_buf escape;
+
+static void jump_out(int number) {
+    siglongjmp(escape, number);
+}
+
+static void on_alarm(void (*handler)(int), unsigned first_us) {
+    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler}, NULL) == 0);
+    ualarm(first_us, 0);
+}
+
+KEEP void scrub_stack(void) {
+    volatile char bytes[4096];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = 1;
+}
+
+SCENARIO(jump_out_of_condition_wait) {
+    static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    if (!sigsetjmp(escape, 1)) {
+        on_alarm(jump_out, 100000);
+        pthread_cond_wait(&condition, &mutex);
+    }
+    pthread_mutex_unlock(&mutex);
+    scrub_stack();
+    pthread_exit(NULL);
+}
