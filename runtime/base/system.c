@@ -64,8 +64,16 @@ void pp_unlock_word(uint32_t *lock) {
         pp_syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);
 }
 
+/* A fault with signals blocked kills the process. So a stack that is about to overflow must do so
+   now, while the program's handler can still run. */
+static void touch_stack_ahead(void) {
+    enum { MOST_STACK_USED = 1536 };
+    (void)*((const volatile char *)__builtin_frame_address(0) - MOST_STACK_USED);
+}
+
 void pp_hold_signals(void) {
     if (!signal_holds) {
+        touch_stack_ahead();
         pp_count_busy_threads(1);
         uint64_t mask = pp_block_signals();
         mask_before_hold = mask;

@@ -28,3 +28,8 @@ Test(upsets, a_thread_may_end_after_it_has_jumped_out_of_a_condition_wait) {
     expect_text(expect_to_survive("all", "./upsets jump_out_of_condition_wait"), "");
     expect_number(count_at(report_of("rec"), "problems[*]"), 0);
 }
+
+Test(upsets, the_programs_handler_gets_a_stack_overflow_within_a_wrapper) {
+    expect_text(expect_to_survive("lock", "./upsets overflow_in_wrapper"), "");
+    expect_text(expect_to_survive("all,trace", "./upsets overflow_in_wrapper"), "");
+}

@@ -50,3 +50,28 @@ SCENARIO(jump_out_of_condition_wait) {
     scrub_stack();
     pthread_exit(NULL);
 }
+
+KEEP int lock_ever_deeper(int depth) {
+    volatile char frame[100] = {1};
+    pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&own);
+    pthread_mutex_unlock(&own);
+    return depth < 0 ? 0 : lock_ever_deeper(depth + 1) + frame[0];
+}
+
+static void *overflow(void *unused) {
+    static char stack[1 << 16];
+    CHECK(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    if (!sigsetjmp(escape, 1))
+        lock_ever_deeper(0);
+    return unused;
+}
+
+SCENARIO(overflow_in_wrapper) {
+    pthread_t thread;
+    pthread_attr_t small;
+    struct sigaction action = {.sa_handler = jump_out, .sa_flags = SA_ONSTACK};
+    CHECK(sigaction(SIGSEGV, &action, NULL) == 0);
+    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 1 << 17) == 0);
+    CHECK(pthread_create(&thread, &small, overflow, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
