@@ -6,6 +6,7 @@
 #include "process/exec.h"
 #include "process/fork.h"
 #include "process/seccomp.h"
+#include "process/threads.h"
 #include "service/calls.h"
 #include "wall/waits.h"
 
@@ -41,6 +42,8 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
         return pp_pass_on_exec(
             &(struct pp_call){real, .arguments = {number, a, b, c, d, e}, call.caller},
             number == SYS_execve ? a : b);
+    if (number == SYS_exit) /* which runs no key's destructor */
+        pp_end_thread();
     pp_before_confinement(number, call.arguments);
     if (!is_bare_fork(number, a, b))
         return pp_after_confinement(number, call.arguments,

@@ -69,9 +69,11 @@ __attribute__((noinline)) static void begin_thread(struct launch *launch, uintpt
                                  launch->stack_size,         launch->creator, launch->created};
     leave_launch(launch, &(pthread_t){pthread_self()});
     pp_release_signals();
-    pp_local.is_counted_live = true;
-    if (pp_seat_thread(true))
+    pp_local.is_counted_live = pp_seat_thread(true);
+    if (pp_local.is_counted_live)
         pp_shared_add(&pp.header->unseen_threads, -1U);
+    else /* its end will not be seen, and the runtime's thread must not wait for that */
+        pp_count_live_threads(-1);
 }
 
 static void *start_thread(void *data) {

@@ -56,10 +56,15 @@ static void on_thread_end(void *value) {
         return;
     pp_leave_frames(0); /* those that pthread_exit or a cancellation left */
     pp_abandon_wait();
-    if (round < TSS_DTOR_ITERATIONS) {
+    if (round < TSS_DTOR_ITERATIONS)
         pthread_setspecific(ending_key, (void *)(round + 1));
+    else
+        pp_end_thread();
+}
+
+void pp_end_thread(void) {
+    if (!pp_local.seat || !pp.tracked)
         return;
-    }
     pp_report_locks_still_held();
     pp_note_thread_ended();
     pp_note_thread_name();

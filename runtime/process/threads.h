@@ -4,6 +4,8 @@
 #define PROFPLUG_RUNTIME_THREADS_H
 
 void pp_start_threads(void);
+/* The calling thread will run none of the program's code again. */
+void pp_end_thread(void);
 
 /* Stores the calling thread's present name. */
 void pp_note_thread_name(void);

@@ -33,3 +33,10 @@ Test(upsets, the_programs_handler_gets_a_stack_overflow_within_a_wrapper) {
     expect_text(expect_to_survive("lock", "./upsets overflow_in_wrapper"), "");
     expect_text(expect_to_survive("all,trace", "./upsets overflow_in_wrapper"), "");
 }
+
+Test(upsets, the_runtimes_thread_does_not_wait_for_an_end_that_it_cannot_see) {
+    expect_text(expect_to_survive("wall", "./upsets end_after_bare_exit"), "");
+    expect_contains(
+        expect_to_survive("wall", "prlimit -f61440 ./upsets end_after_many_threads 100"),
+        "cannot grow");
+}

@@ -75,3 +75,26 @@ SCENARIO(overflow_in_wrapper) {
     CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 1 << 17) == 0);
     CHECK(pthread_create(&thread, &small, overflow, NULL) == 0 && pthread_join(thread, NULL) == 0);
 }
+
+static void *leave_by_system_call(void *unused) {
+    syscall(SYS_exit, 0);
+    return unused;
+}
+
+SCENARIO(end_after_bare_exit) {
+    run_thread(leave_by_system_call, NULL);
+    pthread_exit(NULL);
+}
+
+static void *meet(void *barrier) {
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+SCENARIO(end_after_many_threads) {
+    static pthread_barrier_t barrier;
+    CHECK(pthread_barrier_init(&barrier, NULL, number) == 0);
+    for (long i = 0; i < number; i++)
+        start_thread(meet, &barrier);
+    pthread_exit(NULL);
+}
