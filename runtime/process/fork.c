@@ -7,6 +7,7 @@
 #include "locks/held.h"
 #include "probes/hook.h"
 #include "process/start.h"
+#include "process/stop.h"
 #include "process/thread_starts.h"
 #include "service/thread.h"
 
@@ -149,13 +150,20 @@ static int start_clone(void *data) {
     return start.function(start.argument);
 }
 
+/* A child that runs beside its parent with the same thread pointer would share its seat too. */
+static void prepare_for_sharer(int flags) {
+    pp_note_unseen_thread();
+    if (!(flags & CLONE_SETTLS) && !pp_local.suspensions && pp_is_recorded_process())
+        pp_stop_recording(PP_BLIND_SHARED_LOCALS, NULL);
+}
+
 PP_WRAPPER int __wrap_clone(int (*function)(void *), void *stack, int flags, void *argument,
                             void *parent_tid, void *tls, void *child_tid) {
     pp_real_function *real = pp_real[PP_CALL_clone];
     bool is_fork = function && !(flags & (CLONE_VM | CLONE_SETTLS));
     struct clone_start start = {function, argument};
     if ((flags & CLONE_VM) && !(flags & CLONE_VFORK) && pp.tracked)
-        pp_note_unseen_thread();
+        prepare_for_sharer(flags);
     pp_before_fork();
     long result = real((long)(is_fork ? start_clone : function), stack, flags,
                        is_fork ? &start : argument, parent_tid, tls, child_tid);

@@ -40,3 +40,8 @@ Test(upsets, the_runtimes_thread_does_not_wait_for_an_end_that_it_cannot_see) {
         expect_to_survive("wall", "prlimit -f61440 ./upsets end_after_many_threads 100"),
         "cannot grow");
 }
+
+Test(upsets, recording_stops_before_a_child_shares_the_threads_variables) {
+    expect_contains(expect_to_survive("all", "./upsets clone_with_same_locals"), "thread-local");
+    expect_number(run("profplug check rec").status, 0);
+}

@@ -163,7 +163,8 @@ SCENARIO(clone_with_same_pid) {
     static int is_told;
     become_process_one();
     pid_t child =
-        clone(end_when_told, stack + sizeof stack, CLONE_VM | CLONE_NEWPID | SIGCHLD, &is_told);
+        clone(end_when_told, stack + sizeof stack, CLONE_VM | CLONE_SETTLS | CLONE_NEWPID | SIGCHLD,
+              &is_told, NULL, __builtin_thread_pointer());
     __atomic_store_n(&is_told, 1, __ATOMIC_RELEASE);
     await_child(child);
     execl("/bin/true", "true", NULL);

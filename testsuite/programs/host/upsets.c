@@ -98,3 +98,27 @@ SCENARIO(end_after_many_threads) {
         start_thread(meet, &barrier);
     pthread_exit(NULL);
 }
+
+static void await_success(pid_t child) {
+    int status = -1;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+KEEP void open_at_each_depth(int depth) {
+    if (depth)
+        open_at_each_depth(depth - 1);
+    close(dup(STDERR_FILENO));
+}
+
+static int open_often(void *unused) {
+    for (int depth = 300; depth < 310; depth++)
+        open_at_each_depth(depth);
+    return unused != NULL;
+}
+
+SCENARIO(clone_with_same_locals) {
+    static _Alignas(16) char stack[1 << 18];
+    pid_t child = clone(open_often, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL);
+    open_often(NULL);
+    await_success(child);
+}
