@@ -10,6 +10,7 @@ extern struct pp_own_thread {
     uint32_t *bell;          /* the futex that it sleeps on, or null */
     uint64_t rest_until_ns;  /* it does nothing unasked until then */
     bool is_resting;
+    bool has_own_descriptors; /* so what it opens takes no number from the program */
 } pp_own_thread;
 
 PP_INLINE int32_t pp_service_tid(void) {

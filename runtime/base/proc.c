@@ -1,5 +1,6 @@
 #include "base/proc.h"
 
+#include "base/own_thread.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -33,7 +34,7 @@ bool pp_next_numbered_entry(struct pp_numbered_entries *entries, int32_t *number
     }
 }
 
-bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
+static bool read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
     struct pp_text path = pp_text_in(buffer, size);
     pp_append(&path, "/proc/self/task/");
     pp_append_number(&path, (uint64_t)tid);
@@ -44,4 +45,8 @@ bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t siz
         pp_syscall(SYS_close, fd);
     buffer[length > 0 ? length : 0] = '\0';
     return length > 0;
+}
+
+bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
+    return pp_own_thread.has_own_descriptors && read_thread_file(tid, name, buffer, size);
 }

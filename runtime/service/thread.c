@@ -81,7 +81,8 @@ static struct timespec do_due_work(void) {
 
 static void *serve(void *unused) {
     pp_suspend_thread();
-    pp_syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE);
+    pp_own_thread.has_own_descriptors =
+        pp_syscall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0;
     pp_syscall(SYS_prctl, PR_SET_NAME, "profplug");
     pp_publish(&pp_own_thread.tid, (int32_t)pp_syscall(SYS_gettid));
     pp_syscall(SYS_futex, &pp_own_thread.tid, FUTEX_WAKE_PRIVATE, 1);

@@ -45,3 +45,11 @@ Test(upsets, recording_stops_before_a_child_shares_the_threads_variables) {
     expect_contains(expect_to_survive("all", "./upsets clone_with_same_locals"), "thread-local");
     expect_number(run("profplug check rec").status, 0);
 }
+
+Test(upsets, the_observer_takes_no_descriptor_number_on_an_old_kernel) {
+    struct outcome outcome = run("mkdir rec && ./upsets without_close_range");
+    if (outcome.status == STATUS_DENIED)
+        cr_skip_test("this system does not allow the filter");
+    expect_outcome(outcome, SILENT_SUCCESS);
+    expect_between(number_at(report_of("rec"), "counters.WALL_TIME.total"), 1, INT64_MAX);
+}

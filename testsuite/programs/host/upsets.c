@@ -122,3 +122,18 @@ SCENARIO(clone_with_same_locals) {
     open_often(NULL);
     await_success(child);
 }
+
+/* Runs the next scenario as on a kernel before 5.9. */
+SCENARIO(without_close_range) {
+    struct sock_filter code[] = {LOAD(nr), IF_EQUAL(SYS_close_range),
+                                 RETURN(SECCOMP_RET_ERRNO | ENOSYS), RETURN(SECCOMP_RET_ALLOW)};
+    install(code, sizeof code / sizeof *code);
+    CHECK(setenv("PROFPLUG", "wall,quiet,out=rec/", 1) == 0);
+    CHECK(execl("./upsets", "upsets", "expect_lowest_number", NULL) == 0);
+}
+
+SCENARIO(expect_lowest_number) {
+    int lowest = dup(STDERR_FILENO);
+    while (clock() < CLOCKS_PER_SEC / 2)
+        CHECK(close(lowest) == 0 && dup(STDERR_FILENO) == lowest);
+}
