@@ -47,6 +47,28 @@ static bool read_thread_file(int32_t tid, const char *name, char *buffer, size_t
     return length > 0;
 }
 
+static bool is_proc_of_own_namespace(void) {
+    char link[16] = "";
+    const char *at = link;
+    uint64_t pid = 0;
+    pp_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self", link, sizeof link - 1);
+    return !pp_read_number(&at, &pid) || pid == (uint64_t)pp_syscall(SYS_getpid);
+}
+
+/* The line NSpid has the thread's id in each namespace, down to its own. */
+int32_t pp_tid_of_entry(int32_t entry) {
+    static char status[4096];
+    if (is_proc_of_own_namespace())
+        return entry;
+    const char *at = read_thread_file(entry, "status", status, sizeof status) ? status : "";
+    while (*at && !pp_starts_with(at, "\nNSpid:"))
+        at++;
+    uint64_t tid = 0;
+    for (at += *at ? sizeof "\nNSpid:" - 1 : 0; *at == '\t'; pp_read_number(&at, &tid))
+        at++;
+    return (int32_t)tid;
+}
+
 bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
     return pp_own_thread.has_own_descriptors && read_thread_file(tid, name, buffer, size);
 }

@@ -36,8 +36,9 @@ void pp_sample_threads_once(bool (*is_wanted)(int32_t tid)) {
     struct pp_numbered_entries threads;
     if (pp_open_numbered_entries(&threads, "/proc/self/task") < 0)
         return;
-    for (int32_t tid = 0; pp_next_numbered_entry(&threads, &tid);) {
-        long timer = is_wanted(tid) ? pp_create_timer(tid, PP_SINGLE_TIMER) : -1;
+    for (int32_t entry = 0; pp_next_numbered_entry(&threads, &entry);) {
+        int32_t tid = pp_tid_of_entry(entry);
+        long timer = tid && is_wanted(tid) ? pp_create_timer(tid, PP_SINGLE_TIMER) : -1;
         if (timer >= 0)
             pp_set_timer((int32_t)timer, SOON_NS, 0);
     }

@@ -53,3 +53,10 @@ Test(upsets, the_observer_takes_no_descriptor_number_on_an_old_kernel) {
     expect_outcome(outcome, SILENT_SUCCESS);
     expect_between(number_at(report_of("rec"), "counters.WALL_TIME.total"), 1, INT64_MAX);
 }
+
+Test(upsets, an_early_thread_is_sampled_where_proc_has_other_ids) {
+    if (run("unshare -rpf true").status != 0)
+        cr_skip_test("this system does not allow a pid namespace");
+    record_ok("cpu", "unshare -rpf ./upsets join_early_thread");
+    expect_between(folded_total(folded("rec", "PERF_TICKS"), "*spin*"), 1, INT64_MAX);
+}

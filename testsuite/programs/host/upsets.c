@@ -137,3 +137,27 @@ SCENARIO(expect_lowest_number) {
     while (clock() < CLOCKS_PER_SEC / 2)
         CHECK(close(lowest) == 0 && dup(STDERR_FILENO) == lowest);
 }
+
+static volatile int is_in_main;
+
+KEEP void *spin(void *unused) {
+    while (!is_in_main)
+        continue;
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 10;)
+        continue;
+    return unused;
+}
+
+/* This comes before the runtime starts. */
+static pthread_t early_thread;
+static void start_early(int argc, char **argv) {
+    if (argc > 1 && strcmp(argv[1], "join_early_thread") == 0)
+        early_thread = start_thread(spin, NULL);
+}
+__attribute__((used, section(".preinit_array"))) static void (*const early)(int,
+                                                                            char **) = start_early;
+
+SCENARIO(join_early_thread) {
+    is_in_main = 1;
+    CHECK(pthread_join(early_thread, NULL) == 0);
+}
