@@ -31,6 +31,7 @@ struct legacy {
 
 static __thread struct legacy *legacy;
 static __thread unsigned forks_under_way;
+static __thread bool is_in_wrapped_fork, owes_service;
 
 static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *entry) {
     const struct pp_lock *lock = pp_at(entry->lock);
@@ -109,7 +110,9 @@ static void in_child(bool libc_is_usable) {
     pp_follow_real_stack();
     drop_legacy();
     pp_release_signals();
-    pp_begin_service(libc_is_usable);
+    owes_service = is_in_wrapped_fork && libc_is_usable;
+    if (!owes_service)
+        pp_begin_service(libc_is_usable);
 }
 
 static void in_child_of_libc(void) {
@@ -123,6 +126,21 @@ int register_fork_handlers(void (*before)(void), void (*parent)(void), void (*ch
 void pp_watch_forks(void) {
     register_fork_handlers(pp_before_fork, in_parent, in_child_of_libc, NULL);
 }
+
+/* Starting a thread calls the allocator, which stays locked until its own fork handler has run. */
+static long fork_and_serve(const struct pp_call *call) {
+    is_in_wrapped_fork = true;
+    long result = pp_pass_on(call);
+    is_in_wrapped_fork = false;
+    if (owes_service) {
+        owes_service = false;
+        pp_begin_service(true);
+    }
+    return result;
+}
+
+PP_DEFINE_WRAPPER(fork, fork_and_serve(&call))
+PP_DEFINE_WRAPPER(daemon, fork_and_serve(&call))
 
 long pp_after_bare_fork(long child) {
     if (child == 0)

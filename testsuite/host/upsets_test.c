@@ -60,3 +60,9 @@ Test(upsets, an_early_thread_is_sampled_where_proc_has_other_ids) {
     record_ok("cpu", "unshare -rpf ./upsets join_early_thread");
     expect_between(folded_total(folded("rec", "PERF_TICKS"), "*spin*"), 1, INT64_MAX);
 }
+
+Test(upsets, a_childs_thread_starts_only_once_the_allocator_is_unlocked) {
+    build("locked_heap", "host/locked_heap.c", "");
+    expect_text(expect_to_survive("wall", "./locked_heap"), "");
+    expect_number(count_at(report_of("rec"), "processes[*]"), 2);
+}
