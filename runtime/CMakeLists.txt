@@ -25,7 +25,7 @@ set(sources
   probes/choice.c probes/hook.c probes/names.c probes/patch.c probes/patch_${processor}.c
   probes/shadow.c probes/tail_calls.c
   process/checkers.c process/confinement.c process/exec.c process/seccomp.c process/stop.c
-  process/exit.c process/fork.c process/identity.c process/start.c process/summary.c
+  process/exit.c process/fork.c process/identity.c process/interrupted.c process/start.c process/summary.c
   process/syscall.c process/thread_starts.c process/threads.c process/vfork_${processor}.S
   process/leak_search.c process/still_threads.c
   service/calls.c service/thread.c

@@ -248,6 +248,15 @@ void pp_close_recording(void) {
     pp_leave_critical();
 }
 
+void pp_detach_recording(const void *copy, size_t size) {
+    pp_syscall(SYS_mmap, pp.header, MAX(file.usable, size), PROT_READ | PROT_WRITE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    pp_copy(pp.header, copy, size);
+    pp.header->state = PP_EXITED;
+    file.path[0] = '\0';
+    file.is_full = true;
+}
+
 size_t pp_trim_recording(void) {
     pp_enter_critical();
     size_t length = file.length;

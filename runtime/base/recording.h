@@ -62,6 +62,8 @@ bool pp_open_recording(void);
 
 /* Marks the recording finished, and gives back the part of the file that it never used. */
 void pp_close_recording(void);
+/* In a forked child: puts private memory that starts as COPY in the place of the parent's file. */
+void pp_detach_recording(const void *copy, size_t size);
 
 /* Before an exec: cuts the file to its content, from where it can grow again. Returns the length
    that pp_untrim_recording restores if the exec fails. */

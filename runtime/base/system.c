@@ -110,6 +110,10 @@ void pp_leave_critical(void) {
     pp_release_signals();
 }
 
+void pp_free_critical_section(void) {
+    critical_lock = FREE;
+}
+
 static void *map_for_good(size_t size) {
     void *pages = pp_map_pages(size);
     if (!pages)

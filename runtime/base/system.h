@@ -68,6 +68,8 @@ void pp_unlock_word(uint32_t *lock);
    meet a table half changed nor jump out with the lock held. It nests. Fast paths only read. */
 void pp_enter_critical(void);
 void pp_leave_critical(void);
+/* In a forked child, which lacks any thread that was within it. */
+void pp_free_critical_section(void);
 
 /* Zeroed private memory on its own cache lines that lasts as long as the recording, or null, which
    also ends the recording's growth. Only within the critical section. */

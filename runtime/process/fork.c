@@ -6,6 +6,7 @@
 #include "descriptors/exec_leaks.h"
 #include "locks/held.h"
 #include "probes/hook.h"
+#include "process/interrupted.h"
 #include "process/start.h"
 #include "process/stop.h"
 #include "process/thread_starts.h"
@@ -75,8 +76,10 @@ static void hold_again(const struct inherited_lock *copy) {
 /* Fork handlers that were registered before these run inside them. The thread is suspended, so
    they are not recorded, and above all do not write to the parent's recording from the child. */
 void pp_before_fork(void) {
-    if (!forks_under_way++ && pp.tracked && pp_local.seat)
+    if (!forks_under_way++ && pp.tracked && pp_local.seat) {
         legacy = copy_thread_state();
+        pp_prepare_if_interrupted();
+    }
     pp_suspend_thread();
 }
 
@@ -84,6 +87,7 @@ static void drop_legacy(void) {
     if (legacy)
         pp_unmap_pages(legacy, legacy->size);
     legacy = NULL;
+    pp_end_interrupted_fork();
 }
 
 static void in_parent(void) {
@@ -96,6 +100,10 @@ static void in_child(bool libc_is_usable) {
     /* With another suspension outstanding, this is a child of a child that shares its memory. */
     if (--forks_under_way || pp_local.suspensions > 1 || !pp.tracked) {
         pp_resume_thread();
+        return;
+    }
+    if (pp_carry_on_unrecorded()) {
+        drop_legacy();
         return;
     }
     pp_hold_signals();

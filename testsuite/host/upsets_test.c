@@ -66,3 +66,11 @@ Test(upsets, a_childs_thread_starts_only_once_the_allocator_is_unlocked) {
     expect_text(expect_to_survive("wall", "./locked_heap"), "");
     expect_number(count_at(report_of("rec"), "processes[*]"), 2);
 }
+
+Test(upsets, a_child_may_return_from_the_handler_that_forked_it) {
+    expect_contains(expect_to_survive("all,trace", "./upsets fork_in_handler 30"),
+                    "not recording this child");
+    expect_number(count_at(report_of("rec"), "problems[*]"), 0);
+    expect_text(expect_to_survive("all", "./upsets fork_in_pause"), "");
+    expect_number(count_at(report_of("rec"), "processes[*]"), 2);
+}

@@ -161,3 +161,41 @@ SCENARIO(join_early_thread) {
     is_in_main = 1;
     CHECK(pthread_join(early_thread, NULL) == 0);
 }
+
+static volatile pid_t forked;
+static pthread_mutex_t many[1000];
+
+static void fork_now(int number) {
+    (void)number;
+    forked = fork();
+}
+
+static void use_lock(size_t index) {
+    pthread_mutex_lock(&many[index % 1000]);
+    pthread_mutex_unlock(&many[index % 1000]);
+}
+
+/* The children return from the handler, to a wait or to any instruction of a lock call. */
+SCENARIO(fork_in_handler) {
+    sem_t never;
+    CHECK(sem_init(&never, 0, 0) == 0);
+    for (size_t i = 0; i < 1000; i++)
+        use_lock(i);
+    for (long round = 0; round < number; round++) {
+        forked = -1;
+        on_alarm(fork_now, round ? 1000 : 200000);
+        CHECK(round || sem_wait(&never) < 0);
+        for (size_t i = 0; forked < 0; i++)
+            use_lock(i);
+        if (forked == 0)
+            exit(open_often(NULL));
+        await_success(forked);
+    }
+}
+
+SCENARIO(fork_in_pause) {
+    on_alarm(fork_now, 200000);
+    pause();
+    if (forked)
+        await_success(forked);
+}
