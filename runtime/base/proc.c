@@ -1,6 +1,5 @@
 #include "base/proc.h"
 
-#include "base/own_thread.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -34,7 +33,7 @@ bool pp_next_numbered_entry(struct pp_numbered_entries *entries, int32_t *number
     }
 }
 
-static bool read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
+bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
     struct pp_text path = pp_text_in(buffer, size);
     pp_append(&path, "/proc/self/task/");
     pp_append_number(&path, (uint64_t)tid);
@@ -60,15 +59,11 @@ int32_t pp_tid_of_entry(int32_t entry) {
     static char status[4096];
     if (is_proc_of_own_namespace())
         return entry;
-    const char *at = read_thread_file(entry, "status", status, sizeof status) ? status : "";
+    const char *at = pp_read_thread_file(entry, "status", status, sizeof status) ? status : "";
     while (*at && !pp_starts_with(at, "\nNSpid:"))
         at++;
     uint64_t tid = 0;
     for (at += *at ? sizeof "\nNSpid:" - 1 : 0; *at == '\t'; pp_read_number(&at, &tid))
         at++;
     return (int32_t)tid;
-}
-
-bool pp_read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
-    return pp_own_thread.has_own_descriptors && read_thread_file(tid, name, buffer, size);
 }

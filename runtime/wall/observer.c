@@ -1,5 +1,6 @@
 #include "wall/observer.h"
 
+#include "base/own_thread.h"
 #include "base/proc.h"
 #include "base/text.h"
 #include "paths/capture.h"
@@ -43,11 +44,15 @@ static size_t read_fields(const char *text, uint64_t fields[MOST_FIELDS]) {
     return count;
 }
 
+static bool read_thread_file(int32_t tid, const char *name, char *buffer, size_t size) {
+    return pp_own_thread.has_own_descriptors && pp_read_thread_file(tid, name, buffer, size);
+}
+
 static void read_run_queue_time(struct pp_seat *seat, struct pp_ledger *ledger, int32_t tid) {
     char text[96];
     uint64_t fields[MOST_FIELDS];
-    if (!pp_read_thread_file(tid, "schedstat", text, sizeof text) ||
-        read_fields(text, fields) < 2 || pp_load(&ledger->tid) != tid)
+    if (!read_thread_file(tid, "schedstat", text, sizeof text) || read_fields(text, fields) < 2 ||
+        pp_load(&ledger->tid) != tid)
         return;
     if (ledger->run_queue_seen_ns >= 0 && fields[1] > (uint64_t)ledger->run_queue_seen_ns)
         seat->thread->run_queue_ns += fields[1] - (uint64_t)ledger->run_queue_seen_ns;
@@ -83,7 +88,7 @@ static struct pp_wall_time *find_wait(struct pp_seat *seat, int32_t tid, bool ha
     char text[192];
     uint64_t fields[MOST_FIELDS];
     struct pp_wall_time wait = {.cause = PP_CAUSE_OTHER};
-    if (!pp_read_thread_file(tid, "syscall", text, sizeof text)) {
+    if (!read_thread_file(tid, "syscall", text, sizeof text)) {
         wait.node = has_run ? 0 : pp_ref_to(unknown_path(seat));
         return wait.node ? pp_wall_time_like(seat->ledger, wait) : NULL;
     }

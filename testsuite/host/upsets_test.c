@@ -46,12 +46,15 @@ Test(upsets, recording_stops_before_a_child_shares_the_threads_variables) {
     expect_number(run("profplug check rec").status, 0);
 }
 
+/* Before Linux 5.9 the runtime's thread has no table of descriptors of its own. */
 Test(upsets, the_observer_takes_no_descriptor_number_on_an_old_kernel) {
-    struct outcome outcome = run("mkdir rec && ./upsets without_close_range");
-    if (outcome.status == STATUS_DENIED)
-        cr_skip_test("this system does not allow the filter");
-    expect_outcome(outcome, SILENT_SUCCESS);
-    expect_between(number_at(report_of("rec"), "counters.WALL_TIME.total"), 1, INT64_MAX);
+    if (run("strace -o log true").status != 0)
+        cr_skip_test("cannot trace a process here");
+    const char *command = "-o log env LD_PRELOAD=$BUILD/lib/libprofplug.so.0 sleep 0.3";
+    record_ok("wall", formatted("strace -f %s", command));
+    expect_contains(read_file("log"), "/schedstat");
+    record_ok("wall", formatted("strace -f -e inject=close_range:error=ENOSYS %s", command));
+    expect_lacks(read_file("log"), "/schedstat");
 }
 
 Test(upsets, an_early_thread_is_sampled_where_proc_has_other_ids) {

@@ -91,8 +91,8 @@ Test(loading, objects_of_another_plugin_version_are_refused_by_name) {
 Test(loading, the_runtime_needs_only_libc_and_none_of_its_unsafe_parts) {
     static const char allowed[] =
         " __cxa_finalize __environ __errno_location __libc_single_threaded __libc_stack_end"
-        " __progname __progname_full __pthread_register_cancel __pthread_unregister_cancel"
-        " __pthread_unwind_next __register_atfork __sigsetjmp _dl_find_object dirfd"
+        " __progname __progname_full _pthread_cleanup_push _pthread_cleanup_pop"
+        " __register_atfork _dl_find_object dirfd"
         " dl_iterate_phdr environ fileno_unlocked getauxval getenv on_exit program_invocation_name"
         " program_invocation_short_name pthread_key_create pthread_self pthread_setspecific"
         " secure_getenv sem_getvalue strerrordesc_np"

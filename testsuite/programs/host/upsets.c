@@ -1,6 +1,5 @@
 /* Rare things that a sound program may do in the middle of a wrapped call, or beside the runtime's
    thread. Each scenario ends in silence, with status 0. */
-#include "filter.h"
 #include "scenarios.h"
 
 #include <sched.h>
@@ -8,6 +7,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 /* With _FORTIFY_SOURCE this is a call with seven arguments. */
@@ -121,21 +121,6 @@ SCENARIO(clone_with_same_locals) {
     pid_t child = clone(open_often, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL);
     open_often(NULL);
     await_success(child);
-}
-
-/* Runs the next scenario as on a kernel before 5.9. */
-SCENARIO(without_close_range) {
-    struct sock_filter code[] = {LOAD(nr), IF_EQUAL(SYS_close_range),
-                                 RETURN(SECCOMP_RET_ERRNO | ENOSYS), RETURN(SECCOMP_RET_ALLOW)};
-    install(code, sizeof code / sizeof *code);
-    CHECK(setenv("PROFPLUG", "wall,quiet,out=rec/", 1) == 0);
-    CHECK(execl("./upsets", "upsets", "expect_lowest_number", NULL) == 0);
-}
-
-SCENARIO(expect_lowest_number) {
-    int lowest = dup(STDERR_FILENO);
-    while (clock() < CLOCKS_PER_SEC / 2)
-        CHECK(close(lowest) == 0 && dup(STDERR_FILENO) == lowest);
 }
 
 static volatile int is_in_main;
