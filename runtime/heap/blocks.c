@@ -38,8 +38,8 @@ PP_INLINE size_t home_of(const struct shard *shard, uint64_t address) {
 }
 
 __attribute__((noinline, cold)) static void wait_for(struct shard *shard) {
-    while (__atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
-        pp_syscall(SYS_sched_yield);
+    for (unsigned tries = 0; __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE); tries++)
+        pp_wait_for_holder(tries);
 }
 
 PP_INLINE struct shard *lock_shard(struct shard *shard) {
@@ -203,12 +203,13 @@ bool pp_lock_all_blocks(void) {
     is_busy = true;
     for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
         uint64_t began = pp_monotonic_ns();
-        while (__atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE)) {
+        for (unsigned tries = 0; __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE);
+             tries++) {
             if (pp_monotonic_ns() - began > PATIENCE_NS) {
                 unlock_shards_below(shard);
                 return is_busy = false;
             }
-            pp_syscall(SYS_sched_yield);
+            pp_wait_for_holder(tries);
         }
     }
     return true;

@@ -12,8 +12,7 @@ static bool lock_peak(void) {
     pp_in_order();
     for (unsigned tries = 0; __atomic_test_and_set(&pp_heap_peak.is_locked, __ATOMIC_ACQUIRE);
          tries++)
-        if (tries > 16)
-            pp_syscall(SYS_sched_yield);
+        pp_wait_for_holder(tries);
     return true;
 }
 

@@ -77,3 +77,7 @@ Test(upsets, a_child_may_return_from_the_handler_that_forked_it) {
     expect_text(expect_to_survive("all", "./upsets fork_in_pause"), "");
     expect_number(count_at(report_of("rec"), "processes[*]"), 2);
 }
+
+Test(upsets, a_real_time_thread_lets_the_holder_of_a_spin_lock_run) {
+    expect_text(expect_to_survive("mem", "prlimit -t5 ./upsets allocate_at_high_priority"), "");
+}

@@ -184,3 +184,30 @@ SCENARIO(fork_in_pause) {
     if (forked)
         await_success(forked);
 }
+
+static void allocate_and_free(void) {
+    void *volatile block = malloc(100000);
+    free(block);
+}
+
+static void *allocate_for_ever(void *unused) {
+    for (;;)
+        allocate_and_free();
+    return unused;
+}
+
+/* On one processor, the first thread keeps waking up in the middle of the other's calls. */
+SCENARIO(allocate_at_high_priority) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
+    pthread_t other = start_thread(allocate_for_ever, NULL);
+    if (pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){2}) != 0)
+        _exit(STATUS_DENIED);
+    CHECK(pthread_setschedparam(other, SCHED_FIFO, &(struct sched_param){1}) == 0);
+    for (int i = 0; i < 200; i++) {
+        usleep(100);
+        allocate_and_free();
+    }
+}
