@@ -56,14 +56,16 @@ static bool is_proc_of_own_namespace(void) {
 
 /* The line NSpid has the thread's id in each namespace, down to its own. */
 int32_t pp_tid_of_entry(int32_t entry) {
-    static char status[4096];
+    static char status[4096]; /* the critical section guards it */
     if (is_proc_of_own_namespace())
         return entry;
+    pp_enter_critical();
     const char *at = pp_read_thread_file(entry, "status", status, sizeof status) ? status : "";
     while (*at && !pp_starts_with(at, "\nNSpid:"))
         at++;
     uint64_t tid = 0;
     for (at += *at ? sizeof "\nNSpid:" - 1 : 0; *at == '\t'; pp_read_number(&at, &tid))
         at++;
+    pp_leave_critical();
     return (int32_t)tid;
 }

@@ -17,7 +17,7 @@ long pp_open_numbered_entries(struct pp_numbered_entries *entries, const char *p
 bool pp_next_numbered_entry(struct pp_numbered_entries *entries, int32_t *number);
 
 /* The id that system calls take for an ENTRY of /proc/self/task, or 0. They differ where /proc is
-   that of an outer pid namespace. Within the critical section. */
+   that of an outer pid namespace. */
 int32_t pp_tid_of_entry(int32_t entry);
 
 /* Fills BUFFER with the start of the file NAME in a thread's folder, and ends it with a NUL. It

@@ -138,9 +138,10 @@ static void stop_timer(struct pp_seat *seat) {
 }
 
 void pp_begin_sampling_thread(struct pp_seat *seat) {
+    if (pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL | PP_WORD_MEM_LOST))
+        pp_give_signal_stack(seat);
     if (!(pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL)))
         return;
-    pp_give_signal_stack(seat);
     seat->samples.tid = pp_local.tid;
     if (!is_sampling())
         return;

@@ -53,9 +53,9 @@ static bool add_to(struct pp_map *set, int32_t tid) {
 }
 
 /* Neither a first thread that has ended nor one of io_uring's in the kernel runs the program. */
-static bool runs_no_code(int32_t tid) {
+static bool runs_no_code(int32_t entry) {
     char status[128];
-    if (!pp_read_thread_file(tid, "status", status, sizeof status))
+    if (!pp_read_thread_file(entry, "status", status, sizeof status))
         return false;
     for (const char *at = status; *at; at++)
         if (pp_starts_with(at, "\nState:\tZ"))
@@ -79,15 +79,16 @@ static long signal_running_threads(void) {
         return running;
     running = 0;
     int32_t own_tid = (int32_t)pp_syscall(SYS_gettid);
-    for (int32_t tid = 0; pp_next_numbered_entry(&tasks, &tid);) {
+    for (int32_t entry = 0; pp_next_numbered_entry(&tasks, &entry);) {
+        int32_t tid = pp_tid_of_entry(entry);
         if (tid == own_tid || tid == pp_service_tid() || pp_map_get(&stopped, (uint64_t)tid))
             continue;
         if (pp_map_get(&signalled, (uint64_t)tid)) {
-            running += !runs_no_code(tid);
+            running += !runs_no_code(entry);
             continue;
         }
         running++;
-        if (add_to(&signalled, tid)) {
+        if (tid && add_to(&signalled, tid)) {
             pp_claim_queued_signal(stand_still);
             send_signal(tid);
         }

@@ -57,11 +57,13 @@ Test(upsets, the_observer_takes_no_descriptor_number_on_an_old_kernel) {
     expect_lacks(read_file("log"), "/schedstat");
 }
 
-Test(upsets, an_early_thread_is_sampled_where_proc_has_other_ids) {
+Test(upsets, threads_are_found_where_proc_has_other_ids) {
     if (run("unshare -rpf true").status != 0)
         cr_skip_test("this system does not allow a pid namespace");
     record_ok("cpu", "unshare -rpf ./upsets join_early_thread");
     expect_between(folded_total(folded("rec", "PERF_TICKS"), "*spin*"), 1, INT64_MAX);
+    yajl_val report = record_ok("mem:lost", "unshare -rpf ./upsets exit_beside_full_stack");
+    expect_number(count_at(report, "counters.MEM_LOST"), 1);
 }
 
 Test(upsets, a_childs_thread_starts_only_once_the_allocator_is_unlocked) {
@@ -80,4 +82,9 @@ Test(upsets, a_child_may_return_from_the_handler_that_forked_it) {
 
 Test(upsets, a_real_time_thread_lets_the_holder_of_a_spin_lock_run) {
     expect_text(expect_to_survive("mem", "prlimit -t5 ./upsets allocate_at_high_priority"), "");
+}
+
+Test(upsets, the_search_for_lost_blocks_stops_a_thread_whose_stack_is_full) {
+    expect_text(expect_to_survive("mem:lost", "./upsets exit_beside_full_stack"), "");
+    expect_number(count_at(report_of("rec"), "counters.MEM_LOST"), 1);
 }

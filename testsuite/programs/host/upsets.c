@@ -211,3 +211,25 @@ SCENARIO(allocate_at_high_priority) {
         allocate_and_free();
     }
 }
+
+static void *pause_near_stacks_end(void *is_there) {
+    pthread_attr_t own;
+    void *lowest = NULL;
+    size_t size = 0;
+    CHECK(pthread_getattr_np(pthread_self(), &own) == 0);
+    CHECK(pthread_attr_getstack(&own, &lowest, &size) == 0);
+    usleep(1); /* binding it takes stack too */
+    volatile char used[(char *)&own - (char *)lowest - 1024];
+    used[0] = 1;
+    __atomic_store_n((int *)is_there, 1, __ATOMIC_RELEASE);
+    while (used[0])
+        usleep(100000);
+    return NULL;
+}
+
+SCENARIO(exit_beside_full_stack) {
+    static int is_there;
+    start_thread(pause_near_stacks_end, &is_there);
+    while (!__atomic_load_n(&is_there, __ATOMIC_ACQUIRE))
+        usleep(1000);
+}
