@@ -81,6 +81,7 @@ struct profplug_api {
                    size_t reply_size);
     int (*get)(const char *property, uint64_t *whole, uint32_t *thousandths);
     int (*set)(const char *property, uint64_t whole, uint32_t thousandths);
+    const void *hooks; /* for the code that the plugin writes */
 };
 
 #if PROFPLUG_ENABLED

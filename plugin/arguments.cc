@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "names.h"
+#include "track_file.h"
 
 #include <fnmatch.h>
 
@@ -13,6 +14,7 @@ const struct known_option {
     vec<const char *> *globs;
     int *number;
     bool *flag;
+    bool (*read_file)(const char *path) = nullptr;
 } known_options[] = {
     {"include", &options.include, nullptr, nullptr},
     {"exclude", &options.exclude, nullptr, nullptr},
@@ -22,6 +24,7 @@ const struct known_option {
     {"no-probes", nullptr, nullptr, &options.no_probes},
     {"explain", nullptr, nullptr, &options.explain},
     {"lto", nullptr, nullptr, &options.lto},
+    {"track", nullptr, nullptr, nullptr, read_track_file},
 };
 
 bool refuse(const char *key, const char *why) {
@@ -34,6 +37,8 @@ bool set_option(const known_option &option, const char *value) {
         *option.flag = true;
         return !value || refuse(option.key, "takes no value");
     }
+    if (option.read_file)
+        return value && *value ? option.read_file(value) : refuse(option.key, "needs =FILE");
     if (!value || !*value)
         return refuse(option.key, option.globs ? "needs =GLOB[,GLOB...]" : "needs =NUMBER");
     if (option.globs) {
@@ -103,7 +108,7 @@ bool parse_options(const plugin_name_args *plugin) {
     for (int i = 0; i < plugin->argc; i++)
         if (!parse_option(plugin->argv[i]))
             return false;
-    return true;
+    return check_declared_pairs();
 }
 
 const char *reason_to_leave_out(function *fun) {

@@ -1,5 +1,7 @@
 #include "call_sites.h"
 
+#include "declared_functions.h"
+#include "hooks.h"
 #include "names.h"
 #include "survey_pass.h"
 
@@ -10,7 +12,9 @@ wrapped wrapped_kind_of_callee(tree callee) {
     cgraph_node *node = callee ? cgraph_node::get(callee) : nullptr;
     if (node && node->weakref)
         callee = node->ultimate_alias_target()->decl;
-    return callee && DECL_EXTERNAL(callee) ? wrapped_kind(linker_name(callee)) : wrapped::no;
+    wrapped kind =
+        callee && DECL_EXTERNAL(callee) ? wrapped_kind(linker_name(callee)) : wrapped::no;
+    return kind == wrapped::no && callee && is_declared(callee) ? wrapped::declared : kind;
 }
 
 // Covers the line of LOCATION, and those of the calls that were inlined around it.
@@ -29,7 +33,8 @@ bool repeats_a_recorded_call(function *fun) {
     bool repeats = false;
     for_each_call(fun, [&](gcall *call) {
         if (is_recorded(wrapped_kind_of(call)))
-            repeats |= callees.add(gimple_call_fndecl(call));
+            repeats |= callees.add(hook_flags_of(call) ? gimple_call_fntype(call)
+                                                       : gimple_call_fndecl(call));
     });
     return repeats;
 }
@@ -84,11 +89,18 @@ tree callee_decl(rtx_insn *call) {
 }
 
 wrapped wrapped_kind_of(const gcall *call) {
-    return wrapped_kind_of_callee(gimple_call_fndecl(call));
+    return hook_flags_of(call) ? wrapped::declared
+                               : wrapped_kind_of_callee(gimple_call_fndecl(call));
+}
+
+unsigned hook_flags_of(rtx_insn *call) {
+    bool may_be_hook = survey && !callee_decl(call) && INSN_HAS_LOCATION(call);
+    const unsigned *flags = may_be_hook ? survey->hooks_by_call.get(INSN_LOCATION(call)) : nullptr;
+    return flags ? *flags : 0;
 }
 
 wrapped wrapped_kind_of(rtx_insn *call) {
-    return wrapped_kind_of_callee(callee_decl(call));
+    return hook_flags_of(call) ? wrapped::declared : wrapped_kind_of_callee(callee_decl(call));
 }
 
 opt_pass *make_pause_merging_pass() {

@@ -17,6 +17,9 @@ template <typename Action> void for_each_call(function *fun, Action action) {
 // The function that CALL calls, or null for a call through a pointer.
 tree callee_decl(rtx_insn *call);
 
+// As in hooks.h.
+unsigned hook_flags_of(rtx_insn *call);
+
 wrapped wrapped_kind_of(const gcall *call);
 wrapped wrapped_kind_of(rtx_insn *call);
 

@@ -28,7 +28,10 @@
 #include <except.h>
 #include <fold-const.h>
 #include <gimple-iterator.h>
+#include <gimple-low.h>
+#include <gimple-predict.h>
 #include <gimple-walk.h>
+#include <gimplify.h>
 #include <langhooks.h>
 #include <output.h>
 #include <tree-inline.h>
@@ -47,6 +50,11 @@ template <typename Value> using id_map = hash_map<id_hash, Value>;
 
 inline pass_data describe_pass(opt_pass_type type, const char *name) {
     return {type, name, OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0};
+}
+
+inline void silence_warnings(gimple *statement) {
+    // GCC's own function would also silence the source's statements at the same location.
+    statement->no_warning = 1;
 }
 
 // A marker attribute that takes no arguments.

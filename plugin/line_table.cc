@@ -1,6 +1,7 @@
 #include "line_table.h"
 
 #include "call_sites.h"
+#include "hooks.h"
 #include "names.h"
 #include "profplug/abi.h"
 
@@ -48,7 +49,17 @@ void end_table(label_id table) {
     write_line(LABEL "_end:", table);
 }
 
+// If INSN calls a hook within an inlined declared function, the block of that function's body.
+tree inlined_body_of_hook(rtx_insn *insn) {
+    bool is_in_body = CALL_P(insn) && (hook_flags_of(insn) & HOOK_IN_BODY);
+    return is_in_body ? enclosing_inlined_block(LOCATION_BLOCK(INSN_LOCATION(insn))) : NULL_TREE;
+}
+
 } // namespace
+
+bool is_hook_of_current_function(rtx_insn *call) {
+    return (hook_flags_of(call) & HOOK_IN_BODY) && !inlined_body_of_hook(call);
+}
 
 line_table_builder::line_table_builder() {
     make_place(nullptr, NULL_TREE, DECL_SOURCE_LOCATION(current_function_decl));
@@ -126,7 +137,9 @@ void line_table_builder::add_instruction(rtx_insn *insn) {
         (frames == folded && location == last_location))
         return;
     last_location = frames == folded ? location : UNKNOWN_LOCATION;
-    place at = find_place(LOCATION_BLOCK(location), location, frames);
+    tree declared = inlined_body_of_hook(insn);
+    place at = declared ? find_call(declared, kept)
+                        : find_place(LOCATION_BLOCK(location), location, frames);
     if (!(at == rows.last().at))
         rows.safe_push({range, put_label_after(PREV_INSN(insn)), at});
 }

@@ -62,4 +62,8 @@ class line_table_builder {
     place find_place(tree block, location_t location, system_frames frames);
 };
 
+// A path ends at the caller of a declared function. If that function was inlined, the table sees to
+// it. This tells of a CALL for which the runtime has to.
+bool is_hook_of_current_function(rtx_insn *call);
+
 #endif

@@ -94,7 +94,7 @@ class lock_tracer {
         lock_name found = {nullptr, UNKNOWN_LOCATION, false};
         bool is_final = false;
         HOST_WIDE_INT position = offset;
-        while (position >= 0 && !is_libc_lock(type) && contains_lock(type)) {
+        while (position >= 0 && !is_bare_lock(type) && contains_lock(type)) {
             if (TREE_CODE(type) == ARRAY_TYPE) {
                 type = TREE_TYPE(type);
                 position %= int_size_in_bytes(type);

@@ -25,11 +25,26 @@ bool has_field_with_lock(tree type) {
     return found;
 }
 
+// The UIDs of structs, and of the typedefs of other types.
+id_map<bool> *declared_types, *declared_typedefs;
+
+// A struct that has one of libc's locks in it goes on naming that one.
+bool is_declared_struct(tree type) {
+    return declared_types && RECORD_OR_UNION_TYPE_P(type) &&
+           declared_types->get(TYPE_UID(TYPE_MAIN_VARIANT(type))) &&
+           !has_field_with_lock(TYPE_MAIN_VARIANT(type));
+}
+
+tree typedef_of(tree type) {
+    tree name = TYPE_NAME(type);
+    return name && TREE_CODE(name) == TYPE_DECL && DECL_ORIGINAL_TYPE(name) ? name : NULL_TREE;
+}
+
 bool wraps_lock(tree type, bool may_point_to_locks);
 
 bool points_to_lock(tree type) {
     return POINTER_TYPE_P(type) &&
-           (is_libc_lock(TREE_TYPE(type)) || wraps_lock(TREE_TYPE(type), false));
+           (is_bare_lock(TREE_TYPE(type)) || wraps_lock(TREE_TYPE(type), false));
 }
 
 // The one field of TYPE that takes up space, or null.
@@ -54,20 +69,36 @@ bool wraps_lock(tree type, bool may_point_to_locks) {
     tree inner = TREE_TYPE(field);
     if (DECL_IN_SYSTEM_HEADER(field))
         return contains_lock(inner);
-    return is_libc_lock(inner) || wraps_lock(inner, may_point_to_locks);
+    return is_bare_lock(inner) || wraps_lock(inner, may_point_to_locks);
 }
 
 } // namespace
 
-bool is_libc_lock(tree type) {
+bool is_bare_lock(tree type) {
     if (TREE_CODE(type) == UNION_TYPE && TYPE_FIELDS(type) && !TYPE_IDENTIFIER(type) &&
         is_lock_name(TYPE_IDENTIFIER(TREE_TYPE(TYPE_FIELDS(type)))))
         return true;
-    while (type && !is_lock_name(TYPE_IDENTIFIER(type))) {
-        tree name = TYPE_NAME(type);
-        type = name && TREE_CODE(name) == TYPE_DECL ? DECL_ORIGINAL_TYPE(name) : NULL_TREE;
+    if (is_declared_struct(type))
+        return true;
+    for (; !is_lock_name(TYPE_IDENTIFIER(type)); type = DECL_ORIGINAL_TYPE(typedef_of(type))) {
+        if (!typedef_of(type))
+            return false;
+        if (declared_typedefs && declared_typedefs->get(DECL_UID(typedef_of(type))))
+            break;
     }
-    return type != NULL_TREE;
+    return true;
+}
+
+// A standard type such as atomic_int has too many other uses.
+void declare_lock_type(tree type) {
+    if (!declared_types) {
+        declared_types = new id_map<bool>;
+        declared_typedefs = new id_map<bool>;
+    }
+    if (RECORD_OR_UNION_TYPE_P(type))
+        declared_types->put(TYPE_UID(TYPE_MAIN_VARIANT(type)), true);
+    else if (typedef_of(type) && !DECL_IN_SYSTEM_HEADER(typedef_of(type)))
+        declared_typedefs->put(DECL_UID(typedef_of(type)), true);
 }
 
 bool is_lock_wrapper(tree type) {
@@ -75,14 +106,14 @@ bool is_lock_wrapper(tree type) {
 }
 
 HOST_WIDE_INT offset_of_lock(tree type) {
-    if (is_libc_lock(type) || !is_lock_wrapper(type))
+    if (is_bare_lock(type) || !is_lock_wrapper(type))
         return 0;
     tree field = only_field(type, true);
     return int_byte_position(field) + offset_of_lock(TREE_TYPE(field));
 }
 
 bool contains_lock(tree type) {
-    if (is_libc_lock(type))
+    if (is_bare_lock(type))
         return true;
     if (TREE_CODE(type) == ARRAY_TYPE)
         return int_size_in_bytes(TREE_TYPE(type)) > 0 && contains_lock(TREE_TYPE(type));

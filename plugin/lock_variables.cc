@@ -22,7 +22,7 @@ void collect_members(tree type, const char *name, pp_lock_member member, bool is
             return;
         member.dimensions[member.dimension_count++] = {uint64_t(stride), uint64_t(size / stride)};
         collect_members(TREE_TYPE(type), join(name, "[]"), member, is_lock, members);
-    } else if (is_libc_lock(type) || (is_lock && !contains_lock(type))) {
+    } else if (is_bare_lock(type) || (is_lock && !contains_lock(type))) {
         member.name = static_cast<pp_relative>(string_label(name));
         members.safe_push(member);
     } else if (RECORD_OR_UNION_TYPE_P(type)) {

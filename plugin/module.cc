@@ -6,9 +6,6 @@
 
 #include <dlfcn.h>
 
-// Both the COMDAT group and the hidden symbol of the pp_bootstrap, which profplug.h refers to.
-// Every ABI version shares it, so that a module has one bootstrap whatever built its objects.
-#define MODULE "__profplug_module_v1"
 #define IN_GROUP "," MODULE ",comdat"
 
 namespace {

@@ -1,6 +1,7 @@
 // The plugin's entry point: checks the compiler, reads the options and registers the passes.
 #include "arguments.h"
 #include "call_sites.h"
+#include "declared_functions.h"
 #include "module.h"
 #include "probe_pass.h"
 #include "processor.h"
@@ -8,6 +9,7 @@
 #include "rewrite_pass.h"
 #include "survey_pass.h"
 #include "tail_calls.h"
+#include "track_pass.h"
 
 #include <dlfcn.h>
 #include <plugin-version.h>
@@ -65,6 +67,7 @@ void announce_plugin(void *, void *) {
 }
 
 void finish_unit(void *, void *) {
+    explain_unmatched_declarations();
     write_stubs();
     write_bootstrap();
 }
@@ -82,6 +85,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     register_callback(name, PLUGIN_ATTRIBUTES, announce_plugin, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
     prepare_rewriting(name);
+    prepare_tracking(name);
+    add_pass(name, make_track_pass(), PASS_POS_INSERT_BEFORE, "lower");
     add_pass(name, make_roots_pass(), PASS_POS_INSERT_AFTER, "release_ssa");
     add_pass(name, make_pause_merging_pass(), PASS_POS_INSERT_BEFORE, "pre");
     add_pass(name, make_resume_merging_pass(), PASS_POS_INSERT_AFTER, "pre");

@@ -110,7 +110,9 @@ class function_marker {
     void add_call(rtx_insn *call, rtx_insn *after) {
         const lock_name *lock =
             INSN_HAS_LOCATION(call) ? survey->locks_by_call.get(INSN_LOCATION(call)) : nullptr;
-        if (lock && (lock->text || lock->from_caller) && !RTL_CONST_OR_PURE_CALL_P(call))
+        if (is_hook_of_current_function(call))
+            record.add_call(put_label_after(after), nullptr);
+        else if (lock && (lock->text || lock->from_caller) && !RTL_CONST_OR_PURE_CALL_P(call))
             record.add_call(put_label_after(after), lock);
     }
 

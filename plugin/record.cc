@@ -109,6 +109,8 @@ void function_record::write() const {
         write_offset(item.label, range);
         if (item.lock)
             write_lock(*item.lock);
+        else if (item.kind == PP_ITEM_CALL)
+            write_line("\t.byte %d,0", PP_CALL_ENDS_AT_CALLER);
         else
             write_line("\t.byte %u", target_room_size);
     }

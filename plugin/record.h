@@ -12,6 +12,7 @@ class function_record {
     void begin_range(code_label start);
     void end_range(code_label end);
     void add_probe(pp_item kind, code_label room);
+    // With no LOCK it is a hook of the function itself, whose caller is all that matters.
     void add_call(code_label place, const lock_name *lock);
     // Instructions must be added in order.
     void add_instruction(rtx_insn *insn);

@@ -90,7 +90,7 @@ tree stub_for(tree callee) {
 
 void rewrite_call(gcall *call) {
     wrapped kind = wrapped_kind_of(call);
-    if (kind == wrapped::no || kind == wrapped::heap)
+    if (kind == wrapped::no || kind == wrapped::heap || kind == wrapped::declared)
         return;
     if (tree stub = stub_for(gimple_call_fndecl(call))) {
         DECL_NAME(stub) = DECL_ASSEMBLER_NAME(stub);

@@ -8,6 +8,7 @@
 
 #include "arguments.h"
 #include "call_sites.h"
+#include "hooks.h"
 #include "lock_types.h"
 #include "lock_variables.h"
 #include "names.h"
@@ -26,7 +27,7 @@ bool name_lock_arguments(const gcall *call, lock_name &shared) {
         tree type = TREE_VALUE(parameter);
         parameter = TREE_CHAIN(parameter);
         if (!POINTER_TYPE_P(type) ||
-            !(is_libc_lock(TREE_TYPE(type)) || is_lock_wrapper(TREE_TYPE(type))))
+            !(is_bare_lock(TREE_TYPE(type)) || is_lock_wrapper(TREE_TYPE(type))))
             continue;
         lock_name name = name_lock_at(gimple_call_arg(call, i), offset_of_lock(TREE_TYPE(type)));
         if (has_lock && !(name.text && shared.text && !strcmp(name.text, shared.text)))
@@ -38,7 +39,11 @@ bool name_lock_arguments(const gcall *call, lock_name &shared) {
 }
 
 void survey_call(gcall *call) {
-    if (wrapped_kind_of(call) == wrapped::lock && gimple_call_num_args(call) > 0) {
+    unsigned hook = hook_flags_of(call);
+    if (hook)
+        survey->hooks_by_call.put(gimple_location(call), hook);
+    if ((hook & HOOK_NAMES_LOCK) ||
+        (wrapped_kind_of(call) == wrapped::lock && gimple_call_num_args(call) > 0)) {
         tree lock = gimple_call_arg(call, 0);
         survey->locks_by_call.put(gimple_location(call), name_lock_at(lock));
         if (TREE_CODE(lock) == ADDR_EXPR)

@@ -9,6 +9,7 @@ struct function_survey {
     const char *reason_for_no_probes; // or null
     auto_vec<label_id> lock_variables;
     id_map<lock_name> locks_by_call; // keyed by the call's location
+    id_map<unsigned> hooks_by_call;  // likewise: their hook_flags
 };
 
 // Of the function being compiled; null for one that is left wholly alone.

@@ -12,6 +12,8 @@ set(sources
   control/counting.c control/dumps.c control/mailbox.c control/properties.c control/reply.c
   control/snapshot.c control/status.c
   cpu/crash_handlers.c cpu/sample_signal.c cpu/sampler.c cpu/timers.c
+  declared/allocators.c declared/handles.c declared/hooks.c declared/locks.c declared/pools.c
+  declared/resources.c declared/table.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c
   descriptors/exec_leaks.c descriptors/requests.c descriptors/targets.c
   heap/blocks.c heap/calls.c heap/former_blocks.c heap/history.c heap/levels.c heap/lost.c

@@ -64,6 +64,7 @@ add_library(profplug_tool_parts STATIC
   model/merge_locks.c
   model/merge_memory.c
   model/merge_problems.c
+  model/merge_resources.c
   model/merge_slow_calls.c
   model/merge_threads.c
   model/merge_waits.c

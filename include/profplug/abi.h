@@ -84,6 +84,7 @@ enum pp_row_step {
 enum pp_call_flag {
     PP_CALL_NAMES_LOCK = 1,
     PP_CALL_PASSES_LOCK_ON = 2, /* the lock came from the caller, whose name for it is better */
+    PP_CALL_ENDS_AT_CALLER = 4, /* a declared function's hook: the path leaves this frame out */
 };
 
 /* A location is a byte of these flags, the texts that it announces, and a line number. */

@@ -15,6 +15,7 @@
 #include "format/names.h"
 #include "format/paths.h"
 #include "format/problems.h"
+#include "format/resources.h"
 #include "format/threads.h"
 #include "format/trace.h"
 #include "format/wall.h"

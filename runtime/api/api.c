@@ -2,6 +2,9 @@
 
 #include "api/calls.h"
 #include "api/names.h"
+#include "declared/hooks.h"
+
+_Static_assert(offsetof(struct profplug_api, hooks) == PP_HOOKS_OFFSET, "the plugin counts on it");
 
 static const struct profplug_api api = {
     .size = sizeof api,
@@ -16,6 +19,7 @@ static const struct profplug_api api = {
     .command = pp_api_command,
     .get = pp_api_get,
     .set = pp_api_set,
+    .hooks = pp_hooks,
 };
 
 void pp_offer_api(struct pp_bootstrap *bootstrap) {

@@ -10,8 +10,8 @@ enum {
     DEFAULT_SLOW_KEPT = 10,
     DEFAULT_TRACE_SIZE = 4 << 20,
     DEFAULT_HEAP_SAMPLE_BYTES = 512 << 10,
-    LIGHT = PP_WORD_FD | PP_WORD_LOCK_CONTENDED | PP_WORD_CPU | PP_WORD_MEM_SAMPLE,
-    ON = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CPU,
+    LIGHT = PP_WORD_FD | PP_WORD_LOCK_CONTENDED | PP_WORD_CPU | PP_WORD_MEM_SAMPLE | PP_WORD_TRACK,
+    ON = PP_WORD_FD | PP_WORD_LOCK | PP_WORD_CPU | PP_WORD_TRACK,
     TIME = PP_WORD_CALLS | PP_WORD_TIME,
 };
 
@@ -190,6 +190,7 @@ static const struct row {
     {"slow:over=", 0, set_number, SLOW_LIMIT},
     {"slow:keep=", 0, set_number, SLOW_KEPT},
     {"slow:dump", 0, set_flag, FIELD(slow_dumps)},
+    {"track", PP_WORD_TRACK, NULL, 0},
     {"light", LIGHT, NULL, 0},
     {"on", ON, NULL, 0},
     {"1", ON, NULL, 0},

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "cpu/sampler.h"
+#include "declared/hooks.h"
 #include "descriptors/table.h"
 #include "heap/blocks.h"
 #include "heap/levels.h"
@@ -98,6 +99,7 @@ static void zero_record(void *record) {
     enum pp_type type = pp_load(&((struct pp_record *)record)->type);
     struct pp_gauge *gauge = record;
     struct pp_problem *problem = record;
+    struct pp_declared_resource *resource = record;
     switch (type) {
     case PP_NODE:
         ZERO_FROM((struct pp_node *)record, calls);
@@ -113,7 +115,11 @@ static void zero_record(void *record) {
         ZERO_FROM((struct pp_heap_history *)record, levels);
         break;
     case PP_CLOSING:
-        ZERO_FROM((struct pp_closing *)record, count);
+        ((struct pp_closing *)record)->count = 0;
+        break;
+    case PP_DECLARED_RESOURCE:
+        resource->acquired = 0;
+        resource->live.peak = resource->live.value;
         break;
     case PP_HISTORY:
         ZERO_FROM((struct pp_history *)record, slots);
@@ -171,6 +177,7 @@ void pp_reset_counters(void) {
         pp_uncount_threads();
         pp_forget_blocks();
         pp_remove_mappings(0, UINTPTR_MAX, UINT64_MAX);
+        pp_uncount_declared();
         for (struct pp_record *record = NULL; (record = pp_next_record(record));)
             zero_record(record);
     }

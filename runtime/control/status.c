@@ -29,6 +29,7 @@ void pp_append_words(struct pp_text *text, uint32_t words) {
         {"trace:nocalls", PP_WORD_TRACE},
         {"wall", PP_WORD_WALL},
         {"slow", PP_WORD_SLOW},
+        {"track", PP_WORD_TRACK},
         {"throttle", PP_WORD_THROTTLE},
     };
     const char *separator = "";

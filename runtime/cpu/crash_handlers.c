@@ -4,6 +4,7 @@
 #include "code/wrappers.h"
 #include "cpu/sample_signal.h"
 #include "cpu/sampler.h"
+#include "declared/hooks.h"
 #include "wall/waits.h"
 
 #include <signal.h>
@@ -74,6 +75,7 @@ PP_DEFINE_WRAPPER(__sysv_signal, set_handler(&call))
 #define PP_JUMP_CALL(name)                                                                         \
     PP_WRAPPER long __wrap_##name(long place, long value) {                                        \
         pp_resume_samples();                                                                       \
+        pp_abandon_declared_calls();                                                               \
         pp_abandon_wait();                                                                         \
         return pp_real[PP_CALL_##name](place, value);                                              \
     }

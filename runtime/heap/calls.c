@@ -19,7 +19,7 @@ PP_INLINE long pass_on(const struct pp_call *call) {
 
 static void count_block(uintptr_t address, uint64_t size, struct pp_caller caller) {
     struct pp_block block = {.size = size};
-    if (!pp_thread_records()) {
+    if (!pp_thread_records() || pp_local.is_in_allocator) {
         pp_forget_former_blocks(address, address + size);
         return;
     }

@@ -16,6 +16,11 @@ _Static_assert(offsetof(struct pp_lock, totals.locked) == PP_UNIT &&
                    offsetof(struct pp_lock, name) == 2 * PP_UNIT,
                "an uncontended hold touches one cache line");
 
+/* A declared lock may start with one of libc's, at the same address. */
+static uint64_t key_of(const void *address, enum pp_lock_family family) {
+    return (uintptr_t)address ^ (family == PP_FAMILY_DECLARED ? 1ULL << 55 : 0);
+}
+
 static bool is_marked(const struct pp_lock *lock) {
     return pp_has_place_for_mark(pp_family_of(lock->kind)) && !lock->flags;
 }
@@ -72,14 +77,14 @@ static bool has_same_type(const struct pp_lock *lock, void *address, enum pp_loc
 }
 
 static struct pp_lock *live_lock_at(void *address, enum pp_lock_family family) {
-    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    struct pp_lock *lock = pp_map_get(&locks, key_of(address, family));
     return lock && pp_load(&lock->live_class) && pp_family_of(lock->kind) == family ? lock : NULL;
 }
 
 struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
     struct pp_lock *lock = live_lock_at(address, family);
-    if (!lock)
-        return NULL;
+    if (!lock || family == PP_FAMILY_DECLARED)
+        return lock;
     if (pp_load(&lock->is_unexamined))
         examine(lock, address, family);
     if (!is_marked(lock))
@@ -110,7 +115,7 @@ static void fold_into_class(struct pp_lock *lock) {
     sum->longest_hold = longer(sum->longest_hold, own.longest_hold);
 }
 
-static void end_life(struct pp_lock *lock) {
+void pp_end_life(struct pp_lock *lock) {
     lock->life++;
     lock->rank = 0;
     lock->owner = lock->last_owner = 0;
@@ -123,7 +128,7 @@ static void end_life(struct pp_lock *lock) {
 void pp_end_lock_at(void *address) {
     struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
     if (lock)
-        end_life(lock);
+        pp_end_life(lock);
 }
 
 void pp_note_maker(void *address, enum pp_lock_family family) {
@@ -138,25 +143,28 @@ static int32_t maker_of(const struct pp_lock *lock, void *address) {
     return mark >> 32 == MADE_SEAL ? (int32_t)mark : 0;
 }
 
-static struct pp_lock *make_record(void *address) {
+static struct pp_lock *make_record(void *address, enum pp_lock_family family) {
+    size_t size =
+        family == PP_FAMILY_DECLARED ? sizeof(struct pp_declared_lock) : sizeof(struct pp_lock);
     struct pp_lock *lock =
-        lock_count < MOST_LOCKS && pp_map_reserve(&locks) ? pp_begin_record(sizeof *lock) : NULL;
+        lock_count < MOST_LOCKS && pp_map_reserve(&locks) ? pp_begin_record(size) : NULL;
     if (!lock)
         return NULL;
     if (++lock_count == MOST_LOCKS)
         pp_say("2097152 lock addresses are the limit; further locks are not recorded");
-    return pp_map_put(&locks, (uintptr_t)address, lock);
+    return pp_map_put(&locks, key_of(address, family), lock);
 }
 
 /* FRESH has the new lock's address, kind, flags and is_unexamined. */
 static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) {
     void *address = (void *)fresh->name.address;
-    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    enum pp_lock_family family = pp_family_of(fresh->kind);
+    struct pp_lock *lock = pp_map_get(&locks, key_of(address, family));
     const struct pp_lock_class *lock_class = pp_name_lock(&fresh->name, fresh->kind, place);
-    if (!lock_class || (!lock && !(lock = make_record(address))))
+    if (!lock_class || (!lock && !(lock = make_record(address, family))))
         return NULL;
 
-    end_life(lock);
+    pp_end_life(lock);
     /* A variable's lock goes on under its name. */
     bool goes_on = lock_class->is_static && lock->name.lock_class == fresh->name.lock_class;
     if (lock->name.lock_class && !goes_on)
@@ -175,7 +183,7 @@ static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) 
 }
 
 struct pp_lock *pp_add_lock(void *address, enum pp_lock_family family, struct pp_place place) {
-    struct pp_lock *lock = pp_map_get(&locks, (uintptr_t)address);
+    struct pp_lock *lock = pp_map_get(&locks, key_of(address, family));
     if (lock || (lock_count < MOST_LOCKS && !pp_recording_is_full())) {
         pp_enter_critical();
         if (!(lock = pp_find_lock(address, family))) {

@@ -12,6 +12,15 @@ enum pp_lock_family {
     PP_FAMILY_SPINLOCK,
     PP_FAMILY_CONDITION,
     PP_FAMILY_SEMAPHORE,
+    PP_FAMILY_DECLARED,
+};
+
+/* The record of a declared lock goes on with what only the runtime needs. */
+struct pp_declared_lock {
+    struct pp_lock common;
+    uint32_t takes;    /* goes up with each hold */
+    pp_ref last_use;   /* of the latest hold */
+    bool is_recursive; /* a holder has been seen to take it again */
 };
 
 /* glibc's bits in a mutex's __kind. */
@@ -94,6 +103,7 @@ struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_
 
 /* Whatever is next seen at ADDRESS is another lock. The order edges of any there now go with it. */
 void pp_end_lock_at(void *address);
+void pp_end_life(struct pp_lock *lock);
 
 /* The calling thread has just initialised a lock, whose record is to wait for its first use. */
 void pp_note_maker(void *address, enum pp_lock_family family);

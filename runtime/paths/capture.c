@@ -2,13 +2,20 @@
 
 #include "paths/sites.h"
 
+/* 1 if the walk began in a declared function, whose path ends at its caller; else 0. */
+static uint32_t frames_to_leave_out(const struct pp_walk *walk) {
+    pp_ref site = walk->frame_count > 1 ? pp_site_of(walk->frames[0].instruction) : 0;
+    return site && (((const struct pp_site *)pp_at(site))->flags & PP_SITE_ENDS_AT_CALLER);
+}
+
 struct pp_path pp_path_of_walk(struct pp_tree *tree, struct pp_walk *walk) {
     struct pp_node *node = tree->root;
+    uint32_t left_out = frames_to_leave_out(walk);
     if (walk->has_gap)
         node = pp_child(tree, node, PP_INDEX_SITE, pp_gap_site());
-    for (uint32_t i = walk->frame_count; i-- && node != tree->overflow;)
+    for (uint32_t i = walk->frame_count; i-- > left_out && node != tree->overflow;)
         node = pp_child(tree, node, PP_INDEX_SITE, pp_site_of(walk->frames[i].instruction));
-    return (struct pp_path){node, node->depth != walk->frame_count + walk->has_gap};
+    return (struct pp_path){node, node->depth != walk->frame_count - left_out + walk->has_gap};
 }
 
 /* While an object is being unloaded, another may take its place unnoticed, so nothing is cached. */

@@ -15,7 +15,9 @@ static uint64_t key_of(enum pp_problem_kind kind, const struct pp_step *steps, u
     count = kind == PP_DOUBLE_CLOSE ? PP_DOUBLE_CLOSE_STEPS : count;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t path = steps[i].node ? pp_path_hash(pp_at(steps[i].node)) : 0;
-        sum += pp_hash_number(path, steps[i].lock.lock_class + (kind == PP_DOUBLE_CLOSE ? i : 0));
+        sum += pp_hash_number(path,
+                              steps[i].lock.lock_class +
+                                  (kind == PP_DOUBLE_CLOSE || kind == PP_DOUBLE_RELEASE ? i : 0));
     }
     return pp_hash_number(sum, kind);
 }

@@ -44,6 +44,7 @@ static void describe_lock_of_call(const struct pp_code *code, uintptr_t call) {
         draft.site.lock_line = item.lock.line;
     }
     draft.site.flags |= item.call_flags & PP_CALL_PASSES_LOCK_ON ? PP_SITE_PASSES_LOCK_ON : 0;
+    draft.site.flags |= item.call_flags & PP_CALL_ENDS_AT_CALLER ? PP_SITE_ENDS_AT_CALLER : 0;
 }
 
 /* Returns a key that stands for the function and those inlined at the instruction. */

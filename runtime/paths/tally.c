@@ -4,13 +4,18 @@
 
 static PP_PER_RECORDING struct pp_map gauges;
 
+static bool is_declared(uint32_t resource) {
+    return resource >= PP_HEADER_SIZE / PP_UNIT &&
+           ((const struct pp_record *)pp_at(resource))->type == PP_DECLARED_RESOURCE;
+}
+
 struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32_t resource) {
     if (pp_recording_is_full())
         return NULL;
     struct pp_tally tally = {
         .record.type = PP_TALLY, .node = pp_ref_of(node), .resource = resource};
     if (resource == PP_DESCRIPTORS || resource == PP_THREADS || resource == PP_HEAP ||
-        resource == PP_MAPPED) {
+        resource == PP_MAPPED || is_declared(resource)) {
         struct pp_gauge gauge = {.record.type = PP_GAUGE, .node = tally.node, .resource = resource};
         uint64_t path = pp_hash_number(pp_path_hash(node), resource);
         tally.gauge =

@@ -52,6 +52,7 @@ struct pp_seat {
     struct pp_ledger *ledger;            /* null until `wall` needs it */
     struct pp_slow_thread *slow;         /* likewise for `slow` */
     uint64_t known_nestings[1 << PP_NESTING_BITS]; /* hashes: see locks/order.c */
+    struct pp_lock_call *lock_calls;               /* likewise for declared locks */
 };
 
 struct pp_trace_writer {
@@ -77,6 +78,8 @@ struct pp_local {
 
     int32_t tid_before_fork; /* which the mutexes that it held then still show; or 0 */
     uint32_t suspensions;
+    uint32_t lock_call_depth; /* the calls of declared lock functions that are under way */
+    bool is_in_allocator;     /* within a declared one, whose own allocations are not counted */
     bool was_refused, is_counted_live;
     struct pp_thread_start start;
 };

@@ -102,7 +102,8 @@ static void start(void) {
     pp_prepare_walks();
 
     /* Under control any word may be started later, and must then raise no false alarm. */
-    uint32_t words_to_come = pp_options.words & PP_WORD_CONTROL ? PP_WORD_FD | PP_WORD_LOCK : 0;
+    uint32_t words_to_come =
+        pp_options.words & PP_WORD_CONTROL ? PP_WORD_FD | PP_WORD_LOCK | PP_WORD_TRACK : 0;
     pp.counting = pp_settle_words(pp_options.paused ? PP_WORD_CONTROL : pp_options.words);
     pp.tracked = pp_words_to_track(pp.counting) | words_to_come;
     pp_start_threads();

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/totals.h"
+#include "declared/resources.h"
 #include "heap/lost.h"
 #include "heap/memory.h"
 #include "paths/problems.h"
@@ -121,6 +122,8 @@ void pp_print_summary(void) {
     pp_read_totals(totals);
     struct pp_text line = pp_text_in(buffer, sizeof buffer);
     print_totals(&line, totals);
+    pp_append_resources(&line);
+    flush(&line);
 
     uint64_t problems = pp_count_problems() + pp_lost_totals().paths;
     append_figure(&line, "  ", problems, problems == 1 ? " problem" : " problems");

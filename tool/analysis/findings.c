@@ -146,6 +146,14 @@ static void describe_double_close(struct finding *finding, const struct problem 
             finding->culprit = &add_step(finding, labels[step_at], place_of(step->path))->place;
 }
 
+static void describe_double_release(struct finding *finding, const struct problem *problem) {
+    static const char *const labels[] = {"acquired", "released", "released again"};
+    finding->title = text_format("a handle of %s was released twice", problem->resource->name);
+    LIST_EACH (const struct problem_step, step, &problem->steps)
+        if (step_at < sizeof labels / sizeof *labels)
+            finding->culprit = &add_step(finding, labels[step_at], place_of(step->path))->place;
+}
+
 static void describe_lock_misuse(struct finding *finding, const struct problem *problem) {
     static const struct {
         const char *title, *label;
@@ -171,6 +179,8 @@ static struct finding *misuse_finding(const struct problem *problem) {
         describe_stale_close(finding, problem);
     else if (problem->kind == PP_DOUBLE_CLOSE)
         describe_double_close(finding, problem);
+    else if (problem->kind == PP_DOUBLE_RELEASE)
+        describe_double_release(finding, problem);
     else
         describe_lock_misuse(finding, problem);
     return finding;
@@ -251,7 +261,25 @@ struct list find_failures(const struct model *model) {
     return findings;
 }
 
+static struct finding *handle_leak_finding(const struct descriptor_group *group,
+                                           const struct list *handles) {
+    const struct descriptor *first = handles->items[0];
+    struct finding *finding = new_finding(FINDING_LEAK, first->process, (int64_t)handles->count);
+    finding->title_has_count = true;
+    finding->title = text_format("%s %s %s of %s acquired in %s%s", format_count(finding->count),
+                                 group->resource->name,
+                                 first->process->state == PROCESS_EXITED ? "leaked" : "still held",
+                                 format_count(group->opened), group->place.function->name,
+                                 group->verdict == VERDICT_RISING ? ", rising" : "");
+    struct list stacks = descriptor_stacks(handles);
+    add_counted_steps(finding, &stacks, "acquired");
+    add_counted_steps(finding, &group->closers, "others released");
+    return finding;
+}
+
 struct finding *leak_finding(const struct descriptor_group *group, const struct list *descriptors) {
+    if (group->resource)
+        return handle_leak_finding(group, descriptors);
     const struct descriptor *first = descriptors->items[0];
     int64_t count = (int64_t)descriptors->count;
     struct finding *finding = new_finding(FINDING_LEAK, first->process, count);
@@ -289,7 +317,7 @@ static struct finding *contention_finding(const struct lock_class *lock_class) {
 
 struct list find_all(const struct model *model) {
     struct list findings = without_retellings(find_failures(model)),
-                groups = descriptor_groups(model);
+                groups = all_leak_groups(model);
     LIST_EACH (const struct descriptor_group, group, &groups)
         if (group->verdict >= VERDICT_LEFT_OPEN)
             list_add(&findings, leak_finding(group, &group->descriptors));

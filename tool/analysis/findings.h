@@ -4,14 +4,14 @@
 
 #include "analysis/leaks.h"
 
-/* The first five are those of enum pp_problem_kind. */
+/* The first six are those of enum pp_problem_kind. */
 enum finding_kind {
 #define FINDING_KIND(name, ...) FINDING_##name,
 #include "analysis/finding_kinds.def"
     FINDING_KIND_COUNT
 };
 
-enum finding_subject { OF_DESCRIPTORS, OF_LOCKS, OF_THREADS, OF_MEMORY };
+enum finding_subject { OF_DESCRIPTORS, OF_LOCKS, OF_THREADS, OF_MEMORY, OF_RESOURCES };
 
 /* Which list the findings of a kind are in. */
 enum gravity {

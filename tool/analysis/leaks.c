@@ -165,20 +165,21 @@ static struct gathering *find_group(const struct map *groups, const struct path 
 static void add_live(struct map *groups, const struct descriptor *descriptor) {
     struct gathering wanted = {.group.place = place_of(descriptor->opened)};
     struct descriptor_group *group = MAP_INTERN(groups, &wanted, group.place.path);
+    group->resource = descriptor->resource;
     list_add(&group->descriptors, descriptor);
     group->kinds |= 1U << descriptor->kind;
     group->oldest_age_ns = MAX(group->oldest_age_ns, descriptor_age_ns(descriptor));
 }
 
-static void add_history(const struct map *groups, const struct model *model) {
-    const struct counter *used = model_counter(model, COUNTER_FD_USED);
+static void add_history(const struct map *groups, const struct model *model,
+                        const struct counter *used, const struct map *closings) {
     LIST_EACH (const struct path, path, &model->paths.entries) {
         int64_t opened = path_amount(path, used).value;
         struct gathering *gathering = opened ? find_group(groups, path) : NULL;
         if (gathering)
             gathering->group.opened += opened;
     }
-    LIST_EACH (const struct closing, closing, &model->closings.entries) {
+    LIST_EACH (const struct closing, closing, &closings->entries) {
         struct gathering *gathering = find_group(groups, closing->opened);
         if (!gathering)
             continue;
@@ -201,12 +202,13 @@ static int most_suspect_first(const void *left, const void *right) {
     return LARGER_FIRST(a->oldest_age_ns, b->oldest_age_ns);
 }
 
-struct list descriptor_groups(const struct model *model) {
+static struct list groups_of(const struct model *model, const struct list *descriptors,
+                             const struct counter *used, const struct map *closings) {
     struct map groups = {0};
-    LIST_EACH (const struct descriptor, descriptor, &model->descriptors)
+    LIST_EACH (const struct descriptor, descriptor, descriptors)
         if (descriptor->state == PP_FD_OPEN)
             add_live(&groups, descriptor);
-    add_history(&groups, model);
+    add_history(&groups, model, used, closings);
     LIST_EACH (struct gathering, gathering, &groups.entries) {
         struct descriptor_group *group = &gathering->group;
         int64_t live = (int64_t)group->descriptors.count;
@@ -221,6 +223,22 @@ struct list descriptor_groups(const struct model *model) {
     judge(&groups.entries);
     list_sort(&groups.entries, most_suspect_first);
     return groups.entries;
+}
+
+struct list descriptor_groups(const struct model *model) {
+    return groups_of(model, &model->descriptors, model_counter(model, COUNTER_FD_USED),
+                     &model->closings);
+}
+
+struct list resource_groups(const struct model *model, const struct resource *resource) {
+    return groups_of(model, &resource->handles, resource->used, &resource->closings);
+}
+
+struct list all_leak_groups(const struct model *model) {
+    struct list groups = descriptor_groups(model);
+    LIST_EACH (const struct resource, resource, &model->resources.entries)
+        list_add_all(&groups, resource_groups(model, resource));
+    return groups;
 }
 
 struct list descriptor_stacks(const struct list *descriptors) {

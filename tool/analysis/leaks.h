@@ -15,7 +15,8 @@ enum verdict {
 
 struct descriptor_group {
     struct place place;
-    enum verdict verdict; /* the worst of any process */
+    const struct resource *resource; /* if they are its handles; else NULL */
+    enum verdict verdict;            /* the worst of any process */
     int64_t opened, closed, oldest_age_ns;
     uint32_t kinds; /* a bit for each enum pp_descriptor_kind */
     struct list
@@ -25,6 +26,10 @@ struct descriptor_group {
 
 /* A list of struct descriptor_group, most suspect first. */
 struct list descriptor_groups(const struct model *model);
+/* The same of a declared resource's handles. */
+struct list resource_groups(const struct model *model, const struct resource *resource);
+/* Those of descriptors, and then those of each resource. */
+struct list all_leak_groups(const struct model *model);
 
 const char *verdict_name(enum verdict verdict);
 /* As "epoll,pipe". */

@@ -163,7 +163,8 @@ bool suppress_leak(const struct list *suppressions, const struct descriptor *des
     LIST_EACH (struct suppression, suppression, suppressions)
         if ((suppression->kinds & (1U << FINDING_LEAK)) &&
             (path_matches(descriptor->stack, suppression->pattern) ||
-             file_matches(descriptor->target, suppression->pattern)))
+             file_matches(descriptor->resource ? descriptor->resource->name : descriptor->target,
+                          suppression->pattern)))
             return suppression->was_used = true;
     return false;
 }

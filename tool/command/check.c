@@ -138,7 +138,7 @@ static bool is_leak(const struct check *check, const struct descriptor_group *gr
 }
 
 static void check_leaks(struct check *check) {
-    struct list groups = descriptor_groups(check->model);
+    struct list groups = all_leak_groups(check->model);
     LIST_EACH (const struct descriptor_group, group, &groups) {
         struct list leaked = {0};
         bool has_suppressed = false;
@@ -169,7 +169,7 @@ static void resolve_limit(struct limit *limit, const struct model *model) {
     if (!counter->is_recorded && !counter->blindness)
         fail("%s", explain_unrecorded(counter));
     if (limit->is_peak && counter->kind != COUNTER_LEVEL)
-        fail("%s has no peak; FD_LIVE and MEM_LIVE do", counter->name);
+        fail("%s has no peak; those that end in _LIVE do", counter->name);
     limit->most = option_value(text_format("--limit %s", name), limit->most_text, counter->unit);
 }
 
@@ -250,6 +250,8 @@ static const char *what_was_checked(const struct check *check) {
     if ((check->failing_kinds & 1U << FINDING_UNJOINED_THREAD) &&
         model_counter(check->model, COUNTER_THREAD_LIVE)->is_recorded)
         list_add(&parts, "threads");
+    LIST_EACH (const struct resource, resource, &check->model->resources.entries)
+        list_add(&parts, resource->name);
     int64_t limits = 0, blind_limits = 0;
     LIST_EACH (const struct limit, limit, &check->limits)
         ++*(limit->counter->blindness ? &blind_limits : &limits);

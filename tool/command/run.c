@@ -258,7 +258,7 @@ int command_run(int argc, char **argv) {
          "What to record, as in PROFPLUG: light, fd, lock, lock:contended, cpu, mem, mem:lost, "
          "mem:sample, "
          "calls, time, trace, all... Calls are seen only in code built with the plugin, and "
-         "calls, time and trace take :fn=GLOB. The default is $PROFPLUG, or else fd,lock,cpu",
+         "calls, time and trace take :fn=GLOB. The default is $PROFPLUG, or else on",
          0},
         {"output", 'o', "PATH", 0,
          "The recording, or a folder/ for it; %p is the pid, %e the program, %h the host", 0},

@@ -92,18 +92,26 @@ static void write_counter(struct metrics *metrics, const struct counter *counter
     }
 }
 
-static void write_descriptor_sites(struct metrics *metrics) {
-    struct list groups = descriptor_groups(metrics->model);
+static void add_sites(struct metrics *metrics, struct list groups) {
     LIST_EACH (const struct descriptor_group, group, &groups) {
         const struct place *place = &group->place;
         add_series(metrics,
-                   text_format("%s%s,line=\"%" PRIu64 "\"",
+                   text_format("%s%s%s,line=\"%" PRIu64 "\"",
+                               group->resource ? label("resource", group->resource->name) : "",
                                label("function", place->function->name), label("file", place->file),
                                place->line),
                    (int64_t)group->descriptors.count);
     }
+}
+
+static void write_descriptor_sites(struct metrics *metrics) {
+    add_sites(metrics, descriptor_groups(metrics->model));
     write_metric(metrics, "site_fd_live", UNIT_COUNT, GAUGE,
                  "Descriptors still open, by the line that opened them");
+    LIST_EACH (const struct resource, resource, &metrics->model->resources.entries)
+        add_sites(metrics, resource_groups(metrics->model, resource));
+    write_metric(metrics, "site_resource_live", UNIT_COUNT, GAUGE,
+                 "Handles of declared resources still held, by the line that acquired them");
 }
 
 static void add_lock_use(struct metrics *metrics, const struct lock_use *use, size_t counter_id) {
@@ -184,6 +192,8 @@ static bool could_not_be_seen(const struct model *model, enum finding_kind kind)
         return model_counter(model, COUNTER_FD_LIVE)->blindness;
     case OF_LOCKS:
         return model_counter(model, COUNTER_LOCK_WAIT)->blindness;
+    case OF_RESOURCES:
+        return model->resources.entries.count;
     case OF_MEMORY:
         return !model_counter(model, COUNTER_MEM_LIVE)->is_recorded;
     default:

@@ -27,12 +27,18 @@ struct kept_counter {
     enum pp_counter_kind kind;
 };
 
+/* A process describes a declared resource only once it has met it. Until then its count is 0. */
+static inline bool counts_if_used(const struct process *process, const struct counter *counter) {
+    return counter->is_declared && (process->words & PP_WORD_TRACK);
+}
+
 /* These two come first, since the others charge counters and ask for threads. */
 void merge_counter_descriptions(struct merge *merge);
 void merge_threads(struct merge *merge);
 void merge_counters(struct merge *merge);
 void merge_descriptors(struct merge *merge);
 void merge_memory(struct merge *merge); /* after the counters */
+void merge_resources(struct merge *merge);
 void merge_locks(struct merge *merge);
 void merge_wall(struct merge *merge);
 void merge_slow_calls(struct merge *merge);
@@ -42,6 +48,13 @@ void merge_problems(struct merge *merge);
    adds what the kernel shows of a running process, and says whether all are asleep. */
 void merge_recorded_waits(struct merge *merge);
 void merge_live_waits(struct merge *merge);
+
+/* NULL unless `ref` is a whole pp_declared_resource. */
+struct resource *merge_resource_at(struct merge *merge, pp_ref ref);
+/* Adds to a map of struct closing. */
+void merge_closing(struct merge *merge, struct map *closings, const struct pp_closing *record);
+/* The sum of the paths' peaks gives way to the process's true one. */
+void merge_peak(struct merge *merge, const struct counter *counter, int64_t peak);
 
 struct lock_claim *new_lock_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use,
                                   pp_ticks since);

@@ -55,8 +55,10 @@ static struct counter *add_counter(struct merge *merge, const struct recorded_co
         .id = merge->model->counters.count,
         .unit = recorded->unit <= PP_UNIT_NANOSECONDS ? units[recorded->unit] : UNIT_COUNT,
         .kind = kinds[recorded->kind],
-        .is_partial = merge->model->processes.count > 1,
     };
+    counter.is_declared = strcmp(counter.word, "track") == 0;
+    LIST_EACH (const struct process, earlier, &merge->model->processes)
+        counter.is_partial |= earlier != merge->process && !counts_if_used(earlier, &counter);
     list_add(&merge->model->counters, POOL_COPY(counter));
     return merge->model->counters.items[counter.id];
 }
@@ -168,9 +170,12 @@ static void merge_stopwatch(struct merge *merge, const struct pp_stopwatch *reco
         MAX(stopwatch->longest_ns, stopwatch_ns(merge, record->clock, record->longest));
 }
 
-/* The sum of the paths' peaks gives way to the process's true one. */
+void merge_peak(struct merge *merge, const struct counter *counter, int64_t peak) {
+    amount_in(&merge->process->totals, counter)->peak = peak;
+}
+
 static void set_peak(struct merge *merge, enum counter_id id, int64_t peak) {
-    amount_in(&merge->process->totals, model_counter(merge->model, id))->peak = peak;
+    merge_peak(merge, model_counter(merge->model, id), peak);
 }
 
 void merge_counters(struct merge *merge) {

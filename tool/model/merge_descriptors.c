@@ -150,12 +150,12 @@ static void merge_open_descriptors(struct merge *merge) {
     merge->process->descriptors_checked |= has_asked;
 }
 
-static void merge_closing(struct merge *merge, const struct pp_closing *record) {
+void merge_closing(struct merge *merge, struct map *closings, const struct pp_closing *record) {
     if (!record->count || !merge_selects_node(merge, record->opened))
         return;
     struct closing wanted = {resolve_path(&merge->resolver, record->opened),
                              .closed = resolve_path(&merge->resolver, record->closed)};
-    struct closing *closing = MAP_INTERN(&merge->model->closings, &wanted, count);
+    struct closing *closing = MAP_INTERN(closings, &wanted, count);
     closing->count += (int64_t)record->count;
 }
 
@@ -198,7 +198,8 @@ void merge_descriptors(struct merge *merge) {
     if (merge->process->words & PP_WORD_FD_LIVE)
         merge_open_descriptors(merge);
     LIST_EACH (const struct pp_closing, closing, &records[PP_CLOSING])
-        merge_closing(merge, closing);
+        if (!closing->resource)
+            merge_closing(merge, &merge->model->closings, closing);
     LIST_EACH (const struct pp_exhaustion, exhaustion, &records[PP_EXHAUSTION])
         if (exhaustion->failures)
             merge->process->exhaustion = read_exhaustion(merge, exhaustion);

@@ -16,7 +16,7 @@ static struct problem_step *read_step(struct merge *merge, struct pp_step record
     else if (recorded.holder)
         step->holder = resolve_path(&merge->resolver, recorded.holder);
     step->lock_name = "";
-    if (kind == PP_DOUBLE_CLOSE || kind == PP_EXEC_LEAK)
+    if (kind == PP_DOUBLE_CLOSE || kind == PP_DOUBLE_RELEASE || kind == PP_EXEC_LEAK)
         return step;
     step->lock_class = resolve_lock_class(&merge->resolver, recorded.lock.lock_class);
     step->lock_name = kind == PP_ORDER_OF_CLASSES
@@ -56,7 +56,7 @@ static void merge_problem(struct merge *merge, const struct pp_problem *record) 
                              .when_ns = recording_moment_ns(merge->recording, record->when)};
     int64_t count = (int64_t)record->count;
     size_t step_count = RECORD_ITEMS(record, steps, record->step_count);
-    if (!count || !step_count || (wanted.kind > PP_LOCK_ORDER && !pp_is_warning(wanted.kind)))
+    if (!count || !step_count || (wanted.kind > PP_DOUBLE_RELEASE && !pp_is_warning(wanted.kind)))
         return;
     if (wanted.kind == PP_ORDER_OF_CLASSES && !classes_meet(merge, record->steps, step_count))
         return;
@@ -66,7 +66,11 @@ static void merge_problem(struct merge *merge, const struct pp_problem *record) 
         wanted.is_stale = step_count == PP_DOUBLE_CLOSE_STEPS + 2 && is_stale_close(merge, record);
         step_count = wanted.is_stale ? step_count : PP_DOUBLE_CLOSE_STEPS;
     }
+    if (wanted.kind == PP_DOUBLE_RELEASE &&
+        !(wanted.resource = merge_resource_at(merge, (pp_ref)record->descriptor)))
+        return;
     struct list parts = {0};
+    list_add(&parts, wanted.resource ? wanted.resource->name : "");
     for (size_t i = 0; i < step_count; i++) {
         struct problem_step *step = read_step(merge, record->steps[i], wanted.kind);
         list_add(&wanted.steps, step);

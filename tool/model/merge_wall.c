@@ -98,7 +98,7 @@ static void add_open_wait(struct wall *wall, const struct thread_entry *entry,
     pp_ticks since = MAX(wait->since, recording->header.wall_since);
     if (!wait->since || entry->thread->is_finished || since >= recording->end ||
         !(recording->header.counting & PP_WORD_WALL) || recording->header.state == PP_EXITED ||
-        (awaited && awaited->kind == PP_LOCK_SPINLOCK))
+        (awaited && (awaited->kind == PP_LOCK_SPINLOCK || awaited->kind == PP_LOCK_DECLARED)))
         return;
     pp_ref node = wait->node ? wait->node : entry->first_reading.last_node;
     list_add(

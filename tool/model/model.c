@@ -109,7 +109,8 @@ static bool records(const struct merge *merge, const struct counter *counter) {
     LIST_EACH (const struct kept_counter, kept, &merge->kept)
         if (kept->counter == counter)
             return true;
-    return counter->id < BUILT_IN_COUNTERS && (merge->process->words & built_in[counter->id].words);
+    return counter->id < BUILT_IN_COUNTERS ? merge->process->words & built_in[counter->id].words
+                                           : counts_if_used(merge->process, counter);
 }
 
 static void note_what_was_recorded(const struct merge *merge) {
@@ -138,6 +139,7 @@ void model_merge(struct model *model, const struct recording *recording) {
     merge_counters(&merge);
     merge_descriptors(&merge);
     merge_memory(&merge);
+    merge_resources(&merge);
     merge_locks(&merge);
     merge_wall(&merge);
     merge_slow_calls(&merge);

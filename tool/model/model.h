@@ -14,6 +14,14 @@ struct closing {
     int64_t count;
 };
 
+/* One that a track file declares. */
+struct resource {
+    const char *name;
+    const struct counter *used, *live;
+    struct list handles; /* struct descriptor: those still held */
+    struct map closings;
+};
+
 struct problem_step {
     const struct lock_class *lock_class; /* NULL for a descriptor */
     const char *lock_name;
@@ -33,6 +41,7 @@ struct problem {
     /* Of the first time. */
     const struct process *process;
     int32_t tid, descriptor;
+    const struct resource *resource; /* of a double release */
     int64_t when_ns;
 };
 
@@ -59,6 +68,7 @@ struct model {
     struct map closings, problems, stopwatches, own_counters;
     struct map thread_groups, wall_times, times_behind, slow_subjects;
     struct list descriptors;
+    struct map resources;
     struct list shared_locks; /* until model_finish: see shared_locks.h */
 };
 

@@ -34,6 +34,7 @@ struct counter {
     enum unit unit;
     enum counter_kind kind;
     bool is_own;           /* the program counted it through profplug.h */
+    bool is_declared;      /* it is a NAME_USED or NAME_LIVE of a track file */
     bool is_estimate;      /* some of it was scaled up from samples */
     bool is_recorded;      /* by some process */
     bool is_partial;       /* some process did not record it */

@@ -130,9 +130,11 @@ struct thread {
     bool is_blocked;
 };
 
-/* One that is open, or that the runtime took to be. */
+/* One that is open, or that the runtime took to be. A declared resource's handle is judged in the
+   same way, so it is one of these too, with its value for a target. */
 struct descriptor {
     const struct process *process;
+    const struct resource *resource; /* of a handle; else NULL */
     int32_t number, tid;
     enum pp_descriptor_state state; /* only PP_FD_OPEN counts in FD_LIVE */
     enum pp_descriptor_kind kind;

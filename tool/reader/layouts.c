@@ -84,8 +84,8 @@ FROZEN(SIZE(pp_descriptor, 192) && AT(pp_descriptor, number, 8, 4) &&
        AT(pp_descriptor, closed, 24, 4) && AT(pp_descriptor, opened_at, 32, 8) &&
        AT(pp_descriptor, tid, 40, 4) && AT(pp_descriptor, long_target, 44, 4) &&
        AT(pp_descriptor, target_is_long, 48, 1) && AT(pp_descriptor, target, 49, 143));
-FROZEN(SIZE(pp_closing, 24) && AT(pp_closing, opened, 8, 4) && AT(pp_closing, closed, 12, 4) &&
-       AT(pp_closing, count, 16, 8));
+FROZEN(SIZE(pp_closing, 32) && AT(pp_closing, resource, 24, 4) && AT(pp_closing, opened, 8, 4) &&
+       AT(pp_closing, closed, 12, 4) && AT(pp_closing, count, 16, 8));
 FROZEN(SIZE(pp_exhaustion, 48) && AT(pp_exhaustion, node, 8, 4) &&
        AT(pp_exhaustion, error, 12, 4) && AT(pp_exhaustion, when, 16, 8) &&
        AT(pp_exhaustion, failures, 24, 8) && AT(pp_exhaustion, limit, 32, 8) &&
@@ -219,6 +219,13 @@ FROZEN(SIZE(pp_memory, 96) && AT(pp_memory, search, 8, 2) && AT(pp_memory, is_me
        AT(pp_memory, resident, 40, 48) && AT(pp_memory, break_bytes, 88, 8));
 FROZEN(PP_HEAP_HISTORY == 32 && PP_WORD_MEM_LOST == 1 << 17 && PP_MAPPED == 6 && PP_LOST == 7 &&
        PP_COUNTER_AT_EXIT == 4 && PP_SEARCH_IN_HEAP_CALL == 5);
+FROZEN(SIZE(pp_declared_resource, 40) && AT(pp_declared_resource, name, 8, 4) &&
+       AT(pp_declared_resource, is_pointer, 12, 4) && AT(pp_declared_resource, live, 24, 16));
+FROZEN(SIZE(pp_handle, 48) && AT(pp_handle, resource, 8, 4) && AT(pp_handle, gauge, 12, 4) &&
+       AT(pp_handle, value, 16, 8) && AT(pp_handle, acquired_at, 24, 8) &&
+       AT(pp_handle, acquired, 32, 4) && AT(pp_handle, tid, 40, 4));
+FROZEN(PP_HANDLE == 35 && PP_WORD_TRACK == 1 << 18 && PP_DOUBLE_RELEASE == 5 &&
+       PP_LOCK_DECLARED == 8);
 FROZEN(SIZE(pp_counter, 32) && AT(pp_counter, name, 8, 4) && AT(pp_counter, description, 12, 4) &&
        AT(pp_counter, word, 16, 4) && AT(pp_counter, resource, 20, 4) &&
        AT(pp_counter, unit, 24, 2) && AT(pp_counter, kind, 26, 2) &&

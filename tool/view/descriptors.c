@@ -30,7 +30,8 @@ static struct table_row figures_of(const struct descriptor_group *group) {
         {format_count((int64_t)group->descriptors.count),
          text_format("%s/%s%s%s", format_count(group->opened), format_count(group->closed),
                      names_verdict ? ", " : "", names_verdict ? verdict_name(group->verdict) : ""),
-         format_duration(group->oldest_age_ns), text_fit(descriptor_kinds_text(group->kinds), 16)},
+         format_duration(group->oldest_age_ns),
+         group->resource ? NULL : text_fit(descriptor_kinds_text(group->kinds), 16)},
         styles[group->verdict]};
 }
 
@@ -69,10 +70,10 @@ static void note_closers(struct group_table *view, const struct descriptor_group
         if (closer_at == 2 && !view->report->all)
             break;
         table_note(&view->table,
-                   text_format("%s%s %s closed in %s",
+                   text_format("%s%s %s %s in %s",
                                closer->value == group->closed ? "the other " : "",
                                format_count(closer->value), closer->value == 1 ? "was" : "were",
-                               place_text(closer)));
+                               group->resource ? "released" : "closed", place_text(closer)));
     }
 }
 
@@ -81,7 +82,7 @@ static void add_group(struct group_table *view, const struct descriptor_group *g
                      view->table.rows.count < ROWS_WITH_NOTES;
     struct list stacks = descriptor_stacks(&group->descriptors);
     struct table_row row = figures_of(group);
-    row.cells[4] =
+    row.cells[group->resource ? 3 : 4] =
         stacks.count > 1
             ? place_text(&group->place)
             : place_text_with_callers(&group->place, view->report->all ? SIZE_MAX : view->room);
@@ -90,13 +91,17 @@ static void add_group(struct group_table *view, const struct descriptor_group *g
         return;
     if (stacks.count > 1)
         note_callers(view, &stacks);
-    note_targets(view, group);
+    if (!group->resource)
+        note_targets(view, group);
     note_closers(view, group);
 }
 
 static void print_groups(const struct report *report, const struct list *groups, size_t shown) {
     struct group_table view = {
         report, .table = {{">LIVE", "OPENED/CLOSED", ">OLDEST", "KIND", "OPENED AT"}, .indent = 2}};
+    if (shown && ((const struct descriptor_group *)groups->items[0])->resource)
+        view.table =
+            (struct table){{">LIVE", "ACQUIRED/RELEASED", ">OLDEST", "ACQUIRED AT"}, .indent = 2};
     for (size_t i = 0; i < shown; i++) {
         struct table_row figures = figures_of(groups->items[i]);
         table_add(&view.table, &figures);
@@ -108,7 +113,7 @@ static void print_groups(const struct report *report, const struct list *groups,
     table_print(&view.table);
 }
 
-static void say_what_was_folded(const struct list *groups, size_t shown) {
+static void say_what_was_folded(const struct list *groups, size_t shown, const char *state) {
     int64_t from_startup = 0, others = 0;
     LIST_EACH (const struct descriptor_group, group, groups)
         if (group_at >= shown)
@@ -118,8 +123,8 @@ static void say_what_was_folded(const struct list *groups, size_t shown) {
         screen_say(STYLE_FAINT, 2, "%s more from other lines (--all lists them)",
                    format_count(others));
     if (from_startup)
-        screen_say(STYLE_FAINT, 2, "%s more %s been open since start-up (--all lists them)",
-                   format_count(from_startup), from_startup == 1 ? "has" : "have");
+        screen_say(STYLE_FAINT, 2, "%s more %s been %s since start-up (--all lists them)",
+                   format_count(from_startup), from_startup == 1 ? "has" : "have", state);
 }
 
 static const char *origin_of(const struct descriptor *descriptor) {
@@ -151,6 +156,17 @@ static void show_unseen(const struct report *report) {
                    text_join(&unseen, ", "), count > unseen.count ? ", … (--all lists them)" : "");
 }
 
+static void show_groups(const struct report *report, const struct list *groups, const char *state) {
+    size_t suspects = 0;
+    LIST_EACH (const struct descriptor_group, group, groups)
+        suspects += group->verdict != VERDICT_STARTUP;
+    /* With no suspect to draw the eye from, those of start-up may as well be shown. */
+    size_t shown = MIN(report_rows(report, shares_screen(report) ? 4 : 15),
+                       suspects && !report->all ? suspects : groups->count);
+    print_groups(report, groups, shown);
+    say_what_was_folded(groups, shown, state);
+}
+
 void show_descriptor_groups(const struct report *report) {
     const struct counter *used = model_counter(report->model, COUNTER_FD_USED);
     const struct counter *live = model_counter(report->model, COUNTER_FD_LIVE);
@@ -168,15 +184,19 @@ void show_descriptor_groups(const struct report *report) {
             used->is_recorded ? text_format(" of %s opened", format_count(used->total.value)) : "",
             peak_text(report->model, live));
     struct list groups = descriptor_groups(report->model);
-    size_t suspects = 0;
-    LIST_EACH (const struct descriptor_group, group, &groups)
-        suspects += group->verdict != VERDICT_STARTUP;
-    /* With no suspect to draw the eye from, those of start-up may as well be shown. */
-    size_t shown = MIN(report_rows(report, shares_screen(report) ? 4 : 15),
-                       suspects && !report->all ? suspects : groups.count);
-    print_groups(report, &groups, shown);
-    say_what_was_folded(&groups, shown);
+    show_groups(report, &groups, "open");
     show_unseen(report);
+}
+
+void show_resources(const struct report *report) {
+    LIST_EACH (const struct resource, resource, &report->model->resources.entries) {
+        int64_t live = resource->live->total.value;
+        screen_heading(
+            resource->name, "%s still held of %s acquired, %s", live ? format_count(live) : "none",
+            format_count(resource->used->total.value), peak_text(report->model, resource->live));
+        struct list groups = resource_groups(report->model, resource);
+        show_groups(report, &groups, "held");
+    }
 }
 
 static const char *kind_text(const struct descriptor *descriptor) {

@@ -145,6 +145,29 @@ static void write_site(yajl_gen json, const struct descriptor_group *group) {
     json_end_array(json);
 }
 
+static void write_handle(yajl_gen json, const struct descriptor *handle) {
+    struct place place = place_of(handle->stack);
+    json_string(json, "value", handle->target);
+    json_integer(json, "pid", handle->process->pid);
+    write_stack(json, handle->stack);
+    write_place(json, &place);
+    json_integer(json, "tid", handle->tid);
+    json_integer(json, "age_ns", descriptor_age_ns(handle));
+}
+
+static void write_resources(yajl_gen json, const struct model *model) {
+    json_begin_array(json, "resources");
+    LIST_EACH (const struct resource, resource, &model->resources.entries) {
+        struct list sites = resource_groups(model, resource);
+        json_begin_object(json, NULL);
+        json_string(json, "name", resource->name);
+        JSON_OBJECTS(json, "sites", &sites, write_site);
+        JSON_OBJECTS(json, "handles", &resource->handles, write_handle);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 /* ---- The whole ---- */
 
 static void write_gap(yajl_gen json, const struct gap *gap) {
@@ -172,6 +195,7 @@ void show_json(const struct report *report) {
     write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);
     JSON_OBJECTS(json, "descriptor_sites", &sites, write_site);
     write_heap_sites(json, model);
+    write_resources(json, model);
     write_locks(json, report);
     write_thread_groups(json, model);
     JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);

@@ -47,7 +47,8 @@ static const char *words_text(uint32_t words) {
                  {PP_WORD_MEM_SAMPLE, "mem:sample"},
                  {PP_WORD_WALL, "wall"},
                  {PP_WORD_SLOW, "slow"},
-                 {PP_WORD_TRACE, "trace"}};
+                 {PP_WORD_TRACE, "trace"},
+                 {PP_WORD_TRACK, "track"}};
     struct list texts = {0};
     words &= words & PP_WORD_MEM_LOST ? ~(uint32_t)PP_WORD_MEM : UINT32_MAX;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
@@ -173,6 +174,7 @@ void show_overview(const struct report *report) {
     show_slow_summary(report);
     show_waiting(report);
     show_descriptor_groups(report);
+    show_resources(report);
     show_contention(report);
     show_outliers(report);
     show_lock_tables(report);

@@ -232,7 +232,7 @@ void show_profiles(const struct report *report) {
             show_functions(report, by_function[i], VIEW_SELF, NULL, report_rows(report, 8));
     show_memory(report);
     LIST_EACH (const struct counter, counter, &model->counters)
-        if (counter->id >= BUILT_IN_COUNTERS && !counter->is_own)
+        if (counter->id >= BUILT_IN_COUNTERS && !counter->is_own && !counter->is_declared)
             show_places(report, counter);
     show_own_counters(report);
     show_stopwatches(model);

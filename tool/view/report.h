@@ -32,6 +32,8 @@ void show_gaps(const struct model *model);
 
 void show_descriptor_groups(const struct report *report);
 void show_each_descriptor(const struct report *report);
+/* Those that a track file declares. */
+void show_resources(const struct report *report);
 
 /* Elapsed time by group of threads. */
 void show_waiting(const struct report *report);

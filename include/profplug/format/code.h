@@ -54,6 +54,7 @@ enum pp_site_flag {
     PP_SITE_RESTORED = 8,
     PP_SITE_PASSES_LOCK_ON = 16, /* the lock of this call came from the caller */
     PP_SITE_IS_PART = 32,        /* GCC split the function off the one of the same name */
+    PP_SITE_ENDS_AT_CALLER = 64, /* a declared function's call of the runtime: no path ends here */
 };
 
 /* One frame of a path: the instruction that a function was at. The plugin's tables describe it if

@@ -51,6 +51,7 @@ struct pp_closing {
     struct pp_record record;
     pp_ref opened, closed;
     uint64_t count;
+    pp_ref resource; /* if they are the handles of a pp_declared_resource; else 0 */
 };
 
 /* Who held the descriptors when a call first failed with EMFILE or ENFILE. */

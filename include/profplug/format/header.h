@@ -27,6 +27,7 @@ enum pp_word {
     PP_WORD_WALL = 1 << 14,
     PP_WORD_SLOW = 1 << 15,
     PP_WORD_MEM_LOST = 1 << 17, /* with PP_WORD_MEM */
+    PP_WORD_TRACK = 1 << 18,
     PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
 };
 

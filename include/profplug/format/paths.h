@@ -26,7 +26,8 @@ struct pp_node {
     pp_ticks trial_ticks; /* total time of the first calls, by which throttle judges */
 };
 
-/* Any other value is a reference to a string: the name of one of the program's own counters. */
+/* Any other value is a reference: to a pp_declared_resource, or to a string that names one of the
+   program's own counters. */
 enum pp_resource {
     PP_DESCRIPTORS = 1,
     PP_HEAP = 2,

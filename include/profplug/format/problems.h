@@ -11,6 +11,7 @@ enum pp_problem_kind {
     PP_DESTROY_LOCKED,  /* one step: the destroy */
     PP_EXIT_LOCKED,     /* one step: where the lock was taken */
     PP_LOCK_ORDER,      /* a step per edge: `lock` was taken at `node`, under the last step's */
+    PP_DOUBLE_RELEASE,  /* steps as of PP_DOUBLE_CLOSE; `descriptor` is a pp_declared_resource */
 
     /* Warnings. These three are cycles like PP_LOCK_ORDER, which could not hang as they ran. */
     PP_ORDER_IN_ONE_THREAD = 64,

@@ -48,6 +48,8 @@ enum pp_type {
     PP_MAPPING,
     PP_HEAP_HISTORY,
     PP_SIGHTING,
+    PP_DECLARED_RESOURCE,
+    PP_HANDLE,
 };
 
 struct pp_record {

@@ -1,0 +1,150 @@
+// Runs before control flow is lowered, and so before all inlining. Given `lock spin_lock(it)` it
+// sees
+//
+//     void spin_lock (struct spin *s) { BODY; }
+//
+// and leaves
+//
+//     void spin_lock (struct spin *s) { token = ENTER (s); BODY; if (token) LEAVE (token, s); }
+//
+// With the hooks in the body, calls through pointers and from other code count too. A function
+// that is defined elsewhere may have been built without the plugin, so its calls get hooks as well.
+#include "track_pass.h"
+
+#include "declared_functions.h"
+#include "hooks.h"
+#include "processor.h"
+
+namespace {
+
+// ACTION is given an iterator at each statement within CODE that is a STATEMENT.
+template <typename Statement, typename Action> void for_each(gimple_seq *code, Action action) {
+    walk_stmt_info walk = {};
+    walk.info = &action;
+    auto visit = [](gimple_stmt_iterator *at, bool *, walk_stmt_info *walk) {
+        if (auto *statement = dyn_cast<Statement *>(gsi_stmt(*at)))
+            (*static_cast<Action *>(walk->info))(at, statement);
+        return NULL_TREE;
+    };
+    walk_gimple_seq_mod(code, visit, nullptr, &walk);
+}
+
+gimple_seq sequence_of(std::initializer_list<gimple_seq> parts) {
+    gimple_seq whole = nullptr;
+    for (gimple_seq part : parts)
+        gimple_seq_add_seq_without_update(&whole, part);
+    return whole;
+}
+
+gimple_seq alone(gimple *statement) {
+    gimple_seq code = nullptr;
+    gimple_seq_add_stmt_without_update(&code, statement);
+    return code;
+}
+
+// Gives CALL a result of its own, and returns the statement that passes it on, if any.
+gimple_seq keep_result(gcall *call) {
+    tree destination = gimple_call_lhs(call);
+    tree result = create_tmp_reg(TYPE_MAIN_VARIANT(gimple_call_return_type(call)));
+    gimple_call_set_lhs(call, result);
+    if (!destination)
+        return nullptr;
+    gassign *assignment = gimple_build_assign(destination, result);
+    gimple_set_location(assignment, gimple_location(call));
+    return alone(assignment);
+}
+
+bool can_bracket(const gcall *call, tree callee) {
+    return callee && DECL_EXTERNAL(callee) && !gimple_call_must_tail_p(call) &&
+           !(gimple_call_flags(call) & (ECF_NORETURN | ECF_RETURNS_TWICE)) &&
+           types_compatible_p(gimple_call_fntype(call), TREE_TYPE(callee));
+}
+
+void bracket_call(gimple_stmt_iterator *at, gcall *call) {
+    tree callee = gimple_call_fndecl(call);
+    if (!can_bracket(call, callee) || declarations_of(callee).is_empty())
+        return;
+    auto_vec<tree> arguments;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++)
+        arguments.safe_push(gimple_call_arg(call, i));
+    // The walk goes on after this placeholder, and so does not meet the call again.
+    gimple *placeholder = gimple_build_nop();
+    gsi_insert_after_without_update(at, placeholder, GSI_SAME_STMT);
+    gsi_remove(at, false);
+
+    gimple_seq code = alone(call);
+    gimple_seq pass_on = nullptr;
+    bool has_result = false;
+    for (const declaration *line : declarations_of(callee)) {
+        bracket hooks(*line, callee, arguments, gimple_location(call), false);
+        if (hooks.needs_result() && !std::exchange(has_result, true))
+            pass_on = keep_result(call);
+        code = sequence_of({hooks.enter(), hooks.guard(code), hooks.leave(gimple_call_lhs(call))});
+    }
+    gsi_insert_seq_before_without_update(at, sequence_of({code, pass_on}), GSI_SAME_STMT);
+}
+
+void bracket_body(tree decl, gbind *body, const declaration &line) {
+    auto_vec<tree> parameters;
+    for (tree parameter = DECL_ARGUMENTS(decl); parameter; parameter = DECL_CHAIN(parameter))
+        parameters.safe_push(parameter);
+    bracket hooks(line, decl, parameters, DECL_SOURCE_LOCATION(decl), true);
+    gimple_seq enter = hooks.enter();
+    gimple_seq code = gimple_bind_body(body);
+    bool reaches_end = gimple_seq_may_fallthru(code);
+    for_each<greturn>(&code, [&](gimple_stmt_iterator *at, greturn *exit) {
+        gsi_insert_seq_before_without_update(at, hooks.leave(gimple_return_retval(exit)),
+                                             GSI_SAME_STMT);
+    });
+    gimple_bind_set_body(body, sequence_of({enter, hooks.guard(code),
+                                            reaches_end ? hooks.leave(NULL_TREE) : nullptr}));
+}
+
+// Nothing may follow a call that the source requires to be a jump.
+bool has_required_tail_call(gimple_seq body) {
+    bool has_one = false;
+    for_each<gcall>(&body, [&](gimple_stmt_iterator *, gcall *call) {
+        has_one |= gimple_call_must_tail_p(call);
+    });
+    return has_one;
+}
+
+struct track_pass : gimple_opt_pass {
+    track_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_track"), g) {}
+
+    bool gate(function *fun) override {
+        return !declarations.is_empty() && !flag_split_stack && !target_objection_to_unit() &&
+               !target_objection(fun) && !lookup_attribute("naked", DECL_ATTRIBUTES(fun->decl));
+    }
+
+    unsigned execute(function *fun) override {
+        gimple_seq body = gimple_body(fun->decl);
+        auto *outermost = body ? dyn_cast<gbind *>(gimple_seq_first_stmt(body)) : nullptr;
+        if (!outermost)
+            return 0;
+        for_each<gcall>(gimple_bind_body_ptr(outermost), bracket_call);
+        for (const declaration *line : declarations_of(fun->decl))
+            if (!has_required_tail_call(body))
+                bracket_body(fun->decl, outermost, *line);
+        return 0;
+    }
+};
+
+// A hook in a split-off part would have two frames of the declared function above it.
+void keep_declared_functions_whole(void *gate, void *) {
+    if (current_function_decl && current_pass->name && !strcmp(current_pass->name, "fnsplit") &&
+        is_declared(current_function_decl))
+        *static_cast<bool *>(gate) = false;
+}
+
+} // namespace
+
+void prepare_tracking(const char *plugin) {
+    prepare_hooks(plugin);
+    if (!declarations.is_empty())
+        register_callback(plugin, PLUGIN_OVERRIDE_GATE, keep_declared_functions_whole, nullptr);
+}
+
+opt_pass *make_track_pass() {
+    return new track_pass;
+}
