@@ -25,12 +25,12 @@ PP_INLINE bool add_block(uintptr_t pool, uintptr_t address, struct pp_block bloc
     return has_room;
 }
 
-/* A block leaves its table before the call, after which the address may be another's. */
+/* A block leaves its table before the call, after which the address may be another's. A thread
+   that is suspended may be in a child that must leave its parent's tables alone. */
 PP_INLINE struct pp_block take_block(uintptr_t pool, uintptr_t address) {
-    if (pool && address)
-        return pp_take_pool_block(pool, address);
-    bool may_be_there = pp_may_be_in_table(address) && address && !pp_local.suspensions;
-    return may_be_there ? pp_take_block(address) : (struct pp_block){0};
+    if (!(pool || pp_may_be_in_table(address)) || !address || pp_local.suspensions)
+        return (struct pp_block){0};
+    return pool ? pp_take_pool_block(pool, address) : pp_take_block(address);
 }
 
 PP_INLINE void count_block(uintptr_t pool, uintptr_t address, uint64_t size,
@@ -135,7 +135,8 @@ uintptr_t pp_enter_free(void *it, const void *pool, enum pp_handle_type type) {
 
 uintptr_t pp_enter_clear(void *it, const void *pool, enum pp_handle_type type) {
     (void)it, (void)type;
-    pp_clear_pool((uintptr_t)pool);
+    if (!pp_local.suspensions)
+        pp_clear_pool((uintptr_t)pool);
     return false;
 }
 

@@ -1,7 +1,5 @@
 #include "declared/table.h"
 
-#include "paths/thread.h"
-
 #include <sys/single_threaded.h>
 
 enum { FIRST_CAPACITY = 512, ENTRIES_AT_A_TIME = 256 };
@@ -9,7 +7,7 @@ enum { FIRST_CAPACITY = 512, ENTRIES_AT_A_TIME = 256 };
 static __thread bool is_busy;
 
 bool pp_lock_shard(struct pp_shard *shard) {
-    if (pp_unlikely(is_busy || pp_local.suspensions))
+    if (pp_unlikely(is_busy))
         return false;
     is_busy = true;
     pp_in_order();

@@ -34,7 +34,7 @@ PP_INLINE size_t pp_shard_index(uint64_t key) {
     return key * 0xbf58476d1ce4e5b9 >> (64 - PP_SHARD_BITS);
 }
 
-/* False in a signal handler that has interrupted the use of a shard, and while suspended. */
+/* False in a signal handler that has interrupted the use of a shard. */
 bool pp_lock_shard(struct pp_shard *shard);
 void pp_unlock_shard(struct pp_shard *shard);
 

@@ -1,0 +1,57 @@
+#include "declared.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { MS = 1000000 };
+
+static void expect_no_alarm(yajl_val report) {
+    expect_number(count_at(report, "problems[*]") + count_at(report, "warnings[*]"), 0);
+}
+
+Test(locks, sound_uses_are_counted_once_and_named) {
+    static const char *const levels[] = {"-O0", "-O2"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        build("locks", "track/locks.c", formatted(DECLARED "%s", levels[i]));
+        yajl_val report = record_ok("lock", "./locks sound");
+        expect_no_alarm(report);
+        expect_number(number_at(report, "locks[name=interpreter].locked"), 6);
+        expect_number(number_at(report, "locks[name=account.guard].locked"), 3);
+        expect_number(number_at(report, "locks[kind=mutex].locked"), 3);
+        expect_number(number_at(report, "locks[kind=declared lock].locked"), 12);
+        expect_number(number_at(report, "counters.LOCK_CONTENDED.total"), 0);
+        expect_number(charged("LOCK_COUNT", "main;sound;deposit"), 3);
+    }
+    yajl_val report = record_ok("lock", "./locks crowd");
+    expect_no_alarm(report);
+    expect_number(number_at(report, "locks[name=first].locked"), 150000);
+    expect_number(number_at(report, "locks[name=first].try_failed"), 0);
+    expect_no_alarm(record_ok("lock", "./locks remade"));
+    expect_no_alarm(record_ok("lock", "./locks unknown"));
+}
+
+static void expect_one_wait(const char *words, const char *scenario) {
+    yajl_val report = record_ok(words, formatted("./locks %s", scenario));
+    int64_t waited = number_at(report, "locks[name=first].wait_ns");
+    expect_number(number_at(report, "locks[name=first].contended"), 1);
+    expect_between(waited, MS, INT64_MAX);
+    expect_between(charged("LOCK_BLAME", "hold_long"), 1, waited + MS);
+    expect_number(charged("LOCK_CONTENDED", formatted("main;%s", scenario)), 1);
+}
+
+Test(locks, waits_and_mistakes_are_found) {
+    build("locks", "track/locks.c", DECLARED);
+    expect_one_wait("lock", "waits");
+    expect_one_wait("lock:contended", "waits");
+    expect_one_wait("lock", "late");
+    expect_text(text_at(record_ok("lock", "./locks order"), "problems[*].kind"), "lock_order");
+    expect_text(text_at(record_ok("lock", "./locks misuse"), "problems[*].kind"),
+                "exit_locked;unlock_not_held");
+
+    struct job job = start_job("PROFPLUG=lock:contended,quiet,out=hang.prof ./locks deadlock");
+    const char *said = "";
+    for (int tries = 0; tries < 200 && !occurrences(said, "[deadlock]"); tries++, usleep(20000))
+        said = run("profplug check %d", job.pid).out;
+    signal_job(&job, SIGKILL);
+    expect_contains(said, "[deadlock]");
+}
