@@ -17,8 +17,8 @@ Test(locks, sound_uses_are_counted_once_and_named) {
         expect_no_alarm(report);
         expect_number(number_at(report, "locks[name=interpreter].locked"), 6);
         expect_number(number_at(report, "locks[name=account.guard].locked"), 3);
-        expect_number(number_at(report, "locks[kind=mutex].locked"), 3);
-        expect_number(number_at(report, "locks[kind=declared lock].locked"), 12);
+        expect_number(number_at(report, "locks[type=mutex].locked"), 3);
+        expect_number(number_at(report, "locks[type=declared lock].locked"), 12);
         expect_number(number_at(report, "counters.LOCK_CONTENDED.total"), 0);
         expect_number(charged("LOCK_COUNT", "main;sound;deposit"), 3);
     }
