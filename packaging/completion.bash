@@ -27,7 +27,7 @@ _profplug() {
             MEM_LOST MAP_LIVE"
         ;;
     run:--words | run:-w)
-        _profplug_offer "fd lock calls time cpu mem mem:lost wall slow trace throttle control paused on light all" \
+        _profplug_offer "fd lock calls time cpu mem mem:lost track wall slow trace throttle control paused on light all" \
             "${cur%"${cur##*,}"}"
         ;;
     check:--fail-on)

@@ -264,7 +264,7 @@ static void complain_of_unknown(struct parser *parser, const char *name) {
         pp_append(&parser->complaint, "if it is part of the path, write out=\"PATH\"; or ");
     pp_append_all(&parser->complaint, "did you mean \"", nearest_name(name),
                   "\"? The main ones are on, light, all, fd, lock, calls, time, cpu, mem, wall, "
-                  "slow and trace");
+                  "slow, trace and track");
 }
 
 static bool apply(struct parser *parser, const char *name) {
