@@ -91,6 +91,7 @@ add_library(profplug_tool_parts STATIC
   analysis/hangs.c
   analysis/heap.c
   analysis/leaks.c
+  analysis/listings.c
   analysis/lock_orders.c
   analysis/memory_findings.c
   analysis/naming.c

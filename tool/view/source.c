@@ -2,8 +2,8 @@
 #include "view/report.h"
 
 #include "analysis/functions.h"
+#include "analysis/listings.h"
 #include "analysis/naming.h"
-#include "base/pool.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -11,9 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
-enum { LINES_AROUND = 2, TAB_COLUMNS = 4, FIGURE_COLUMNS = 10 };
+enum { LINES_AROUND = 2, FIGURE_COLUMNS = 10 };
 
 void show_lines(const struct report *report, const struct counter *counter) {
     struct list places = counter_places(report->model, counter);
@@ -29,71 +28,6 @@ void show_lines(const struct report *report, const struct counter *counter) {
     screen_more(shown, places.count, "line");
 }
 
-/* What was charged at a line, with the libraries that it called; and with all that it called. */
-struct line_figures {
-    uint64_t number;
-    struct amount own, total;
-    const struct path *last_counted; /* so that recursion counts once */
-};
-
-struct listing {
-    const struct function *function;
-    const char *file;
-    struct map lines; /* struct line_figures */
-    struct line_figures sum;
-};
-
-static void add_figures(struct line_figures *figures, const struct path *path, bool is_own,
-                        const struct counter *counter) {
-    if (is_own)
-        amount_add(&figures->own, path_amount(path, counter), counter->kind);
-    if (figures->last_counted != path)
-        amount_add(&figures->total, path_amount(path, counter), counter->kind);
-    figures->last_counted = path;
-}
-
-static struct list listings_of(const struct model *model, const struct counter *counter,
-                               const char *pattern) {
-    bool *matches = NEW_ARRAY(bool, model->functions.entries.count);
-    LIST_EACH (const struct function, function, &model->functions.entries)
-        matches[function->id] = function_matches(function, pattern);
-    struct map listings = {0};
-    LIST_EACH (const struct path, path, &model->paths.entries) {
-        bool is_own = true;
-        for (const struct path *at = path; path_amount(path, counter).value && at->frame;
-             is_own &= at != path->in_user_code, at = at->parent) {
-            const struct frame *frame = at->frame;
-            if (!matches[frame->function->id] || (frame->flags & FRAME_MARK))
-                continue;
-            struct listing blank = {frame->function, .file = frame->file};
-            struct listing *listing = MAP_INTERN(&listings, &blank, lines);
-            struct line_figures line = {.number = frame->line};
-            add_figures(MAP_INTERN(&listing->lines, &line, own), path, is_own, counter);
-            add_figures(&listing->sum, path, is_own, counter);
-        }
-    }
-    return listings.entries;
-}
-
-/* Tries the path as it was compiled, and then ever shorter ends of it under `folder`. */
-static FILE *open_source(const char *file, const char *folder) {
-    struct stat status;
-    const char *path = folder ? text_format("%s/%s", folder, file) : file;
-    for (const char *rest = file; stat(path, &status) != 0 && (rest = strchr(rest, '/'));)
-        path = text_format("%s/%s", folder ? folder : ".", ++rest);
-    errno = ENOENT;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-}
-
-static const char *without_tabs(const char *line) {
-    const char *text = "";
-    for (size_t length; line[length = strcspn(line, "\t\r\n")] == '\t'; line += length + 1) {
-        text = text_format("%s%.*s", text, (int)length, line);
-        text = text_format("%s%*s", text, (int)(TAB_COLUMNS - strlen(text) % TAB_COLUMNS), "");
-    }
-    return text_format("%s%.*s", text, (int)strcspn(line, "\r\n"), line);
-}
-
 static const char *figure_text(const struct report *report, const struct counter *counter,
                                int64_t value) {
     const char *text = value ? counter_text(report->model, counter, value) : ".";
@@ -106,16 +40,11 @@ static void show_line(const struct report *report, const struct counter *counter
     int64_t total = line ? line->total.value : 0;
     const char *text = text_for_terminal(text_format(
         "%s%s %6lu  %s", figure_text(report, counter, line ? line->own.value : 0),
-        figure_text(report, counter, total), (unsigned long)number, without_tabs(source)));
+        figure_text(report, counter, total), (unsigned long)number, source_line_text(source)));
     screen_line(!total                                  ? STYLE_FAINT
                 : total >= listing->sum.total.value / 5 ? STYLE_SUSPECT
                                                         : STYLE_PLAIN,
                 0, text_copy(text, text_prefix(text, screen_columns())));
-}
-
-static int earliest_first(const void *a, const void *b) {
-    return LARGER_FIRST(((const struct line_figures *)b)->number,
-                        ((const struct line_figures *)a)->number);
 }
 
 /* Returns the number of the last line that it has shown. */
@@ -136,9 +65,8 @@ static uint64_t show_file(const struct report *report, const struct counter *cou
 }
 
 static void show_listing(const struct report *report, const struct counter *counter,
-                         struct listing *listing, const char *folder) {
+                         const struct listing *listing, const char *folder) {
     const struct model *model = report->model;
-    list_sort(&listing->lines.entries, earliest_first);
     screen_heading(short_name(listing->function->name, screen_columns() / 2),
                    "%s  %s of its own, %s with what it calls (%s)", listing->file,
                    counter_text(model, counter, listing->sum.own.value),
@@ -162,18 +90,12 @@ static void show_listing(const struct report *report, const struct counter *coun
                       in && line->number ? "(past the end: the file has changed)" : "");
 }
 
-static int largest_first(const void *a, const void *b) {
-    return LARGER_FIRST(((const struct listing *)a)->sum.total.value,
-                        ((const struct listing *)b)->sum.total.value);
-}
-
 bool show_source(const struct report *report, const struct counter *counter, const char *pattern,
                  const char *folder) {
     struct list listings = listings_of(report->model, counter, pattern);
     size_t shown = report_rows(report, 3);
-    list_sort(&listings, largest_first);
     head_counter(report->model, counter);
-    LIST_EACH (struct listing, listing, &listings)
+    LIST_EACH (const struct listing, listing, &listings)
         if (listing_at < shown)
             show_listing(report, counter, listing, folder);
     screen_more(shown, listings.count, "function");
