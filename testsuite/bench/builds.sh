@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154 # run sets here, prefix, baseline and work
-# Builds each workload when it is first needed: plain, with -pg, with the plugin, or with the
-# baseline's plugin.
+# Builds each workload when it is first needed: plain, with -pg, for XRay, with the plugin, or with
+# the baseline's plugin.
 # shellcheck disable=SC2034 # for rows.sh
-plain=$work/plain pg=$work/pg plugged=$work/plugged earlier=$work/earlier tools=$work/tools
-plugin=-fplugin=$prefix/lib/profplug.so
+plain=$work/plain pg=$work/pg xray=$work/xray plugged=$work/plugged earlier=$work/earlier
+tools=$work/tools plugin=-fplugin=$prefix/lib/profplug.so
 
 # discard_stale FOLDER PREFIX: a new runtime or command needs no new builds, but a new plugin does.
 discard_stale() {
@@ -14,7 +14,7 @@ discard_stale() {
 discard_stale "$plugged" "$prefix"
 [[ -z $baseline ]] || discard_stale "$earlier" "$baseline"
 
-# build_own OUTPUT FLAG...
+# build_own OUTPUT FLAG...: uses the caller's `compiler`.
 build_own() {
     local output=$1 name=${1##*/}
     shift
@@ -22,32 +22,40 @@ build_own() {
     measure | turns) gcc "$@" -D_GNU_SOURCE "$here/tools/$name.c" -lm -o "$output" ;;
     memcached_load) gcc "$@" "$here/../real/memcached_load.c" -o "$output" ;;
     indexer) g++ "$@" "$here/workloads/indexer.cc" -o "$output" ;;
-    litl) gcc "$@" -DWITH_LITL "$here/workloads/events.c" -llitl -o "$output" || true ;;
-    *) gcc "$@" -I"$here/../../include" "$here/workloads/$name.c" -o "$output" ;;
+    litl) gcc "$@" -DWITH_LITL "$here/workloads/events.c" -llitl -o "$output" ;;
+    *) "$compiler" "$@" -I"$here/../../include" "$here/workloads/$name.c" -o "$output" ;;
     esac
 }
 
-# built KIND/NAME...: makes each, under $work, unless it is there and up to date.
+# build KIND/NAME: makes it, under $work, unless it is there and up to date.
+build() {
+    local output=$work/$1 name=${1#*/} compiler=gcc flags=(-O2)
+    case ${1%/*} in
+    pg) flags+=(-pg) ;;
+    xray) compiler=clang flags+=(-fxray-instrument -fxray-instruction-threshold=1) ;;
+    plugged) flags+=("$plugin") ;;
+    earlier) flags+=("-fplugin=$baseline/lib/profplug.so") ;;
+    esac
+    mkdir -p "${output%/*}"
+    case $name in
+    lua | memcached | speedtest1)
+        [[ ! -x $output ]] || return 0
+        echo "building $1" >&2
+        "$here/../real/build" "$name" "$work/sources" "$output.build" "${flags[*]}" &&
+            mv "$output.build/$name" "$output" && rm -rf "$output.build"
+        ;;
+    *)
+        [[ $compiler != clang ]] || flags+=("$here/tools/xray_ring.c")
+        [[ -x $output && -z $(find "$here"/{workloads,tools,../real,../../include/profplug.h} \
+            -newer "$output") ]] || build_own "$output" "${flags[@]}" -pthread
+        ;;
+    esac
+}
+
+# built KIND/NAME...: a peer that is not installed only fails its own figures.
 built() {
-    local program output flags
+    local program
     for program; do
-        output=$work/$program flags=(-O2)
-        [[ $program != pg/* ]] || flags+=(-pg)
-        [[ $program != plugged/* ]] || flags+=("$plugin")
-        [[ $program != earlier/* ]] || flags+=("-fplugin=$baseline/lib/profplug.so")
-        mkdir -p "${output%/*}"
-        case $program in
-        */lua | */memcached | */speedtest1)
-            [[ ! -x $output ]] || continue
-            echo "building $program" >&2
-            "$here/../real/build" "${program#*/}" "$work/sources" "$output.build" "${flags[*]}"
-            mv "$output.build/${program#*/}" "$output"
-            rm -rf "$output.build"
-            ;;
-        *)
-            [[ -x $output && -z $(find "$here"/{workloads,tools,../real,../../include/profplug.h} \
-                -newer "$output") ]] || build_own "$output" "${flags[@]}" -pthread
-            ;;
-        esac
+        build "$program" || [[ $program == xray/* || $program == */litl ]]
     done
 }

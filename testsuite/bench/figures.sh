@@ -15,13 +15,15 @@ sample() {
 }
 
 # attempt [WORDS] -- COMMAND...: runs COMMAND with its output in `out`. With WORDS, it must record.
+# A peer must likewise leave a file that matches the glob `leaves`, or it would seem to cost nothing.
 attempt() {
     local words=
     [[ $1 == -- ]] || { words=$1 && shift && rm -f run*.prof; }
     shift
+    rm -rf peer.*
     echo "+ ${words:+PROFPLUG=$words }$*" >>log
     { PROFPLUG=${words:+$words,quiet,out=run.prof} "$@" >out; } 2>>log &&
-        [[ -z $words || -s run.prof ]]
+        [[ -z $words || -s run.prof ]] && compgen -G "${leaves:-out}" >/dev/null
 }
 
 # timed NAME [WORDS] -- COMMAND...: samples CPU milliseconds as NAME, elapsed ones as NAME_wall, and

@@ -3,11 +3,23 @@
 # Whole programs are compared by CPU time, user and system; single operations by their best round.
 
 gperftools_cpu=(env LD_PRELOAD=libprofiler.so.0 CPUPROFILE=gperftools.prof)
-gperftools_heap=(env LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=gperftools.prof)
-uftrace_record=(uftrace record --no-libcall --no-event --data=uftrace.data)
+gperftools_heap=(env LD_PRELOAD=libtcmalloc.so.4 HEAPPROFILE=peer.gperftools)
+heaptrack=(heaptrack -o peer.heaptrack)
+jemalloc=(env LD_PRELOAD=libjemalloc.so.2)
+jemalloc_sampling=("${jemalloc[@]}" 'MALLOC_CONF=prof:true,prof_final:true,prof_prefix:peer.jemalloc')
+uftrace_record=(uftrace record --no-libcall --no-event --data=peer.uftrace)
+# XRay drops calls of under 5 µs unless it is told not to.
+xray_ring=(env XRAY_OPTIONS=xray_logfile_base=peer. XRAY_FDR_OPTIONS=func_duration_threshold_us=0)
+xray_stream=(env XRAY_OPTIONS=xray_logfile_base=peer.:patch_premain=true:xray_mode=xray-basic
+    XRAY_BASIC_OPTIONS=func_duration_threshold_us=0)
 # The command itself would stand between the program and whatever stops it or reads its CPU time.
 preloaded=(env "LD_PRELOAD=$PROFPLUG_RUNTIME")
 as_baseline=(env "PROFPLUG_RUNTIME=$baseline/lib/libprofplug.so.0")
+
+# peer COMMAND...: runs `told` or `timed` for a contender that must write a file called peer.*.
+peer() {
+    leaves='peer.*' "$@"
+}
 
 # each_contender ACTION PROGRAM: calls `ACTION NAME [WORDS] -- COMMAND...` for each way to run it.
 each_contender() {
@@ -136,7 +148,7 @@ row_cxx() {
 }
 
 row_call() {
-    built {plain,pg,plugged}/ops
+    built {plain,pg,xray,plugged}/ops
     told plain -- "$plain/ops" call 8000000
     told clock -- "$plain/ops" clock 2000000
     told calls calls -- "$plugged/ops" call 4000000
@@ -147,8 +159,9 @@ row_call() {
     told slow 'slow:fn=leaf_*:fn=four_calls' -- "$plugged/ops" call 1000000
     told dormant -- "$plugged/ops" call 8000000
     told unchosen slow:fn=main -- "$plugged/ops" call 8000000
-    told uftrace -- "${uftrace_record[@]}" "$pg/ops" call 200000
-    rm -rf uftrace.data*
+    peer told uftrace -- "${uftrace_record[@]}" "$pg/ops" call 200000
+    peer told xray_ring -- "${xray_ring[@]}" "$xray/ops" call 500000
+    peer told xray_stream -- "${xray_stream[@]}" "$xray/ops" call 200000
     figure "plain" plain ns
     figure "floor: two TSC reads" '2 * clock' ns
     figure "calls adds" 'calls - plain' ns
@@ -159,6 +172,8 @@ row_call() {
     figure "slow adds to a chosen call / floor" '(slow - plain) / (2 * clock)' x '<= 1.3'
     figure "slow adds to any other call" 'unchosen - dormant' ns
     figure "uftrace adds / floor" '(uftrace - plain) / (2 * clock)' x
+    figure "XRay's ring adds / floor" '(xray_ring - plain) / (2 * clock)' x
+    figure "XRay's stream adds / floor" '(xray_stream - plain) / (2 * clock)' x
 }
 
 # Runs two of COMMAND at once, and prints the slower one's time.
@@ -166,22 +181,37 @@ in_pairs() {
     { "$@" & "$@" && wait $!; } | sort -g | tail -n 1
 }
 
+# in_two_threads KIND WORDS COUNT TARGET: threads that share nothing should not slow each other.
+in_two_threads() {
+    built {plain,plugged}/unshared
+    told plain_one -- "$plain/unshared" "$1" 1 1000000
+    told plain_two -- "$plain/unshared" "$1" 2 1000000
+    told one "$2" -- "$plugged/unshared" "$1" 1 "$3"
+    told two "$2" -- "$plugged/unshared" "$1" 2 "$3"
+    told apart "$2" -- in_pairs "$plugged/unshared" "$1" 1 "$3"
+    figure "two threads / one, plain" 'plain_two / plain_one' x
+    figure "two threads / one, $2" 'two / one' x "$4"
+    figure "the same / two processes, which share nothing" 'two / apart' x "$4"
+}
+
 row_lock() {
-    built {plain,plugged}/{ops,own_locks}
+    built {plain,plugged}/ops
+    # Reading the TSC takes longer on Intel's processors, which raises the floor.
+    local target='<= 1.4'
+    ! grep -q GenuineIntel /proc/cpuinfo || target='<= 1.2'
     told plain -- "$plain/ops" lock 1000000
     told floor -- "$plain/ops" lock-floor 1000000
     told lock lock -- "$plugged/ops" lock 1000000
-    told plain_one -- "$plain/own_locks" 1 1000000
-    told plain_two -- "$plain/own_locks" 2 1000000
-    told one lock -- "$plugged/own_locks" 1 500000
-    told two lock -- "$plugged/own_locks" 2 500000
-    told apart lock -- in_pairs "$plugged/own_locks" 1 500000
+    told run_lock lock -- "${preloaded[@]}" "$plain/ops" lock 1000000
+    told contended lock:contended -- "$plugged/ops" lock 1000000
+    told run_contended lock:contended -- "${preloaded[@]}" "$plain/ops" lock 1000000
     figure "plain lock and unlock" plain ns
     figure "floor: the same with two TSC reads" floor ns
-    figure "lock / floor" 'lock / floor' x '<= 1.4'
-    figure "two threads on their own locks / one, plain" 'plain_two / plain_one' x
-    figure "two threads on their own locks / one, lock" 'two / one' x '<= 1.05'
-    figure "the same / two processes, which share nothing" 'two / apart' x '<= 1.05'
+    figure "lock / floor" 'lock / floor' x "$target"
+    figure "run: lock / floor" 'run_lock / floor' x "$target"
+    figure "lock:contended / plain" 'contended / plain' x '<= 1.25'
+    figure "run: lock:contended / plain" 'run_contended / plain' x '<= 1.25'
+    in_two_threads lock lock 500000 '<= 1.05'
 }
 
 row_fd() {
@@ -200,14 +230,19 @@ row_mem() {
     built {plain,plugged}/ops
     told plain -- "$plain/ops" mem 1000000
     told mem mem -- "$plugged/ops" mem 500000
-    told heaptrack -- heaptrack -o heaptrack.data "$plain/ops" mem 100000
-    told gperftools -- "${gperftools_heap[@]}" "$plain/ops" mem 10000
-    compgen -G 'gperftools.prof*.heap' >/dev/null || unset 'latest[gperftools]' 'best[gperftools]'
+    told sampled mem:sample -- "$plugged/ops" mem 1000000
+    peer told heaptrack -- "${heaptrack[@]}" "$plain/ops" mem 100000
+    peer told gperftools -- "${gperftools_heap[@]}" "$plain/ops" mem 10000
+    told jemalloc -- "${jemalloc[@]}" "$plain/ops" mem 1000000
+    peer told jemalloc_sampling -- "${jemalloc_sampling[@]}" "$plain/ops" mem 1000000
     figure "plain free and malloc" plain ns
     figure "mem" mem ns
     figure "heaptrack" heaptrack ns
     figure "gperftools' heap profiler" gperftools ns
     figure "mem / heaptrack" 'mem / heaptrack' x '<= 0.15'
+    figure "mem:sample / plain" 'sampled / plain' x '<= 1.3'
+    figure "jemalloc's sampling / jemalloc" 'jemalloc_sampling / jemalloc' x
+    in_two_threads mem mem 500000 '<= 1.1'
 }
 
 # LiTL has no ring. With few events its buffer is as warm as one.
@@ -287,6 +322,7 @@ section_bytes() {
 row_size() {
     ((round == 1)) || return 0
     local program
+    local -A most=([lua]=1.12 [speedtest1]=1.12 [memcached]=1.12 [indexer]=1.25)
     for program in lua speedtest1 memcached indexer; do
         built {plain,plugged}/$program
         sample "code_$program" "$(section_bytes "$plain/$program" CODE)"
@@ -296,7 +332,7 @@ row_size() {
         figure "$program, executable sections / plain" \
             "code_plugged_$program / code_$program" x '<= 1.25'
         figure "$program, whole loaded image / plain" \
-            "image_plugged_$program / image_$program" x '<= 1.25'
+            "image_plugged_$program / image_$program" x "<= ${most[$program]}"
     done
 }
 
@@ -305,9 +341,9 @@ row_report() {
     local calls=$((40000000 / 7))
     if ((round == 1)); then
         built {pg,plugged}/ops
-        attempt -- "${uftrace_record[@]}" "$pg/ops" call $calls || true
+        peer attempt -- "${uftrace_record[@]}" "$pg/ops" call $calls && mv peer.uftrace uftrace.data
         timed uftrace -- uftrace report --data=uftrace.data
-        rm -rf uftrace.data*
+        rm -rf uftrace.data
         attempt time,trace:stream -- "$plugged/ops" call $calls && mv run.prof long.prof
     fi
     timed report -- profplug report long.prof

@@ -9,7 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 #include <x86intrin.h>
+
+/* Clang, which builds this for XRay, has no noipa. It assumes nothing about a weak function. */
+#ifdef __clang__
+#define OPAQUE __attribute__((noinline, weak))
+#else
 #define OPAQUE __attribute__((noipa))
+#endif
 
 static pthread_mutex_t locks[64];
 static void *blocks[1024];
