@@ -5,7 +5,7 @@ set(sources
   base/blind_spots.c base/calls_${processor}.S base/clock.c base/elf_symbols.c base/file_length.c
   base/filters.c base/glob.c base/map.c base/message.c
   base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
-  base/system.c base/text.c base/totals.c
+  base/spin_lock.c base/system.c base/text.c base/totals.c
   code/instructions.c code/machine_${processor}.c code/module_index.c code/modules.c code/objects.c
   code/records.c
   control/allocator.c control/allocators/glibc.c control/allocators/jemalloc.c control/commands.c

@@ -59,14 +59,6 @@ void pp_lock_word(uint32_t *lock) {
         pp_syscall(SYS_futex, lock, FUTEX_WAIT_PRIVATE, AWAITED, NULL);
 }
 
-void pp_wait_for_holder(unsigned tries) {
-    enum { SPINS = 16, YIELDS = 64, NAP_NS = 20000 };
-    if (tries >= SPINS + YIELDS)
-        pp_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    else if (tries >= SPINS)
-        pp_syscall(SYS_sched_yield);
-}
-
 void pp_unlock_word(uint32_t *lock) {
     if (__atomic_exchange_n(lock, FREE, __ATOMIC_RELEASE) == AWAITED)
         pp_syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1);

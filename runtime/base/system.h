@@ -63,9 +63,6 @@ bool pp_is_readable(uintptr_t address);
 /* A lock in a zeroed word. It does not nest. */
 void pp_lock_word(uint32_t *lock);
 void pp_unlock_word(uint32_t *lock);
-/* For a spin lock that has been found taken TRIES times. In the end it sleeps, since a real-time
-   thread never yields to a holder of lower priority. */
-void pp_wait_for_holder(unsigned tries);
 
 /* All tables change within the one critical section. It blocks signals, so a handler can neither
    meet a table half changed nor jump out with the lock held. It nests. Fast paths only read. */

@@ -7,6 +7,16 @@ enum { HEAD = 0 };
 
 static PP_PER_RECORDING struct pp_shard shards[PP_SHARDS];
 
+/* For taking blocks out. Those that have to stay would pass for leaks, so that is counted. */
+static bool lock_unless_empty(struct pp_shard *shard) {
+    if (!pp_load(&shard->count))
+        return false;
+    if (pp_lock_shard(shard))
+        return true;
+    pp_lose(PP_LOSS_BLOCKS, 1);
+    return false;
+}
+
 static struct pp_entry *add_block(struct pp_shard *shard, uintptr_t pool, uintptr_t address) {
     struct pp_entry *head = pp_find_entry(shard, pool, HEAD);
     struct pp_entry *entry = head || (head = pp_add_entry(shard, pool, HEAD))
@@ -43,7 +53,7 @@ static struct pp_block take_block(struct pp_shard *shard, struct pp_entry *entry
 struct pp_block pp_take_pool_block(uintptr_t pool, uintptr_t address) {
     struct pp_shard *shard = &shards[pp_shard_index(pool)];
     struct pp_block block = {0};
-    if (!pp_load(&shard->count) || !pp_lock_shard(shard))
+    if (!lock_unless_empty(shard))
         return block;
     struct pp_entry *entry = pp_find_entry(shard, pool, address);
     if (entry)
@@ -54,7 +64,7 @@ struct pp_block pp_take_pool_block(uintptr_t pool, uintptr_t address) {
 
 void pp_clear_pool(uintptr_t pool) {
     struct pp_shard *shard = &shards[pp_shard_index(pool)];
-    if (!pp_load(&shard->count) || !pp_lock_shard(shard))
+    if (!lock_unless_empty(shard))
         return;
     struct pp_entry *head = pp_find_entry(shard, pool, HEAD);
     while (head && head->next != head) {

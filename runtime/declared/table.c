@@ -11,13 +11,13 @@ bool pp_lock_shard(struct pp_shard *shard) {
         return false;
     is_busy = true;
     pp_in_order();
-    while (!__libc_single_threaded && __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
-        pp_syscall(SYS_sched_yield);
-    return true;
+    if (__libc_single_threaded || pp_take_spin_lock(&shard->lock))
+        return true;
+    return is_busy = false;
 }
 
 void pp_unlock_shard(struct pp_shard *shard) {
-    __atomic_clear(&shard->is_locked, __ATOMIC_RELEASE);
+    pp_free_spin_lock(&shard->lock);
     pp_in_order();
     is_busy = false;
 }

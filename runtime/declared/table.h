@@ -3,6 +3,7 @@
 #ifndef PROFPLUG_RUNTIME_DECLARED_TABLE_H
 #define PROFPLUG_RUNTIME_DECLARED_TABLE_H
 
+#include "base/spin_lock.h"
 #include "heap/blocks.h"
 
 struct pp_entry {
@@ -24,7 +25,7 @@ enum { PP_SHARD_BITS = 6, PP_SHARDS = 1 << PP_SHARD_BITS };
 
 /* A zeroed one is empty. */
 struct pp_shard {
-    _Alignas(PP_UNIT) bool is_locked;
+    _Alignas(PP_UNIT) pp_spin_lock lock;
     uint32_t count, capacity;
     struct pp_entry **buckets;
     struct pp_entry *spare;
@@ -34,7 +35,7 @@ PP_INLINE size_t pp_shard_index(uint64_t key) {
     return key * 0xbf58476d1ce4e5b9 >> (64 - PP_SHARD_BITS);
 }
 
-/* False in a signal handler that has interrupted the use of a shard. */
+/* False in a signal handler that has interrupted the use of a shard, or if the lock is stuck. */
 bool pp_lock_shard(struct pp_shard *shard);
 void pp_unlock_shard(struct pp_shard *shard);
 

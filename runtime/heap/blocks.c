@@ -1,6 +1,6 @@
 #include "heap/blocks.h"
 
-#include "base/clock.h"
+#include "base/spin_lock.h"
 #include "heap/former_blocks.h"
 #include "heap/levels.h"
 #include "heap/memory.h"
@@ -18,13 +18,15 @@ struct entry {
 
 /* Allocators give each thread regions of its own, so threads mostly keep to different shards. */
 static PP_PER_RECORDING struct shard {
-    _Alignas(PP_UNIT) bool is_locked;
+    _Alignas(PP_UNIT) pp_spin_lock lock;
     uint8_t shift; /* leaves as many of a hash's best bits as an index has */
     size_t count, capacity;
     struct entry *entries;
 } shards[SHARDS];
 
 PP_PER_RECORDING uint32_t *pp_block_filter;
+/* A block was freed while its shard could not be had, and mem:lost would take it for lost. */
+static PP_PER_RECORDING bool has_stale_blocks;
 
 /* A signal handler that allocates must not wait for the shard that it interrupted. */
 static __thread bool is_busy;
@@ -37,23 +39,19 @@ PP_INLINE size_t home_of(const struct shard *shard, uint64_t address) {
     return (bare(address) >> 4) * 0x9e3779b97f4a7c15 >> shard->shift;
 }
 
-__attribute__((noinline, cold)) static void wait_for(struct shard *shard) {
-    for (unsigned tries = 0; __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE); tries++)
-        pp_wait_for_holder(tries);
-}
-
 PP_INLINE struct shard *lock_shard(struct shard *shard) {
     if (pp_unlikely(is_busy))
         return NULL;
     is_busy = true;
     pp_in_order();
-    if (!__libc_single_threaded && __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE))
-        wait_for(shard);
-    return shard;
+    if (__libc_single_threaded || pp_take_spin_lock(&shard->lock))
+        return shard;
+    is_busy = false;
+    return NULL;
 }
 
 PP_INLINE void unlock_shard(struct shard *shard) {
-    __atomic_clear(&shard->is_locked, __ATOMIC_RELEASE);
+    pp_free_spin_lock(&shard->lock);
     is_busy = false;
 }
 
@@ -146,8 +144,11 @@ static void remove_entry(struct shard *shard, size_t hole) {
 struct pp_block pp_take_block(uintptr_t address) {
     struct pp_block block = {0};
     struct shard *shard = lock_shard(shard_of(address));
-    if (!shard)
+    if (pp_unlikely(!shard)) {
+        has_stale_blocks = true;
+        pp_lose(PP_LOSS_BLOCKS, 1);
         return block;
+    }
     struct entry *entry = shard->count ? find(shard, address) : NULL;
     if (entry && entry->address) {
         block = block_in(entry);
@@ -195,21 +196,14 @@ static void unlock_shards_below(const struct shard *end) {
         unlock_shard(shard);
 }
 
-/* A signal handler may be keeping another thread in a shard for good. */
 bool pp_lock_all_blocks(void) {
-    enum { PATIENCE_NS = 2000000000 };
-    if (is_busy)
+    if (is_busy || has_stale_blocks)
         return false;
     is_busy = true;
     for (struct shard *shard = shards; shard < shards + SHARDS; shard++) {
-        uint64_t began = pp_monotonic_ns();
-        for (unsigned tries = 0; __atomic_test_and_set(&shard->is_locked, __ATOMIC_ACQUIRE);
-             tries++) {
-            if (pp_monotonic_ns() - began > PATIENCE_NS) {
-                unlock_shards_below(shard);
-                return is_busy = false;
-            }
-            pp_wait_for_holder(tries);
+        if (!pp_take_spin_lock(&shard->lock)) {
+            unlock_shards_below(shard);
+            return is_busy = false;
         }
     }
     return true;

@@ -52,7 +52,7 @@ void pp_drop_block(struct pp_block block);
 /* Takes and drops them all. */
 void pp_forget_blocks(void);
 
-/* False if the table is in the middle of a change that will not end. */
+/* False if the table is in the middle of a change that will not end, or has missed a free. */
 bool pp_lock_all_blocks(void);
 void pp_unlock_all_blocks(void);
 

@@ -10,14 +10,13 @@ static bool lock_peak(void) {
         return false;
     holds_lock = true;
     pp_in_order();
-    for (unsigned tries = 0; __atomic_test_and_set(&pp_heap_peak.is_locked, __ATOMIC_ACQUIRE);
-         tries++)
-        pp_wait_for_holder(tries);
-    return true;
+    if (pp_take_spin_lock(&pp_heap_peak.lock))
+        return true;
+    return holds_lock = false;
 }
 
 static void unlock_peak(void) {
-    __atomic_clear(&pp_heap_peak.is_locked, __ATOMIC_RELEASE);
+    pp_free_spin_lock(&pp_heap_peak.lock);
     holds_lock = false;
 }
 

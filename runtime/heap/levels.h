@@ -5,6 +5,7 @@
 #ifndef PROFPLUG_RUNTIME_HEAP_LEVELS_H
 #define PROFPLUG_RUNTIME_HEAP_LEVELS_H
 
+#include "base/spin_lock.h"
 #include "heap/history.h"
 #include "paths/tally.h"
 
@@ -13,7 +14,7 @@
 /* The header's copy shares its cache line with the level, which every thread writes. */
 extern struct pp_heap_peak {
     _Alignas(PP_UNIT) int64_t bytes;
-    bool is_locked;
+    pp_spin_lock lock;
 } pp_heap_peak __attribute__((visibility("hidden")));
 
 void pp_change_heap_near_peak(struct pp_gauge *gauge, int64_t count, int64_t bytes);

@@ -2,7 +2,8 @@
 #include "support/support.h"
 
 static void build_upsets(void) {
-    build("upsets", "host/upsets.c", "-rdynamic -D_FORTIFY_SOURCE=2");
+    build("upsets", "host/upsets.c",
+          "-rdynamic -D_FORTIFY_SOURCE=2 -fplugin-arg-profplug-track=$PROGRAMS/host/upsets.track");
     command_timeout_seconds = 30;
 }
 
@@ -81,7 +82,13 @@ Test(upsets, a_child_may_return_from_the_handler_that_forked_it) {
 }
 
 Test(upsets, a_real_time_thread_lets_the_holder_of_a_spin_lock_run) {
-    expect_text(expect_to_survive("mem", "prlimit -t5 ./upsets allocate_at_high_priority"), "");
+    expect_text(expect_to_survive("mem,track", "prlimit -t5 ./upsets allocate_at_high_priority"),
+                "");
+}
+
+Test(upsets, nobody_waits_for_good_for_a_thread_that_a_handler_has_stopped) {
+    expect_text(expect_to_survive("track", "./upsets allocate_while_world_is_stopped"), "");
+    expect_text(expect_to_survive("mem", "./upsets allocate_while_world_is_stopped"), "");
 }
 
 Test(upsets, the_search_for_lost_blocks_stops_a_thread_whose_stack_is_full) {

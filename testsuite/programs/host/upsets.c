@@ -185,9 +185,27 @@ SCENARIO(fork_in_pause) {
         await_success(forked);
 }
 
+/* upsets.track declares these. They take no lock, so a thread may stop anywhere in them. */
+KEEP int take_ticket(void) {
+    return 1;
+}
+
+KEEP void return_ticket(int ticket) {
+    (void)ticket;
+}
+
+KEEP void *take_buffer(size_t size) {
+    static char buffer[100000];
+    return size <= sizeof buffer ? buffer : NULL;
+}
+
+KEEP void return_buffer(void *buffer) {
+    (void)buffer;
+}
+
 static void allocate_and_free(void) {
-    void *volatile block = malloc(100000);
-    free(block);
+    return_buffer(take_buffer(100000));
+    return_ticket(take_ticket());
 }
 
 static void *allocate_for_ever(void *unused) {
@@ -209,6 +227,31 @@ SCENARIO(allocate_at_high_priority) {
     for (int i = 0; i < 200; i++) {
         usleep(100);
         allocate_and_free();
+    }
+}
+
+static sem_t has_stopped, may_go_on;
+
+static void stop_here(int number) {
+    (void)number;
+    sem_post(&has_stopped);
+    sem_wait(&may_go_on);
+}
+
+/* As a garbage collector does. It ends early once the other thread has been in its way. */
+SCENARIO(allocate_while_world_is_stopped) {
+    CHECK(sem_init(&has_stopped, 0, 0) == 0 && sem_init(&may_go_on, 0, 0) == 0);
+    CHECK(signal(SIGUSR1, stop_here) != SIG_ERR);
+    pthread_t other = start_thread(allocate_for_ever, NULL);
+    struct timespec slow = {0}, now = {0};
+    for (int i = 0; i < 100 && now.tv_sec * 1e9 + now.tv_nsec <= slow.tv_sec * 1e9 + slow.tv_nsec;
+         i++) {
+        usleep(100);
+        CHECK(pthread_kill(other, SIGUSR1) == 0 && sem_wait(&has_stopped) == 0);
+        slow = deadline_in_ms(CLOCK_MONOTONIC, 100);
+        allocate_and_free();
+        now = deadline_in_ms(CLOCK_MONOTONIC, 0);
+        sem_post(&may_go_on);
     }
 }
 
