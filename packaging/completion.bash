@@ -41,7 +41,7 @@ _profplug() {
         if [[ $cur == -* ]]; then
             _profplug_offer "$("$1" "$command" --usage 2>/dev/null | grep -oE -- '--[a-z-]+=?')"
             [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace
-        elif [[ $command == top || $command:$cword == ctl:2 ]]; then
+        elif [[ $command == top || $command == attach || $command:$cword == ctl:2 ]]; then
             _pids
         elif [[ $command:$cword == ctl:3 ]]; then
             _profplug_offer "$(_profplug_listed Commands "$1" ctl)"

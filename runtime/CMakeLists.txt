@@ -51,7 +51,7 @@ else()
 endif()
 # See base/system.h. The exceptions handle doubles, and no probe reaches them.
 set_source_files_properties(${sources} code/bind_dynamic.c code/bind_static.c paths/capture.c
-  PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+  process/attach.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 list(APPEND sources control/allocators/tcmalloc.c descriptors/sightings.c)
 
 add_library(profplug_runtime_flags INTERFACE)
@@ -67,7 +67,7 @@ target_compile_options(profplug_runtime_flags INTERFACE
   -U_FORTIFY_SOURCE ${protection})
 
 # The tests link these again, with a capture that checks every path.
-add_library(profplug_shared_objects OBJECT ${sources} code/bind_dynamic.c)
+add_library(profplug_shared_objects OBJECT ${sources} code/bind_dynamic.c process/attach.c)
 target_link_libraries(profplug_shared_objects PUBLIC profplug_runtime_flags)
 # The start files do nothing that the runtime needs. Where they lack the notes of CET or BTI, as on
 # Debian 12, the runtime would too, and loading it would turn that protection off or fail.

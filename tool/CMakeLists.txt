@@ -151,6 +151,11 @@ add_library(profplug_tool_parts STATIC
   export/prometheus.c
   pprof.pb-c.c
 
+  attach/borrow.c
+  attach/image.c
+  attach/load.c
+
+  command/attach.c
   command/check.c
   command/ctl.c
   command/diff.c

@@ -13,6 +13,11 @@ enum { MOST_PARTS = 12 };
 
 static struct stat first_stderr;
 static bool had_stderr;
+static struct pp_text diverted;
+
+void pp_divert_messages(char *buffer, size_t size) {
+    diverted = pp_text_in(buffer, size);
+}
 
 void pp_remember_stderr(void) {
     had_stderr = pp_syscall(SYS_fstat, 2, &first_stderr) == 0;
@@ -44,6 +49,13 @@ static struct iovec piece_of(const char *text) {
 }
 
 void pp_say_parts(const char *const parts[]) {
+    if (diverted.buffer) {
+        pp_enter_critical();
+        pp_append(&diverted, diverted.length ? "; " : "");
+        pp_append_parts(&diverted, parts);
+        pp_leave_critical();
+        return;
+    }
     struct iovec pieces[MOST_PARTS + 2];
     size_t count = 0;
     pieces[count++] = piece_of("profplug: ");

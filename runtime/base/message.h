@@ -3,6 +3,7 @@
 #define PROFPLUG_RUNTIME_MESSAGE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 void pp_remember_stderr(void);
 
@@ -15,5 +16,8 @@ void pp_say_parts(const char *const parts[]);
 
 /* What errno value ERROR, or its negation, means. */
 const char *pp_error_text(long error);
+
+/* From now on messages are added to BUFFER, and not written. */
+void pp_divert_messages(char *buffer, size_t size);
 
 #endif

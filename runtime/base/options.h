@@ -22,6 +22,7 @@ enum { PP_MOST_SLOW_CALLS = 1000 };
 struct pp_options {
     uint32_t words; /* enum pp_word */
     bool off, paused, quiet, report, monotonic_clock, slow_dumps;
+    int32_t attached_pid; /* no word: the process in which `profplug attach` started the runtime */
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
     uint64_t sample_hz, heap_sample_bytes, slow_over_ns, slow_keep;

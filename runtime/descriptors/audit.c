@@ -1,6 +1,7 @@
 #include "descriptors/audit.h"
 
 #include "base/clock.h"
+#include "base/options.h"
 #include "base/own_thread.h"
 #include "base/proc.h"
 #include "descriptors/sightings.h"
@@ -28,8 +29,9 @@ static void audit_open(int fd, enum pp_descriptor_state state) {
     if (!found)
         return;
     found->opened = state == PP_FD_UNSEEN ? pp_sighted_at(fd) : 0;
-    /* A server may fork with thousands open, and reports say nothing about these. */
-    if (state != PP_FD_INHERITED)
+    /* A server may fork with thousands open, which its parent's recording names. Those that attach
+       finds may be the very leak. */
+    if (state != PP_FD_INHERITED || pp_options.attached_pid == (int32_t)pp.header->pid)
         pp_ask_kernel_about(found);
     pp_publish(&found->state, state);
 }

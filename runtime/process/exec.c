@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "cpu/sampler.h"
 #include "descriptors/exec_leaks.h"
+#include "process/start.h"
 #include "process/threads.h"
 
 #include <stdarg.h>
@@ -15,6 +16,7 @@ static long pass_on_trimmed(const struct pp_call *call) {
     pp_settle_samples();
     pp_refine_clock(true);
     pp_shared_add(&pp.header->execs_under_way, 1);
+    pp_remove_if_left_by_attach();
     size_t length = pp_trim_recording();
     long result = pp_pass_on(call);
     pp_shared_add(&pp.header->execs_under_way, -1);

@@ -7,6 +7,7 @@
 #include "heap/memory.h"
 #include "probes/shadow.h"
 #include "process/leak_search.h"
+#include "process/start.h"
 #include "process/summary.h"
 #include "process/threads.h"
 #include "wall/ledger.h"
@@ -31,6 +32,7 @@ static bool finish_recording(void) {
     if (pp.counting & PP_WORD_MEM_LOST)
         pp_search_for_lost_blocks();
     pp_close_recording();
+    pp_remove_if_left_by_attach();
     return true;
 }
 

@@ -26,6 +26,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 
@@ -82,14 +83,14 @@ static void stand_aside(enum pp_blind_spot checker) {
     pp_stop_recording(checker, NULL);
 }
 
-static void start(void) {
-    const char *words = secure_getenv("PROFPLUG");
+static void start(const char *words, bool is_attached) {
     pp_page_size = getauxval(AT_PAGESZ);
     pp_remember_stderr();
     if (!pp_parse_options(words ? words : "", &pp_options, complain, NULL) && !pp_options.words)
         pp_say("not recording: PROFPLUG has no word that records");
     if (!pp_options.words)
         return;
+    pp_options.attached_pid = is_attached ? (int32_t)pp_syscall(SYS_getpid) : 0;
     pp_start_clock();
     pp_settle_output_name();
     pp_learn_identity(words);
@@ -128,7 +129,7 @@ static void start_once(void) {
     is_starting = true;
     pp_lock_word(&lock);
     if (!has_started)
-        start();
+        start(secure_getenv("PROFPLUG"), false);
     pp_publish(&has_started, true);
     pp_unlock_word(&lock);
 }
@@ -141,6 +142,20 @@ __attribute__((constructor)) static void on_load(void) {
     errno = error;
 }
 #endif
+
+bool pp_start_late(const char *words) {
+    if (pp.header) {
+        pp_say("it has been recording before, and cannot start again");
+        return false;
+    }
+    start(words, true);
+    return pp.tracked;
+}
+
+void pp_remove_if_left_by_attach(void) {
+    if (pp_options.attached_pid && !(pp.counting & ~PP_WORD_CONTROL))
+        pp_syscall(SYS_unlinkat, AT_FDCWD, pp_recording_path(), 0);
+}
 
 static void note_other_namespace(void) {
     pp_add_blind_spot(PP_BLIND_NAMESPACE, PP_WORD_FD | PP_LOCK_WORDS | PP_MEM_WORDS);

@@ -14,4 +14,11 @@ __attribute__((visibility("default"))) void profplug_register(struct pp_bootstra
    and nothing is recorded from then on. */
 bool pp_begin_recording(void);
 
+/* Starts with WORDS in a process that has not recorded. Returns whether it now does. */
+bool pp_start_late(const char *words);
+
+/* For the end of a process. Once `attach` has let go, nobody wants the file, and a server that
+   forks would fill /tmp with its children's. */
+void pp_remove_if_left_by_attach(void);
+
 #endif

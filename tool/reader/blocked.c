@@ -68,7 +68,7 @@ bool read_memory_of(pid_t tid, uint64_t address, void *bytes, size_t size) {
 }
 
 struct mapped_range mapping_at(pid_t tid, uint64_t address) {
-    struct mapped_range range = {"", false};
+    struct mapped_range range = {.path = ""};
     FILE *maps = fopen(text_format("/proc/%d/maps", tid), "re");
     if (!maps)
         return range;
@@ -79,8 +79,9 @@ struct mapped_range mapping_at(pid_t tid, uint64_t address) {
         if (address < start || address >= end)
             continue;
         const char *path = strchr(rest, '/');
-        range = (struct mapped_range){path ? text_copy(path, strcspn(path, "\n")) : "",
-                                      rest[sizeof " rwx" - 1] == 's'};
+        range =
+            (struct mapped_range){path ? text_copy(path, strcspn(path, "\n")) : "",
+                                  rest[sizeof " rwx" - 1] == 's', strstr(rest, "[stack]"), start};
         break;
     }
     free(line);

@@ -25,6 +25,8 @@ bool read_memory_of(pid_t tid, uint64_t address, void *bytes, size_t size);
 struct mapped_range {
     const char *path; /* empty for anonymous memory */
     bool is_shared;
+    bool grows;     /* it is the first thread's stack */
+    uint64_t start; /* 0 if nothing is mapped there */
 };
 struct mapped_range mapping_at(pid_t tid, uint64_t address);
 

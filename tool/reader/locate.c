@@ -72,6 +72,12 @@ static struct recording_file *find_in_process(pid_t pid) {
     return file;
 }
 
+struct recording_file *find_recording_of(pid_t process) {
+    const char *fault;
+    struct recording_file *file = find_in_task(process, process, &fault);
+    return file && !file->is_stand_in ? file : NULL;
+}
+
 struct list locate_family(pid_t pid, unsigned search, struct list *left_out) {
     struct list family = task_family(task_id_in_proc(pid)), files = {0};
     LIST_EACH (const pid_t, process, &family) {
@@ -88,9 +94,9 @@ struct list locate_family(pid_t pid, unsigned search, struct list *left_out) {
 
 static void refuse_stand_in(const struct recording_file *file) {
     if (file->is_stand_in)
-        fail("process %d is not recording; build it with `profplug cflags` and start it with "
-             "PROFPLUG set, or with `profplug run`. `stacks` and `check` can look at it as it is",
-             file->pid);
+        fail("process %d is not recording; `profplug attach %d` makes it, and `stacks` and `check` "
+             "can look at it as it is",
+             file->pid, file->pid);
 }
 
 struct recording_file *locate_process(pid_t pid) {

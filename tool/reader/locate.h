@@ -24,6 +24,9 @@ struct list locate_family(pid_t pid, unsigned search, struct list *left_out);
 /* The recording that a running process writes. Ends the command, saying why, if there is none. */
 struct recording_file *locate_process(pid_t pid);
 
+/* The same from an id in /proc, or NULL. */
+struct recording_file *find_recording_of(pid_t process);
+
 /* Whether a file starts as a recording does. */
 bool is_recording(const char *path);
 

@@ -6,6 +6,7 @@
 
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 /* The last column's notes are cut to the room that the figures leave. */
 struct group_table {
@@ -131,7 +132,7 @@ static const char *origin_of(const struct descriptor *descriptor) {
     struct place place = place_of(descriptor->stack);
     switch (descriptor->state) {
     case PP_FD_INHERITED:
-        return "(inherited)";
+        return "(before the recording began)";
     case PP_FD_UNSEEN:
         return descriptor->has_path ? text_format("(by libc, for %s)", place_text(&place))
                                     : "(unseen)";
@@ -154,6 +155,43 @@ static void show_unseen(const struct report *report) {
     if (count)
         screen_say(STYLE_SUSPECT, 2, "%s more opened unseen: %s%s", format_count((int64_t)count),
                    text_join(&unseen, ", "), count > unseen.count ? ", … (--all lists them)" : "");
+}
+
+struct earlier_target {
+    const char *name;
+    int64_t count;
+};
+
+static int most_first(const void *a, const void *b) {
+    return LARGER_FIRST(((const struct earlier_target *)a)->count,
+                        ((const struct earlier_target *)b)->count);
+}
+
+/* They are not counted. But in a process that was attached to, they may be the leak so far. */
+static void show_earlier(const struct report *report) {
+    struct map names = {0}, targets = {0};
+    int64_t count = 0;
+    LIST_EACH (const struct descriptor, descriptor, &report->model->descriptors) {
+        if ((descriptor->state != PP_FD_INHERITED && descriptor->state != PP_FD_UNCOUNTED) ||
+            descriptor->number <= STDERR_FILENO || !*descriptor->target)
+            continue;
+        struct earlier_target target = {
+            .name = map_intern_text(&names, descriptor->kind == PP_KIND_FILE
+                                                ? descriptor->target
+                                                : descriptor_kind_name(descriptor->kind))};
+        ((struct earlier_target *)MAP_INTERN(&targets, &target, count))->count++;
+        count++;
+    }
+    list_sort(&targets.entries, most_first);
+    struct list parts = {0};
+    LIST_EACH (const struct earlier_target, target, &targets.entries)
+        if (target_at < 3)
+            list_add(&parts, text_format("%s × %s", format_count(target->count),
+                                         text_fit(target->name, screen_columns() / 2)));
+    if (count)
+        screen_say(STYLE_PLAIN, 2, "%s more from before counting started: %s%s",
+                   format_count(count), text_join(&parts, ", "),
+                   targets.entries.count > parts.count ? ", … (--all lists them)" : "");
 }
 
 static void show_groups(const struct report *report, const struct list *groups, const char *state) {
@@ -186,6 +224,7 @@ void show_descriptor_groups(const struct report *report) {
     struct list groups = descriptor_groups(report->model);
     show_groups(report, &groups, "open");
     show_unseen(report);
+    show_earlier(report);
 }
 
 void show_resources(const struct report *report) {

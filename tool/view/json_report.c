@@ -107,10 +107,10 @@ static void write_stopwatch(yajl_gen json, const struct stopwatch *stopwatch) {
 /* ---- Descriptors ---- */
 
 static void write_descriptors(yajl_gen json, const char *key, const struct model *model,
-                              enum pp_descriptor_state state) {
+                              unsigned states) {
     json_begin_array(json, key);
     LIST_EACH (const struct descriptor, descriptor, &model->descriptors) {
-        if (descriptor->state != state)
+        if (!(states & 1U << descriptor->state))
             continue;
         json_begin_object(json, NULL);
         json_integer(json, "fd", descriptor->number);
@@ -119,12 +119,12 @@ static void write_descriptors(yajl_gen json, const char *key, const struct model
         json_string(json, "target", descriptor->target);
         if (descriptor->socket_state)
             json_string(json, "socket_state", descriptor->socket_state);
-        if (state == PP_FD_OPEN || descriptor->has_path) {
+        if (descriptor->state == PP_FD_OPEN || descriptor->has_path) {
             struct place place = place_of(descriptor->stack);
             write_stack(json, descriptor->stack);
             write_place(json, &place);
         }
-        if (state == PP_FD_OPEN) {
+        if (descriptor->state == PP_FD_OPEN) {
             json_integer(json, "tid", descriptor->tid);
             json_integer(json, "age_ns", descriptor_age_ns(descriptor));
         }
@@ -191,8 +191,10 @@ void show_json(const struct report *report) {
     JSON_OBJECTS(json, "problems", &problems, write_finding);
     JSON_OBJECTS(json, "warnings", &warnings, write_finding);
     JSON_OBJECTS(json, "exhaustions", &exhaustions, write_finding);
-    write_descriptors(json, "descriptors", model, PP_FD_OPEN);
-    write_descriptors(json, "unseen_descriptors", model, PP_FD_UNSEEN);
+    write_descriptors(json, "descriptors", model, 1U << PP_FD_OPEN);
+    write_descriptors(json, "unseen_descriptors", model, 1U << PP_FD_UNSEEN);
+    write_descriptors(json, "earlier_descriptors", model,
+                      1U << PP_FD_INHERITED | 1U << PP_FD_UNCOUNTED);
     JSON_OBJECTS(json, "descriptor_sites", &sites, write_site);
     write_heap_sites(json, model);
     write_resources(json, model);

@@ -1,0 +1,82 @@
+/* Programs to attach to. Each checks that nothing has disturbed it, until its input ends. */
+#include "scenarios.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/wait.h>
+
+static bool has_input_ended(void) {
+    char byte;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    return poll(&input, 1, 0) == 1 && read(STDIN_FILENO, &byte, 1) == 0;
+}
+
+KEEP static int open_session(void) {
+    return open("/dev/null", O_RDONLY);
+}
+
+/* A tracer's stop makes epoll_wait fail with EINTR, unless the tracer mends that. */
+SCENARIO(serves) {
+    static pthread_mutex_t early_lock = PTHREAD_MUTEX_INITIALIZER;
+    int poller = epoll_create1(0), early = open("/dev/null", O_RDONLY);
+    struct epoll_event event = {.events = EPOLLIN};
+    sigset_t blocked, now;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGUSR1);
+    CHECK(sigprocmask(SIG_SETMASK, &blocked, NULL) == 0 && pthread_mutex_lock(&early_lock) == 0);
+    CHECK(epoll_ctl(poller, EPOLL_CTL_ADD, STDIN_FILENO, &event) == 0);
+    for (char byte = 1; write(STDOUT_FILENO, ".", 1) == 1;) {
+        CHECK(epoll_wait(poller, &event, 1, -1) == 1);
+        if (read(STDIN_FILENO, &byte, 1) != 1)
+            break;
+        CHECK(open_session() >= 0);
+        CHECK(early < 0 || (close(early) == 0 && pthread_mutex_unlock(&early_lock) == 0));
+        early = -1;
+    }
+    CHECK(sigprocmask(SIG_SETMASK, NULL, &now) == 0 && sigismember(&now, SIGUSR1) &&
+          !sigismember(&now, SIGUSR2));
+}
+
+SCENARIO(forks) {
+    for (char byte; write(STDOUT_FILENO, ".", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 1;) {
+        if (fork() == 0)
+            _exit(open_session() < 0);
+        CHECK(wait(NULL) > 0);
+    }
+}
+
+/* Its sums stay in vector registers, where the loader's own work would spoil them. */
+SCENARIO(computes) {
+    typedef uint32_t lanes __attribute__((vector_size(32)));
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+    while (!has_input_ended()) {
+        lanes sums = {0}, steps = {1, 2, 3, 4, 5, 6, 7, 8};
+        uint32_t count = 3000000 + (uint32_t)number;
+        for (uint32_t i = 0; i < count; i++)
+            sums += steps ^ (sums >> 31);
+        for (int lane = 0; lane < 8; lane++)
+            CHECK(sums[lane] == count * (uint32_t)(lane + 1));
+    }
+}
+
+SCENARIO(allocates) {
+    char *blocks[64] = {0};
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+    for (unsigned turn = 0; turn % 4096 || !has_input_ended(); turn++) {
+        char **block = &blocks[turn % 64];
+        CHECK(!*block || **block == (char)(turn - 64));
+        free(*block);
+        CHECK((*block = malloc(1 + turn * 7919 % 5000)));
+        **block = (char)turn;
+        void *library = turn % 256 ? NULL : dlopen("libm.so.6", RTLD_NOW);
+        CHECK(turn % 256 || (library && dlclose(library) == 0));
+    }
+    for (int i = 0; i < 64; i++)
+        free(blocks[i]);
+}

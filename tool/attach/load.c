@@ -1,0 +1,228 @@
+#include "attach/load.h"
+
+#include "attach/borrow.h"
+#include "base/message.h"
+#include "base/pool.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "reader/blocked.h"
+#include "reader/clock.h"
+#include "reader/tasks.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <profplug/abi.h>
+#include <profplug/attach.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATIENCE_S = 10, PAUSE_US = 2000 };
+
+/* ---- Obstacles ---- */
+
+static long status_number(pid_t task, const char *key) {
+    return strtol(task_status_value(task, key), NULL, 10);
+}
+
+static void refuse_if_unfit(pid_t pid, const struct loading *loading) {
+    pid_t viewer = task_viewer(pid);
+    long tracer = status_number(viewer, "TracerPid:");
+    if (!can_borrow_threads)
+        fail("attach works only on x86-64; start the program with `profplug run`");
+    if (tracer)
+        fail("process %d is being traced by process %ld; detach that debugger or tracer first", pid,
+             tracer);
+    if (task_state(viewer) == 'T')
+        fail("process %d is stopped; `kill -CONT %d` lets it go on", pid, pid);
+    if (!may_look_into(viewer))
+        fail("process %d may not be traced; try as root, or as its user with "
+             "kernel.yama.ptrace_scope set to 0",
+             pid);
+    if (strstr(task_status_value(viewer, "x86_Thread_features:"), "shstk"))
+        fail("process %d has a shadow stack, on which no call can be planted; start it with "
+             "`profplug run`",
+             pid);
+    if (!loading->ignores_filter &&
+        status_number(viewer, "Seccomp_filters:") >
+            status_number(task_id_in_proc(getpid()), "Seccomp_filters:"))
+        fail("process %d has a seccomp filter, which may kill it for a call of the runtime's. If "
+             "that is systemd's @system-service or a container's usual one, add --force",
+             pid);
+}
+
+static struct image *open_image(pid_t pid) {
+    struct image *image = image_open(pid);
+    if (!image)
+        fail("cannot read the mappings of process %d; it may have ended", pid);
+    if (!image->libc.count)
+        fail("process %d is statically linked, or does not use glibc, and cannot load the runtime; "
+             "`profplug stacks` and `check` can still look at it",
+             pid);
+    if (!image->dlopen || !image->signal_return || !image->has_recent_libc)
+        fail("process %d has a glibc older than 2.35, or is not a 64-bit program", pid);
+    return image;
+}
+
+/* ---- The runtime, where the process can reach it ---- */
+
+static const char *copied_runtime;
+
+static void remove_copy(void) {
+    if (!copied_runtime)
+        return;
+    unlink(copied_runtime);
+    rmdir(text_copy(copied_runtime, (size_t)(strrchr(copied_runtime, '/') - copied_runtime)));
+}
+
+static bool is_open_to_all(const char *path) {
+    struct stat status;
+    for (char *folder = text_format("%s", path), *slash; (slash = strrchr(folder, '/'));
+         *slash = '\0')
+        if (stat(folder, &status) != 0 ||
+            !(status.st_mode & (S_ISDIR(status.st_mode) ? S_IXOTH : S_IROTH)))
+            return false;
+    return true;
+}
+
+/* A process in a container, or of another user, gets a copy in its own /tmp. */
+static const char *runtime_for(pid_t pid, const char *runtime) {
+    const char *root = text_format("/proc/%d/root", task_viewer(pid));
+    struct stat here, there, process;
+    if (stat(runtime, &here) == 0 && stat(text_format("%s%s", root, runtime), &there) == 0 &&
+        here.st_dev == there.st_dev && here.st_ino == there.st_ino &&
+        stat(text_format("/proc/%d", pid), &process) == 0 &&
+        ((process.st_uid == geteuid() && process.st_uid) || is_open_to_all(runtime)))
+        return runtime;
+    char *folder = text_format("%s/tmp/profplug-XXXXXX", root);
+    if (!mkdtemp(folder))
+        fail("process %d cannot reach %s, and its /tmp takes no copy: %s", pid, runtime,
+             strerror(errno));
+    copied_runtime = text_format("%s/%s", folder, PP_RUNTIME_NAME);
+    atexit(remove_copy);
+    int from = open(runtime, O_RDONLY | O_CLOEXEC);
+    int to = open(copied_runtime, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0755);
+    if (sendfile(to, from, NULL, (size_t)here.st_size) != here.st_size || fchmod(to, 0755) != 0 ||
+        close(to) != 0 || chmod(folder, 0755) != 0)
+        fail("cannot copy the runtime to %s: %s", copied_runtime, strerror(errno));
+    close(from);
+    return copied_runtime + strlen(root);
+}
+
+/* ---- The two calls ---- */
+
+static bool has_time_left(int64_t began_ns) {
+    return clock_read_ns(CLOCK_MONOTONIC) - began_ns < PATIENCE_S * NS_PER_SECOND;
+}
+
+/* A thread that sleeps where it may not be borrowed is stopped once, and then not until it has run.
+ */
+struct refusal {
+    int64_t tid;
+    char times[64];
+};
+
+static enum borrowing try_thread(const struct image *image, pid_t pid, pid_t tid,
+                                 const struct borrowed_call *call, struct map *refusals) {
+    struct refusal *refusal = MAP_INTERN(refusals, (&(struct refusal){.tid = tid}), times);
+    void *mark = pool_mark();
+    struct blocked_call blocked = read_blocked_call(pid, tid);
+    bool is_worth_trying =
+        !blocked.is_asleep || (blocked.is_known && is_repeatable_wait(blocked.number) &&
+                               strcmp(blocked.times, refusal->times) != 0);
+    enum borrowing result = is_worth_trying ? try_to_borrow(image, tid, call) : NOT_NOW;
+    if (result == NOT_NOW && blocked.is_asleep) {
+        usleep(PAUSE_US);
+        snprintf(refusal->times, sizeof refusal->times, "%s", read_blocked_call(pid, tid).times);
+    }
+    pool_rewind(mark);
+    return result;
+}
+
+/* Tries `only` if that is set, and else each thread in turn. Returns the one that makes the call.
+ */
+static pid_t have_called(const struct image *image, pid_t pid, pid_t only,
+                         const struct borrowed_call *call) {
+    struct map refusals = {.entries.pool = pool_create()};
+    for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC); has_time_left(began_ns);) {
+        struct list threads = task_ids_in(text_format("/proc/%d/task", pid));
+        if (!threads.count)
+            fail("process %d has ended", pid);
+        LIST_EACH (const pid_t, tid, &threads) {
+            if (task_state(*tid) == 'Z' || (only && *tid != only))
+                continue;
+            enum borrowing result = try_thread(image, pid, *tid, call, &refusals);
+            if (result == BORROWED)
+                return *tid;
+            if (result == NOT_PERMITTED && strchr("RSD", task_state(*tid)) && task_state(*tid))
+                fail("process %d may not be traced: %s", pid, strerror(errno));
+        }
+    }
+    fail("in %d s no thread of process %d was at a point where it could load the runtime: each was "
+         "in an allocator, the loader, a signal handler or code with no unwind tables",
+         PATIENCE_S, pid);
+}
+
+static struct image *image_with_runtime(pid_t pid, const struct loading *loading, pid_t *loader) {
+    struct image *image = open_image(pid);
+    if (image->attach)
+        return image;
+    const char *path = runtime_for(pid, loading->runtime);
+    *loader = have_called(image, pid, 0, &(struct borrowed_call){image->dlopen, path, RTLD_NOW});
+    for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC); !image->attach; usleep(PAUSE_US)) {
+        if (!has_time_left(began_ns))
+            fail("process %d did not load %s. Its folder may be mounted noexec, or the process may "
+                 "hang in its loader: see `profplug stacks %d`",
+                 pid, path, pid);
+        image_close(image);
+        image = open_image(pid);
+    }
+    return image;
+}
+
+static struct pp_attach_result result_in(pid_t pid, const struct image *image) {
+    struct pp_attach_result result;
+    if (!read_memory_of(task_viewer(pid), image->attach_result, &result, sizeof result))
+        fail("process %d has ended", pid);
+    result.messages[sizeof result.messages - 1] = '\0';
+    return result;
+}
+
+/* The thread that loaded the runtime is fit for the second call only once it has left the first. */
+static void load_and_start(pid_t pid, const struct loading *loading) {
+    pid_t loader = 0;
+    refuse_if_unfit(pid, loading);
+    struct image *image = image_with_runtime(pid, loading, &loader);
+    uint32_t calls_before = loader ? 0 : result_in(pid, image).calls_finished;
+    have_called(image, pid, loader, &(struct borrowed_call){image->attach, loading->words, 0});
+    struct pp_attach_result result;
+    for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC);
+         (result = result_in(pid, image)).calls_finished == calls_before; usleep(PAUSE_US))
+        if (!has_time_left(began_ns))
+            fail("process %d has not finished starting the runtime; see `profplug stacks %d`", pid,
+                 pid);
+    if (*result.messages)
+        notice("process %d: %s", pid, result.messages);
+}
+
+bool load_runtime_into(pid_t pid, const struct loading *loading) {
+    fflush(NULL);
+    pid_t helper = fork();
+    if (helper < 0)
+        fail("cannot start a process: %s", strerror(errno));
+    if (helper == 0) {
+        setsid();
+        signal(SIGPIPE, SIG_IGN);
+        load_and_start(pid, loading);
+        exit(STATUS_FINE);
+    }
+    int status = 0;
+    while (waitpid(helper, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status == 0;
+}
