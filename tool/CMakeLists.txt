@@ -24,6 +24,7 @@ add_library(profplug_tool_parts STATIC
   base/text.c
   base/units.c
 
+  symbols/core_file.c
   symbols/debuginfod.c
   symbols/dies.c
   symbols/files.c
@@ -39,6 +40,7 @@ add_library(profplug_tool_parts STATIC
 
   reader/blocked.c
   reader/clock.c
+  reader/examined.c
   reader/format_1.c
   reader/format_2.c
   reader/kernel_descriptors.c

@@ -244,7 +244,9 @@ static const char *what_was_checked(const struct check *check) {
     else if (model_counter(check->model, COUNTER_LOCK_WAIT)->is_recorded)
         list_add(&parts, "deadlocks");
     else if (!process_has_recording(check->model->processes.items[0]))
-        list_add(&parts, "only hangs, since it is not recording");
+        list_add(&parts, ((const struct process *)check->model->processes.items[0])->is_from_core
+                             ? "only hangs"
+                             : "only hangs, since it is not recording");
     if (model_counter(check->model, COUNTER_MEM_LOST)->is_recorded)
         list_add(&parts, "lost memory");
     if ((check->failing_kinds & 1U << FINDING_UNJOINED_THREAD) &&
@@ -283,14 +285,15 @@ int command_check(int argc, char **argv) {
         {0}};
     static const struct argp argp = {
         known, parse_option, "REC...",
-        .doc = "Exit with 1 if recordings show misuse, a deadlock, leaked descriptors or a counter "
-               "past "
-               "its limit; with 0 if they do not; and with 2 if they cannot be checked.\v"
-               "Examples:\n"
-               "  profplug check recordings/\n"
-               "  profplug check --write-suppressions known.supp app.prof\n"
-               "  profplug check --suppressions known.supp app.prof\n"
-               "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof"};
+        .doc =
+            "Exit with 1 if recordings show misuse, a deadlock, leaked descriptors or a counter "
+            "past its limit; with 0 if they do not; and with 2 if they cannot be checked. A core "
+            "file, or a process that is not recording, is checked for hangs.\v"
+            "Examples:\n"
+            "  profplug check recordings/\n"
+            "  profplug check --write-suppressions known.supp app.prof\n"
+            "  profplug check --suppressions known.supp app.prof\n"
+            "  profplug check --limit LOCK_WAIT=50ms --limit FD_LIVE.peak=100 app.prof"};
     struct check check = {0};
     struct inputs inputs = inputs_parse(&argp, &check, 0, argc, argv);
     inputs.search |= FIND_ANY_PROCESS;

@@ -1,7 +1,6 @@
 #include "model/libc_waits.h"
 
 #include "base/text.h"
-#include "symbols/outside.h"
 
 #include <inttypes.h>
 #include <linux/futex.h>
@@ -44,18 +43,20 @@ static uint64_t start_of(enum object object, uint64_t futex) {
     return futex;
 }
 
-static int32_t holder_of(enum object object, pid_t id, uint64_t address, uint64_t awaited_value) {
+static int32_t holder_of(enum object object, const struct examined *thread, uint64_t address,
+                         uint64_t awaited_value) {
     int32_t holder = object == THREAD ? (int32_t)awaited_value : 0;
     if (object == MUTEX)
-        read_memory_of(id, address + offsetof(pthread_mutex_t, __data.__owner), &holder,
-                       sizeof holder);
+        examined_read(thread, address + offsetof(pthread_mutex_t, __data.__owner), &holder,
+                      sizeof holder);
     if (object == RWLOCK)
-        read_memory_of(id, address + offsetof(pthread_rwlock_t, __data.__cur_writer), &holder,
-                       sizeof holder);
+        examined_read(thread, address + offsetof(pthread_rwlock_t, __data.__cur_writer), &holder,
+                      sizeof holder);
     return holder;
 }
 
-void recognise_libc_wait(struct wait *wait, pid_t pid, pid_t id, const struct blocked_call *call) {
+void recognise_libc_wait(struct wait *wait, const struct examined *thread,
+                         const struct blocked_call *call) {
     enum object object = object_awaited_in(wait->path);
     /* A condition's waiter sleeps as a bitset, and takes its mutex back with a plain wait. */
     if (object == CONDITION && (call->arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT)
@@ -64,9 +65,10 @@ void recognise_libc_wait(struct wait *wait, pid_t pid, pid_t id, const struct bl
         return;
     wait->kind = objects[object].kind;
     wait->cause = objects[object].cause;
+    wait->is_shared &= object != THREAD;
     wait->address = start_of(object, wait->address);
-    wait->holder_tid = holder_of(object, id, wait->address, call->arguments[2]);
-    const char *variable = object == THREAD ? "" : outside_variable_at(pid, id, wait->address);
+    wait->holder_tid = holder_of(object, thread, wait->address, call->arguments[2]);
+    const char *variable = object == THREAD ? "" : examined_variable(thread, wait->address);
     const char *noun = objects[object].noun;
     if (object == THREAD)
         wait->name = text_format("the end of thread %d", wait->holder_tid);

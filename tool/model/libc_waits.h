@@ -4,10 +4,11 @@
 #define MODEL_LIBC_WAITS_H
 
 #include "model/process.h"
-#include "reader/blocked.h"
+#include "reader/examined.h"
 
-/* Refines a WAIT_FUTEX that has its path. `id` is the waiting thread's in /proc. Its `holder_tid`
-   is set where there is one, and the caller looks that thread up. */
-void recognise_libc_wait(struct wait *wait, pid_t pid, pid_t id, const struct blocked_call *call);
+/* Refines a WAIT_FUTEX that has its path. Its `holder_tid` is set where there is one, and the
+   caller looks that thread up. */
+void recognise_libc_wait(struct wait *wait, const struct examined *thread,
+                         const struct blocked_call *call);
 
 #endif

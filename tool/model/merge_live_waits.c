@@ -1,5 +1,5 @@
-/* What the kernel shows of a running process: the waits that no wrapper saw, who has the locks of
-   libc's own, and the stacks of blocked threads. */
+/* What the kernel shows of a running process, or a core file of a past one: the waits that no
+   wrapper saw, who has the locks of libc's own, and the stacks of blocked threads. */
 #include "model/merge.h"
 
 #include "base/pool.h"
@@ -16,13 +16,14 @@
 
 struct live_thread {
     struct thread_entry *entry;
-    pid_t id; /* in /proc, which in another pid namespace is not the recording's */
+    struct examined task; /* in another pid namespace, its ids are not the recording's */
     struct blocked_call call;
     bool is_seen_from_outside; /* its wait is known only from `call` */
 };
 
 struct live_process {
     struct merge *merge;
+    const struct core_file *core; /* in place of the next two */
     pid_t pid;
     struct map ids;
     struct list threads; /* struct live_thread */
@@ -49,16 +50,17 @@ static void recognise_lock(const struct live_process *live, const struct live_th
             uint64_t owner;
         } stream;
     } lock;
-    if (!read_memory_of(thread->id, wait->address, &lock, sizeof lock) || lock.stream.word != 2)
+    if (!examined_read(&thread->task, wait->address, &lock, sizeof lock) || lock.stream.word != 2)
         return;
     if (lock.stream.count > 0 && lock.stream.owner > UINT32_MAX &&
         (wait->holder = holder_known_by(live, lock.stream.owner)))
         wait->name = "a stdio stream's lock";
     else if (lock.mutex.__data.__nusers &&
              (wait->holder = holder_known_by(live, (uint32_t)lock.mutex.__data.__owner)))
-        wait->name = text_matches(mapping_at(thread->id, wait->address).path, "*/ld-linux*")
-                         ? LOADERS_LOCK
-                         : text_format("the mutex at %#lx", (unsigned long)wait->address);
+        wait->name =
+            text_matches(examined_mapping(&thread->task, wait->address).path, "*/ld-linux*")
+                ? LOADERS_LOCK
+                : text_format("the mutex at %#lx", (unsigned long)wait->address);
     wait->kind = wait->holder ? WAIT_LOCK : wait->kind;
 }
 
@@ -72,8 +74,8 @@ static void describe_futex(const struct live_process *live, const struct live_th
     wait->address = arguments[0];
     wait->name = *wait->detail ? text_format("a %s", wait->detail) : "a futex";
     wait->is_timed = arguments[3];
-    wait->is_shared =
-        !(arguments[1] & FUTEX_PRIVATE_FLAG) && mapping_at(thread->id, wait->address).is_shared;
+    wait->is_shared = !(arguments[1] & FUTEX_PRIVATE_FLAG) &&
+                      examined_mapping(&thread->task, wait->address).is_shared;
     if ((int)arguments[2] == 2)
         recognise_lock(live, thread, wait);
 }
@@ -115,7 +117,7 @@ static void read_holder(const struct live_process *live, const struct live_threa
     bool is_mutex =
         awaited && (awaited->kind < PP_LOCK_RWLOCK || awaited->kind == PP_LOCK_CONDITION);
     if (!is_mutex || wait->kind != WAIT_LOCK ||
-        !read_memory_of(thread->id, wait->address, &mutex, sizeof mutex))
+        !examined_read(&thread->task, wait->address, &mutex, sizeof mutex))
         return;
     int32_t owner = wait->holder_tid = mutex.__data.__owner;
     bool is_robust = awaited->lock_class->flags & PP_LOCK_ROBUST;
@@ -142,7 +144,8 @@ static bool all_wait_within(const struct live_process *live) {
         struct wait *wait = thread->entry->thread->wait;
         if (wait->kind != WAIT_OUTSIDE)
             continue;
-        if (!is_private_pipe(live->pid, thread->id, (int)thread->call.arguments[0]))
+        if (live->core ||
+            !is_private_pipe(live->pid, thread->task.tid, (int)thread->call.arguments[0]))
             return false;
         bool writes = thread->call.number == SYS_write || thread->call.number == SYS_writev;
         /* A signal handler may write to a pipe, as it may post a semaphore. */
@@ -155,14 +158,10 @@ static bool all_wait_within(const struct live_process *live) {
 
 static void unwind(const struct live_process *live, const struct live_thread *live_thread) {
     struct thread *thread = live_thread->entry->thread;
-    const struct blocked_call *call = &live_thread->call;
     struct list frames = {0};
-    struct stopping_point point = {call->sp, call->pc, call->number >= 0};
-    if (!call->is_known || thread->stack_source == STACK_OF_WAIT ||
-        thread->stack_source == STACK_UNWOUND ||
+    if (thread->stack_source == STACK_OF_WAIT || thread->stack_source == STACK_UNWOUND ||
         live_thread->entry->first_reading.calls_are_whole ||
-        !unwind_blocked_thread(live->pid, live_thread->id, point, &frames) || !frames.count ||
-        !has_stayed_blocked(live->pid, live_thread->id, call))
+        !examined_unwind(&live_thread->task, &live_thread->call, &frames))
         return;
     const struct outside_frame *outermost = frames.items[0];
     /* Half a stack says less than all that the probes know. */
@@ -181,7 +180,7 @@ static void recognise_by_stack(const struct live_process *live, const struct liv
     unwind(live, thread);
     if (!wait || !wait->path || (wait->name && strcmp(wait->name, LOADERS_LOCK) == 0))
         return;
-    recognise_libc_wait(wait, live->pid, thread->id, &thread->call);
+    recognise_libc_wait(wait, &thread->task, &thread->call);
     if (!wait->holder_tid)
         return;
     wait->holder = holder_known_by(live, (uint32_t)wait->holder_tid);
@@ -189,8 +188,8 @@ static void recognise_by_stack(const struct live_process *live, const struct liv
     bool may_be_inherited = live->threads.count > 1 && wait->holder_tid < live->merge->process->pid;
     if (wait->kind != WAIT_LOCK || wait->holder || wait->is_shared || may_be_inherited)
         return;
-    struct map present = task_index_threads(live->pid); /* the holder may be newer than the list */
-    wait->holder_is_gone = !task_find_thread(&present, wait->holder_tid);
+    /* The holder may be newer than the list of threads. */
+    wait->holder_is_gone = examined_lacks_thread(&thread->task, wait->holder_tid);
 }
 
 static bool is_own_thread(pid_t id) {
@@ -198,6 +197,8 @@ static bool is_own_thread(pid_t id) {
 }
 
 static bool knows_every_thread(const struct live_process *live) {
+    if (live->core)
+        return live->core->threads.count == live->threads.count;
     size_t count = 0;
     struct list ids = task_ids_in(text_format("/proc/%d/task", live->pid));
     LIST_EACH (const pid_t, id, &ids)
@@ -207,10 +208,13 @@ static bool knows_every_thread(const struct live_process *live) {
 
 static void list_threads(struct live_process *live) {
     LIST_EACH (struct thread_entry, entry, &live->merge->threads.entries) {
-        struct live_thread thread = {entry, .id = task_find_thread(&live->ids, entry->thread->tid)};
-        if (!thread.id || entry->thread->is_finished)
+        pid_t tid = entry->thread->tid;
+        struct live_thread thread = {
+            entry,
+            .task = {live->core, live->pid, live->core ? tid : task_find_thread(&live->ids, tid)}};
+        if (!thread.task.tid || entry->thread->is_finished)
             continue;
-        thread.call = read_blocked_call(live->pid, thread.id);
+        thread.call = examined_call(&thread.task);
         list_add(&live->threads, POOL_COPY(thread));
     }
 }
@@ -218,7 +222,9 @@ static void list_threads(struct live_process *live) {
 /* All the calls are read before any is checked. So those that have stayed were blocked together. */
 void merge_live_waits(struct merge *merge) {
     pid_t pid = merge->recording->live_pid;
-    struct live_process live = {merge, pid, .ids = task_index_threads(pid)};
+    struct live_process live = {merge, merge->recording->core, .pid = pid};
+    if (pid)
+        live.ids = task_index_threads(pid);
     list_threads(&live);
     LIST_EACH (struct live_thread, thread, &live.threads) {
         const struct wait *wait = thread->entry->thread->wait;
@@ -235,7 +241,7 @@ void merge_live_waits(struct merge *merge) {
     LIST_EACH (const struct live_thread, thread, &live.threads) {
         struct thread *own = thread->entry->thread;
         bool has_stayed =
-            thread->call.is_asleep && has_stayed_blocked(pid, thread->id, &thread->call);
+            thread->call.is_asleep && examined_has_stayed(&thread->task, &thread->call);
         is_all_asleep &= has_stayed;
         if (thread->is_seen_from_outside)
             own->is_blocked = has_stayed && own->wait->kind != WAIT_OUTSIDE && !own->wait->is_timed;
@@ -253,5 +259,5 @@ void merge_live_waits(struct merge *merge) {
             unwind(&live, thread);
     }
     merge->process->is_all_asleep = is_all_asleep;
-    merge->process->may_catch_signals = catches_signals(task_viewer(pid));
+    merge->process->may_catch_signals = live.core || catches_signals(task_viewer(pid));
 }

@@ -183,7 +183,7 @@ void merge_threads(struct merge *merge) {
             thread->start = outermost_function(
                 thread->stack ? thread->stack : resolve_path(&merge->resolver, last_node));
     }
-    if (merge->recording->live_pid)
+    if (merge->recording->live_pid || merge->recording->core)
         merge_live_waits(merge);
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {

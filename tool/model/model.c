@@ -2,9 +2,11 @@
 
 #include "base/message.h"
 #include "base/pool.h"
+#include "base/text.h"
 #include "model/blind_spots.h"
 #include "model/shared_locks.h"
 #include "reader/locate.h"
+#include "symbols/core_file.h"
 
 #include <profplug.h>
 #include <string.h>
@@ -63,6 +65,14 @@ const char *stopwatch_clock_name(const struct stopwatch *stopwatch) {
     return stopwatch->clock < sizeof names / sizeof *names ? names[stopwatch->clock] : "unknown";
 }
 
+static void describe_core(struct process *process, const struct core_file *core) {
+    const struct core_thread *first = core->threads.items[0];
+    const char *signal_name = sigabbrev_np(core->signal);
+    process->is_from_core = true;
+    if (core->signal && signal_name)
+        process->reason = text_format("SIG%s in thread %d", signal_name, first->tid);
+}
+
 static struct process *describe_process(struct resolver *resolver) {
     const struct recording *recording = resolver->recording;
     const struct pp_header *header = &recording->header;
@@ -97,6 +107,8 @@ static struct process *describe_process(struct resolver *resolver) {
         process->losses[loss] = (int64_t)header->losses[loss];
     for (size_t spot = 0; spot < PP_BLIND_SPOT_KINDS; spot++)
         process->blind_spots[spot] = header->blind_spots[spot] & header->words;
+    if (recording->core)
+        describe_core(process, recording->core);
     /* It shows a moment in the process's life, so what was open then need not be a leak. */
     if (was_stopped(header)) {
         process->state = PROCESS_SNAPSHOT;

@@ -59,6 +59,7 @@ struct process {
        wake-up on its way. */
     bool is_all_asleep;
     bool may_catch_signals;
+    bool is_from_core; /* then its state is PROCESS_SNAPSHOT, and no time is known */
 };
 
 /* A thread's hold of a lock, or its wait for a lock or a condition. */

@@ -258,8 +258,12 @@ struct site_frames resolve_outside_frame(struct resolver *resolver,
     const struct object_identity *file = &frame->object;
     struct recorded_object object = {file->path, file->is_program, .build_id = file->build_id,
                                      .build_id_size = file->build_id_size};
-    add_symbols(resolver, &site, symbols_frames_at(symbols_open(file), frame->address),
-                resolve_module(resolver, &object), frame->address);
+    struct symbols *symbols = symbols_open(file);
+    struct module *module = resolve_module(resolver, &object);
+    if (symbols_fault(symbols))
+        module->fault = resolve_text(resolver, symbols_fault(symbols));
+    add_symbols(resolver, &site, symbols_frames_at(symbols, frame->address), module,
+                frame->address);
     return site;
 }
 

@@ -8,6 +8,7 @@
 #include "reader/blocked.h"
 #include "reader/mappings.h"
 #include "reader/tasks.h"
+#include "symbols/core_file.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -93,6 +94,8 @@ struct list locate_family(pid_t pid, unsigned search, struct list *left_out) {
 }
 
 static void refuse_stand_in(const struct recording_file *file) {
+    if (file->is_stand_in && !file->pid)
+        fail("%s is a core file, which only `stacks` and `check` read", file->path);
     if (file->is_stand_in)
         fail("process %d is not recording; `profplug attach %d` makes it, and `stacks` and `check` "
              "can look at it as it is",
@@ -148,10 +151,12 @@ static void add_process(struct list *files, pid_t pid, unsigned search) {
 static void add_name(struct list *files, const char *name, unsigned search) {
     struct stat status;
     if (stat(name, &status) == 0) {
+        struct recording_file *file = new_file(name, 0, false);
+        file->is_stand_in = is_core_file(name);
         if (S_ISDIR(status.st_mode))
             add_folder(files, name);
         else
-            list_add(files, new_file(name, 0, false));
+            list_add(files, file);
         return;
     }
     int error = errno;
@@ -233,7 +238,7 @@ struct list list_recordings(const struct list *names, unsigned search) {
     LIST_EACH (const struct recording_file, file, &files) {
         if (!(search & FIND_ANY_PROCESS))
             refuse_stand_in(file);
-        if (file->is_stand_in && !may_look_into(task_viewer(file->pid)))
+        if (file->is_stand_in && file->pid && !may_look_into(task_viewer(file->pid)))
             fail("process %d is not recording, and its threads may not be looked into: that takes "
                  "the right to trace it. Try as root, or with kernel.yama.ptrace_scope set to 0",
                  file->pid);

@@ -7,7 +7,7 @@
 /* How to take a pid. */
 enum search {
     FIND_CHILDREN = 1,    /* it stands for its descendants too */
-    FIND_ANY_PROCESS = 2, /* one that is not recording gets a stand-in */
+    FIND_ANY_PROCESS = 2, /* one that is not recording gets a stand-in, as does a core file */
 };
 
 /* Turns names of files, folders and running processes into a list of struct recording_file, with

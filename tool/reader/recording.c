@@ -210,9 +210,20 @@ static const char *open_stand_in(struct recording *recording, pid_t process) {
     return take_in(recording, (struct writer){.exists = true, .viewer = process});
 }
 
+static const char *open_core(struct recording *recording, const char *path) {
+    struct core_file *core = NEW(struct core_file);
+    const char *fault = core_open(core, path);
+    if (fault)
+        return fault;
+    const struct pp_header *header = make_stand_in_for_core(core);
+    *recording = (struct recording){
+        .file = "", .header = *header, .bytes = (const void *)header, .core = core};
+    return take_in(recording, (struct writer){0});
+}
+
 const char *recording_open(struct recording *recording, const struct recording_file *file) {
     if (file->is_stand_in)
-        return open_stand_in(recording, file->pid);
+        return file->pid ? open_stand_in(recording, file->pid) : open_core(recording, file->path);
     *recording = (struct recording){.file = file->path};
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)

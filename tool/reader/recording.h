@@ -31,6 +31,7 @@ struct recording {
     enum process_state state;
     bool may_be_running; /* it seems killed, but could not have been seen running from here */
     pid_t live_pid;      /* the folder of /proc that shows the running process, or 0 */
+    const struct core_file *core; /* if it stands in for one */
     double ns_per_tick;
     bool is_calibrated;
     pp_ticks end; /* now if it runs; the last sign of life if it was killed */
@@ -44,7 +45,7 @@ struct recording_file {
     const char *path;
     pid_t pid;        /* if it was found through its process; in the numbering of /proc */
     bool in_folder;   /* if it was not named by the user */
-    bool is_stand_in; /* for a process that is not recording: see stand_in.h */
+    bool is_stand_in; /* for a core file, or a process that is not recording: see stand_in.h */
 };
 
 /* Each returns NULL, or why it failed, in which case there is nothing to close. */

@@ -1,10 +1,12 @@
 /* The kernel shows only two registers of a blocked thread. A frame that is found through any other,
-   such as the frame pointer, ends the walk unless an inner frame saved that register. */
+   such as the frame pointer, ends the walk unless an inner frame saved that register. A core file
+   has them all. */
 #include "symbols/outside.h"
 
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "symbols/files.h"
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
@@ -28,12 +30,14 @@ static struct target {
     Dwfl *dwfl;
     int memory;
     char program[PATH_MAX];
+    const struct core_file *core; /* in place of all the above but `dwfl` */
 } target;
 
 static struct walk {
     Dwarf_Word sp, pc;
     bool is_in_system_call, has_reached_base;
     struct list frames; /* innermost first */
+    const struct core_thread *dumped;
 } walk;
 
 /* ---- What libdw asks for ---- */
@@ -46,6 +50,20 @@ static const char *seen_from_here(const char *path) {
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **path, Elf **elf) {
     return dwfl_linux_proc_find_elf(module, data, seen_from_here(name), base, path, elf);
+}
+
+/* libdw would take whatever file has the name now. */
+static int find_dumped_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                           char **path, Elf **elf) {
+    (void)module, (void)name, (void)base, (void)path;
+    const struct core_module *dumped = *data;
+    const char *fault;
+    size_t size = dumped->end - dumped->start;
+    const void *image =
+        dumped->identity.is_vdso ? core_memory(target.core, dumped->start, &size) : NULL;
+    *elf = image ? elf_memory(pool_copy(image, size), size)
+                 : find_binary(&dumped->identity, &fault).elf;
+    return -1;
 }
 
 static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -67,29 +85,34 @@ static bool accept_thread(Dwfl *dwfl, pid_t tid, void *data, void **thread_data)
 
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *data) {
     (void)dwfl, (void)data;
+    if (target.core)
+        return core_read(target.core, address, word, sizeof *word);
     return pread(target.memory, word, sizeof *word, (off_t)address) == sizeof *word;
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *data) {
     (void)data;
     dwfl_thread_state_register_pc(thread, walk.pc);
+    if (walk.dumped)
+        return dwfl_thread_state_registers(thread, 0, walk.dumped->register_count,
+                                           walk.dumped->registers);
     return dwfl_thread_state_registers(thread, STACK_POINTER, 1, &walk.sp);
 }
 
+static const Dwfl_Thread_Callbacks threads = {.next_thread = list_no_threads,
+                                              .get_thread = accept_thread,
+                                              .memory_read = read_word,
+                                              .set_initial_registers = set_registers};
+
 static void forget_target(void) {
-    if (target.pid) {
-        dwfl_end(target.dwfl);
+    dwfl_end(target.dwfl);
+    if (target.pid)
         close(target.memory);
-    }
     target = (struct target){0};
 }
 
 static bool look_into(pid_t pid, pid_t tid) {
     static const Dwfl_Callbacks files = {.find_elf = find_elf, .find_debuginfo = find_no_debuginfo};
-    static const Dwfl_Thread_Callbacks threads = {.next_thread = list_no_threads,
-                                                  .get_thread = accept_thread,
-                                                  .memory_read = read_word,
-                                                  .set_initial_registers = set_registers};
     if (target.pid == pid) {
         target.viewer = tid;
         return true;
@@ -111,9 +134,38 @@ static bool look_into(pid_t pid, pid_t tid) {
     return is_ready;
 }
 
+static bool look_into_core(const struct core_file *core) {
+    static const Dwfl_Callbacks files = {.find_elf = find_dumped_elf,
+                                         .find_debuginfo = find_no_debuginfo};
+    if (target.core == core)
+        return true;
+    forget_target();
+    target = (struct target){.dwfl = dwfl_begin(&files), .core = core};
+    LIST_EACH (struct core_module, dumped, &core->modules) {
+        void **data;
+        if (dwfl_module_info(
+                dwfl_report_module(target.dwfl, dumped->identity.path, dumped->start, dumped->end),
+                &data, NULL, NULL, NULL, NULL, NULL, NULL))
+            *data = dumped;
+    }
+    bool is_ready = target.dwfl && dwfl_report_end(target.dwfl, NULL, NULL) == 0 &&
+                    dwfl_attach_state(target.dwfl, core->elf, core->pid, &threads, NULL);
+    if (!is_ready)
+        forget_target();
+    return is_ready;
+}
+
 /* ---- The walk ---- */
 
+static const struct core_module *dumped_module(Dwfl_Module *module) {
+    void **data;
+    dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    return *data;
+}
+
 static struct object_identity identity_of(Dwfl_Module *module) {
+    if (target.core)
+        return dumped_module(module)->identity;
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     size_t length = strlen(name);
     if (fnmatch("* (deleted)", name, 0) == 0)
@@ -152,8 +204,10 @@ static int take_frame(Dwfl_Frame *state, void *data) {
         return DWARF_CB_ABORT;
     pc -= !is_exact;
     Dwfl_Module *module = dwfl_addrmodule(target.dwfl, pc);
-    if (!module || !dwfl_module_getelf(module, &bias))
+    if (!module || !(dwfl_module_getelf(module, &bias) || target.core))
         return DWARF_CB_ABORT;
+    if (!dwfl_module_getelf(module, &bias))
+        bias = dumped_module(module)->bias;
     bool is_past_call = walk.is_in_system_call && !walk.frames.count;
     struct outside_frame frame = {OUTSIDE_CODE, identity_of(module), pc - bias - is_past_call};
 
@@ -187,11 +241,8 @@ static bool is_start_up(const struct outside_frame *frame) {
     return text_matches(name, "__libc_start_*") || strcmp(name, "start_thread") == 0;
 }
 
-bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames) {
+static void unwind(pid_t tid, struct list *frames) {
     static const struct outside_frame gap = {.kind = OUTSIDE_GAP};
-    if (!look_into(pid, tid))
-        return false;
-    walk = (struct walk){point.sp, point.pc, .is_in_system_call = point.is_in_system_call};
     dwfl_getthread_frames(target.dwfl, tid, take_frame, NULL);
     size_t count = walk.frames.count;
     if (!walk.has_reached_base)
@@ -203,6 +254,23 @@ bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, st
     while (count--)
         if (!is_in_runtime(walk.frames.items[count]))
             list_add(frames, walk.frames.items[count]);
+}
+
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames) {
+    if (!look_into(pid, tid))
+        return false;
+    walk = (struct walk){point.sp, point.pc, .is_in_system_call = point.is_in_system_call};
+    unwind(tid, frames);
+    return true;
+}
+
+bool unwind_core_thread(const struct core_file *core, pid_t tid, struct list *frames) {
+    const struct core_thread *thread = core_thread_of(core, tid);
+    if (!thread || !look_into_core(core))
+        return false;
+    walk = (struct walk){
+        .pc = thread->pc, .is_in_system_call = thread->is_in_system_call, .dumped = thread};
+    unwind(tid, frames);
     return true;
 }
 
@@ -226,11 +294,10 @@ static int note_if_nearer(Dwfl_Module *module, void **data, const char *name, Dw
     return DWARF_CB_OK;
 }
 
-const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address) {
+static const char *variable_at(uint64_t address) {
     struct nearest_module nearest = {address, NULL};
     Dwarf_Addr bias;
-    if (look_into(pid, tid))
-        dwfl_getmodules(target.dwfl, note_if_nearer, &nearest, 0);
+    dwfl_getmodules(target.dwfl, note_if_nearer, &nearest, 0);
     if (!nearest.module || !dwfl_module_getelf(nearest.module, &bias))
         return "";
     struct object_identity identity = identity_of(nearest.module);
@@ -241,4 +308,12 @@ const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address) {
          i++, rest = gap + 2)
         name = text_format("%s%.*s[%u]", name, (int)(gap - rest), rest, variable.indices[i]);
     return text_format("%s%s", name, rest);
+}
+
+const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address) {
+    return look_into(pid, tid) ? variable_at(address) : "";
+}
+
+const char *core_variable_at(const struct core_file *core, uint64_t address) {
+    return look_into_core(core) ? variable_at(address) : "";
 }

@@ -1,8 +1,9 @@
-/* The stack of a blocked thread, read from outside. The thread is neither stopped nor signalled. */
+/* The stack of a thread, read from outside: from a core file, or from a running process in which
+   it is blocked. That thread is neither stopped nor signalled. */
 #ifndef SYMBOLS_OUTSIDE_H
 #define SYMBOLS_OUTSIDE_H
 
-#include "symbols/symbols.h"
+#include "symbols/core_file.h"
 
 enum outside_frame_kind {
     OUTSIDE_CODE,
@@ -25,8 +26,10 @@ struct stopping_point {
    are true only if the thread has not run meanwhile. Returns false if it may not be looked into. A
    process's libraries are listed once for all its threads, so ask about those together. */
 bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames);
+bool unwind_core_thread(const struct core_file *core, pid_t tid, struct list *frames);
 
 /* The name of the variable that starts at an address of the process, or "". */
 const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address);
+const char *core_variable_at(const struct core_file *core, uint64_t address);
 
 #endif

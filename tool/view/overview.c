@@ -63,8 +63,10 @@ const char *process_text(const struct process *process) {
                                          [PROCESS_KILLED] = "killed after at least",
                                          [PROCESS_REPLACED] = "replaced by exec after",
                                          [PROCESS_SNAPSHOT] = "snapshot after"};
-    return text_format("%s, pid %d: %s %s%s", process->program, process->pid,
-                       states[process->state], format_duration(process->duration_ns),
+    const char *state = process->is_from_core ? "a core file"
+                                              : text_format("%s %s", states[process->state],
+                                                            format_duration(process->duration_ns));
+    return text_format("%s, pid %d: %s%s", process->program, process->pid, state,
                        *process->reason ? text_format(" (%s)", process->reason) : "");
 }
 

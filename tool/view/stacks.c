@@ -1,11 +1,13 @@
 #include "view/stacks.h"
 
 #include "analysis/deadlocks.h"
+#include "analysis/gaps.h"
 #include "analysis/hangs.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 static const char *holders_text(const struct map *index, const struct thread *thread) {
@@ -66,7 +68,8 @@ static const char *whereabouts(const struct frame *frame) {
 static void show_frames(const struct report *report, const struct thread *thread) {
     if (!thread->stack) {
         screen_say(STYLE_FAINT, 4,
-                   !process_has_recording(thread->process) ? "running"
+                   thread->process->is_from_core             ? "in profplug's runtime"
+                   : !process_has_recording(thread->process) ? "running"
                    : thread->stack_source == STACK_OF_PROBES
                        ? "in no function that was built with the plugin"
                        : "no event or sample shows where it is");
@@ -148,8 +151,8 @@ static void show_process(const struct report *report, const struct process *proc
         screen_say(STYLE_FAINT, 0,
                    "This is its last moment. Name a running process's pid to see it at work.");
     if (!process_has_recording(process))
-        screen_say(STYLE_FAINT, 0,
-                   "It is not recording, so a lock shows only while a thread waits for it.");
+        screen_say(STYLE_FAINT, 0, "%s lock shows only while a thread waits for it.",
+                   process->is_from_core ? "A" : "It is not recording, so a");
     else if (!(process->words & ANY_LOCK_WORD))
         screen_say(STYLE_FAINT, 0, "Record with `lock` to see what threads hold and wait for.");
     LIST_EACH (const struct finding, hang, hangs) {
@@ -167,6 +170,16 @@ static void show_process(const struct report *report, const struct process *proc
         screen_say(STYLE_PLAIN, 0, "All of its threads have finished.");
 }
 
+static void show_nameless_files(const struct model *model) {
+    struct list gaps = find_gaps(model);
+    LIST_EACH (const struct gap, gap, &gaps) {
+        if (strcmp(gap->kind, "unnamed") != 0)
+            continue;
+        putchar('\n');
+        screen_say(STYLE_SUSPECT, 0, "%s", gap->text);
+    }
+}
+
 void show_stacks(const struct report *report) {
     struct list hangs = find_hangs(report->model);
     struct map index = index_holdings(report->model);
@@ -175,4 +188,5 @@ void show_stacks(const struct report *report) {
             putchar('\n');
         show_process(report, process, &hangs, &index);
     }
+    show_nameless_files(report->model);
 }
