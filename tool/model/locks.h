@@ -26,8 +26,9 @@ struct lock_class {
     const char *name; /* "shards[].lock"; one with no source name is called after its first use */
     const char *file; /* of the declaration, or else of the first use; may be empty */
     uint32_t line;
-    uint16_t is_condition; /* or a semaphore: it has waits, but no holder */
-    uint16_t is_semaphore;
+    uint8_t is_condition; /* or a semaphore: it has waits, but no holder */
+    uint8_t is_semaphore;
+    uint16_t is_declared; /* one that starts with a mutex shares that mutex's name */
 
     enum pp_lock_kind kind;
     uint32_t flags; /* enum pp_lock_flag, of any of its locks */

@@ -72,6 +72,7 @@ static const struct class_memo *memo_of_class(struct resolver *resolver, pp_ref 
                                 record.kind == PP_LOCK_CONDITION ||
                                     record.kind == PP_LOCK_SEMAPHORE,
                                 record.kind == PP_LOCK_SEMAPHORE,
+                                record.kind == PP_LOCK_DECLARED,
                                 record.kind,
                                 .is_static = record.is_static,
                                 .has_only_waits = words == PP_WORD_LOCK_CONTENDED,
