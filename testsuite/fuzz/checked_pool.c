@@ -43,6 +43,10 @@ void *pool_alloc(struct objalloc *pool, size_t size) {
     return block->bytes;
 }
 
+void *pool_clear(void *memory, size_t size) {
+    return memset(memory, 0, size);
+}
+
 void *pool_mark(void) {
     return pool_alloc(NULL, 1);
 }

@@ -193,8 +193,8 @@ static void add_path_gap(struct list *gaps, const struct model *model, const cha
     bool *is_counted = NEW_ARRAY(bool, model->functions.entries.count);
     int64_t count = 0;
     const char *example = NULL;
-    LIST_EACH (const struct path, path, &model->paths.entries)
-        if ((path->flags & flag) && path->frame && !is_counted[path->frame->function->id]) {
+    LIST_EACH (const struct path, path, &model->flagged_paths)
+        if ((path->flags & flag) && !is_counted[path->frame->function->id]) {
             is_counted[path->frame->function->id] = true;
             example = count++ ? example : path->frame->function->name;
         }

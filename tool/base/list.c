@@ -4,9 +4,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-static void grow(struct list *list) {
-    list->capacity = list->count ? 2 * list->count : 2;
+void list_reserve(struct list *list, size_t more) {
+    if (list->count + more <= list->capacity)
+        return;
+    list->capacity = list->count + MAX(more, MAX(list->count, 2));
     void **items = pool_alloc(list->pool, list->capacity * sizeof *items);
     if (list->count)
         memcpy(items, list->items, list->count * sizeof *items);
@@ -15,7 +18,7 @@ static void grow(struct list *list) {
 
 void list_add(struct list *list, const void *item) {
     if (list->count == list->capacity)
-        grow(list);
+        list_reserve(list, 1);
     list->items[list->count++] = (void *)item;
 }
 

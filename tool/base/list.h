@@ -11,6 +11,9 @@ struct list {
 };
 
 void list_add(struct list *list, const void *item);
+/* Makes room for `more` items. A list that grows in steps leaves its old arrays in the pool,
+   whereas room that is never used costs no memory. */
+void list_reserve(struct list *list, size_t more);
 void list_add_all(struct list *list, struct list more);
 /* `compare` is given two items, not pointers to them. */
 void list_sort(struct list *list, int (*compare)(const void *, const void *));

@@ -30,12 +30,32 @@ static int is_wanted(const void *candidate, const void *query) {
            memcmp(stored->entry, wanted->key, wanted->key_size) == 0;
 }
 
+/* The size goes before the slots, so that a table that has been outgrown can be given back. */
 static void *allocate_slots(void *pool, size_t count, size_t size) {
-    return pool_alloc(pool, count * size);
+    size_t *block = pool_alloc(pool, sizeof *block + count * size);
+    *block = count * size;
+    return block + 1;
 }
 
+static void release_slots(void *pool, void *slots) {
+    (void)pool;
+    pool_clear(slots, ((size_t *)slots)[-1]);
+}
+
+struct htab *table_in_pool(struct objalloc *pool, htab_hash hash, htab_eq is_equal) {
+    return htab_create_alloc_ex(1, hash, is_equal, NULL, pool, allocate_slots, release_slots);
+}
+
+/* Most keys are a few pointers, for which iterative_hash takes several times as long. */
 static struct wanted wanted_key(const void *key, size_t key_size) {
-    return (struct wanted){iterative_hash(key, key_size, 0), key_size, key};
+    if (key_size % sizeof(uint64_t))
+        return (struct wanted){iterative_hash(key, key_size, 0), key_size, key};
+    uint64_t hash = 0, word;
+    for (size_t at = 0; at < key_size; at += sizeof word) {
+        memcpy(&word, (const char *)key + at, sizeof word);
+        hash = hash_with(hash, word);
+    }
+    return (struct wanted){(hashval_t)hash, key_size, key};
 }
 
 void *map_find(const struct map *map, const void *key, size_t key_size) {
@@ -49,8 +69,7 @@ void *map_find(const struct map *map, const void *key, size_t key_size) {
 void *map_intern(struct map *map, const void *entry, size_t key_size, size_t entry_size) {
     struct objalloc *pool = map->entries.pool;
     if (!map->table)
-        map->table =
-            htab_create_alloc_ex(1, stored_hash, is_wanted, NULL, pool, allocate_slots, NULL);
+        map->table = table_in_pool(pool, stored_hash, is_wanted);
     struct wanted wanted = wanted_key(entry, key_size);
     void **slot = htab_find_slot_with_hash(map->table, &wanted, wanted.hash, INSERT);
     struct stored *stored = *slot;

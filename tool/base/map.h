@@ -5,6 +5,8 @@
 
 #include "base/list.h"
 
+#include <stdint.h>
+
 struct map {
     struct list entries; /* may be sorted */
     struct htab *table;
@@ -23,5 +25,15 @@ const char *map_intern_text(struct map *map, const char *text);
     map_find(map, entry, offsetof(__typeof__(*(entry)), first_value))
 #define MAP_INTERN(map, entry, first_value)                                                        \
     map_intern(map, entry, offsetof(__typeof__(*(entry)), first_value), sizeof *(entry))
+
+/* For those who cannot spare a map's memory: a bare table of pointers, from libiberty's hashtab.h.
+ */
+struct htab *table_in_pool(struct objalloc *pool, unsigned (*hash)(const void *item),
+                           int (*is_equal)(const void *item, const void *wanted));
+
+static inline uint64_t hash_with(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
 
 #endif

@@ -12,6 +12,8 @@ void pool_destroy(struct objalloc *pool);
 
 /* Zeroed, and aligned for pointers and 64-bit numbers. */
 void *pool_alloc(struct objalloc *pool, size_t size);
+/* Zeroes a block and returns it. A large one then takes no memory until it is written again. */
+void *pool_clear(void *memory, size_t size);
 #define NEW(type) ((type *)pool_alloc(NULL, sizeof(type)))
 #define NEW_ARRAY(type, count) ((type *)pool_alloc(NULL, sizeof(type) * (count)))
 /* A pointer to a copy of a variable, in the shared pool. */

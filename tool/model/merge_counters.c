@@ -81,7 +81,7 @@ void merge_counter_descriptions(struct merge *merge) {
 static void merge_node(struct merge *merge, const struct pp_node *node) {
     pp_ref ref = recording_ref(merge->recording, node);
     int64_t calls = (int64_t)node->calls, cpu_ns = (int64_t)node->cpu_ns;
-    int64_t time_ns = recording_ns(merge->recording, node->own_ticks);
+    int64_t time_ns = node->own_ticks ? recording_ns(merge->recording, node->own_ticks) : 0;
     if (!calls && !cpu_ns && !time_ns && !node->flags)
         return;
     const struct path *path = resolve_path(&merge->resolver, ref);
@@ -180,11 +180,11 @@ static void set_peak(struct merge *merge, enum counter_id id, int64_t peak) {
 
 void merge_counters(struct merge *merge) {
     const struct recording *recording = merge->recording;
-    LIST_EACH (const struct pp_node, node, &recording->records[PP_NODE])
+    RECORD_EACH (struct pp_node, node, recording, PP_NODE)
         merge_node(merge, node);
-    LIST_EACH (const struct pp_tally, tally, &recording->records[PP_TALLY])
+    RECORD_EACH (struct pp_tally, tally, recording, PP_TALLY)
         merge_tally(merge, *tally);
-    LIST_EACH (const struct pp_gauge, gauge, &recording->records[PP_GAUGE])
+    RECORD_EACH (struct pp_gauge, gauge, recording, PP_GAUGE)
         merge_gauge(merge, *gauge);
     LIST_EACH (const struct pp_stopwatch, stopwatch, &recording->records[PP_STOPWATCH])
         merge_stopwatch(merge, stopwatch);

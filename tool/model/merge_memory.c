@@ -56,7 +56,7 @@ static void merge_histories(struct merge *merge) {
 }
 
 static void merge_lost_blocks(struct merge *merge) {
-    LIST_EACH (const struct pp_tally, tally, &merge->recording->records[PP_TALLY]) {
+    RECORD_EACH (struct pp_tally, tally, merge->recording, PP_TALLY) {
         if (tally->resource != PP_LOST || !tally->count || !merge_selects_node(merge, tally->node))
             continue;
         struct lost_blocks lost = {resolve_path(&merge->resolver, tally->node),

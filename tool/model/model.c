@@ -25,8 +25,8 @@ struct model *model_create(const struct selection *selection) {
     struct model *model = NEW(struct model);
     if (selection)
         model->selection = *selection;
-    struct path root = {0};
-    model->root = MAP_INTERN(&model->paths, &root, id);
+    model->root = NEW(struct path);
+    list_add(&model->paths.entries, model->root);
     for (size_t id = 0; id < BUILT_IN_COUNTERS; id++) {
         struct counter *counter = NEW(struct counter);
         *counter = built_in[id].counter;
@@ -174,13 +174,16 @@ static void settle(const struct model *model, struct charge *charge) {
 
 void model_finish(struct model *model) {
     blame_other_processes(model);
-    LIST_EACH (struct path, path, &model->paths.entries)
+    LIST_EACH (struct path, path, &model->paths.entries) {
+        if (path->flags && path->frame)
+            list_add(&model->flagged_paths, path);
         for (struct charge *charge = path->charges; charge; charge = charge->next) {
             struct counter *counter = model->counters.items[charge->counter->id];
             settle(model, charge);
             struct amount without_peak = {charge->amount.count, charge->amount.value, 0};
             amount_add(&counter->total, without_peak, counter->kind);
         }
+    }
     LIST_EACH (struct process, process, &model->processes)
         for (struct charge *total = process->totals; total; total = total->next) {
             struct counter *counter = model->counters.items[total->counter->id];

@@ -59,10 +59,12 @@ struct model {
     struct list counters; /* struct counter, recorded or not */
     int64_t sample_ns;    /* the CPU time that one PERF_TICKS stands for, or 0 */
     struct path *root;
-    uint32_t deepest; /* of the paths */
+    struct path_tree paths;
+    struct list flagged_paths; /* after model_finish: those that have any `flags` */
+    uint32_t deepest;          /* of the paths */
 
     /* Each map's `entries` lists the structs that it is named for. */
-    struct map texts, modules, functions, frames, paths;
+    struct map texts, modules, functions, frames;
     struct map lock_classes, lock_uses;
     struct map merged_locks; /* those with no address; a class lists all of its own */
     struct map closings, problems, stopwatches, own_counters;

@@ -1,8 +1,10 @@
 #include "model/paths.h"
 
+#include "base/map.h"
 #include "base/pool.h"
 
 #include <ctype.h>
+#include <libiberty/hashtab.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -55,10 +57,49 @@ static enum ownership ownership_of(const struct frame *frame) {
     return PLUGIN_BUILT_CODE;
 }
 
-void path_find_user_code(struct path *path) {
-    const struct path *outer = path->parent->in_user_code;
-    path->in_user_code =
-        outer && ownership_of(outer->frame) > ownership_of(path->frame) ? outer : path;
+static struct path *add_child(struct path_tree *tree, struct path *parent,
+                              const struct frame *frame) {
+    struct path *path = NEW(struct path);
+    const struct path *outer = parent->in_user_code;
+    *path = (struct path){
+        parent,
+        frame,
+        .next_sibling = parent->first_child,
+        .in_user_code = outer && ownership_of(outer->frame) > ownership_of(frame) ? outer : path,
+        .id = (uint32_t)tree->entries.count,
+        .depth = parent->depth + 1,
+    };
+    list_add(&tree->entries, path);
+    return parent->first_child = path;
+}
+
+static hashval_t hash_of_path(const void *item) {
+    const struct path *path = item;
+    return (hashval_t)hash_with(hash_with(0, (uintptr_t)path->parent), (uintptr_t)path->frame);
+}
+
+static int is_same_path(const void *item, const void *wanted) {
+    const struct path *a = item, *b = wanted;
+    return a->parent == b->parent && a->frame == b->frame;
+}
+
+/* Nearly all paths have few children, which are quicker to walk than to look up. */
+struct path *path_child(struct path_tree *tree, struct path *parent, const struct frame *frame) {
+    enum { LONGEST_WALK = 12 };
+    struct path *child = parent->first_child, *last = NULL;
+    int walked = 0;
+    for (; child && walked < LONGEST_WALK; last = child, child = child->next_sibling, walked++)
+        if (child->frame == frame)
+            return child;
+    if (walked < LONGEST_WALK)
+        return add_child(tree, parent, frame);
+    if (!tree->older_children)
+        tree->older_children = table_in_pool(NULL, hash_of_path, is_same_path);
+    struct path *older = htab_find(tree->older_children, &(struct path){parent, .frame = frame});
+    if (older)
+        return older;
+    *htab_find_slot(tree->older_children, last, INSERT) = last;
+    return add_child(tree, parent, frame);
 }
 
 const struct path *path_in_user_code(const struct path *path) {

@@ -93,13 +93,22 @@ struct charge {
 struct path {
     struct path *parent;       /* NULL for the root, which has no frame and no charges */
     const struct frame *frame; /* the innermost */
-    size_t id;                 /* its place in model.paths, which is after its parent's */
-    struct path *first_child, *next_sibling;
-    const struct path *in_user_code; /* see path_in_user_code */
-    struct charge *charges;          /* its own, without its children's */
-    uint32_t depth;                  /* its number of frames */
-    uint32_t flags;                  /* enum pp_node_flag */
+    struct path *first_child, *next_sibling; /* the newest first */
+    const struct path *in_user_code;         /* see path_in_user_code */
+    struct charge *charges;                  /* its own, without its children's */
+    uint32_t id;         /* its place in model.paths, which is after its parent's */
+    uint32_t depth : 29; /* its number of frames */
+    uint32_t flags : 3;  /* enum pp_node_flag */
 };
+
+/* There can be millions of paths, so they are not kept in a map. */
+struct path_tree {
+    struct list entries;         /* struct path, by id; the root is the first */
+    struct htab *older_children; /* those that lie too far down their parent's list to walk to */
+};
+
+/* The child of `parent` that ends in `frame`, which is added if it is new. */
+struct path *path_child(struct path_tree *tree, struct path *parent, const struct frame *frame);
 
 /* Zeros if the path has no such charge. */
 struct amount path_amount(const struct path *path, const struct counter *counter);
@@ -120,8 +129,6 @@ struct list path_frames(const struct path *path);
 const struct path *path_in_user_code(const struct path *path);
 /* The same, also leaving out the likes of lock_guard in the program's own headers. */
 const struct path *path_at_lock_user(const struct path *path);
-/* Sets `in_user_code` of a path whose parent has it. */
-void path_find_user_code(struct path *path);
 
 /* The library, built without the plugin, that made the path's last call; or NULL. */
 const char *path_library(const struct path *path);

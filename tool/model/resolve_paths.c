@@ -4,7 +4,6 @@
 #include "base/pool.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* A path on its way down from the root. */
@@ -14,30 +13,27 @@ struct descent {
     struct path *replaceable;
 };
 
+/* Where a node's descent ended, in ids of paths. */
 struct node_memo {
-    struct descent descent;
-    struct node_memo *child; /* on the way back down */
+    uint32_t path_plus_one; /* 0 until it is resolved */
+    uint32_t replaceable;   /* or 0 */
 };
+
+enum { MEMOS_PER_PAGE = 512 };
 
 struct resolver resolver_for(struct model *model, const struct recording *recording) {
     struct map empty = {.entries.pool = recording->pool};
-    size_t nodes_size = recording->records[PP_NODE].count * sizeof(struct node_memo);
-    return (struct resolver){model, recording, pool_alloc(recording->pool, nodes_size),
-                             empty, empty,     empty};
+    size_t pages = recording->size / PP_UNIT / MEMOS_PER_PAGE + 1;
+    list_reserve(&model->paths.entries, recording->records[PP_NODE].count);
+    return (struct resolver){
+        model, recording, pool_alloc(recording->pool, pages * sizeof(void *)), empty.entries, empty,
+        empty, empty};
 }
 
 static struct path *child_of(struct resolver *resolver, struct path *parent,
                              const struct frame *frame) {
-    struct map *paths = &resolver->model->paths;
-    size_t new_id = paths->entries.count;
-    struct path wanted = {parent, frame, new_id, .next_sibling = parent->first_child,
-                          .depth = parent->depth + 1};
-    struct path *path = MAP_INTERN(paths, &wanted, id);
-    if (path->id == new_id) {
-        parent->first_child = path;
-        path_find_user_code(path);
-    }
-    resolver->model->deepest = MAX(resolver->model->deepest, path->depth);
+    struct path *path = path_child(&resolver->model->paths, parent, frame);
+    resolver->model->deepest = MAX(resolver->model->deepest, (uint32_t)path->depth);
     return path;
 }
 
@@ -108,38 +104,46 @@ static struct descent step_down(struct resolver *resolver, struct descent from,
     return (struct descent){path, NULL};
 }
 
-static int by_address(const void *record, const void *slot) {
-    return LARGER_FIRST(*(const void *const *)slot, record);
+/* Makes the page of a reference that lies inside the recording. */
+static struct node_memo *memo_of(struct resolver *resolver, pp_ref node) {
+    struct node_memo **page = &resolver->nodes[node / MEMOS_PER_PAGE];
+    if (!*page)
+        *page = pool_alloc(resolver->recording->pool, MEMOS_PER_PAGE * sizeof **page);
+    return *page + node % MEMOS_PER_PAGE;
 }
 
-/* NULL if the reference is not to a node. */
-static struct node_memo *memo_of_node(struct resolver *resolver, pp_ref node) {
-    const struct list *nodes = &resolver->recording->records[PP_NODE];
-    const struct pp_node *record = recording_get(resolver->recording, node, PP_NODE);
-    void **slot = record && nodes->count
-                      ? bsearch(record, nodes->items, nodes->count, sizeof(void *), by_address)
-                      : NULL;
-    return slot ? &resolver->nodes[slot - nodes->items] : NULL;
+static void remember(struct resolver *resolver, pp_ref node, struct descent descent) {
+    *memo_of(resolver, node) =
+        (struct node_memo){descent.path->id + 1, descent.replaceable ? descent.replaceable->id : 0};
 }
 
-static const struct pp_node *node_of_memo(const struct resolver *resolver,
-                                          const struct node_memo *memo) {
-    return resolver->recording->records[PP_NODE].items[memo - resolver->nodes];
+/* Leaves `descent` alone if the reference is not to a node that has been resolved. */
+static bool recall(struct resolver *resolver, pp_ref node, struct descent *descent) {
+    if (node >= resolver->recording->size / PP_UNIT)
+        return false;
+    struct node_memo memo = *memo_of(resolver, node);
+    void **paths = resolver->model->paths.entries.items;
+    if (memo.path_plus_one)
+        *descent = (struct descent){paths[memo.path_plus_one - 1],
+                                    memo.replaceable ? paths[memo.replaceable] : NULL};
+    return memo.path_plus_one;
 }
 
 struct path *resolve_path(struct resolver *resolver, pp_ref node) {
-    struct descent root = {resolver->model->root, NULL};
-    struct node_memo *memo = memo_of_node(resolver, node), *unresolved = NULL;
-    for (; memo && !memo->descent.path;
-         memo = memo_of_node(resolver, node_of_memo(resolver, memo)->parent)) {
-        memo->descent = root; /* ends a loop of parents in a damaged file */
-        memo->child = unresolved;
-        unresolved = memo;
+    const struct recording *recording = resolver->recording;
+    struct descent descent = {resolver->model->root, NULL};
+    struct list *unresolved = &resolver->unresolved;
+    for (const struct pp_node *record;
+         !recall(resolver, node, &descent) && (record = recording_get(recording, node, PP_NODE));
+         node = record->parent) {
+        remember(resolver, node, descent); /* ends a loop of parents in a damaged file */
+        list_add(unresolved, record);
     }
-    struct descent descent = memo ? memo->descent : root;
-    for (; unresolved; unresolved = unresolved->child)
-        unresolved->descent = descent =
-            step_down(resolver, descent, node_of_memo(resolver, unresolved));
+    while (unresolved->count) {
+        const struct pp_node *record = unresolved->items[--unresolved->count];
+        descent = step_down(resolver, descent, record);
+        remember(resolver, recording_ref(recording, record), descent);
+    }
     return with_a_frame(resolver, descent.path);
 }
 

@@ -9,7 +9,8 @@ struct resolver {
     struct model *model;
     const struct recording *recording;
     /* In the recording's pool. */
-    struct node_memo *nodes; /* in the order of its nodes */
+    struct node_memo **nodes; /* by reference, in pages that are made when they are first needed */
+    struct list unresolved;   /* nodes, while resolve_path works */
     struct map functions, sites, lock_classes;
 };
 

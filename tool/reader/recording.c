@@ -102,12 +102,13 @@ static const char *header_fault(const struct pp_header *header, uint64_t size) {
     return NULL;
 }
 
-/* Only the first page of a trace block is read, but the kernel maps its neighbours too. */
-static void release_passed_pages(const struct recording *recording, size_t offset, size_t size) {
-    enum { STRETCH = 16 << 20 };
-    size_t start = offset / STRETCH * STRETCH;
-    if (recording->mapped_size && offset + size >= start + STRETCH)
-        madvise((void *)(recording->bytes + start), STRETCH, MADV_DONTNEED);
+void recording_pass(const struct recording *recording, const void *record, size_t *released) {
+    enum { STRETCH = 2 << 20 };
+    size_t passed = (size_t)((const unsigned char *)record - recording->bytes) / STRETCH * STRETCH;
+    if (passed <= *released || !recording->mapped_size)
+        return;
+    madvise((void *)(recording->bytes + *released), passed - *released, MADV_DONTNEED);
+    *released = passed;
 }
 
 /* Lists the blocks that `first` says follow it, reading only the last. Returns their size. */
@@ -123,7 +124,16 @@ static size_t list_followers(struct recording *recording, const struct pp_trace_
     return count * sizeof *first;
 }
 
+/* A list that is already long may go on for the rest of the file. */
+static void list_record(struct list *list, const struct pp_record *record, size_t bytes_left) {
+    enum { LONG = 4096 };
+    if (list->count == list->capacity && list->count >= LONG)
+        list_reserve(list, MIN(bytes_left / record_size(record), LONG * list->count));
+    list_add(list, record);
+}
+
 static const char *list_records(struct recording *recording) {
+    size_t released = 0;
     for (size_t offset = PP_HEADER_SIZE; offset < recording->size;) {
         const struct pp_record *record = (const void *)(recording->bytes + offset);
         uint32_t type = __atomic_load_n(&record->type, __ATOMIC_ACQUIRE);
@@ -133,10 +143,10 @@ static const char *list_records(struct recording *recording) {
                 "damaged: the record at byte %zu has a wrong size; copy it again, or record again",
                 offset);
         if (least && type != PP_STRING)
-            list_add(&recording->records[type], record);
+            list_record(&recording->records[type], record, recording->size - offset);
         if (type == PP_TRACE_BLOCK)
             size += list_followers(recording, (const void *)record);
-        release_passed_pages(recording, offset, size);
+        recording_pass(recording, record, &released);
         offset += size;
     }
     return NULL;
