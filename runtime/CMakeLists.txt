@@ -7,11 +7,12 @@ set(sources
   base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
   base/spin_lock.c base/system.c base/text.c base/totals.c
   code/instructions.c code/machine_${processor}.c code/module_index.c code/modules.c code/objects.c
-  code/records.c
+  code/loader_lock.c code/records.c
   control/allocator.c control/allocators/glibc.c control/allocators/jemalloc.c control/commands.c
   control/counting.c control/dumps.c control/mailbox.c control/properties.c control/reply.c
   control/snapshot.c control/status.c
-  cpu/crash_handlers.c cpu/sample_signal.c cpu/sampler.c cpu/timers.c
+  cpu/crash_handlers.c cpu/masked_waits.c cpu/restarts.c cpu/sample_signal.c cpu/sampler.c
+  cpu/timers.c
   declared/allocators.c declared/handles.c declared/hooks.c declared/locks.c declared/pools.c
   declared/resources.c declared/table.c
   descriptors/audit.c descriptors/calls.c descriptors/closing.c descriptors/table.c

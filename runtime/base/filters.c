@@ -132,21 +132,11 @@ static bool lets_through(uint32_t action) {
 
 /* ---- The program's filters ---- */
 
-static bool can_read(const void *start, size_t size) {
-    uintptr_t page = (uintptr_t)start & ~(pp_page_size - 1);
-    bool is_readable = true;
-    pp_hold_signals();
-    for (; is_readable && page < (uintptr_t)start + size; page += pp_page_size)
-        is_readable = pp_is_readable(page);
-    pp_release_signals();
-    return is_readable && page > (uintptr_t)start;
-}
-
 struct pp_filter *pp_copy_filter(const struct sock_fprog *program, bool *has_no_room) {
-    if (!can_read(program, sizeof *program) || !program->len || program->len > BPF_MAXINSNS)
+    if (!pp_can_read(program, sizeof *program) || !program->len || program->len > BPF_MAXINSNS)
         return NULL;
     size_t size = program->len * sizeof *program->filter;
-    if (!can_read(program->filter, size) ||
+    if (!pp_can_read(program->filter, size) ||
         BPF_CLASS(program->filter[program->len - 1].code) != BPF_RET)
         return NULL;
     for (uint32_t i = 0; i < program->len; i++)

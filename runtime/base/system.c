@@ -98,6 +98,16 @@ bool pp_is_readable(uintptr_t address) {
     return address && pp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, address, NULL, sizeof address) == 0;
 }
 
+bool pp_can_read(const void *start, size_t size) {
+    uintptr_t page = (uintptr_t)start & ~(pp_page_size - 1);
+    bool is_readable = true;
+    pp_hold_signals();
+    for (; is_readable && page < (uintptr_t)start + size; page += pp_page_size)
+        is_readable = pp_is_readable(page);
+    pp_release_signals();
+    return is_readable && page > (uintptr_t)start;
+}
+
 void pp_enter_critical(void) {
     pp_hold_signals();
     if (!critical_depth++)

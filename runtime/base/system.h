@@ -59,6 +59,8 @@ void pp_count_signals_held(int change);
 
 /* Whether the word at ADDRESS can be read. Only while signals are held. */
 bool pp_is_readable(uintptr_t address);
+/* The same at any time, for a pointer that the program may have got wrong. */
+bool pp_can_read(const void *start, size_t size);
 
 /* A lock in a zeroed word. It does not nest. */
 void pp_lock_word(uint32_t *lock);

@@ -33,6 +33,7 @@ static const struct row {
 #define PP_LOCK_CALL(name, ...) {#name, __wrap_##name, PP_WORD_LOCK, false},
 #define PP_THREAD_WAIT_CALL(name) PP_LOCK_CALL(name)
 #define PP_WAIT_CALL(name, ...) {#name, __wrap_##name, PP_WORD_WALL, false},
+#define PP_MASKED_WAIT_CALL(name, ...) {#name, __wrap_##name, PP_WORD_WALL | PP_WORD_CPU, false},
 #define PP_HEAP_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, false},
 #define PP_NEW_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, true},
 #define PP_MEMORY_CALL(name, handler, word) {#name, __wrap_##name, PP_WORD_##word, false},

@@ -70,6 +70,10 @@ static long set_handler(const struct pp_call *call) {
 
 PP_DEFINE_WRAPPER(signal, set_handler(&call))
 PP_DEFINE_WRAPPER(__sysv_signal, set_handler(&call))
+PP_DEFINE_WRAPPER(sysv_signal, set_handler(&call))
+PP_DEFINE_WRAPPER(bsd_signal, set_handler(&call))
+PP_DEFINE_WRAPPER(ssignal, set_handler(&call))
+PP_DEFINE_WRAPPER(sigset, set_handler(&call))
 
 /* Handlers that carry on after a fault, or break off a wait, mostly leave by one of these. */
 #define PP_JUMP_CALL(name)                                                                         \

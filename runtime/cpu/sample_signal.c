@@ -1,5 +1,6 @@
 #include "cpu/sample_signal.h"
 
+#include "cpu/restarts.h"
 #include "cpu/timers.h"
 
 #include <errno.h>
@@ -34,6 +35,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     if (info->si_value.sival_int == PP_SINGLE_TIMER)
         pp_delete_timer(info->si_timerid);
     pp_count_signals_held(1);
+    pp_undo_wrong_restart(context);
     take_sample(context);
     pp_count_signals_held(-1);
 }
@@ -50,6 +52,14 @@ void pp_reclaim_sample_signal(void) {
                                           SA_SIGINFO | SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
                                           pp_return_from_signal, ~0ULL};
     pp_syscall(SYS_rt_sigaction, PP_SAMPLE_SIGNAL, &action, NULL, sizeof action.mask);
+}
+
+bool pp_keep_sample_signal(const struct pp_kernel_sigaction *action) {
+    if (!pp_load(&take_sample) || pp_local.suspensions || !pp_can_read(action, sizeof *action))
+        return false;
+    if ((uintptr_t)action->handler > (uintptr_t)SIG_IGN && action->handler != on_signal)
+        pp_publish(&libc_handler, action->handler);
+    return true;
 }
 
 void pp_claim_sample_signal(void (*sampler)(ucontext_t *context)) {

@@ -28,6 +28,9 @@ void pp_claim_queued_signal(void (*handler)(ucontext_t *context));
 
 /* For after a call in which glibc may have started its first thread, and so set its own handler. */
 void pp_reclaim_sample_signal(void);
+/* The program is about to set ACTION for the signal, past libc. Returns true if the kernel must not
+   get that, since the next sample would end the process. */
+bool pp_keep_sample_signal(const struct pp_kernel_sigaction *action);
 
 /* A signal's frame takes kilobytes, which a coroutine may not have. So each thread gets an
    alternate stack, unless the program has given it one that is large enough. */

@@ -30,7 +30,7 @@ static PP_PER_RECORDING struct {
     } routines[ROUTINES];
 } sampler;
 
-static __thread bool is_postponed;
+static __thread bool is_paused, is_postponed;
 
 static bool is_sampling(void) {
     return pp_load(&sampler.is_on) && pp.header->state == PP_RECORDING;
@@ -234,18 +234,39 @@ static void set_own_timer(uint64_t first_ns) {
         pp_set_timer(seat->samples.timer, first_ns, pp.header->sample_ns);
 }
 
+uint64_t pp_pause_samples(void) {
+    if (is_paused || !pp_local.seat || !pp_load(&pp_local.seat->samples.has_timer))
+        return 0;
+    is_paused = true;
+    set_own_timer(LONGEST_POSTPONEMENT_NS);
+    return pp_thread_cpu_ns(0, PP_RUN_TIME) | 1;
+}
+
+/* It counts as time in the kernel, where such a pause is spent. */
+void pp_charge_pause(struct pp_node *node, uint64_t paused_at_ns) {
+    uint64_t now_ns = pp_thread_cpu_ns(0, PP_RUN_TIME);
+    struct pp_cpu_times times = pp_local.seat->samples.charged;
+    uint64_t since_ns = paused_at_ns > times.run_ns ? paused_at_ns : times.run_ns;
+    if (!is_paused || !is_sampling() || now_ns <= since_ns)
+        return;
+    times.run_ns += now_ns - since_ns;
+    times.all_ticks_ns += now_ns - since_ns;
+    charge(pp_local.seat, node, times);
+}
+
 void pp_postpone_samples(void) {
-    is_postponed = true;
+    is_paused = is_postponed = true;
     set_own_timer(LONGEST_POSTPONEMENT_NS);
     if (!pp_local.suspensions)
         pp_rest_own_thread(LONGEST_POSTPONEMENT_NS);
 }
 
 void pp_resume_samples(void) {
-    if (!is_postponed)
+    if (!is_paused)
         return;
-    is_postponed = false;
+    bool wakes_own_thread = is_postponed && !pp_local.suspensions;
+    is_paused = is_postponed = false;
     set_own_timer(FIRST_SAMPLE_NS);
-    if (!pp_local.suspensions)
+    if (wakes_own_thread)
         pp_rest_own_thread(0);
 }

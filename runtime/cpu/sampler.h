@@ -20,8 +20,12 @@ void pp_adopt_sampling_rate(void);
 /* Charges all the time that no sample has, so that the totals are the kernel's. */
 void pp_settle_samples(void);
 
-/* Between these the calling thread takes no sample, and the runtime's own thread rests. They do not
-   nest. */
+/* The calling thread takes no sample until pp_resume_samples. Returns the CPU time that it has
+   used, or 0, having done nothing, if it takes none anyway. */
+uint64_t pp_pause_samples(void);
+/* Charges NODE with the time that the thread has used since then. */
+void pp_charge_pause(struct pp_node *node, uint64_t paused_at_ns);
+/* As pp_pause_samples, and the runtime's own thread rests too. */
 void pp_postpone_samples(void);
 void pp_resume_samples(void);
 

@@ -95,10 +95,7 @@ static bool can_report(void) {
 
 /* The path is the program's to get wrong, and exec then fails with EFAULT. */
 static const char *if_readable(const char *text) {
-    pp_hold_signals();
-    bool is_readable = pp_is_readable((uintptr_t)text & ~(sizeof(uintptr_t) - 1));
-    pp_release_signals();
-    return is_readable ? text : NULL;
+    return pp_can_read(text, 1) ? text : NULL;
 }
 
 void pp_report_exec(const char *program, const struct pp_caller *caller) {

@@ -3,6 +3,7 @@
 #include "base/blind_spots.h"
 #include "base/message.h"
 #include "base/recording.h"
+#include "code/loader_lock.h"
 #include "probes/choice.h"
 #include "probes/names.h"
 #include "probes/tail_calls.h"
@@ -168,11 +169,7 @@ void pp_patch_module(struct pp_loaded_module *module) {
     pp_leave_critical();
 }
 
-/* The loader unmaps no module during dl_iterate_phdr. */
-static int patch_all(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)object;
-    (void)size;
-    (void)data;
+static void patch_all(void) {
     pp_enter_critical();
     pp_drop_unloaded_modules();
     pp_forget_matches();
@@ -181,9 +178,8 @@ static int patch_all(struct dl_phdr_info *object, size_t size, void *data) {
     }
     __atomic_add_fetch(&pp.generations.probes, 1, __ATOMIC_SEQ_CST);
     pp_leave_critical();
-    return 1;
 }
 
 void pp_patch_all_modules(void) {
-    dl_iterate_phdr(patch_all, NULL);
+    pp_hold_loader_for(patch_all);
 }

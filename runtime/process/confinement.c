@@ -3,12 +3,15 @@
 #include "base/clock.h"
 #include "base/recording.h"
 #include "code/wrappers.h"
+#include "cpu/sampler.h"
 #include "paths/thread.h"
 #include "process/seccomp.h"
+#include "process/stop.h"
 #include "service/calls.h"
 
 #include <linux/sched.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 
 static bool is_other_user(long user) {
@@ -40,10 +43,24 @@ static bool may_put_file_out_of_reach(long number, const long arguments[]) {
     }
 }
 
+/* The parent would see the thread stop for each sample, and take that for the stop it waits for. */
+static void prepare_to_be_traced(void) {
+    if (!pp_local.seat)
+        return;
+    pp_lose(PP_LOSS_SAMPLING, pp_local.seat->samples.has_timer);
+    pp_end_sampling_thread(pp_local.seat);
+}
+
 void pp_before_confinement(long number, const long arguments[]) {
-    if (pp.tracked && !pp_local.suspensions && may_put_file_out_of_reach(number, arguments) &&
-        pp_is_recorded_process())
+    if (!pp.tracked || pp_local.suspensions)
+        return;
+    if (may_put_file_out_of_reach(number, arguments) && pp_is_recorded_process())
         pp_reserve_room();
+    else if (number == SYS_ptrace && (int)arguments[0] == PTRACE_TRACEME)
+        prepare_to_be_traced();
+    else if (number == SYS_prctl && (int)arguments[0] == PR_SET_TSC &&
+             (int)arguments[1] == PR_TSC_SIGSEGV && pp_is_recorded_process())
+        pp_stop_recording(PP_BLIND_NO_COUNTER, NULL);
 }
 
 long pp_after_confinement(long number, const long arguments[], long result) {
@@ -61,6 +78,7 @@ static long confine_beside_service(long number, const struct pp_call *call) {
 
 PP_DEFINE_WRAPPER(unshare, confine_beside_service(SYS_unshare, &call))
 PP_DEFINE_WRAPPER(setns, confine_beside_service(SYS_setns, &call))
+PP_DEFINE_WRAPPER(ptrace, confine_beside_service(SYS_ptrace, &call))
 PP_DEFINE_WRAPPER(capset, confine_beside_service(SYS_capset, &call))
 PP_DEFINE_WRAPPER(prctl, (int)a == PR_SET_SECCOMP ? pp_confine_by_prctl(&call)
                                                   : confine_beside_service(SYS_prctl, &call))

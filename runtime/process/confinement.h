@@ -1,5 +1,6 @@
 /* Calls after which the process may be unable to lengthen its recording: it changes user or root,
-   or enters a sandbox. Each is preceded by reserving room. */
+   or enters a sandbox. Each is preceded by reserving room. Others take a means of recording away.
+ */
 #ifndef PROFPLUG_RUNTIME_CONFINEMENT_H
 #define PROFPLUG_RUNTIME_CONFINEMENT_H
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "code/loader_lock.h"
 #include "code/wrappers.h"
 #include "descriptors/exec_leaks.h"
 #include "locks/held.h"
@@ -76,6 +77,7 @@ static void hold_again(const struct inherited_lock *copy) {
 /* Fork handlers that were registered before these run inside them. The thread is suspended, so
    they are not recorded, and above all do not write to the parent's recording from the child. */
 void pp_before_fork(void) {
+    pp_announce_fork();
     if (!forks_under_way++ && pp.tracked && pp_local.seat) {
         legacy = copy_thread_state();
         pp_prepare_if_interrupted();
@@ -91,6 +93,7 @@ static void drop_legacy(void) {
 }
 
 static void in_parent(void) {
+    pp_end_announced_fork();
     pp_resume_thread();
     if (!--forks_under_way)
         drop_legacy();

@@ -1,5 +1,6 @@
 /* The wrapper of syscall(2), which can stand for calls of several other families. */
 #include "code/wrappers.h"
+#include "cpu/sample_signal.h"
 #include "descriptors/calls.h"
 #include "heap/map_calls.h"
 #include "process/confinement.h"
@@ -21,8 +22,9 @@ static bool is_bare_fork(long number, long first, long second) {
     if (number == SYS_clone)
         return !(first & CLONE_VM) && !second;
     const struct clone_args *arguments = (const struct clone_args *)first;
-    return number == SYS_clone3 && arguments && second >= CLONE_ARGS_SIZE_VER0 &&
-           !(arguments->flags & CLONE_VM) && !arguments->stack;
+    return number == SYS_clone3 && second >= CLONE_ARGS_SIZE_VER0 &&
+           pp_can_read(arguments, CLONE_ARGS_SIZE_VER0) && !(arguments->flags & CLONE_VM) &&
+           !arguments->stack;
 }
 
 PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f) {
@@ -42,6 +44,9 @@ PP_WRAPPER long __wrap_syscall(long number, long a, long b, long c, long d, long
         return pp_pass_on_exec(
             &(struct pp_call){real, .arguments = {number, a, b, c, d, e}, call.caller},
             number == SYS_execve ? a : b);
+    if (number == SYS_rt_sigaction && (int)a == PP_SAMPLE_SIGNAL &&
+        pp_keep_sample_signal((const struct pp_kernel_sigaction *)b))
+        return real(number, a, NULL, c, d);
     if (number == SYS_exit) /* which runs no key's destructor */
         pp_end_thread();
     pp_before_confinement(number, call.arguments);

@@ -99,6 +99,8 @@ bool pp_try_waiting_syscall(long number, const struct pp_call *call, long *resul
     return true;
 }
 
+#define PP_MASKED_WAIT_CALL(...) /* in cpu/masked_waits.c */
+
 /* While `wall` is off a wrapper only jumps on, and leaves no frame above a blocked call. */
 #define PP_WAIT_CALL(name, shown, cause, descriptor)                                               \
     __attribute__((noinline)) static long timed_##name(long a, long b, long c, long d, long e,     \

@@ -17,7 +17,7 @@ struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now)
 void pp_abandon_wait(void);
 
 /* Makes CALL through HANDLE as a wait for CAUSE. DETAIL is a constant, and FD is -1 or the
-   descriptor whose kind should follow it. While `wall` is counted. */
+   descriptor whose kind should follow it. Only `wall` charges it. */
 long pp_wait_in(long (*handle)(const struct pp_call *), const struct pp_call *call,
                 enum pp_cause cause, const char *detail, int fd);
 

@@ -1,0 +1,12 @@
+/* When signals break off a system call, the kernel lets the first handler's SA_RESTART decide
+   whether the call starts again. A sample that falls due in the call comes first, and must not
+   decide. */
+#ifndef PROFPLUG_RUNTIME_CPU_RESTARTS_H
+#define PROFPLUG_RUNTIME_CPU_RESTARTS_H
+
+#include "base/system.h"
+
+/* For the sample's handler. Has the call fail with EINTR, if the program's own signal asks that. */
+void pp_undo_wrong_restart(ucontext_t *context);
+
+#endif
