@@ -6,7 +6,7 @@
 
 #include <sys/param.h>
 
-enum { FIRST_AREAS = 512, PAGE_BATCH = 256, FEW_PAGES = 16, CHUNK_ALIGNMENT = 16 };
+enum { FIRST_AREAS = 512, PAGE_BATCH = 256, CHUNK_ALIGNMENT = 16 };
 
 struct source {
     bool is_root, is_allocators;
@@ -44,6 +44,7 @@ enum pp_search pp_begin_reach(struct pp_reach *reach) {
         return PP_SEARCH_LACKED_PROC;
     enum pp_search outcome = PP_SEARCH_LACKED_MEMORY;
     reach->unreached.is_private = reach->later_words.is_private = true;
+    reach->examined_pages.is_private = reach->written_pages.is_private = true;
     if (read_areas(reach)) {
         pp_visit_blocks(add_block, reach);
         reach->unread = pp_map_pages((reach->block_count + 1) * sizeof *reach->unread);
@@ -58,7 +59,8 @@ enum pp_search pp_begin_reach(struct pp_reach *reach) {
 
 enum pp_search pp_end_reach(struct pp_reach *reach) {
     pp_close_areas(&reach->reader);
-    return reach->unreached.is_wrong ? PP_SEARCH_LACKED_MEMORY : PP_SEARCHED;
+    return reach->unreached.is_wrong || reach->written_pages.is_wrong ? PP_SEARCH_LACKED_MEMORY
+                                                                      : PP_SEARCHED;
 }
 
 const struct pp_area *pp_area_above(struct pp_reach *reach, uintptr_t address) {
@@ -138,20 +140,37 @@ static bool may_hold_pointers(const struct pp_area *area, uint64_t page) {
            (area->is_shared || !(page & PP_PAGE_OF_FILE));
 }
 
-/* Only pages that were written to are read. An area may be huge, and hardly touched. */
+/* The sets of pages have one word for each. */
+static uintptr_t word_for(uintptr_t page) {
+    return (page >> __builtin_ctzll(pp_page_size)) * PP_WORD_SIZE;
+}
+
+/* Asks about a run of AREA's pages that has PAGE in it. */
+__attribute__((noinline)) static void examine_pages(struct pp_reach *reach,
+                                                    const struct pp_area *area, uintptr_t page) {
+    uint64_t states[PAGE_BATCH];
+    uintptr_t batch = page & ~(PAGE_BATCH * pp_page_size - 1);
+    uintptr_t start = MAX(batch, area->start & ~(pp_page_size - 1)),
+              end = MIN(batch + PAGE_BATCH * pp_page_size, area->end);
+    long size = (long)((end - start) / pp_page_size * sizeof *states);
+    bool is_known = pp_syscall(SYS_pread64, reach->reader.pagemap, states, size,
+                               start / pp_page_size * sizeof *states) == size;
+    pp_change_words(&reach->examined_pages, word_for(start), word_for(end), true);
+    for (const uint64_t *state = states; start < end; state++, start += pp_page_size)
+        if (is_known ? may_hold_pointers(area, *state) : pp_is_readable(start))
+            pp_change_words(&reach->written_pages, word_for(start), word_for(start) + 1, true);
+}
+
+/* Only pages that were written to are read. An area may be huge, and hardly touched. And to touch
+   an absent page is fatal if it is a guard, and waits for ever if userfaultfd is to fill it. */
 static void read_pages(struct pp_reach *reach, const struct pp_area *area, struct pp_range range,
                        const struct source *source) {
-    uintptr_t page = range.start & ~(pp_page_size - 1);
-    while (page < range.end) {
-        uint64_t states[PAGE_BATCH];
-        size_t count = MIN(PAGE_BATCH, pp_round_up(range.end - page, pp_page_size) / pp_page_size);
-        long size = (long)(count * sizeof *states);
-        bool is_known = pp_syscall(SYS_pread64, reach->reader.pagemap, states, size,
-                                   page / pp_page_size * sizeof *states) == size;
-        for (size_t i = 0; i < count; i++, page += pp_page_size)
-            if (is_known ? may_hold_pointers(area, states[i]) : pp_is_readable(page))
-                read_words(reach, MAX(page, range.start), MIN(page + pp_page_size, range.end),
-                           source);
+    for (uintptr_t page = range.start & ~(pp_page_size - 1); page < range.end;
+         page += pp_page_size) {
+        if (!pp_has_word(&reach->examined_pages, word_for(page)))
+            examine_pages(reach, area, page);
+        if (pp_has_word(&reach->written_pages, word_for(page)))
+            read_words(reach, MAX(page, range.start), MIN(page + pp_page_size, range.end), source);
     }
 }
 
@@ -164,11 +183,7 @@ static void read_range(struct pp_reach *reach, struct pp_range range, const stru
         range.start = part.end;
         bool is_written =
             area->anonymous || area->swapped || (area->is_shared && area->is_writable);
-        if (!area->is_readable || !is_written)
-            continue;
-        if (!area->inode && part.end - part.start <= FEW_PAGES * pp_page_size)
-            read_words(reach, part.start, part.end, source);
-        else
+        if (area->is_readable && is_written)
             read_pages(reach, area, part, source);
     }
 }

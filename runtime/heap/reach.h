@@ -21,6 +21,7 @@ struct pp_reach {
     struct pp_word_set unreached, later_words;
     /* Words within which a block ends, and whose other bytes are left from an earlier block. */
     struct pp_word_set stale_ends;
+    struct pp_word_set examined_pages, written_pages;
     struct pp_range *unread; /* blocks that were reached, and have yet to be read */
     size_t unread_count, block_count;
 };

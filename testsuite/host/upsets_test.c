@@ -95,3 +95,28 @@ Test(upsets, the_search_for_lost_blocks_stops_a_thread_whose_stack_is_full) {
     expect_text(expect_to_survive("mem:lost", "./upsets exit_beside_full_stack"), "");
     expect_number(count_at(report_of("rec"), "counters.MEM_LOST"), 1);
 }
+
+Test(upsets, recording_stops_before_the_clock_is_forbidden) {
+    expect_contains(expect_to_survive("all", "./upsets forbid_reading_counter"), "clock");
+}
+
+Test(upsets, a_bad_pointer_is_the_kernels_to_refuse) {
+    expect_text(expect_to_survive("on", "./upsets pass_bad_pointers"), "");
+}
+
+Test(upsets, the_search_for_lost_blocks_touches_no_page_that_is_absent) {
+    expect_text(expect_to_survive("mem:lost", "./upsets exit_with_page_on_demand"), "");
+    expect_text(expect_to_survive("mem:lost", "./upsets exit_with_guard_in_block"), "");
+    expect_number(number_at(report_of("rec"), "counters.MEM_LOST.total"), 0);
+}
+
+/* strace slows the patching down, so that forks are sure to come in the middle of it. */
+Test(upsets, no_child_inherits_the_loaders_lock_from_the_runtimes_thread) {
+    if (run("strace -o log true").status != 0)
+        cr_skip_test("cannot trace a process here");
+    struct job job = start_job("PROFPLUG=paused,quiet,out=forks.prof strace -Dfo log -e mprotect "
+                               "-e inject=mprotect:delay_exit=5ms ./upsets fork_and_use_loader");
+    await_output(&job, "ready");
+    run_ok("profplug ctl %d start calls && profplug ctl %d stop", job.pid, job.pid);
+    expect_outcome(finish_job(&job), ((struct outcome){0, "ready", ""}));
+}

@@ -2,10 +2,17 @@
    thread. Each scenario ends in silence, with status 0. */
 #include "scenarios.h"
 
+#include <link.h>
+#include <linux/userfaultfd.h>
+#include <poll.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -252,6 +259,62 @@ SCENARIO(allocate_while_world_is_stopped) {
         allocate_and_free();
         now = deadline_in_ms(CLOCK_MONOTONIC, 0);
         sem_post(&may_go_on);
+    }
+}
+
+SCENARIO(forbid_reading_counter) {
+    if (prctl(PR_SET_TSC, PR_TSC_SIGSEGV) != 0)
+        _exit(STATUS_DENIED);
+    use_lock(0);
+    open_at_each_depth(1);
+}
+
+SCENARIO(pass_bad_pointers) {
+    CHECK(syscall(SYS_clone3, 8L, 64L) < 0 && (errno == EFAULT || errno == ENOSYS));
+    CHECK(syscall(SYS_rt_sigaction, 33L, 8L, NULL, 8L) < 0 && errno == EFAULT);
+}
+
+/* A block of three pages, which stays reachable. The first has been written to. */
+static char *untouched_page_in_block(size_t page_size) {
+    static char *volatile block;
+    CHECK((block = aligned_alloc(page_size, 3 * page_size)));
+    block[0] = 1;
+    CHECK(madvise(block + page_size, page_size, MADV_DONTNEED) == 0);
+    return block + page_size;
+}
+
+/* Since Linux 6.13 a guard needs no area of its own. */
+SCENARIO(exit_with_guard_in_block) {
+    enum { INSTALL_GUARD = 102 };
+    if (madvise(untouched_page_in_block(getpagesize()), getpagesize(), INSTALL_GUARD) != 0)
+        _exit(STATUS_DENIED);
+}
+
+/* Nobody would answer a fault there. */
+SCENARIO(exit_with_page_on_demand) {
+    struct uffdio_register pages = {.mode = UFFDIO_REGISTER_MODE_MISSING};
+    pages.range.start = (uintptr_t)untouched_page_in_block(getpagesize()) - getpagesize();
+    pages.range.len = 2L * getpagesize();
+    int faults = (int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY);
+    if (faults < 0 || ioctl(faults, UFFDIO_API, &(struct uffdio_api){.api = UFFD_API}) != 0)
+        _exit(STATUS_DENIED);
+    CHECK(ioctl(faults, UFFDIO_REGISTER, &pages) == 0);
+}
+
+static int stop_at_first(struct dl_phdr_info *object, size_t size, void *unused) {
+    return object && size && !unused;
+}
+
+/* Until its input ends. Each child takes the loader's lock, as dlopen does. */
+SCENARIO(fork_and_use_loader) {
+    CHECK(write(STDOUT_FILENO, "ready", 5) == 5);
+    while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 0) {
+        pid_t child = fork();
+        if (child == 0) {
+            alarm(10);
+            _exit(!dl_iterate_phdr(stop_at_first, NULL));
+        }
+        await_success(child);
     }
 }
 
