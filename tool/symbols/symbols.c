@@ -100,10 +100,10 @@ struct list symbols_frames_at(struct symbols *symbols, uint64_t address) {
 
 static struct symbol_variable find_variable(struct symbols *symbols, uint64_t address) {
     struct symbol_variable found = {.name = "", .file = ""};
-    Dwarf_Die *variable = units_variable_at(symbols->units, address);
+    const struct elf_symbol *symbol = symbol_at(&symbols->table.variables, address, "");
+    Dwarf_Die *variable = units_variable_at(symbols->units, address, symbol ? symbol->start : 0);
     if (variable)
         found = variable_from_dwarf(variable, address);
-    const struct elf_symbol *symbol = symbol_at(&symbols->table.variables, address, "");
     return !*found.name && symbol ? variable_from_symbol(symbol, address) : found;
 }
 

@@ -1,6 +1,7 @@
 #include "symbols/units.h"
 
 #include "symbols/dies.h"
+#include "symbols/files.h"
 #include "symbols/memory.h"
 
 #include <dwarf.h>
@@ -8,6 +9,9 @@
 struct units {
     struct list all;
     struct ranges by_code;
+    size_t info_size; /* of .debug_info */
+    bool is_skimmed;
+    struct ranges by_mention; /* the addresses that each unit's bytes seem to give as locations */
 };
 
 /* Linkers give discarded code the address 0 or 1. Returns the end of any such range. */
@@ -25,6 +29,9 @@ static uint64_t add_code(struct ranges *ranges, Dwarf_Die *die, const void *item
 struct units *units_read(Dwarf *dwarf) {
     struct units *units = NEW_LASTING(struct units);
     units->all.pool = lasting_pool();
+    Elf_Scn *info = dwarf ? section_named(dwarf_getelf(dwarf), ".debug_info") : NULL;
+    Elf_Data *bytes = info ? elf_getdata(info, NULL) : NULL;
+    units->info_size = bytes ? bytes->d_size : 0;
     Dwarf_Die die;
     uint8_t type;
     for (Dwarf_CU *cu = NULL; dwarf && !dwarf_get_units(dwarf, cu, &cu, NULL, &type, &die, NULL);) {
@@ -102,9 +109,48 @@ Dwarf_Die *units_function_at(struct units *units, uint64_t address, struct unit 
     return NULL;
 }
 
-/* Nothing says which unit holds a variable, so they are read until one does. */
-Dwarf_Die *units_variable_at(struct units *units, uint64_t address) {
+/* Finds the locations that are one DW_OP_addr by their bytes, which is many times quicker than
+   reading every entry. Returns false for a unit that keeps its addresses elsewhere. */
+static bool skim(struct units *units, struct unit *unit) {
+    Dwarf_Off offset = dwarf_dieoffset(&unit->die), next;
+    uint8_t address_size;
+    if (dwarf_hasattr(&unit->die, DW_AT_addr_base) ||
+        dwarf_hasattr(&unit->die, DW_AT_GNU_addr_base) ||
+        dwarf_nextcu(dwarf_cu_getdwarf(unit->die.cu), offset - dwarf_cuoffset(&unit->die), &next,
+                     NULL, NULL, &address_size, NULL) != 0)
+        return false;
+    uint64_t address;
+    if (address_size != sizeof address || next <= offset || next > units->info_size)
+        return false;
+    const uint8_t start[] = {1 + sizeof address, DW_OP_addr};
+    const uint8_t *at = unit->die.addr, *end = at + (next - offset);
+    for (; (at = memmem(at, end - at, start, sizeof start)); at++) {
+        if ((size_t)(end - at) < sizeof start + sizeof address)
+            break;
+        memcpy(&address, at + sizeof start, sizeof address);
+        ranges_add(&units->by_mention, address, address + 1, unit);
+    }
+    return true;
+}
+
+static bool may_hold(const struct unit *unit, const struct list *mentioning) {
+    LIST_EACH (const struct unit, other, mentioning)
+        if (other == unit)
+            return true;
+    return !unit->is_skimmed;
+}
+
+/* No table says which unit holds a variable, so those that may are read until one does. */
+Dwarf_Die *units_variable_at(struct units *units, uint64_t address, uint64_t start) {
+    if (start && !units->is_skimmed) {
+        LIST_EACH (struct unit, unit, &units->all)
+            unit->is_skimmed = skim(units, unit);
+        units->is_skimmed = true;
+    }
+    struct list mentioning = ranges_at(&units->by_mention, start);
     LIST_EACH (struct unit, unit, &units->all) {
+        if (start && !may_hold(unit, &mentioning))
+            continue;
         struct list variables = ranges_at(&indexed(unit)->variables, address);
         if (variables.count)
             return variables.items[0];

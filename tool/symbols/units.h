@@ -10,7 +10,7 @@
 struct unit {
     Dwarf_Die die;      /* has the line table */
     Dwarf_Die contents; /* the same, unless -gsplit-dwarf put them in another file */
-    bool is_indexed;
+    bool is_indexed, is_skimmed;
     struct ranges functions, variables; /* of Dwarf_Die */
     /* The lines of code that the linker discarded lie from 0 to here, mixed with any real ones. */
     uint64_t discarded_end;
@@ -21,7 +21,8 @@ struct units *units_read(Dwarf *dwarf);
 
 /* Each gives NULL if nothing covers the address. `*unit` may be set even so, as for assembly. */
 Dwarf_Die *units_function_at(struct units *units, uint64_t address, struct unit **unit);
-Dwarf_Die *units_variable_at(struct units *units, uint64_t address);
+/* `start` is where the symbol table says that the variable starts, or 0. */
+Dwarf_Die *units_variable_at(struct units *units, uint64_t address, uint64_t start);
 
 /* The address of a variable that has just one, or 0. */
 uint64_t variable_address(Dwarf_Die *variable);
