@@ -102,8 +102,8 @@ class lock_tracer {
                 continue;
             }
             tree field = field_at(type, position);
-            if (!field)
-                return false;
+            if (!field) // a declared lock may have one of libc's further in
+                break;
             if (is_users_field(field) && (!found.text || !is_lock_wrapper(type))) {
                 found = {field_name(field, type), DECL_SOURCE_LOCATION(field), false};
                 is_final = !is_lock_wrapper(type);

@@ -28,13 +28,6 @@ bool has_field_with_lock(tree type) {
 // The UIDs of structs, and of the typedefs of other types.
 id_map<bool> *declared_types, *declared_typedefs;
 
-// A struct that has one of libc's locks in it goes on naming that one.
-bool is_declared_struct(tree type) {
-    return declared_types && RECORD_OR_UNION_TYPE_P(type) &&
-           declared_types->get(TYPE_UID(TYPE_MAIN_VARIANT(type))) &&
-           !has_field_with_lock(TYPE_MAIN_VARIANT(type));
-}
-
 tree typedef_of(tree type) {
     tree name = TYPE_NAME(type);
     return name && TREE_CODE(name) == TYPE_DECL && DECL_ORIGINAL_TYPE(name) ? name : NULL_TREE;
@@ -74,11 +67,17 @@ bool wraps_lock(tree type, bool may_point_to_locks) {
 
 } // namespace
 
+bool is_declared_struct(tree type) {
+    return declared_types && RECORD_OR_UNION_TYPE_P(type) &&
+           declared_types->get(TYPE_UID(TYPE_MAIN_VARIANT(type)));
+}
+
 bool is_bare_lock(tree type) {
     if (TREE_CODE(type) == UNION_TYPE && TYPE_FIELDS(type) && !TYPE_IDENTIFIER(type) &&
         is_lock_name(TYPE_IDENTIFIER(TREE_TYPE(TYPE_FIELDS(type)))))
         return true;
-    if (is_declared_struct(type))
+    // A struct that has one of libc's locks in it goes on naming that one.
+    if (is_declared_struct(type) && !has_field_with_lock(TYPE_MAIN_VARIANT(type)))
         return true;
     for (; !is_lock_name(TYPE_IDENTIFIER(type)); type = DECL_ORIGINAL_TYPE(typedef_of(type))) {
         if (!typedef_of(type))

@@ -9,6 +9,7 @@ bool is_bare_lock(tree type);
 
 // Notes that the track file's lock functions take a pointer to TYPE.
 void declare_lock_type(tree type);
+bool is_declared_struct(tree type);
 
 // Whether TYPE is a class whose only member is a lock, or an array of them, as std::mutex is.
 // It may also point to other locks, as a condition variable's wrapper does to its mutex.

@@ -26,10 +26,10 @@ bool name_lock_arguments(const gcall *call, lock_name &shared) {
     for (unsigned i = 0; parameter && i < gimple_call_num_args(call); i++) {
         tree type = TREE_VALUE(parameter);
         parameter = TREE_CHAIN(parameter);
-        if (!POINTER_TYPE_P(type) ||
-            !(is_bare_lock(TREE_TYPE(type)) || is_lock_wrapper(TREE_TYPE(type))))
+        tree target = POINTER_TYPE_P(type) ? TREE_TYPE(type) : void_type_node;
+        if (!is_bare_lock(target) && !is_lock_wrapper(target) && !is_declared_struct(target))
             continue;
-        lock_name name = name_lock_at(gimple_call_arg(call, i), offset_of_lock(TREE_TYPE(type)));
+        lock_name name = name_lock_at(gimple_call_arg(call, i), offset_of_lock(target));
         if (has_lock && !(name.text && shared.text && !strcmp(name.text, shared.text)))
             return false;
         shared = name;

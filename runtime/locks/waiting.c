@@ -35,13 +35,16 @@ struct pp_wait pp_begin_wait(struct pp_lock *lock, struct pp_lock_use *use, bool
     }
     pp_record_unrecorded_holds();
     struct pp_thread *thread = pp_local.thread;
-    thread->awaited = pp_ref_to(lock);
-    thread->awaited_use = pp_ref_to(use);
-    thread->awaited_holder = holder_shown_by(lock);
+    int32_t holder = holder_shown_by(lock);
+    if (!pp_covers_inner_waits(&thread->wait)) {
+        thread->awaited = pp_ref_to(lock);
+        thread->awaited_use = pp_ref_to(use);
+        thread->awaited_holder = holder;
+    }
     bool is_shared = mutex ? ((const pthread_mutex_t *)mutex)->__data.__kind & PP_MUTEX_SHARED
                            : lock->flags & (PP_LOCK_PROCESS_SHARED | PP_LOCK_ROBUST);
-    if (is_shared && thread->awaited_holder)
-        lock->seen_holder = thread->awaited_holder;
+    if (is_shared && holder)
+        lock->seen_holder = holder;
     pp_open_wait(&(struct pp_open_wait){wait.since, (uintptr_t)mutex, use->node, use->lock_class,
                                         cause_of(lock), PP_AWAITS_LOCK, is_timed, is_shared},
                  &wait.outer);
@@ -60,7 +63,8 @@ pp_ticks pp_end_wait(struct pp_wait *wait, enum pp_wait_result result) {
         forgive_waiting(wait->lock, now);
     wait->result = result;
     wait->stretch = pp_close_wait(&wait->outer, now);
-    pp_publish(&pp_local.thread->awaited, 0);
+    if (!pp_covers_inner_waits(&wait->outer))
+        pp_publish(&pp_local.thread->awaited, 0);
     /* Otherwise the event of the acquisition ends the wait. */
     if (wait->is_counted &&
         (result != PP_WAIT_SUCCEEDED || !is_lock || !(pp.counting & PP_WORD_LOCK)))

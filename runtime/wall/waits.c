@@ -26,10 +26,18 @@ static struct pp_stretch *end_shown_wait(pp_ticks now) {
     return stretch;
 }
 
+/* A forked child's references are others than those of a wait from before its start. */
+bool pp_covers_inner_waits(const struct pp_open_wait *wait) {
+    return wait->since > pp_local.thread->started && wait->awaits == PP_AWAITS_LOCK &&
+           ((const struct pp_lock_class *)pp_at(wait->detail))->kind == PP_LOCK_DECLARED;
+}
+
 void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer) {
     outer->since = 0;
     if (pp_unlikely(pp_local.thread->wait.since)) {
         *outer = pp_local.thread->wait;
+        if (pp_covers_inner_waits(outer))
+            return;
         end_shown_wait(wait->since);
     }
     show(wait);
@@ -37,7 +45,7 @@ void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer) {
 
 /* A signal handler may have forked, and the child's references are others. */
 struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now) {
-    if (pp_unlikely(!pp_local.seat))
+    if (pp_unlikely(!pp_local.seat || pp_covers_inner_waits(outer)))
         return NULL;
     struct pp_stretch *stretch = end_shown_wait(now);
     if (pp_unlikely(outer->since > pp_local.thread->started)) {

@@ -6,6 +6,10 @@
 #include "code/wrappers.h"
 #include "wall/ledger.h"
 
+/* Whether WAIT is for a declared lock. Any sleep, futex or semaphore within it is only that lock's
+   way of waiting, and is neither shown nor charged by itself. */
+bool pp_covers_inner_waits(const struct pp_open_wait *wait);
+
 /* The thread must be seated. OUTER gets any wait that this one interrupts, as a signal handler's
    does. */
 void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer);

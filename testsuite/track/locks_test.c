@@ -47,11 +47,24 @@ Test(locks, waits_and_mistakes_are_found) {
     expect_text(text_at(record_ok("lock", "./locks order"), "problems[*].kind"), "lock_order");
     expect_text(text_at(record_ok("lock", "./locks misuse"), "problems[*].kind"),
                 "exit_locked;unlock_not_held");
+}
 
-    struct job job = start_job("PROFPLUG=lock:contended,quiet,out=hang.prof ./locks deadlock");
+/* Leaves the killed program's recording in ./rec. */
+static void expect_deadlock(const char *words, const char *scenario) {
+    run_ok("rm -rf rec && mkdir rec");
+    struct job job = start_job(formatted("PROFPLUG=%s,quiet,out=rec/ ./locks %s", words, scenario));
     const char *said = "";
     for (int tries = 0; tries < 200 && !occurrences(said, "[deadlock]"); tries++, usleep(20000))
         said = run("profplug check %d", job.pid).out;
     signal_job(&job, SIGKILL);
     expect_contains(said, "[deadlock]");
+}
+
+Test(locks, a_wait_is_for_the_lock_whether_it_spins_or_sleeps) {
+    build("locks", "track/locks.c", DECLARED);
+    expect_deadlock("lock:contended", "deadlock");
+    expect_deadlock("wall", "sleepers");
+    expect_text(text_at(report_of("rec"), "problems[*].kind"), "deadlock");
+    expect_between(charged("WALL_TIME", "main;visit_both;?lock: room.door?"), 1, INT64_MAX);
+    expect_lacks(folded("rec", "WALL_TIME"), "gate_lock;[s");
 }

@@ -88,7 +88,8 @@ static int shortest_mean_first(const void *left, const void *right) {
     return LARGER_FIRST(b->ns / MAX(1, b->count), a->ns / MAX(1, a->count));
 }
 
-/* The runtime charges a wait when it ends. One that spins is running, and has been charged. */
+/* The runtime charges a wait when it ends. One that may spin has been charged as running, up to its
+   last sample. */
 static void add_open_wait(struct wall *wall, const struct thread_entry *entry,
                           struct list *pieces) {
     struct merge *merge = wall->merge;
@@ -96,9 +97,10 @@ static void add_open_wait(struct wall *wall, const struct thread_entry *entry,
     const struct pp_open_wait *wait = &entry->first_reading.wait;
     const struct lock_claim *awaited = entry->thread->awaited;
     pp_ticks since = MAX(wait->since, recording->header.wall_since);
+    if (awaited && (awaited->kind == PP_LOCK_SPINLOCK || awaited->kind == PP_LOCK_DECLARED))
+        since = MAX(since, entry->first_reading.last_seen);
     if (!wait->since || entry->thread->is_finished || since >= recording->end ||
-        !(recording->header.counting & PP_WORD_WALL) || recording->header.state == PP_EXITED ||
-        (awaited && (awaited->kind == PP_LOCK_SPINLOCK || awaited->kind == PP_LOCK_DECLARED)))
+        !(recording->header.counting & PP_WORD_WALL) || recording->header.state == PP_EXITED)
         return;
     pp_ref node = wait->node ? wait->node : entry->first_reading.last_node;
     list_add(

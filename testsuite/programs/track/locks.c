@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 struct spin {
@@ -210,13 +211,58 @@ KEEP static void deadlock(void) {
     block_on(&second);
 }
 
+/* ---- Locks that sleep ---- */
+
+struct gate {
+    int is_napping;
+    sem_t turns;
+};
+
+static void gate_lock(struct gate *gate) {
+    while (gate->is_napping ? sem_trywait(&gate->turns) : sem_wait(&gate->turns))
+        usleep(2000);
+}
+
+static void gate_unlock(struct gate *gate) {
+    sem_post(&gate->turns);
+}
+
+struct room {
+    long guests;
+    struct gate door;
+};
+
+static struct room *rooms[2];
+
+KEEP static void *visit_both(void *first_room) {
+    struct room *own = first_room, *other = rooms[own == rooms[0]];
+    gate_lock(&own->door);
+    stage++;
+    await_stage(2);
+    gate_lock(&other->door);
+    gate_unlock(&other->door);
+    return NULL;
+}
+
+/* One thread waits on a semaphore, and the other in short sleeps. */
+KEEP static void sleepers(void) {
+    for (int i = 0; i < 2; i++) {
+        rooms[i] = calloc(1, sizeof *rooms[i]);
+        rooms[i]->door.is_napping = i;
+        sem_init(&rooms[i]->door.turns, 0, 1);
+    }
+    start(visit_both, rooms[0]);
+    visit_both(rooms[1]);
+}
+
 int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"sound", sound},     {"crowd", crowd},   {"late", late},
-                     {"waits", waits},     {"order", order},   {"remade", remade},
-                     {"unknown", unknown}, {"misuse", misuse}, {"deadlock", deadlock}};
+    } scenarios[] = {{"sound", sound},      {"crowd", crowd},   {"late", late},
+                     {"waits", waits},      {"order", order},   {"remade", remade},
+                     {"unknown", unknown},  {"misuse", misuse}, {"deadlock", deadlock},
+                     {"sleepers", sleepers}};
     for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (!strcmp(arguments[1], scenarios[i].name))
             scenarios[i].run();
