@@ -33,16 +33,22 @@ static const char *const every_word[] = {
     "control,throttle,trace,all",
 };
 
-struct criterion_test_params all_cases(void) {
+struct criterion_test_params cases_in(const char *folder) {
     static struct case_name *names;
     glob_t found = {0};
-    glob(formatted("%s/testsuite/cases/*/expect.json", getenv("SOURCE")), 0, NULL, &found);
+    glob(formatted("%s/testsuite/cases/%s*/expect.json", getenv("SOURCE"), folder), 0, NULL,
+         &found);
     if (!found.gl_pathc)
         abort();
     names = cr_calloc(found.gl_pathc, sizeof *names);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        snprintf(names[i].text, sizeof names[i].text, "%s", basename(dirname(found.gl_pathv[i])));
+        snprintf(names[i].text, sizeof names[i].text, "%s%s", folder,
+                 basename(dirname(found.gl_pathv[i])));
     return cr_make_param_array(struct case_name, names, found.gl_pathc);
+}
+
+struct criterion_test_params all_cases(void) {
+    return cases_in("");
 }
 
 static void build_case(const char *folder, const char *name, const char *flags,
@@ -75,11 +81,16 @@ static const char *with_own_flags(yajl_val wanted, const char *flags) {
     return flags;
 }
 
+static const char *functions_built_in(const char *folder) {
+    return run_ok("cd %s && echo && nm --defined-only program $(ls module.so) | "
+                  "sed -n 's/^[^ ]* [Tt] \\([^.]*\\).*/\\1/p'",
+                  folder);
+}
+
 /* Builds and runs the case in ./plain, and notes its functions. */
 static struct outcome run_plain(const char *name, const char *flags, struct trial *trial) {
     build_case("plain", name, flags, "");
-    trial->functions = run_ok("echo; nm --defined-only plain/program $(ls plain/module.so) | "
-                              "sed -n 's/^[^ ]* [Tt] \\([^.]*\\).*/\\1/p'");
+    trial->functions = functions_built_in("plain");
     struct outcome plain = run("cd plain && exec $EMULATOR ./program");
     int64_t signal = number_or(trial->wanted, "signal", 0);
     if (getenv("EMULATOR") && !signal && plain.status)
@@ -150,6 +161,15 @@ void check_case(const char *name, const char *flags, const char *values) {
     if (!getenv("EMULATOR"))
         try_every_word(trial, "cd probed && PROFPLUG_RUNTIME=" CHECKED_RUNTIME " exec ./program",
                        plain);
+}
+
+void check_verdict(const char *name) {
+    struct trial trial = {.recordings = "rec", .wanted = read_expected(name), .label = name};
+    build_case("probed", name, "", getenv("PLUGIN"));
+    trial.functions = functions_built_in("probed");
+    trial.words = text_at(trial.wanted, "words[0]");
+    expect_number(record(trial.words, "cd probed && exec ./program").status, 0);
+    compare_recording(&trial);
 }
 
 void check_unbuilt_case(const char *name, const char *values) {

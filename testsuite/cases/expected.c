@@ -5,9 +5,9 @@
 #include <string.h>
 
 static const char known_keys[] =
-    " beyond_emulator calls counters fd_live fd_used flags "
+    " beyond_emulator calls counters culprit fd_live fd_used finds flags "
     "frames has_last_thread_killed locks mem_live mem_total needs_tail_calls paths problems "
-    "processes processor shares signal words ";
+    "processes processor shares signal warnings words ";
 
 static const struct function_counter {
     const char *key, *word, *name;
@@ -23,7 +23,7 @@ static const struct {
 } implications[] = {
     {"on", " fd lock cpu "}, {"all", " fd lock cpu mem calls "},
     {"light", " fd cpu "},   {"time", " calls "},
-    {"throttle", " calls "},
+    {"throttle", " calls "}, {"mem:lost", " mem "},
 };
 
 static bool lists(const char *list, const char *word) {
@@ -208,17 +208,45 @@ static void compare_frames(const struct trial *trial, yajl_val report) {
     check_text(about(trial, "frames"), got, wanted);
 }
 
-/* No word may invent a problem, but only `fd` and `lock` together must find them all. */
-static void compare_problems(const struct trial *trial, yajl_val report) {
+/* KEY is "problems" or "warnings". No word may invent one, but only a case's own words, or `fd` and
+   `lock` together, must find them all. */
+static void compare_findings(const struct trial *trial, yajl_val report, const char *key) {
+    bool must_find = value_at(trial->wanted, "words")
+                         ? !trial->checks_paths
+                         : counts(trial->words, "fd") && counts(trial->words, "lock");
     int64_t foreseen = 0;
-    for (int i = 0; value_at(trial->wanted, "problems[%d]", i); i++) {
-        const char *kind = text_at(trial->wanted, "problems[%d]", i);
-        int64_t count = count_at(report, "problems[kind=%s]", kind);
-        if (counts(trial->words, "fd") && counts(trial->words, "lock"))
+    for (int i = 0; value_at(trial->wanted, "%s[%d]", key, i); i++) {
+        const char *kind = text_at(trial->wanted, "%s[%d]", key, i);
+        int64_t count = count_at(report, "%s[kind=%s]", key, kind);
+        if (must_find)
             expect_figure(trial, formatted("whether there is %s", kind), count > 0, true);
         foreseen += count;
     }
-    expect_figure(trial, "problems", count_at(report, "problems[*]"), foreseen);
+    expect_figure(trial, key, count_at(report, "%s[*]", key), foreseen);
+}
+
+/* One member of each problem or warning of KIND, each between semicolons. */
+static const char *members_of(yajl_val report, const char *kind, const char *member) {
+    const char *key = count_at(report, "problems[kind=%s]", kind) ? "problems" : "warnings";
+    return formatted(";%s;", text_at(report, "%s[kind=%s].%s", key, kind, member));
+}
+
+static void compare_mentions(const struct trial *trial, yajl_val report) {
+    yajl_val culprits = value_at(trial->wanted, "culprit");
+    for (size_t i = 0; culprits && i < culprits->u.object.len; i++)
+        check_text(about(trial, "culprit"),
+                   members_of(report, culprits->u.object.keys[i], "function"),
+                   formatted(";%s;", YAJL_GET_STRING(culprits->u.object.values[i])));
+    yajl_val finds = value_at(trial->wanted, "finds");
+    for (size_t i = 0; finds && i < finds->u.object.len; i++) {
+        const char *kind = finds->u.object.keys[i];
+        const char *said = formatted("%s%s", members_of(report, kind, "message"),
+                                     members_of(report, kind, "steps[*].stack[*]"));
+        char *names = text_at(finds, "%s[*]", kind);
+        for (const char *name; (name = strsep(&names, ";"));)
+            expect_figure(trial, formatted("whether %s names %s", kind, name),
+                          occurrences(said, name) > 0, true);
+    }
 }
 
 void compare_recording(const struct trial *trial) {
@@ -233,7 +261,11 @@ void compare_recording(const struct trial *trial) {
                   number_or(trial->wanted, "processes", 1));
     compare_locks(trial, report);
     compare_frames(trial, report);
-    compare_problems(trial, report);
+    compare_findings(trial, report, "problems");
+    if (value_at(trial->wanted, "warnings"))
+        compare_findings(trial, report, "warnings");
+    if (!trial->checks_paths)
+        compare_mentions(trial, report);
     if (counts(trial->words, "paused"))
         expect_figure(trial, "descriptors", count_at(report, "descriptors[*]"), 0);
     if (counts(trial->words, "trace"))
