@@ -256,7 +256,7 @@ int command_run(int argc, char **argv) {
     static const struct argp_option known[] = {
         {"words", 'w', "WORDS", 0,
          "What to record, as in PROFPLUG: light, fd, lock, lock:contended, cpu, mem, mem:lost, "
-         "mem:sample, "
+         "mem:sample, track, "
          "calls, time, trace, all... Calls are seen only in code built with the plugin, and "
          "calls, time and trace take :fn=GLOB. The default is $PROFPLUG, or else on",
          0},
