@@ -2,6 +2,7 @@
 #ifndef PROFPLUG_ATTACH_H
 #define PROFPLUG_ATTACH_H
 
+#include <signal.h>
 #include <stdint.h>
 
 /* void profplug_attach(const char *words), which acts as PROFPLUG would have at the start. */
@@ -13,5 +14,17 @@ struct pp_attach_result {
     uint32_t calls_finished;
     char messages[508]; /* what the runtime would have said on stderr */
 };
+
+/* The signals that a borrowed thread blocks: all but libc's 33, and those that its own faults
+   raise. A handler must not run inside the loader, nor be over before the wait that it was to end.
+ */
+#define PP_BORROWED_MASK                                                                           \
+    (~(1ULL << 32 | 1ULL << (SIGKILL - 1) | 1ULL << (SIGSTOP - 1) | 1ULL << (SIGSEGV - 1) |        \
+       1ULL << (SIGBUS - 1) | 1ULL << (SIGSYS - 1)))
+
+/* The thread returns through a signal frame. If that is to make a system call again, its uc_link
+   holds its own address with the bits of one of these flipped. */
+#define PP_CALL_ENDS_FOR_ANY_HANDLER 0x70726f66706c7500ULL
+#define PP_CALL_OBEYS_SA_RESTART 0x70726f66706c7501ULL
 
 #endif

@@ -46,7 +46,7 @@ enum { FILTER_BITS = 4096 };
 struct binder {
     uint32_t words;
     bool found_any;
-    long page_map;                   /* the descriptor of /proc/self/pagemap, or negative */
+    long page_map, memory;           /* descriptors of those files in /proc, or negative */
     uint8_t filter[FILTER_BITS / 8]; /* of the real addresses found in this round */
 };
 
@@ -184,23 +184,25 @@ static const struct row *row_for(const struct binder *binder, uintptr_t address,
     return found;
 }
 
-static void redirect_words(const struct binder *binder, uintptr_t *word, const uintptr_t *end) {
-    for (; word < end; word++) {
-        uintptr_t value = *word;
-        const struct row *row = row_for(binder, value, NULL);
-        if (row && pp_syscall(SYS_madvise, (uintptr_t)word & ~(pp_page_size - 1), 1,
-                              MADV_POPULATE_WRITE) == 0)
-            __atomic_compare_exchange_n(word, &value, (uintptr_t)row->wrapper, false,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+/* The page is read through the kernel, since another thread may unmap it at any moment. */
+static void redirect_page(const struct binder *binder, uintptr_t page) {
+    static uintptr_t copy[512]; /* the loader's lock guards it */
+    for (uintptr_t at = page;
+         at < page + pp_page_size &&
+         pp_syscall(SYS_pread64, binder->memory, copy, sizeof copy, at) == sizeof copy;
+         at += sizeof copy) {
+        for (size_t i = 0; i < sizeof copy / sizeof *copy; i++) {
+            const struct row *row = row_for(binder, copy[i], NULL);
+            if (row && pp_syscall(SYS_madvise, page, 1, MADV_POPULATE_WRITE) == 0)
+                __atomic_compare_exchange_n((uintptr_t *)at + i, &copy[i], (uintptr_t)row->wrapper,
+                                            false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+            copy[i] = 0; /* mem:lost must not find the program's pointers here */
+        }
     }
 }
 
-static bool is_readable_page(uintptr_t page) {
-    return pp_syscall(SYS_madvise, page, pp_page_size, MADV_POPULATE_READ) == 0;
-}
-
 /* Earlier constructors may have copied an address into a variable. Only a page that has been
-   written to can hold one, and one that cannot be read is a guard of the program's own. */
+   written to can hold one. */
 static void redirect_variables(const struct binder *binder, uintptr_t start, uintptr_t end) {
     enum { BATCH = 128, FILE_BIT = 61, SWAPPED_BIT = 62 };
     for (uintptr_t page = start & ~(pp_page_size - 1); page < end;) {
@@ -212,8 +214,8 @@ static void redirect_variables(const struct binder *binder, uintptr_t start, uin
             return;
         for (size_t i = 0; i < count; i++, page += pp_page_size) {
             bool is_written = states[i] >> SWAPPED_BIT && !(states[i] >> FILE_BIT & 1);
-            if (is_written && is_readable_page(page))
-                redirect_words(binder, (uintptr_t *)page, (uintptr_t *)(page + pp_page_size));
+            if (is_written)
+                redirect_page(binder, page);
         }
     }
 }
@@ -306,10 +308,14 @@ void pp_bind_wrappers(uint32_t words) {
     dl_iterate_phdr(redirect_definitions, &binder);
     if (!binder.found_any)
         return;
-    binder.page_map = pp_syscall(SYS_openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+    binder.page_map =
+        pp_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
+    binder.memory = pp_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
     dl_iterate_phdr(redirect_imports, &binder);
     if (binder.page_map >= 0)
         pp_syscall(SYS_close, binder.page_map);
+    if (binder.memory >= 0)
+        pp_syscall(SYS_close, binder.memory);
 }
 
 bool pp_is_libcs_own(enum pp_call_id call) {

@@ -35,15 +35,15 @@ static void end_call(ucontext_t *context, long result) {
 }
 #endif
 
-/* Of the signals that will be handled as soon as the sample is over, the lowest comes first. */
-static bool next_handler_wants_eintr(const ucontext_t *context) {
+/* Of the signals that will be handled as soon as CONTEXT is back, the lowest comes first. */
+static bool next_handler_wants_eintr(const ucontext_t *context, bool may_restart) {
     uint64_t pending = 0;
     pp_syscall(SYS_rt_sigpending, &pending, sizeof pending);
     for (pending &= ~*(const uint64_t *)&context->uc_sigmask; pending; pending &= pending - 1) {
         struct pp_kernel_sigaction action = {0};
         pp_syscall(SYS_rt_sigaction, __builtin_ctzll(pending) + 1, NULL, &action, sizeof pending);
         if ((uintptr_t)action.handler > (uintptr_t)SIG_IGN)
-            return !(action.flags & SA_RESTART);
+            return !may_restart || !(action.flags & SA_RESTART);
     }
     return false;
 }
@@ -80,6 +80,12 @@ static bool may_fail_with_eintr(const ucontext_t *context) {
 }
 
 void pp_undo_wrong_restart(ucontext_t *context) {
-    if (is_at_restart(context) && next_handler_wants_eintr(context) && may_fail_with_eintr(context))
+    if (is_at_restart(context) && next_handler_wants_eintr(context, true) &&
+        may_fail_with_eintr(context))
+        end_call(context, -EINTR);
+}
+
+void pp_end_call_if_signalled(ucontext_t *context, bool may_restart) {
+    if (next_handler_wants_eintr(context, may_restart))
         end_call(context, -EINTR);
 }

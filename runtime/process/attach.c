@@ -5,9 +5,11 @@
 #include "base/message.h"
 #include "base/recording.h"
 #include "base/text.h"
+#include "cpu/restarts.h"
 #include "process/start.h"
 
 #include <errno.h>
+#include <sys/auxv.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -40,6 +42,29 @@ static int register_if_plugin_built(struct dl_phdr_info *object, size_t size, vo
     return 0;
 }
 
+/* A signal that has come while the thread was borrowed would have ended the wait that it goes back
+   to. This is also the last that the runtime can do in the call that loads it. */
+__attribute__((constructor)) static void let_signals_end_wait(void) {
+    enum { FARTHEST = 32 << 10 };
+    uint64_t mask = 0;
+    pp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
+    if ((mask & PP_BORROWED_MASK) != PP_BORROWED_MASK)
+        return;
+    pp_page_size = getauxval(AT_PAGESZ);
+    uintptr_t start = (uintptr_t)__builtin_frame_address(0), end = start;
+    while (end - start < FARTHEST && pp_can_read((const void *)end, 1))
+        end = pp_round_up(end + 1, pp_page_size);
+    for (uintptr_t at = start; at + 2 * sizeof at <= end; at += 2 * sizeof at) {
+        ucontext_t *context = (ucontext_t *)at;
+        uint64_t mark = (uintptr_t)context->uc_link ^ at;
+        if (mark == PP_CALL_OBEYS_SA_RESTART || mark == PP_CALL_ENDS_FOR_ANY_HANDLER) {
+            context->uc_link = NULL;
+            pp_end_call_if_signalled(context, mark == PP_CALL_OBEYS_SA_RESTART);
+            return;
+        }
+    }
+}
+
 /* The process's stderr may be a client's socket or a log by now, so nothing is written there. */
 EXPORTED void profplug_attach(const char *words) {
     int error = errno;
@@ -47,6 +72,7 @@ EXPORTED void profplug_attach(const char *words) {
     pp_divert_messages(result->messages, sizeof result->messages);
     if (pp_start_late(words))
         dl_iterate_phdr(register_if_plugin_built, NULL);
+    let_signals_end_wait();
     pp_publish(&result->calls_finished, result->calls_finished + 1);
     errno = error;
 }

@@ -120,3 +120,12 @@ Test(upsets, no_child_inherits_the_loaders_lock_from_the_runtimes_thread) {
     run_ok("profplug ctl %d start calls && profplug ctl %d stop", job.pid, job.pid);
     expect_outcome(finish_job(&job), ((struct outcome){0, "ready", ""}));
 }
+
+/* The delays leave time for that between the runtime's look at a page and its use of it. */
+Test(upsets, the_heap_may_shrink_while_the_runtime_starts) {
+    if (run("strace -o log true").status != 0)
+        cr_skip_test("cannot trace a process here");
+    for (int round = 0; round < 3; round++)
+        record_ok("fd", "strace -o log -e madvise,pread64 -e inject=madvise,pread64:delay_exit=1ms "
+                        "./upsets join_early_thread 1");
+}

@@ -82,6 +82,17 @@ Test(attach, a_running_thread_keeps_its_registers_and_its_heap) {
     }
 }
 
+Test(attach, waits_end_as_they_would_have_and_small_stacks_are_left_alone) {
+    build_plain("app", "tool/attached.c", "-rdynamic -DRAISES_ALARMS");
+    static const char *const scenarios[] = {"waits_for_alarms", "receives_whole_message",
+                                            "waits_in_coroutine"};
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        struct job job = start_target(scenarios[i]);
+        run_ok("profplug attach --words fd --for 1ms %d", job.pid);
+        finish_target(&job);
+    }
+}
+
 Test(attach, a_process_that_cannot_be_reached_is_told_why_and_left_alone) {
     build_plain("app", "tool/attached.c", "-rdynamic");
     struct job job = start_target("serves");

@@ -24,6 +24,7 @@ bool is_repeatable_wait(long number) {
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <profplug/attach.h>
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
@@ -144,20 +145,24 @@ static bool push(int memory, uint64_t *sp, const void *bytes, size_t size, size_
     return pwrite(memory, bytes, size, (off_t)*sp) == (ssize_t)size;
 }
 
-static bool has_room_on_stack(pid_t tid, uint64_t sp) {
-    struct mapped_range stack = mapping_at(tid, sp);
-    return stack.start && (stack.grows || sp - stack.start >= STACK_NEEDED);
+/* A coroutine's stack may be a small part of its mapping. A thread's own has the thread's data on
+ * top. */
+static bool has_room_on_stack(pid_t tid, const struct user_regs_struct *registers) {
+    struct mapped_range stack = mapping_at(tid, registers->rsp);
+    return stack.grows || (stack.start && registers->rsp - stack.start >= STACK_NEEDED &&
+                           registers->fs_base > registers->rsp &&
+                           mapping_at(tid, registers->fs_base).start == stack.start);
 }
 
-/* `saved` is what the thread is to go on with. */
+/* `saved` is what the thread is to go on with. `mark` is 0, or tells of its call: see attach.h. */
 static bool redirect(const struct image *image, pid_t tid, struct user_regs_struct saved,
-                     const struct borrowed_call *call) {
+                     uint64_t mark, const struct borrowed_call *call) {
     enum { HAS_VECTORS_AND_SS = 7, NO_SUCH_STACK = 0x7ff0, DIRECTION_FLAG = 0x400 };
     static struct vector_state vectors;
     /* The kernel passes over an alternate stack that makes no sense, and keeps the present one. */
     struct signal_frame frame = {image->signal_return, HAS_VECTORS_AND_SS,
                                  .stack.ss_flags = NO_SUCH_STACK, .context = context_of(&saved)};
-    if (!has_room_on_stack(tid, saved.rsp) || !read_vector_state(tid, &vectors) ||
+    if (!has_room_on_stack(tid, &saved) || !read_vector_state(tid, &vectors) ||
         ptrace(PTRACE_GETSIGMASK, tid, sizeof frame.mask, &frame.mask) != 0)
         return false;
     int memory = open(text_format("/proc/%d/mem", tid), O_WRONLY | O_CLOEXEC);
@@ -167,6 +172,8 @@ static bool redirect(const struct image *image, pid_t tid, struct user_regs_stru
     calling.rdi = sp;
     is_written = is_written && push(memory, &sp, vectors.bytes, vectors.size, 64);
     frame.context.__fpstate_word = sp;
+    uint64_t context_at = (sp - (sizeof frame - sizeof sp)) & ~15ULL;
+    frame.link = mark ? context_at ^ mark : 0;
     /* A function starts with the stack just below a multiple of 16. */
     is_written = is_written &&
                  push(memory, &sp, (char *)&frame + sizeof sp, sizeof frame - sizeof sp, 16) &&
@@ -178,7 +185,11 @@ static bool redirect(const struct image *image, pid_t tid, struct user_regs_stru
     calling.rax = 0;
     calling.orig_rax = UINT64_MAX;
     calling.eflags &= ~(uint64_t)DIRECTION_FLAG;
-    return is_written && ptrace(PTRACE_SETREGS, tid, NULL, &calling) == 0;
+    if (!is_written || ptrace(PTRACE_SETREGS, tid, NULL, &calling) != 0)
+        return false;
+    uint64_t mask = frame.mask | PP_BORROWED_MASK;
+    ptrace(PTRACE_SETSIGMASK, tid, sizeof mask, &mask);
+    return true;
 }
 
 /* ---- One stop ---- */
@@ -198,11 +209,16 @@ static bool borrow_stopped(const struct image *image, pid_t tid, const struct bo
         return false;
     if (!may_load_from(image, tid, is_waiting))
         return false;
+    uint64_t mark = 0;
     if (is_waiting) {
+        long error = -(long)registers.rax;
+        mark = error == RESTART_FIRST            ? PP_CALL_OBEYS_SA_RESTART
+               : error >= RESTART_UNLESS_HANDLED ? PP_CALL_ENDS_FOR_ANY_HANDLER
+                                                 : 0;
         registers.rip -= SYSCALL_SIZE;
         registers.rax = (uint64_t)number;
     }
-    return redirect(image, tid, registers, call);
+    return redirect(image, tid, registers, mark, call);
 }
 
 enum borrowing try_to_borrow(const struct image *image, pid_t tid,

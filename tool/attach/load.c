@@ -17,7 +17,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -127,14 +129,21 @@ struct refusal {
     char times[64];
 };
 
+/* To stop it would end the call with the part that it has so far. */
+static bool waits_for_whole_message(const struct blocked_call *call) {
+    return (call->number == SYS_recvfrom && (call->arguments[3] & MSG_WAITALL)) ||
+           (call->number == SYS_recvmsg && (call->arguments[2] & MSG_WAITALL));
+}
+
 static enum borrowing try_thread(const struct image *image, pid_t pid, pid_t tid,
                                  const struct borrowed_call *call, struct map *refusals) {
     struct refusal *refusal = MAP_INTERN(refusals, (&(struct refusal){.tid = tid}), times);
     void *mark = pool_mark();
     struct blocked_call blocked = read_blocked_call(pid, tid);
     bool is_worth_trying =
-        !blocked.is_asleep || (blocked.is_known && is_repeatable_wait(blocked.number) &&
-                               strcmp(blocked.times, refusal->times) != 0);
+        !blocked.is_asleep ||
+        (blocked.is_known && is_repeatable_wait(blocked.number) &&
+         !waits_for_whole_message(&blocked) && strcmp(blocked.times, refusal->times) != 0);
     enum borrowing result = is_worth_trying ? try_to_borrow(image, tid, call) : NOT_NOW;
     if (result == NOT_NOW && blocked.is_asleep) {
         usleep(PAUSE_US);
@@ -164,7 +173,7 @@ static pid_t have_called(const struct image *image, pid_t pid, pid_t only,
         }
     }
     fail("in %d s no thread of process %d was at a point where it could load the runtime: each was "
-         "in an allocator, the loader, a signal handler or code with no unwind tables",
+         "in an allocator, the loader, a signal handler, a coroutine or code with no unwind tables",
          PATIENCE_S, pid);
 }
 

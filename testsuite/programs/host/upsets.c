@@ -140,15 +140,26 @@ KEEP void *spin(void *unused) {
     return unused;
 }
 
+static void *trim_heap(void *unused) {
+    while (!is_in_main) {
+        memset(sbrk(1 << 16), 1, 1 << 16);
+        usleep(3000);
+        sbrk(-(1 << 16));
+        usleep(1000);
+    }
+    return unused;
+}
+
 /* This comes before the runtime starts. */
 static pthread_t early_thread;
 static void start_early(int argc, char **argv) {
     if (argc > 1 && strcmp(argv[1], "join_early_thread") == 0)
-        early_thread = start_thread(spin, NULL);
+        early_thread = start_thread(argc > 2 ? trim_heap : spin, NULL);
 }
 __attribute__((used, section(".preinit_array"))) static void (*const early)(int,
                                                                             char **) = start_early;
 
+/* With a NUMBER that thread trims the heap. */
 SCENARIO(join_early_thread) {
     is_in_main = 1;
     CHECK(pthread_join(early_thread, NULL) == 0);

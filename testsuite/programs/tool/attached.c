@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 static bool has_input_ended(void) {
@@ -79,4 +80,75 @@ SCENARIO(allocates) {
     }
     for (int i = 0; i < 64; i++)
         free(blocks[i]);
+}
+
+#ifdef __x86_64__
+/* Calls FUNCTION on the stack that ends at TOP, where unwinding ends as at a thread's start. */
+void call_on_stack(void (*function)(void), void *top);
+__asm__("call_on_stack: .cfi_startproc; .cfi_undefined rip; push %rbp; mov %rsp, %rbp;"
+        "mov %rsi, %rsp; call *%rdi; leave; ret; .cfi_endproc");
+
+static void wait_a_moment(void) {
+    usleep(20000);
+}
+
+/* Most of its time goes to a small stack, below which lies other data. */
+SCENARIO(waits_in_coroutine) {
+    enum { DATA = 64 << 10, STACK = 2 << 10 };
+    static _Alignas(16) char area[DATA + STACK], zeros[DATA];
+    wait_a_moment(); /* binding it takes stack */
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+    while (!has_input_ended()) {
+        call_on_stack(wait_a_moment, area + sizeof area);
+        CHECK(memcmp(area, zeros, DATA) == 0);
+        usleep(5000);
+    }
+}
+#endif
+
+static volatile sig_atomic_t alarms, wants_alarms;
+
+static void count_alarm(int number) {
+    alarms += number != 0;
+}
+
+#ifdef RAISES_ALARMS
+/* The runtime calls the first of these as it is loaded, and the second as it starts. */
+char *secure_getenv(const char *name) {
+    CHECK(!wants_alarms || raise(SIGALRM) == 0);
+    return getenv(name);
+}
+
+int pthread_key_create(pthread_key_t *key, void (*destructor)(void *)) {
+    CHECK(!wants_alarms || raise(SIGALRM) == 0);
+    return ((__typeof__(pthread_key_create) *)dlsym(RTLD_NEXT, __func__))(key, destructor);
+}
+#endif
+
+/* Each signal must end the wait that the thread was borrowed from: a read, and then a poll. */
+SCENARIO(waits_for_alarms) {
+    char byte;
+    CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = count_alarm}, NULL) == 0);
+    wants_alarms = true;
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+    CHECK(read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR && alarms == 1);
+    CHECK(signal(SIGALRM, count_alarm) != SIG_ERR); /* with SA_RESTART, which poll ignores */
+    CHECK(poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1) < 0 && errno == EINTR &&
+          alarms == 2);
+    CHECK(read(STDIN_FILENO, &byte, 1) == 0);
+}
+
+static void *send_second_half(void *end) {
+    while (!has_input_ended())
+        usleep(1000);
+    CHECK(write(*(int *)end, "b", 1) == 1);
+    return NULL;
+}
+
+SCENARIO(receives_whole_message) {
+    int ends[2];
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 && write(ends[1], "a", 1) == 1);
+    start_thread(send_second_half, &ends[1]);
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1);
+    CHECK(recv(ends[0], (char[2]){0}, 2, MSG_WAITALL) == 2);
 }
