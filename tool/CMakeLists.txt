@@ -148,6 +148,14 @@ add_library(profplug_tool_parts STATIC
   export/folded.c
   export/html.c
   export/html/page.S
+  export/html_descriptors.c
+  export/html_diff.c
+  export/html_memory.c
+  export/html_parts.c
+  export/html_processes.c
+  export/html_profile.c
+  export/html_sources.c
+  export/html_waits.c
   export/igprof.c
   export/pprof.c
   export/prometheus.c
@@ -168,6 +176,7 @@ add_library(profplug_tool_parts STATIC
   command/inputs.c
   command/installation.c
   command/names.c
+  command/output.c
   command/preload.c
   command/report.c
   command/run.c

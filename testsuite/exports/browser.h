@@ -1,21 +1,27 @@
-/* Drives headless Chromium over its DevTools pipe, with real key and mouse events. Selectors and
-   scripts go into JSON as they are, so they must hold no double quote or backslash. */
+/* Drives a headless browser with real key and mouse events: Chromium, or Firefox if TEST_BROWSER
+   says "firefox". Selectors and scripts go into JSON as they are, so they must hold no double quote
+   or backslash. */
 #ifndef TESTSUITE_EXPORTS_BROWSER_H
 #define TESTSUITE_EXPORTS_BROWSER_H
 
 #include "support/support.h"
 
-/* Returns once the file, in the test's folder, has loaded. */
+/* Loads a file of the test's folder afresh, and returns once it has. A #view may follow its name.
+ */
 void browser_open(const char *file);
-/* Fails the test if the page threw, logged an error or asked for anything but itself. */
+/* Fails the test if a page threw, logged an error or asked for anything but itself. */
 void browser_close(void);
+void browser_set_width(int pixels);
+/* Makes it the system's theme. Returns false in a browser that cannot be told. */
+bool browser_prefer_dark(void);
 
-/* Sends a DevTools command, with the members of its parameters. Returns its result. */
-PRINTF(2) yajl_val browser_call(const char *method, const char *parameters, ...);
 /* The value of a script's expression, as a string, after a frame has been drawn. */
 PRINTF(1) char *evaluate(const char *expression, ...);
 /* The texts of the elements that match, joined by "|". */
 char *texts_of(const char *selector);
+/* A member of the first element that matches, such as "value". */
+char *member_of(const char *selector, const char *member);
+bool has_focus(const char *selector);
 
 /* `key` is as KeyboardEvent.key has it. */
 void press(const char *key);
@@ -23,5 +29,7 @@ void type_text(const char *text);
 void click(const char *selector);
 /* At a share of the element's width, and so many pixels below its top. */
 void click_at(const char *selector, double across, int down);
+/* To the page's earlier view. */
+void go_back(void);
 
 #endif

@@ -31,6 +31,7 @@ static const struct use {
     {command_export, "export --format pprof" REC},
     {command_export, "export --format prometheus" REC},
     {command_diff, "diff --json" REC REC},
+    {command_diff, "diff --html" REC REC},
     {command_stacks, "stacks --json" REC},
     {command_slowest, "slowest --json *" REC},
     {command_check, "check --limit FD_LIVE.peak=0 --limit MEM_MAX=0" REC},

@@ -303,9 +303,12 @@ struct finding *leak_finding(const struct descriptor_group *group, const struct 
 
 static struct finding *contention_finding(const struct lock_class *lock_class) {
     struct finding *finding = new_finding(FINDING_CONTENTION, NULL, lock_class->totals.contended);
+    const char *locks = lock_class->lock_count > 1
+                            ? text_format("the %s locks of %s",
+                                          format_count(lock_class->lock_count), lock_class->name)
+                            : lock_class->name;
     finding->title =
-        text_format("threads waited %s for %s", format_duration(lock_class->totals.wait_ns),
-                    lock_class_title(lock_class));
+        text_format("threads waited %s for %s", format_duration(lock_class->totals.wait_ns), locks);
     struct contention contention = contention_of(lock_class);
     const struct place *holder = most_blamed(&contention);
     if (holder)

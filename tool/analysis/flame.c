@@ -19,12 +19,15 @@ static int last_name_first(const void *a, const void *b) {
 }
 
 /* `nodes` has each node after its parent. */
-static void add_up_and_link(struct list *nodes, enum counter_kind kind) {
+static void add_up(struct list *nodes, enum counter_kind kind) {
     for (size_t i = nodes->count; i--;) {
         struct flame *node = nodes->items[i];
         amount_add(&node->total, node->own, kind);
         amount_add(&node->parent->total, node->total, kind);
     }
+}
+
+static void link_by_name(struct list *nodes) {
     list_sort(nodes, last_name_first);
     LIST_EACH (struct flame, node, nodes) {
         node->next_sibling = node->parent->first_child;
@@ -48,7 +51,52 @@ const struct flame *flame_build(const struct model *model, const struct counter 
         amount_add(&node->own, path_amount(path, counter), counter->kind);
         node->flags |= path->flags;
     }
-    add_up_and_link(&nodes.entries, counter->kind);
+    add_up(&nodes.entries, counter->kind);
+    link_by_name(&nodes.entries);
+    return root;
+}
+
+/* A line moves between builds, so a function is known by its name alone. */
+static const struct function *function_called(struct map *functions, const char *name,
+                                              const struct function *example) {
+    struct function wanted = {
+        .symbol = name, example->file, .id = functions->entries.count, name, .line = example->line};
+    return MAP_INTERN(functions, &wanted, file);
+}
+
+static void add_changes(struct map *nodes, struct flame *root, struct map *functions,
+                        const struct comparison *comparison, enum side side) {
+    const struct list *paths = &comparison->models[side]->paths.entries;
+    struct change *const *change_of = comparison->change_of[side];
+    bool *is_charged = NEW_ARRAY(bool, paths->count);
+    for (size_t id = paths->count; --id > 0;)
+        if (is_charged[id] || change_of[id]->values[side])
+            is_charged[id] = is_charged[((const struct path *)paths->items[id])->parent->id] = true;
+    struct flame **node_of = NEW_ARRAY(struct flame *, paths->count);
+    node_of[0] = root;
+    LIST_EACH (const struct path, path, paths) {
+        if (!path->frame || !is_charged[path->id])
+            continue;
+        const struct change *change = change_of[path->id];
+        struct flame *parent = node_of[path->id] = node_of[path->parent->id];
+        if (change == change_of[path->parent->id]) /* a library's inner frame */
+            continue;
+        struct flame wanted = {parent,
+                               change->name,
+                               function_called(functions, change->name, path->frame->function),
+                               .own.value = change->values[AFTER],
+                               .own_before = change->values[BEFORE],
+                               .depth = parent->depth + 1};
+        node_of[path->id] = MAP_INTERN(nodes, &wanted, function);
+    }
+}
+
+const struct flame *flame_of_changes(const struct comparison *comparison, struct map *functions) {
+    struct flame *root = NEW(struct flame);
+    struct map nodes = {0};
+    add_changes(&nodes, root, functions, comparison, AFTER);
+    add_changes(&nodes, root, functions, comparison, BEFORE);
+    link_by_name(&nodes.entries);
     return root;
 }
 

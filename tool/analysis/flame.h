@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_FLAME_H
 #define ANALYSIS_FLAME_H
 
-#include "model/model.h"
+#include "analysis/growth.h"
 
 struct flame {
     struct flame *parent; /* NULL for the root, which has no name */
@@ -11,12 +11,17 @@ struct flame {
     const struct function *function;          /* one of those with the name */
     struct flame *first_child, *next_sibling; /* in order of name */
     struct amount own, total;
+    int64_t own_before; /* in a comparison, where `own` is the later value */
     uint32_t depth;
     uint32_t flags; /* enum pp_node_flag */
 };
 
 /* Has only the branches that the counter charges. */
 const struct flame *flame_build(const struct model *model, const struct counter *counter);
+
+/* The paths of both models, with the values that path_changes last gave them. It has no totals.
+   `functions` gains a struct function for each name, whose id is its place in that map. */
+const struct flame *flame_of_changes(const struct comparison *comparison, struct map *functions);
 
 /* The next node in depth-first pre-order, or NULL. */
 const struct flame *flame_next(const struct flame *node);

@@ -3,12 +3,27 @@
 #include "analysis/counters.h"
 #include "base/message.h"
 #include "command/inputs.h"
+#include "command/output.h"
+#include "export/html.h"
 #include "view/diff.h"
 
+enum { OPTION_HTML = 0x100 };
+
+struct options {
+    const char *counter, *output;
+    bool html;
+};
+
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
-    if (key != 'c')
+    struct options *options = state->input;
+    if (key == 'c')
+        options->counter = argument;
+    else if (key == 'o')
+        options->output = output_path(argument);
+    else if (key == OPTION_HTML)
+        options->html = true;
+    else
         return ARGP_ERR_UNKNOWN;
-    *(const char **)state->input = argument;
     return 0;
 }
 
@@ -30,16 +45,26 @@ static void insist_on_counter(const char *name, const struct list *sides,
 
 int command_diff(int argc, char **argv) {
     static const struct argp_option known[] = {
-        {"counter", 'c', "NAME", 0, "Compare only this counter", 0}, {0}};
-    static const struct argp argp = {known, parse_option, "BEFORE AFTER",
-                                     .doc = "Rank what grew between two runs, or between two "
-                                            "snapshots of one. Each is a recording, a "
-                                            "folder of them, or a running process's pid.\v"
-                                            "Examples:\n"
-                                            "  profplug diff old.prof new.prof\n"
-                                            "  profplug diff --counter MEM_LIVE morning.prof 4242"};
-    const char *counter = NULL;
-    struct inputs inputs = inputs_parse(&argp, &counter, TAKES_DISPLAY, argc, argv);
+        {"counter", 'c', "NAME", 0, "Compare only this counter", 0},
+        {"html", OPTION_HTML, NULL, 0, "Write a page, with a flame graph of the changes", 0},
+        {"output", 'o', "FILE", 0, "Write the page here, not to standard output", 0},
+        {0}};
+    static const struct argp argp = {
+        known, parse_option, "BEFORE AFTER",
+        .doc = "Rank what grew between two runs, or between two "
+               "snapshots of one. Each is a recording, a "
+               "folder of them, or a running process's pid.\v"
+               "Examples:\n"
+               "  profplug diff old.prof new.prof\n"
+               "  profplug diff --html -o changes.html old.prof new.prof\n"
+               "  profplug diff --counter MEM_LIVE morning.prof 4242"};
+    struct options options = {0};
+    struct inputs inputs = inputs_parse(&argp, &options, TAKES_DISPLAY, argc, argv);
+    const char *counter = options.counter;
+    if (options.html && inputs.json)
+        fail("choose one of --html and --json");
+    if (options.output && !options.html)
+        fail("-o names the page that --html writes");
     if (inputs.names.count != SIDES)
         fail("name two recordings, folders or pids: before and after");
     struct report reports[SIDES];
@@ -47,6 +72,12 @@ int command_diff(int argc, char **argv) {
         reports[side] = load_side(inputs, side);
     if (counter)
         insist_on_counter(counter, &inputs.names, reports);
-    (inputs.json ? show_diff_json : show_diff)(&reports[AFTER], reports[BEFORE].model, counter);
+    if (options.html) {
+        FILE *out = output_open(options.output);
+        export_html_diff(out, reports[BEFORE].model, reports[AFTER].model, counter);
+        output_close(out, options.output);
+    } else {
+        (inputs.json ? show_diff_json : show_diff)(&reports[AFTER], reports[BEFORE].model, counter);
+    }
     return STATUS_FINE;
 }

@@ -5,11 +5,10 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "command/inputs.h"
+#include "command/output.h"
 #include "command/values.h"
 #include "export/exporter.h"
-#include "reader/locate.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -23,11 +22,12 @@ static const struct exporter {
 #include "export/exporters.def"
     {0}};
 
-enum { OPTION_MIN_DURATION = 0x100 };
+enum { OPTION_MIN_DURATION = 0x100, OPTION_SOURCE_DIR, OPTION_NO_SOURCE };
 
 struct options {
     const struct exporter *exporter;
-    const char *counter, *output;
+    const char *counter, *output, *source_folder;
+    bool omits_source;
     int64_t min_duration_ns;
 };
 
@@ -55,10 +55,16 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
         options->counter = argument;
         return 0;
     case 'o':
-        options->output = strcmp(argument, "-") ? argument : NULL;
+        options->output = output_path(argument);
         return 0;
     case OPTION_MIN_DURATION:
         options->min_duration_ns = option_value("--min-duration", argument, UNIT_NANOSECONDS);
+        return 0;
+    case OPTION_SOURCE_DIR:
+        options->source_folder = argument;
+        return 0;
+    case OPTION_NO_SOURCE:
+        options->omits_source = true;
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -88,15 +94,16 @@ static void refuse_what_cannot_work(const struct options *options, const struct 
         fail("%s is a timeline, and takes no --counter or --thread", exporter->name);
     if ((exporter->flags & EXPORTER_BINARY) && !options->output && isatty(STDOUT_FILENO))
         fail("%s is a binary format; name a file with -o", exporter->name);
-    if (options->output && is_recording(options->output))
-        fail("%s is a recording, and will not be overwritten; -o names the file to write",
-             options->output);
+    if ((options->source_folder || options->omits_source) && !(exporter->flags & EXPORTER_SOURCE))
+        fail("%s has no source in it, and takes no --source-dir or --no-source", exporter->name);
 }
 
 static struct export_request load_request(const struct options *options,
                                           const struct inputs *inputs) {
-    struct export_request request = {
-        .out = stdout, .window = inputs->window, .min_duration_ns = options->min_duration_ns};
+    struct export_request request = {.source_folder = options->source_folder,
+                                     .omits_source = options->omits_source,
+                                     .window = inputs->window,
+                                     .min_duration_ns = options->min_duration_ns};
     if (options->exporter->flags & EXPORTER_TIMELINE) {
         request.timeline = inputs_load_timeline(inputs);
         request.model = request.timeline->model;
@@ -124,19 +131,18 @@ int command_export(int argc, char **argv) {
         {"output", 'o', "FILE", 0, "Write here, not to standard output", 0},
         {"min-duration", OPTION_MIN_DURATION, "TIME", 0,
          "Leave out of the timeline what was shorter", 0},
+        {"source-dir", OPTION_SOURCE_DIR, "DIR", 0, "Look for the page's source files here", 0},
+        {"no-source", OPTION_NO_SOURCE, NULL, 0, "Leave the program's source out of the page", 0},
         {0}};
     struct argp argp = {known, parse_option, "REC...", .doc = help_text()};
     struct options options = {0};
     struct inputs inputs = inputs_parse(&argp, &options, TAKES_THREAD | TAKES_WINDOW, argc, argv);
     refuse_what_cannot_work(&options, &inputs);
 
-    /* First, so that bad input leaves an earlier output as it was. */
     struct export_request request = load_request(&options, &inputs);
-    if (options.output && !(request.out = fopen(options.output, "we")))
-        fail("cannot write %s: %s", options.output, strerror(errno));
+    request.out = output_open(options.output);
     options.exporter->write(&request);
-    if (options.output && (ferror(request.out) || fclose(request.out) != 0))
-        fail("cannot write %s: %s", options.output, strerror(errno));
+    output_close(request.out, options.output);
     if (options.exporter->flags & EXPORTER_NO_GAPS)
         mention_gaps(request.model);
     return STATUS_FINE;

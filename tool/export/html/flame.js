@@ -1,118 +1,104 @@
-// Draws a CallTree, callers above callees. The canvas is only as high as its scrolling frame, and
-// branches under a pixel wide are skipped whole, so the cost follows the screen and not the tree.
+// Draws the frames of frames.js, the root at the top. The canvas is only as high as its scrolling
+// box, and branches too narrow to see are skipped whole, so the cost follows the screen.
 class FlameGraph {
   static ROW = 20;
-  static NARROWEST = 0.5;
+  static NARROWEST = 2;
 
-  // `onPoint` hears of the node that the pointer or the keyboard is on.
-  constructor(frame, onPoint) {
-    Object.assign(this, {frame, onPoint, canvas: frame.querySelector('canvas')});
-    const nodeUnder = event => this.nodeAt(event.offsetX, event.offsetY + frame.scrollTop);
-    this.canvas.onmousemove = event => onPoint(nodeUnder(event) ?? this.selected);
+  // `onPoint` hears of the frame that the pointer or the keyboard is on. `onZoom` is asked to call
+  // show() with a frame, and told whether the reader chose it.
+  constructor(element, {onPoint, onZoom}) {
+    Object.assign(this, {element, onPoint, onZoom, canvas: element.querySelector('canvas')});
+    const frameUnder = event => this.frameAt(event.offsetX, event.offsetY + element.scrollTop);
+    this.canvas.onmousemove = event => onPoint(frameUnder(event) ?? this.selected);
     this.canvas.onmouseleave = () => onPoint(this.selected);
-    this.canvas.onclick = event => this.zoomTo(nodeUnder(event) ?? this.zoom);
-    frame.onscroll = frame.onfocus = frame.onblur = () => this.paint();
+    this.canvas.onclick = event => this.zoomTo(frameUnder(event) ?? this.zoom);
+    element.onscroll = element.onfocus = element.onblur = () => this.paint();
     addEventListener('resize', () => this.layOut());
     const zoomIn = () => this.zoomTo(this.selected);
-    onKeys(frame, {
-      ArrowUp: () => this.select(this.tree.parent[this.selected]),
-      ArrowDown: () => this.select(this.heaviestChild(this.selected)),
+    onKeys(element, {
+      ArrowUp: () => this.select(this.selected.parent ?? this.selected),
+      ArrowDown: () => this.select(this.childToVisit(this.selected)),
       ArrowLeft: () => this.select(this.neighbour(-1)),
       ArrowRight: () => this.select(this.neighbour(1)),
       Enter: zoomIn,
       ' ': zoomIn,
-      Escape: () => this.zoomTo(0),
+      Escape: () => this.zoomTo(this.zoom.lineage[0]),
     });
   }
 
-  show(tree) {
-    Object.assign(this, {tree, marks: null});
-    this.zoomTo(0);
-  }
-
-  // `marks` are those of CallTree.search, or null.
-  highlight(marks) {
-    this.marks = marks;
-    this.paint();
-  }
-
-  zoomTo(node) {
-    this.zoom = node;
+  show(zoom) {
+    this.zoom = zoom;
     this.layOut();
-    this.select(node);
+    this.select(zoom);
   }
 
-  // Zooms only as far as it must to make the node visible.
-  select(node) {
-    const {tree, frame} = this;
-    if (!this.boxes.some(box => box.node === node)) {
-      const parent = tree.parent[node];
-      this.zoom = tree.weight[node] * 100 > tree.weight[parent] ? parent : node;
-      this.layOut();
-    }
-    this.selected = node;
-    const top = tree.depth[node] * FlameGraph.ROW, lowest = top + FlameGraph.ROW - frame.clientHeight;
-    frame.scrollTop = Math.min(top, Math.max(frame.scrollTop, lowest));
+  // `found` is what CallTree.search gave, or null.
+  highlight(found) {
+    this.found = found;
     this.paint();
-    this.onPoint(node);
   }
 
-  heaviestChild(node) {
-    const {weight} = this.tree;
-    const children = this.tree.children(node);
-    if (node !== this.zoom && this.tree.contains(node, this.zoom))
-      return children.find(child => this.tree.contains(child, this.zoom));
-    return children.reduce((best, child) => (weight[child] > weight[best] ? child : best),
-                           children[0] ?? node);
+  // A bar of narrow frames opens their parent, and after that the largest of them.
+  zoomTo(frame) {
+    if (frame.narrow) frame = frame.parent === this.zoom ? heaviest(frame.narrow) : frame.parent;
+    this.onZoom(frame, true);
+    this.select(frame);
+  }
+
+  // Zooms only as far as it must to make the frame visible.
+  select(frame) {
+    const {element} = this, {ROW} = FlameGraph;
+    if (!this.boxes.some(box => box.frame === frame))
+      this.onZoom(frame.weight * 50 > frame.parent.weight ? frame.parent : frame, false);
+    this.selected = frame;
+    const top = frame.depth * ROW;
+    element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + ROW - element.clientHeight));
+    this.paint();
+    this.onPoint(frame);
+  }
+
+  childToVisit(frame) {
+    return this.zoom.lineage[frame.depth + 1] ?? heaviest(frame.children) ?? frame;
   }
 
   neighbour(step) {
-    const row = this.boxes.filter(box => box.depth === this.tree.depth[this.selected]);
-    return row[row.findIndex(box => box.node === this.selected) + step]?.node ?? this.selected;
+    const row = this.boxes.filter(box => box.frame.depth === this.selected.depth).sort((a, b) => a.x - b.x);
+    return row[row.findIndex(box => box.frame === this.selected) + step]?.frame ?? this.selected;
   }
 
-  nodeAt(x, y) {
+  frameAt(x, y) {
     const depth = Math.floor(y / FlameGraph.ROW);
-    return this.boxes.find(box => box.depth === depth && x >= box.x && x < box.x + box.width)?.node;
+    return this.boxes.find(box => box.frame.depth === depth && x >= box.x && x < box.x + box.width)?.frame;
   }
 
   layOut() {
-    const {tree, zoom, frame, canvas} = this;
-    const width = this.width = frame.clientWidth, scale = width / tree.weight[zoom];
-    const boxes = this.boxes = [{node: zoom, depth: tree.depth[zoom], x: 0, width}];
-    for (let node = zoom; node;) {
-      node = tree.parent[node];
-      boxes.push({node, depth: tree.depth[node], x: 0, width, isAboveZoom: true});
-    }
-    this.slivers = [];
-    for (let node = zoom + 1; node < tree.end[zoom];) {
-      const box = {node, depth: tree.depth[node], width: tree.weight[node] * scale,
-                   x: (tree.start[node] - tree.start[zoom]) * scale};
-      const isVisible = box.width >= FlameGraph.NARROWEST;
-      if (isVisible) boxes.push(box);
-      else if (box.width) this.addSliver(box);
-      node = isVisible ? node + 1 : tree.end[node];
-    }
-    this.slivers = this.slivers.filter(sliver => sliver.width >= 1);
-    const rows = largest([...boxes, ...this.slivers], box => box.depth) + 1;
-    canvas.parentElement.style.height = `${rows * FlameGraph.ROW}px`;
-    canvas.style.height = `${frame.clientHeight}px`;
+    const {zoom, element, canvas} = this, width = this.width = element.clientWidth;
+    const boxes = this.boxes = zoom.lineage.map(frame => ({frame, x: 0, width, isAboveZoom: frame !== zoom}));
+    for (let at = zoom.depth; at < boxes.length; at++) this.addChildren(boxes[at], width / zoom.weight);
+    canvas.parentElement.style.height = `${(largest(boxes, box => box.frame.depth) + 1) * FlameGraph.ROW}px`;
+    canvas.style.height = `${element.clientHeight}px`;
     // A scroll bar came or went.
-    if (frame.clientWidth !== width) this.layOut();
+    if (element.clientWidth !== width) this.layOut();
     else this.paint();
   }
 
-  // A run of callees too narrow to draw becomes one grey bar, or it would pass for the caller's own.
-  addSliver(box) {
-    const last = this.slivers.at(-1);
-    if (last?.next === box.node && last.depth === box.depth) last.width += box.width;
-    else this.slivers.push(box);
-    this.slivers.at(-1).next = this.tree.end[box.node];
+  // Those too narrow to draw share one grey bar, or they would pass for the parent's own.
+  addChildren({frame: parent, x}, scale) {
+    const narrow = [];
+    const add = frame => {
+      this.boxes.push({frame, x, width: frame.weight * scale});
+      x += frame.weight * scale;
+    };
+    for (const child of parent.children) {
+      if (child.weight * scale >= FlameGraph.NARROWEST) add(child);
+      else narrow.push(child);
+    }
+    if (narrow.length) add(new NarrowFrames(parent, narrow));
   }
 
   paint() {
-    const {canvas, frame} = this, {ROW} = FlameGraph;
-    const {scrollTop, clientHeight} = frame, style = getComputedStyle(frame);
+    const {canvas, element} = this, {ROW} = FlameGraph;
+    const {scrollTop, clientHeight} = element, style = getComputedStyle(element);
     canvas.width = this.width * devicePixelRatio;
     canvas.height = clientHeight * devicePixelRatio;
     const pen = canvas.getContext('2d');
@@ -120,36 +106,38 @@ class FlameGraph {
     pen.font = `12px ${style.getPropertyValue('--mono')}`;
     pen.textBaseline = 'middle';
     const look = {text: style.color, letter: pen.measureText('m').width};
-    for (const name of ['saturation', 'lightness', 'muted', 'match', 'ink'])
+    for (const name of ['saturation', 'lightness', 'muted', 'narrow', 'match', 'ink'])
       look[name] = style.getPropertyValue(`--flame-${name}`);
-    pen.fillStyle = look.muted;
-    for (const {x, depth, width} of this.slivers) pen.fillRect(x, depth * ROW - scrollTop, width, ROW - 1);
     for (const box of this.boxes) {
-      const y = box.depth * ROW - scrollTop;
+      const y = box.frame.depth * ROW - scrollTop;
       if (y > -ROW && y < clientHeight) this.paintBox(pen, look, box, y);
     }
   }
 
-  // A name keeps its hue in every graph.
-  colourOf({node, isAboveZoom}, look) {
-    const mark = this.marks?.[node];
-    if (mark === 2) return look.match;
-    if (!node || isAboveZoom || mark === 0) return look.muted;
-    const place = this.tree.place(node);
-    place.hue ??= [...place.function].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 997, 7) % 42;
+  // A name keeps its hue in every graph. In a comparison, what grew is red and what shrank is blue.
+  colourOf({frame, isAboveZoom}, look) {
+    const {found} = this, {place, total, before} = frame;
+    if (found && frame.matches(found)) return look.match;
+    if (!frame.parent || isAboveZoom || (found && !frame.leadsTo(found))) return look.muted;
+    if (frame.narrow) return look.narrow;
+    if (frame.tree.isComparison) {
+      const change = Math.abs(total - before) / Math.max(1, Math.abs(total), Math.abs(before));
+      return `hsl(${total > before ? 4 : 212} ${100 * Math.sqrt(change)}% ${look.lightness})`;
+    }
+    place.hue ??= [...place.function].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 997, 7) % 42;
     return `hsl(${6 + place.hue} ${look.saturation} ${look.lightness})`;
   }
 
   paintBox(pen, look, box, y) {
     const height = FlameGraph.ROW - 1, width = box.width > 3 ? box.width - 1 : box.width;
-    const colour = pen.fillStyle = this.colourOf(box, look);
+    const colour = pen.fillStyle = this.colourOf(box, look), {frame} = box;
     pen.fillRect(box.x, y, width, height);
-    if (box.node === this.selected && (box.node || document.activeElement === this.frame)) {
+    if (frame === this.selected && (frame.parent || document.activeElement === this.element)) {
       pen.strokeStyle = look.text;
       pen.lineWidth = 1.5;
       pen.strokeRect(box.x + 0.75, y + 0.75, width - 1.5, height - 1.5);
     }
-    const room = Math.floor((width - 8) / look.letter), name = this.tree.place(box.node).function;
+    const room = Math.floor((width - 8) / look.letter), name = frame.place.function;
     if (room < 3) return;
     const label = name.length > room ? FlameGraph.shorten(name, room) : name;
     pen.fillStyle = colour === look.muted ? look.text : look.ink;

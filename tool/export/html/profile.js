@@ -1,17 +1,46 @@
-// The flame graph's section: the choice of counter, the search and the table of functions.
+// The flame graph's section: the choice of counter, the search, the table of functions and the
+// source. In the view, `zoom` is the nameIds from the root to a frame.
 class Profile {
   static NOTES = {1: 'deeper recursion is folded in', 2: 'throttled: later time went to the caller'};
 
   constructor(data) {
-    Object.assign(this, {data, trees: new Map(), radios: new Map()});
-    this.graph = new FlameGraph(byId('flame'), node => this.describe(node));
-    for (const counter of data.counters) byId('counters').append(this.tile(counter));
-    byId('search').oninput = () => this.search();
+    this.data = data;
+    this.source = data.excerpts && new SourceView(data);
+  }
+
+  // `opening` has the `counter`, and maybe the `place`, to show until the reader chooses.
+  show(opening) {
+    const {counters} = this.data, empty = counters.filter(one => one.isEmpty && one !== opening.counter);
+    this.opening = opening;
+    this.offered = counters.filter(counter => !empty.includes(counter));
+    showSection('profile');
+    byId('counters').append(...this.offered.map(counter => this.tile(counter)));
+    fill(byId('uncharged'), {}, [
+      empty.length > 0 && `At zero: ${empty.map(one => one.name).join(', ')}. `,
+      this.data.waiters?.length > 0 && 'LOCK_WAIT has only the waits that ended; Locks has those still going on.']);
+    this.graph = new FlameGraph(byId('flame'), {
+      onPoint: frame => this.describe(frame),
+      onZoom: (frame, isChosen) => {
+        const changes = {zoom: frame.lineage.slice(1).map(one => one.name).join('.'), at: 'profile'};
+        if (isChosen) view.go({...changes, source: '', line: ''});
+        else view.adjust(changes);
+      },
+    });
+    this.functions = this.functionTable();
+    fill(byId('under-flame'), {}, [this.functions.element, this.source?.element]);
+    this.listen();
+    view.watch(['counter', 'inverted', 'zoom'], () => this.showGraph());
+    view.watch(['counter', 'search'], () => this.search());
+    if (this.source) view.watch(['counter', 'inverted', 'zoom', 'source', 'line'], () => this.showSource());
+  }
+
+  listen() {
+    byId('search').oninput = () => view.adjust({search: byId('search').value, at: 'profile'});
+    byId('invert').onclick = () => view.go({inverted: view.get('inverted') ? '' : 'yes', zoom: '', at: 'profile'});
     byId('reset').onclick = () => {
-      this.graph.zoomTo(0);
       byId('flame').focus();
+      this.graph.zoomTo(this.root);
     };
-    byId('functions').ontoggle = () => this.listFunctions();
     onKeys(byId('search'), {Enter: event => this.goToMatch(event.shiftKey ? -1 : 1)});
     addEventListener('keydown', event => {
       if (event.key !== '/' || event.target.type === 'search') return;
@@ -19,102 +48,139 @@ class Profile {
       byId('search').focus();
       byId('search').select();
     });
-    this.choose(data.counters.find(counter => counter.isLeading) ?? data.counters[0]);
   }
 
-  format(value, counter = this.counter) {
-    const formats = {count: formatCount, time: formatTime, size: formatSize,
-                     samples: samples => formatTime(samples * this.data.sampleNs)};
-    return (counter.isEstimate && value ? '~' : '') + formats[counter.unit](value);
+  get counter() {
+    return this.offered.find(counter => counter.name === view.get('counter')) ?? this.opening.counter;
   }
 
-  withShare(value) {
-    const share = this.counter.isMaximum ? '' : ` (${formatShare(value, this.counter.total)})`;
-    return this.format(value) + share;
-  }
-
+  // Without autocomplete="off", Back would light the radio that was lit when the page was left.
   tile(counter) {
-    const radio = make('input', {type: 'radio', name: 'counter', value: counter.name,
-                                 onchange: () => this.choose(counter)});
-    this.radios.set(counter, radio);
-    return make('label', {class: 'panel', title: counter.description}, radio,
-      make('small', {}, counter.name), make('strong', {}, this.format(counter.total, counter)));
+    counter.radio = make('input', {type: 'radio', name: 'counter', value: counter.name, autocomplete: 'off',
+      onchange: () => view.go({counter: counter.name, zoom: '', source: '', line: '', at: 'profile'})});
+    const figure = this.data.before ? counter.change(counter.total - counter.before) : counter.format(counter.total);
+    return make('label', {class: 'panel', title: counter.description}, counter.radio,
+      make('small', {}, counter.name, counter.addsUpPeaks && ', added up'), make('strong', {}, figure));
   }
 
-  choose(counter) {
-    if (!this.trees.has(counter)) this.trees.set(counter, new CallTree(counter, this.data.functions));
-    this.counter = counter;
-    this.tree = this.trees.get(counter);
-    this.radios.get(counter).checked = true;
-    byId('counter-title').replaceChildren(counter.description, faint(
-      counter.isMaximum ? ', with widths that add up each path’s largest'
-      : counter.peak ? `, ${this.format(counter.peak)} at the peak` : ''));
-    this.graph.show(this.tree);
-    this.search();
-    this.listFunctions();
+  static remarkOn(counter) {
+    if (counter.addsUpPeaks) return ', of each process added up: the peaks need not have come at once';
+    if (counter.isMaximum) return ', with widths that add up each path’s largest';
+    if (counter.before !== undefined) return ': red grew, blue shrank, and a path is as wide as in its larger run';
+    return counter.peakText ? `, ${counter.peakText}` : '';
   }
 
-  describe(node) {
-    const {tree} = this;
-    const notes = Object.entries(Profile.NOTES).filter(([flag]) => tree.flags[node] & flag);
-    const parts = !tree.weight[0] ? [faint('Nothing was charged to this counter.')] : [
-      placeParts(tree.place(node)), ': ', make('strong', {}, this.withShare(tree.total[node])),
-      node > 0 && `, own ${this.withShare(tree.own[node])}`,
-      notes.map(([, note]) => faint(`; ${note}`))];
+  showGraph() {
+    const {counter} = this, isInverted = Boolean(view.get('inverted'));
+    this.root = counter.root(isInverted);
+    const zoom = this.root.descend(view.get('zoom').split('.').filter(Boolean).map(Number));
+    counter.radio.checked = true;
+    byId('invert').ariaPressed = isInverted;
+    byId('reset').disabled = zoom === this.root;
+    byId('counter-title').replaceChildren(counter.description, faint(Profile.remarkOn(counter)));
+    if (this.graph.found?.counter !== counter) this.graph.found = null;
+    this.graph.show(zoom);
+
+    const rows = counter.calls.byFunction(zoom.paths);
+    for (const row of rows) Object.assign(row, {ownGrowth: row.own - row.ownBefore, growth: row.total - row.before});
+    this.functions.title.replaceChildren(
+      `${counter.name} by function`, faint(zoom.parent ? `, within the zoom on ${zoom.place.function}` : ''));
+    this.functions.show(rows.sort((a, b) => b.ownGrowth - a.ownGrowth || b.growth - a.growth));
+  }
+
+  functionTable() {
+    const figure = how => value => this.counter[how](value);
+    const linksOf = ({function: name}) => ({ofName: part => view.link(
+      {search: `"${name}"`, source: name, line: ''}, {title: 'Mark it in the flame graph'}, part, () => {})});
+    return new Table({
+      id: 'functions', title: 'By function', rows: [], sortedBy: this.data.before ? 'ownGrowth' : 'own',
+      columns: [placeColumn('Function', linksOf), ...(this.data.before ? [
+        {title: 'Own before', key: 'ownBefore', format: figure('format')},
+        {title: 'Own after', key: 'own', format: figure('format')},
+        {title: 'Own change', key: 'ownGrowth', format: figure('change')},
+        {title: 'Change with callees', key: 'growth', format: figure('change')},
+      ] : [
+        {title: 'Own', key: 'own', format: figure('withShare'), bar: true},
+        {title: 'With callees', key: 'total', format: figure('withShare'), bar: true},
+      ])],
+    });
+  }
+
+  // Unless a link chose one: the first finding's, the zoomed function, or the one with most.
+  showSource() {
+    const {counter, graph: {zoom}, functions: {rows}, opening, source} = this;
+    const hasSource = row => source.has(row.function);
+    const place = view.get('source') ? {function: view.get('source'), line: Number(view.get('line'))}
+      : !view.get('counter') && !zoom.parent && opening.place;
+    const fallback = (zoom.parent && counter.charges(zoom.place) && zoom.place) || rows.find(hasSource) ||
+                     rows.find(row => row.line);
+    source.element.hidden = !place && !fallback;
+    if (!source.element.hidden) source.show((place || fallback).function, place?.line, counter);
+  }
+
+  describe(frame) {
+    const {counter} = this, strong = text => make('strong', {}, text);
+    const notes = Object.entries(Profile.NOTES).filter(([flag]) => frame.flags & flag).map(([, text]) => text);
+    if (frame.narrow) notes.push('zoom in, or see the table of functions');
+    const figures = this.data.before
+      ? [strong(counter.change(frame.total - frame.before)),
+         `, from ${counter.format(frame.before)} to ${counter.format(frame.total)}`]
+      : [strong(counter.withShare(frame.total)), frame.node > 0 && `, own ${counter.withShare(frame.own)}`];
+    const parts = !this.root.weight ? [faint('Nothing was charged to this counter.')]
+      : [placeParts(frame.place), ': ', figures, notes.map(text => faint(`; ${text}`))];
     byId('flame-detail').replaceChildren(make('span', {}, ...parts));
-    byId('reset').disabled = !this.graph.zoom;
   }
 
   // Text in double quotes must be the whole name.
   search() {
-    const text = byId('search').value.trim(), part = text.toLowerCase();
+    const {counter} = this, typed = view.get('search'), text = typed.trim(), part = text.toLowerCase();
     const whole = /^"(.+)"$/.exec(text)?.[1];
-    this.found = text ? this.tree.search(name => (whole ? name === whole : name.toLowerCase().includes(part))) : null;
+    const test = name => (whole ? name === whole : name.toLowerCase().includes(part));
+    if (byId('search').value !== typed) byId('search').value = typed;
+    this.found = text ? {...counter.calls.search(test), counter} : null;
     this.matchAt = null;
-    this.graph.highlight(this.found?.marks);
+    this.graph.highlight(this.found);
     this.countMatches();
   }
 
   countMatches() {
     const count = this.found?.nodes.length, position = this.matchAt === null ? '' : `${this.matchAt + 1} of `;
     byId('matches').value = !this.found ? '' : !count ? 'No match'
-      : `${position}${formatPlural(count, 'frame')}, ${this.withShare(this.found.total)}`;
+      : `${position}${formatPlural(count, 'frame')}, ${this.counter.withShare(this.found.total)}`;
   }
 
   goToMatch(step) {
     const count = this.found?.nodes.length;
     if (!count) return;
     this.matchAt = this.matchAt === null ? 0 : (this.matchAt + step + count) % count;
-    this.graph.select(this.found.nodes[this.matchAt]);
+    this.graph.select(this.root.frameOf(this.found.nodes[this.matchAt]));
     this.countMatches();
   }
 
-  // What a link to a function does: it shows the first of these counters that charges it.
-  linkTo(...counterNames) {
-    return name => {
-      byId('search').value = `"${name}"`;
-      const counters = counterNames.flatMap(
-        wanted => this.data.counters.filter(counter => counter.name === wanted));
-      for (const counter of [...counters, this.counter]) {
-        this.choose(counter);
-        if (this.found.nodes.length) break;
-      }
-      this.goToMatch(1);
-    };
+  // The counter that says most about a place: by preference one of those named, and one that
+  // charges its very line. There is none if nothing charges its function.
+  counterFor(place, names) {
+    const named = names.map(name => counterNamed(this.data, name)).filter(Boolean);
+    return named.find(counter => counter.chargesLine(place)) ?? named.find(counter => counter.charges(place)) ??
+      this.data.counters.find(counter => counter.charges(place));
   }
 
-  listFunctions() {
-    if (!byId('functions').open) return;
-    const format = value => this.withShare(value);
-    byId('functions').lastElementChild.replaceChildren(new Table({
-      title: `${this.counter.name} by function`,
-      rows: this.tree.byFunction(),
-      sortedBy: 'own',
-      columns: [
-        {title: 'Function', key: 'function', wide: true, cell: row => placeParts(row, this.linkTo())},
-        {title: 'Own', key: 'own', format, bar: true},
-        {title: 'With callees', key: 'total', format, bar: true},
-      ],
-    }).element);
+  // For placeParts. A link is made only where it leads to something.
+  linksTo(...counterNames) {
+    return place => {
+      const counter = this.counterFor(place, counterNames), {function: name, line} = place;
+      const changes = {counter: counter?.name, zoom: '', source: name, line};
+      const showInGraph = () => {
+        goTo(byId('profile'), byId('flame'));
+        this.matchAt = null;
+        this.goToMatch(1);
+      };
+      return {
+        ofName: counter && (part => view.link({...changes, search: `"${name}"`, at: 'profile'},
+          {title: 'Show in the flame graph'}, part, showInGraph)),
+        ofLine: this.source?.has(name) ? part => view.link({...changes, search: '', at: 'source'},
+          {class: 'line'}, part, () => goTo(byId('source'))) : undefined,
+      };
+    };
   }
 }

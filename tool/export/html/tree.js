@@ -1,25 +1,39 @@
 // One counter's call tree, in flat arrays. Nodes are numbered in pre-order from the root, 0, so a
 // node's descendants are the numbers up to its `end`. Paths can be very deep: nothing recurses.
 class CallTree {
-  static FIELDS = 4;
-
+  // `functions` have a `nameId`, which is the same for those of one name.
   constructor(counter, functions) {
-    const size = counter.tree.length / CallTree.FIELDS + 1;
-    Object.assign(this, {counter, functions, size});
-    for (const name of ['function', 'depth', 'flags', 'parent', 'end']) this[name] = new Int32Array(size);
-    // `weight` is what takes up room. It differs from `total` for maxima and for values below 0.
-    for (const name of ['own', 'total', 'weight', 'start']) this[name] = new Float64Array(size);
+    const size = counter.nodeCount + 1;
+    Object.assign(this, {counter, functions, size, isComparison: counter.before !== undefined});
+    for (const name of ['function', 'name', 'flags', 'parent', 'end']) this[name] = new Int32Array(size);
+    this.own = new Float64Array(size);
+    this.ownBefore = new Float64Array(this.isComparison ? size : 0);
     this.read(counter.tree);
-    this.addUp();
+    this.total = this.addUp(this.own);
+    this.before = this.addUp(this.ownBefore);
+    this.weigh();
   }
 
-  read(numbers) {
-    const lastAtDepth = [0];
-    for (let node = 1, at = 0; node < this.size; node++) {
-      this.function[node] = numbers[at++];
-      const depth = this.depth[node] = numbers[at++];
-      this.own[node] = numbers[at++];
-      this.flags[node] = numbers[at++];
+  // Reads what export/html_profile.c packed.
+  read(text) {
+    const FIRST_CHARACTER = '?'.charCodeAt(0), DIGITS = 32, lastAtDepth = [0];
+    let at = 0;
+    const next = () => {
+      const first = text.charCodeAt(at++) - FIRST_CHARACTER;
+      let number = (first % DIGITS) >> 1;
+      for (let digit = first, unit = DIGITS / 2; digit >= DIGITS; unit *= DIGITS) {
+        digit = text.charCodeAt(at++) - FIRST_CHARACTER;
+        number += (digit % DIGITS) * unit;
+      }
+      return first & 1 ? -number : number;
+    };
+    for (let node = 1; node < this.size; node++) {
+      this.function[node] = next();
+      this.name[node] = this.functions[this.function[node]].nameId;
+      const depth = next();
+      this.flags[node] = next();
+      this.own[node] = next();
+      if (this.isComparison) this.ownBefore[node] = next();
       this.parent[node] = lastAtDepth[depth - 1];
       lastAtDepth[depth] = node;
     }
@@ -29,23 +43,28 @@ class CallTree {
     return this.counter.isMaximum ? Math.max(a, b) : a + b;
   }
 
-  addUp() {
-    const {parent, end, own, total, weight, start} = this;
+  // Each node's value together with its descendants'.
+  addUp(values) {
+    const totals = values.slice(), {parent} = this;
+    for (let node = totals.length - 1; node > 0; node--)
+      totals[parent[node]] = this.combine(totals[parent[node]], totals[node]);
+    return totals;
+  }
+
+  // Weight is what takes up room. It differs from the total for maxima, for values below 0, and in
+  // a comparison, where a path that is gone must still show.
+  weigh() {
+    const {parent, end, own, ownBefore, isComparison} = this;
+    const ownWeight = this.ownWeight = new Float64Array(this.size);
+    const weight = this.weight = new Float64Array(this.size);
     for (let node = this.size - 1; node > 0; node--) {
-      const above = parent[node];
+      ownWeight[node] = Math.max(Math.abs(own[node]), isComparison ? Math.abs(ownBefore[node]) : 0);
+      weight[node] += ownWeight[node];
+      weight[parent[node]] += weight[node];
       end[node] ||= node + 1;
-      end[above] ||= end[node];
-      total[node] = this.combine(total[node], own[node]);
-      total[above] = this.combine(total[above], total[node]);
-      weight[node] += Math.abs(own[node]);
-      weight[above] += weight[node];
+      end[parent[node]] ||= end[node];
     }
     end[0] = this.size;
-    const taken = new Float64Array(this.size);
-    for (let node = 1; node < this.size; node++) {
-      start[node] = start[parent[node]] + taken[parent[node]];
-      taken[parent[node]] += weight[node];
-    }
   }
 
   place(node) {
@@ -59,41 +78,53 @@ class CallTree {
     return found;
   }
 
-  contains(outer, node) {
-    return outer <= node && node < this.end[outer];
+  // The nodes from this one down that were charged themselves: one for each path.
+  pathsThrough(node) {
+    const found = new Int32Array(this.end[node] - node);
+    let count = 0;
+    for (let at = node; at < this.end[node]; at++) if (this.ownWeight[at]) found[count++] = at;
+    return found.subarray(0, count);
   }
 
   // `nodes` are those whose name passes `test`, heaviest first, and `total` counts no path twice.
-  // `marks` is 2 for them, and 1 for their callers.
+  // `passes` is by name. `leads` marks those nodes and their callers, and `inside` their callees.
   search(test) {
     const passes = this.functions.map(place => test(place.function));
-    const found = {nodes: [], total: 0, marks: new Uint8Array(this.size)};
+    const found = {passes, nodes: [], total: 0, leads: new Uint8Array(this.size),
+                   inside: new Uint8Array(this.size)};
     for (let node = 1, counted = 0; node < this.size; node++) {
-      if (!passes[this.function[node]] || !this.weight[node]) continue;
+      if (!passes[this.name[node]] || !this.weight[node]) continue;
       found.nodes.push(node);
-      found.marks[node] = 2;
-      for (let above = this.parent[node]; !found.marks[above]; above = this.parent[above])
-        found.marks[above] = 1;
+      for (let above = node; !found.leads[above]; above = this.parent[above]) found.leads[above] = 1;
       if (node < counted) continue;
       found.total = this.combine(found.total, this.total[node]);
       counted = this.end[node];
+      found.inside.fill(1, node, counted);
     }
     found.nodes.sort((a, b) => this.weight[b] - this.weight[a]);
     return found;
   }
 
-  // A row for each function name, largest own value first. Recursion adds to a total once.
-  byFunction() {
-    const rows = new Map();
+  // A row for each function name on these paths. Recursion adds to a total once.
+  byFunction(paths) {
+    const only = values => {
+      const kept = new Float64Array(values.length);
+      for (let at = 0; kept.length && at < paths.length; at++) kept[paths[at]] = values[paths[at]];
+      return kept;
+    };
+    const own = only(this.own), total = this.addUp(own), rows = [];
+    const ownBefore = only(this.ownBefore), before = this.addUp(ownBefore);
     for (let node = 1; node < this.size; node++) {
-      const place = this.place(node);
-      if (!rows.has(place.function)) rows.set(place.function, {...place, own: 0, total: 0, counted: 0});
-      const row = rows.get(place.function);
-      row.own = this.combine(row.own, this.own[node]);
+      if (!total[node] && !own[node] && !before[node]) continue;
+      const row = rows[this.name[node]] ??=
+        {...this.place(node), own: 0, total: 0, ownBefore: 0, before: 0, counted: 0};
+      row.own = this.combine(row.own, own[node]);
+      if (this.isComparison) row.ownBefore = this.combine(row.ownBefore, ownBefore[node]);
       if (node < row.counted) continue;
-      row.total = this.combine(row.total, this.total[node]);
+      row.total = this.combine(row.total, total[node]);
+      if (this.isComparison) row.before = this.combine(row.before, before[node]);
       row.counted = this.end[node];
     }
-    return [...rows.values()].filter(row => row.total || row.own).sort((a, b) => b.own - a.own);
+    return Object.values(rows);
   }
 }

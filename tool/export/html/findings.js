@@ -1,0 +1,61 @@
+// What is wrong, as cards.
+
+const FINDINGS_ON_SHOW = 6;
+
+// The names of the counters that bear on a kind of finding, best first.
+function countersOfKind(kind, data) {
+  const namesEnding = end => data.counters.map(({name}) => name).filter(name => name.endsWith(end));
+  const ofLocks = ['LOCK_WAIT', 'LOCK_HOLD', 'LOCK_COUNT', 'WALL_TIME'];
+  return {
+    // A resource from a track file has counters of its own.
+    leak: namesEnding('_LIVE'), double_release: namesEnding('_USED'),
+    exhaustion: ['FD_LIVE', 'FD_USED'], double_close: ['FD_USED'], exec_leak: ['FD_USED'],
+    unjoined_thread: ['THREAD_LIVE'], lost_memory: ['MEM_LOST'], rising_heap: ['MEM_LIVE'],
+    own_allocator: ['MAP_LIVE'], contention: ['LOCK_BLAME', ...ofLocks],
+  }[kind] ?? ofLocks;
+}
+
+function card(tone, kind, title, ...content) {
+  return make('article', {class: `panel finding ${tone}`}, make('h3', {}, badge(kind), title), ...content);
+}
+
+function findingCard({kind, title, advice, isFailure, count, pid, steps}, data, profile) {
+  if (isFailure && data.processCount > 1) title += ` (${count > 1 ? 'first in ' : ''}pid ${pid})`;
+  return card(isFailure ? 'bad' : 'suspect', kind.replaceAll('_', ' '), title,
+              stepList(steps, profile.linksTo(...countersOfKind(kind, data))), advice && make('p', {}, advice));
+}
+
+function noFindingsCard(data) {
+  if (data.before) return card('good', 'none', 'No new problem. A leak shows below, as growth');
+  const sought = [counterNamed(data, 'FD_LIVE') && 'leaked or misused descriptors',
+                  counterNamed(data, 'LOCK_COUNT') ? 'misused or contended locks'
+                    : counterNamed(data, 'LOCK_WAIT') && 'contended locks'].filter(Boolean);
+  return sought.length ? card('good', 'none', `Found no ${sought.join(', and no ')}`)
+    : card('suspect', 'not sought', 'Record with fd and lock in PROFPLUG to find leaks and contention');
+}
+
+function showFindings(data, profile) {
+  const cardsOf = findings => findings.map(finding => findingCard(finding, data, profile));
+  const rest = data.findings.slice(FINDINGS_ON_SHOW);
+  const more = make('details', {}, make('summary', {}, `${formatCount(rest.length)} more`));
+  more.addEventListener('toggle', () => cardsOf(rest).forEach(one => more.append(one)), {once: true});
+  showSection('findings', data.before && 'problems that only the later run has',
+    data.findings.length ? cardsOf(data.findings.slice(0, FINDINGS_ON_SHOW)) : noFindingsCard(data),
+    gapsOf(data).filter(gap => gap.hidesFaults).map(gap => card('suspect', 'incomplete', gap.text)),
+    rest.length > 0 && more);
+}
+
+function gapsOf(data) {
+  const labelled = (side, gaps) => gaps.map(gap => ({...gap, text: `${side}: ${gap.text}`}));
+  return data.before ? [...labelled('Before', data.before.gaps), ...labelled('After', data.gaps)] : data.gaps;
+}
+
+// What the flame graph and the source show first: the first finding, unless --counter chose.
+function openingOf(data, profile) {
+  const leading = counterNamed(data, data.leadingCounter), [first] = data.findings;
+  if (data.isCounterChosen && leading) return {counter: leading};
+  const usual = [leading, ...data.counters].find(counter => counter && !counter.isEmpty) ?? data.counters[0];
+  if (!first) return {counter: usual};
+  const names = countersOfKind(first.kind, data), related = profile.counterFor(first.culprit, names);
+  return {counter: related ?? usual, place: first.culprit.line > 0 && first.culprit};
+}
