@@ -1,7 +1,7 @@
 /* Sanitizers and valgrind tell what they told before, in a forked child too. */
 #include "support/support.h"
 
-static const char *const words[] = {"all,trace,control", "light", "paused"};
+static const char *const words[] = {"all,trace,slow,mem:lost,control", "light", "paused"};
 
 /* All that the command prints and its status, less the runtime's line and numbers that vary. */
 static const char *findings_of(const char *setting, const char *command) {

@@ -34,11 +34,19 @@ Test(filters, every_word_works_in_a_confined_service) {
     build_plain("service", "host/service.c", "");
     build("faulty", "host/faulty.c", "");
     expect_number(unless_denied(run("./service nice true")).status, 128 + SIGSYS);
-    static const char *const words[] = {"light,trace:stream", "all,trace,control"};
+    static const char *const words[] = {"light,trace:stream", "all,trace,slow,mem:lost,control"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         expect_outcome(record(words[i], "./service ./faulty"), run("./faulty"));
         expect_number(number_at(report_of("rec"), "counters.FD_LIVE.total"), 2);
     }
+
+    /* Declared functions, and a thread that is still there at exit. */
+    build("upsets", "host/upsets.c",
+          "-rdynamic -fplugin-arg-profplug-track=$PROGRAMS/host/upsets.track");
+    yajl_val report =
+        record_ok("wall,slow,mem:lost,track", "./service ./upsets exit_beside_allocations");
+    expect_between(number_at(report, "counters.TICKET_USED.total"), 1, INT64_MAX);
+    expect_between(number_at(report, "counters.WALL_TIME.total"), 1, INT64_MAX);
 
     struct job job = start_job("PROFPLUG=paused,quiet,out=cat.prof ./service env "
                                "LD_PRELOAD=$BUILD/lib/libprofplug.so.0 cat");
@@ -59,7 +67,7 @@ Test(filters, a_program_may_forbid_any_call_that_the_runtime_makes) {
         int status = unless_denied(run("ulimit -c 0; %s", command)).status;
         survived += status == 0;
         struct expectation where = {__FILE__, __LINE__, command};
-        check_number(where, record("all,trace,control", command).status, status);
+        check_number(where, record("all,trace,slow,mem:lost,control", command).status, status);
         if (status == 0) /* a call that does nothing and reports success */
             check_number(where, record("light", formatted("./sandboxed zero %s", number)).status,
                          0);

@@ -16,6 +16,7 @@ trials=(
     "built throttle,fd $fd CALL_COUNT"
     "built trace:size=64K,on $fd LOCK_COUNT"
     "built all,trace:size=64K $fd $mem LOCK_COUNT CALL_COUNT"
+    "built slow,mem:lost,fd $fd $mem"
     "built paused"
     "switched control,all,trace:size=64K $fd $mem LOCK_COUNT CALL_COUNT"
     "unbuilt light $fd"

@@ -248,6 +248,12 @@ SCENARIO(allocate_at_high_priority) {
     }
 }
 
+SCENARIO(exit_beside_allocations) {
+    start_thread(allocate_for_ever, NULL);
+    allocate_and_free();
+    usleep(30000);
+}
+
 static sem_t has_stopped, may_go_on;
 
 static void stop_here(int number) {
