@@ -35,6 +35,14 @@ need() {
     exit
 }
 
+await_socket() {
+    for _ in {1..600}; do
+        [[ ! -S $1 ]] || return 0
+        sleep 0.05
+    done
+    return 1
+}
+
 # Prints the path of a build tree with the tests in it: PREFIX, or failing that one that it makes.
 build_with_tests() {
     [[ -f $PREFIX/CTestTestfile.cmake ]] && echo "$PREFIX" && return
