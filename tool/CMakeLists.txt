@@ -51,6 +51,7 @@ add_library(profplug_tool_parts STATIC
   reader/recording.c
   reader/records.c
   reader/resident.c
+  reader/snapshot.c
   reader/stand_in.c
   reader/stored_names.c
   reader/tasks.c
@@ -59,6 +60,7 @@ add_library(profplug_tool_parts STATIC
 
   model/blind_spots.c model/foreign_code.c
   model/libc_waits.c
+  model/lock_wrappers.c
   model/locks.c
   model/merge_counters.c
   model/merge_descriptors.c

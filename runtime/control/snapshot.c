@@ -7,16 +7,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/limits.h>
+#include <profplug/snapshot.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-enum { LONGEST_REASON = 1000, REASON_SIZE = 1024 };
-
 static long append_bytes(long fd, const void *start, size_t from, size_t to) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     pp_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-    if (to + REASON_SIZE > limit.rlim_cur) /* the write would raise SIGXFSZ */
+    if (to + PP_REASON_SIZE > limit.rlim_cur) /* the write would raise SIGXFSZ */
         return -EFBIG;
     while (from < to) {
         long written = pp_syscall(SYS_write, fd, (const char *)start + from, to - from);
@@ -45,44 +44,13 @@ static long copy_records(long fd) {
 static long append_reason(long fd, const char *reason) {
     union {
         struct pp_string string;
-        char bytes[REASON_SIZE];
+        char bytes[PP_REASON_SIZE];
     } record;
     pp_zero(&record, sizeof record);
-    record.string.record = (struct pp_record){PP_STRING, REASON_SIZE / PP_UNIT};
-    struct pp_text text = pp_text_in(record.bytes + sizeof record.string, LONGEST_REASON + 1);
+    record.string.record = (struct pp_record){PP_STRING, PP_REASON_SIZE / PP_UNIT};
+    struct pp_text text = pp_text_in(record.bytes + sizeof record.string, PP_LONGEST_REASON + 1);
     pp_append(&text, reason);
     return append_bytes(fd, &record, 0, sizeof record);
-}
-
-/* A wait that did not last throughout the copying may not go with the locks seen held, and the two
-   together could look like a deadlock. */
-static void check_wait(struct pp_thread *copy, const struct pp_thread *live, pp_ticks began) {
-    if (copy->wait.since >= began || live->wait.since != copy->wait.since ||
-        live->awaited != copy->awaited) {
-        copy->awaited = 0;
-        copy->wait.is_timed = true;
-    }
-}
-
-static void add_level(struct pp_level *sum, const struct pp_level *level) {
-    sum->value += level->value;
-    sum->peak = sum->value > sum->peak ? sum->value : sum->peak;
-}
-
-static void reconcile_record(struct pp_header *header, pp_ref ref, pp_ticks began) {
-    void *copy = (char *)header + (size_t)ref * PP_UNIT;
-    const struct pp_gauge *gauge = copy;
-    struct pp_trace_block *block = copy;
-    struct pp_record *record = copy;
-    if (record->type == PP_THREAD)
-        check_wait(copy, pp_at(ref), began);
-    else if (record->type == PP_GAUGE && gauge->resource != PP_MAPPED)
-        add_level(gauge->resource == PP_HEAP ? &header->heap : &header->descriptors, &gauge->level);
-    else if (record->type == PP_MAILBOX)
-        pp_zero(record + 1, sizeof(struct pp_mailbox) - sizeof *record);
-    else if (record->type == PP_TRACE_BLOCK &&
-             block->sequence != ((const struct pp_trace_block *)pp_at(ref))->sequence)
-        block->sequence = 0;
 }
 
 static long reconcile(long fd, size_t size, pp_ticks began) {
@@ -90,16 +58,14 @@ static long reconcile(long fd, size_t size, pp_ticks began) {
     if (start < 0)
         return start;
     struct pp_header *header = (struct pp_header *)start;
-    header->descriptors = (struct pp_level){.peak = header->descriptors.peak};
-    header->heap = (struct pp_level){.peak = header->heap.peak};
+    pp_mark_as_snapshot(header, size, pp_now());
     for (const struct pp_record *live = NULL;
-         (live = pp_next_record((struct pp_record *)live)) && pp_ref_of(live) < size / PP_UNIT;)
-        reconcile_record(header, pp_ref_of(live), began);
-    header->state = PP_SNAPSHOT;
-    header->used = size + REASON_SIZE;
-    header->reason = (pp_ref)(size / PP_UNIT);
-    header->mailbox = 0;
-    header->ended = pp_now();
+         (live = pp_next_record((struct pp_record *)live)) && pp_ref_of(live) < size / PP_UNIT;) {
+        struct pp_record *copy = (void *)((char *)header + (size_t)pp_ref_of(live) * PP_UNIT);
+        pp_reconcile_copy(header, copy, live, began);
+        if (copy->type == PP_MAILBOX)
+            pp_zero(copy + 1, sizeof(struct pp_mailbox) - sizeof *copy);
+    }
     pp_unmap_pages(header, size);
     return 0;
 }

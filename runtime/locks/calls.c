@@ -181,10 +181,14 @@ void pp_before_release(void *address, enum pp_lock_family family, const struct p
         return;
     struct pp_lock *lock = pp_find_lock(address, family);
     struct pp_held *entry = pp_likely(lock) ? pp_find_held(lock) : NULL;
-    if (pp_unlikely(!entry))
+    if (pp_unlikely(!entry)) {
         pp_check_unlisted_unlock(address, family, caller);
-    else
-        pp_note_released(lock, entry);
+        return;
+    }
+    struct pp_lock_use *use = entry->levels == 1 ? pp_at(entry->use) : NULL;
+    pp_note_released(lock, entry);
+    if (use && pp_unlikely(!use->released))
+        use->released = pp_ref_of(pp_node_of(caller));
 }
 
 __attribute__((noinline)) static long unlock_in_full(pp_real_function *real, long address,

@@ -79,7 +79,8 @@ void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use, enum pp_loc
     }
     if (!again && pp_local.held->count == pp_local.held->capacity && !make_room())
         return;
-    struct pp_held entry = {pp_ref_to(lock), pp_ref_to(use), now, 0, 1, mode, is_counted};
+    uint16_t counted = !is_counted ? PP_UNCOUNTED : use->released ? PP_COUNTED : PP_COUNTED_FIRST;
+    struct pp_held entry = {pp_ref_to(lock), pp_ref_to(use), now, 0, 1, mode, counted};
     pp_list_held(lock, entry, again);
     if (is_counted)
         pp_trace_pair(PP_EVENT_ACQUIRE, entry.lock, entry.use, now);

@@ -10,6 +10,10 @@
    moment, so a holder learns what it cost others from one reading at each end of its hold. */
 enum { PP_WAITER_BITS = 16 };
 
+/* pp_held.counted. The hot path leaves a path's first release to the general form, which notes
+   where that came. */
+enum { PP_UNCOUNTED, PP_COUNTED, PP_COUNTED_FIRST };
+
 PP_INLINE bool pp_has_waiters(const struct pp_lock *lock) {
     return (uint16_t)__atomic_load_n(&lock->queue, __ATOMIC_RELAXED);
 }

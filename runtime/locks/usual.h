@@ -51,8 +51,8 @@ PP_INLINE bool pp_try_usual_lock(void *address, enum pp_lock_family family, pp_r
     if (pp_unlikely((int)try((long)address) != 0))
         return false;
     pp_count_acquisition(lock, use, PP_EXCLUSIVE);
-    struct pp_held entry = {
-        pp_ref_to(lock), pp_ref_to(use), pp_read_counter(), 0, 1, PP_EXCLUSIVE, true};
+    struct pp_held entry = {pp_ref_to(lock), pp_ref_to(use), pp_read_counter(), 0, 1,
+                            PP_EXCLUSIVE,    PP_COUNTED};
     pp_list_held(lock, entry, false);
     return true;
 }
@@ -61,8 +61,8 @@ PP_INLINE bool pp_try_usual_lock(void *address, enum pp_lock_family family, pp_r
 PP_INLINE struct pp_lock *pp_usual_unlock_of(void *address, enum pp_lock_family family) {
     struct pp_lock *lock = pp_usual_lock_at(address, family);
     const struct pp_held *entry = pp_likely(lock) ? pp_own_hold_of(lock) : NULL;
-    bool is_usual = entry && lock->held_at + 1 == pp_local.held->count && entry->counted &&
-                    pp_only_counts_locks();
+    bool is_usual = entry && lock->held_at + 1 == pp_local.held->count &&
+                    entry->counted == PP_COUNTED && pp_only_counts_locks();
     return is_usual ? lock : NULL;
 }
 

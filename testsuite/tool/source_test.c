@@ -49,3 +49,46 @@ Test(source, a_row_that_is_cut_keeps_the_caller_that_tells_it_from_its_neighbour
     expect_contains(screen, "… ← on_upload");
     expect_contains(screen, "… ← on_download");
 }
+
+Test(source, the_standard_library_counts_as_the_line_that_called_it) {
+    build("app", "tool/stdlib.c", "");
+    expect_number(record("cpu,mem", "./app").status, 0);
+    char *first = run_ok("profplug report -c PERF_TICKS --self --top 1 rec");
+    expect_contains(first, formatted("  search  stdlib.c:%ld (",
+                                     (long)line_in_program("tool/stdlib.c", "the hot line")));
+    expect_contains(first, "strcasestr)");
+    expect_lacks(run_ok("profplug report -c PERF_TICKS --self --top 1 --stdlib rec"), "  search  ");
+
+    char *sizes = run_ok("profplug report -c MEM_TOTAL --cumulative rec");
+    expect_contains(sizes, "110 B   10 B       1  sort_pair");
+    expect_lacks(sizes, "strdup");
+    expect_contains(run_ok("profplug report -c MEM_TOTAL --cumulative --stdlib rec"), "strdup");
+    expect_contains(run_ok("profplug report -c MEM_TOTAL --function '*strdup' rec"),
+                    "from sort_pair");
+    expect_contains(run_ok("profplug report -c MEM_TOTAL --function compare rec"),
+                    formatted("from sort_pair  stdlib.c:%ld",
+                              (long)line_in_program("tool/stdlib.c", "the sort")));
+}
+
+Test(source, callers_that_brought_less_than_half_are_called_an_example) {
+    write_file("many.c",
+               "#include <fcntl.h>\n"
+               "#define KEEP __attribute__((noipa))\n"
+               "KEEP int get(void) { return open(\"/dev/null\", 0) < 0; }\n"
+               "KEEP int a(void) { return get() + 1; }\n"
+               "KEEP int b(void) { return get() + 1; }\n"
+               "int main(int n, char **) { return a() + (n > 1 ? b() + get() - 1 : 0) - 1; }\n");
+    build("app", formatted("%s/many.c", run_ok("printf %%s $PWD")), "-std=gnu2x");
+    expect_number(record("fd", "./app").status, 0);
+    expect_contains(run_ok("profplug report -c FD_USED --lines rec"), "many.c:3 ← a ");
+    expect_number(record("fd", "./app all").status, 0);
+    expect_contains(run_ok("profplug report -c FD_USED --lines rec"), "many.c:3 ← e.g. ");
+}
+
+Test(source, a_program_with_no_lines_is_named) {
+    build_plain("app", "tool/workers.c", "");
+    run_ok("profplug run --quiet --words fd -o rec/ ./app </dev/null");
+    expect_contains(run_ok("COLUMNS=400 profplug report rec"), "/app has no debug information");
+    record_workers();
+    expect_lacks(run_ok("profplug report rec"), "debug information");
+}

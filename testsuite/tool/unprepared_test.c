@@ -36,6 +36,9 @@ Test(unprepared, a_deadlock_has_both_lines_and_both_locks) {
     expect_contains(outcome.out, "holds accounts[0] and waits for accounts[1]");
     expect_contains(run_ok("profplug stacks %d", job.pid),
                     formatted("waits for accounts[0], held by thread %d", job.pid));
+    expect_between(occurrences(run_ok("profplug stacks --stdlib %d", job.pid), "\n") -
+                       occurrences(run_ok("profplug stacks %d", job.pid), "\n"),
+                   2, 20);
 }
 
 Test(unprepared, a_deadlock_may_go_through_a_join_and_an_rwlock) {

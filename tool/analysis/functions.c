@@ -1,18 +1,24 @@
 #include "analysis/functions.h"
 
-#include "analysis/places.h"
+#include "analysis/naming.h"
 #include "base/pool.h"
+#include "model/lock_wrappers.h"
 
 struct visit {
     struct function_profile *function;
+    const struct frame *frame;
+    /* If the frame is folded into the two above: the outermost of the folded ones. Else NULL. */
+    const struct function *folded_call;
     /* The call that led here: from any line, and from its own. NULL at the outermost frame. */
     struct call_profile *call, *call_at_line;
 };
 
 struct profiling {
     const struct counter *counter;
+    const char *kept_stdlib;
+    bool folds_wrappers;
     const struct amount *totals; /* by path id */
-    struct map functions, lines, calls, calls_at_lines;
+    struct map functions, lines, folded_calls, calls, calls_at_lines;
     struct visit *trail; /* by depth */
     size_t depth;
 };
@@ -30,7 +36,7 @@ static struct amount *subtree_totals(const struct list *paths, const struct coun
 static void leave_down_to(struct profiling *profiling, size_t depth) {
     for (; profiling->depth > depth; profiling->depth--) {
         struct visit *visit = &profiling->trail[profiling->depth];
-        visit->function->times_on_path--;
+        visit->function->times_on_path -= !visit->folded_call;
         if (visit->call) {
             visit->call->times_on_path--;
             visit->call_at_line->times_on_path--;
@@ -38,15 +44,43 @@ static void leave_down_to(struct profiling *profiling, size_t depth) {
     }
 }
 
-static void add_line(struct profiling *profiling, struct function_profile *function,
-                     const struct frame *frame, int64_t own) {
-    if (!own || !(frame->flags & FRAME_CALL_SITE))
+/* Code with no lines counts as one line of its function. */
+static void add_own(struct profiling *profiling, const struct visit *visit, struct amount own) {
+    struct function_profile *function = visit->function;
+    amount_add(&function->own, own, profiling->counter->kind);
+    if (!own.value)
         return;
-    struct line_profile wanted = {function, frame->file, .line = frame->line};
+    bool has_line = visit->frame->flags & FRAME_CALL_SITE;
+    struct line_profile wanted = {function, has_line ? visit->frame->file : NULL,
+                                  .line = has_line ? visit->frame->line : 0};
     struct line_profile *line = MAP_INTERN(&profiling->lines, &wanted, own);
-    line->own += own;
+    line->own += own.value;
     if (!function->hottest || line->own > function->hottest->own)
         function->hottest = line;
+    if (!visit->folded_call)
+        return;
+    struct folded_call blank = {line, .name = visit->folded_call->name};
+    struct folded_call *call = MAP_INTERN(&profiling->folded_calls, &blank, own);
+    call->own += own.value;
+    if (!line->most_in || call->own > line->most_in->own)
+        line->most_in = call;
+}
+
+/* A path that has nothing else keeps its outermost frame. */
+static bool is_folded(const struct profiling *profiling, const struct frame *frame) {
+    bool is_helper =
+        frame_is_stdlib(frame) || (profiling->folds_wrappers && is_lock_wrapper(frame));
+    return profiling->depth && is_helper &&
+           !(profiling->kept_stdlib && function_matches(frame->function, profiling->kept_stdlib));
+}
+
+static void fold(struct profiling *profiling, const struct path *path) {
+    const struct visit *outer = &profiling->trail[profiling->depth];
+    struct visit visit = {outer->function, outer->frame,
+                          .folded_call =
+                              outer->folded_call ? outer->folded_call : path->frame->function};
+    add_own(profiling, &visit, path_amount(path, profiling->counter));
+    profiling->trail[++profiling->depth] = visit;
 }
 
 static struct call_profile *add_call(struct map *calls, struct call_profile wanted,
@@ -64,16 +98,14 @@ static void enter(struct profiling *profiling, const struct path *path) {
     struct function_profile wanted = {source->name, source->file, source->binary,
                                       .line = source->line};
     struct function_profile *function = MAP_INTERN(&profiling->functions, &wanted, own);
-    struct amount own = path_amount(path, profiling->counter);
-    amount_add(&function->own, own, kind);
-    add_line(profiling, function, path->frame, own.value);
+    struct visit visit = {function, .frame = path->frame};
+    add_own(profiling, &visit, path_amount(path, profiling->counter));
     function->flags |= path->flags;
     if (!function->times_on_path++)
         amount_add(&function->total, total, kind);
 
-    struct visit visit = {.function = function};
     if (profiling->depth) {
-        const struct frame *caller = path->parent->frame;
+        const struct frame *caller = profiling->trail[profiling->depth].frame;
         struct call_profile call = {profiling->trail[profiling->depth].function,
                                     .callee = function};
         visit.call = add_call(&profiling->calls, call, total, kind);
@@ -102,14 +134,15 @@ static int largest_own_first(const void *left, const void *right) {
 }
 
 struct list function_profiles(const struct model *model, const struct counter *counter,
-                              enum function_order order) {
+                              enum function_order order, const char *kept_stdlib) {
     const struct list *paths = &model->paths.entries;
-    struct profiling profiling = {counter, subtree_totals(paths, counter),
+    struct profiling profiling = {counter, kept_stdlib, counts_locks(counter),
+                                  subtree_totals(paths, counter),
                                   .trail = NEW_ARRAY(struct visit, model->deepest + 1)};
     for (const struct path *path = model->root; (path = path_next(path));) {
         leave_down_to(&profiling, path->depth - 1);
         if (!amount_is_zero(profiling.totals[path->id]))
-            enter(&profiling, path);
+            (is_folded(&profiling, path->frame) ? fold : enter)(&profiling, path);
     }
     list_sort(&profiling.calls.entries, largest_call_first);
     LIST_EACH (const struct call_profile, call, &profiling.calls.entries)
@@ -149,7 +182,7 @@ struct list counter_places(const struct model *model, const struct counter *coun
         if (own.value && counter->kind == COUNTER_MAXIMUM)
             keep_largest(&places, place_of(path), own);
         else if (own.value)
-            places_add(&places, place_of(path), own.value, own.count);
+            places_add(&places, place_for_counter(counter, path), own.value, own.count);
     }
     return places_ranked(&places);
 }

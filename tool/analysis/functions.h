@@ -7,8 +7,17 @@
 
 struct line_profile {
     const struct function_profile *function;
-    const char *file;
+    const char *file; /* NULL for the code that has no lines */
     uint64_t line;
+
+    int64_t own;
+    const struct folded_call *most_in; /* the largest, or NULL */
+};
+
+/* The part of a line's own amount that fell in one function of the standard library. */
+struct folded_call {
+    const struct line_profile *line;
+    const char *name;
 
     int64_t own;
 };
@@ -20,7 +29,7 @@ struct function_profile {
     struct amount own, total;
     uint32_t flags;                     /* enum pp_node_flag */
     struct list callers, callees;       /* struct call_profile, largest first */
-    const struct line_profile *hottest; /* its line with most of `own`, or NULL if none is known */
+    const struct line_profile *hottest; /* its line with most of `own`, or NULL */
     size_t times_on_path;               /* while it is built */
 };
 
@@ -36,9 +45,11 @@ struct call_profile {
 
 enum function_order { BY_TOTAL, BY_OWN };
 
-/* A list of struct function_profile, largest first, of those that the counter charges. */
+/* A list of struct function_profile, largest first, of those that the counter charges. The
+   standard library's count as the line that called them, unless they match `kept_stdlib`, a glob or
+   NULL. For a counter of locks, so do lock wrappers. */
 struct list function_profiles(const struct model *model, const struct counter *counter,
-                              enum function_order order);
+                              enum function_order order, const char *kept_stdlib);
 
 /* The profile of the same function in another such list, or NULL. */
 const struct function_profile *profile_like(const struct list *profiles,

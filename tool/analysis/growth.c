@@ -49,6 +49,7 @@ static void add_pair(struct list *pairs, const struct comparison *comparison,
         const struct counter *own = pair.counters[side] = namesake(model, counter);
         if (own && !own->is_recorded)
             return;
+        pair.sums_peaks |= own && own->id == COUNTER_MEM_PEAK && model->processes.count > 1;
         pair.is_estimate |= own && own->is_estimate;
         pair.totals[side] = own ? model_shown_value(model, own, own->total.value) : 0;
     }
@@ -107,15 +108,13 @@ struct line_share {
 
 static void add_side(struct comparison *comparison, enum side side, const struct counter *counter) {
     const struct model *model = comparison->models[side];
-    bool is_lock_counter = counter->id >= COUNTER_LOCK_COUNT && counter->id <= COUNTER_LOCK_BLAME;
     struct map lines = {0};
     LIST_EACH (const struct path, path, &model->paths.entries) {
         int64_t value = model_shown_value(model, counter, path_amount(path, counter).value);
         if (!value)
             continue;
         struct change *change = comparison->change_of[side][path->id];
-        struct line_share wanted = {change,
-                                    is_lock_counter ? place_of_lock_use(path) : place_of(path)};
+        struct line_share wanted = {change, place_for_counter(counter, path)};
         struct place *line = &((struct line_share *)MAP_INTERN(&lines, &wanted, place.path))->place;
         line->value = combined(line->value, value, counter);
         if (value > line->path_value) {

@@ -28,7 +28,7 @@ struct counter_pair {
     const struct counter *counters[SIDES];
     const char *name;
     enum unit unit;
-    bool is_level, is_estimate;
+    bool is_level, is_estimate, sums_peaks;
     int64_t totals[SIDES];
 };
 

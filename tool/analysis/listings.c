@@ -53,7 +53,7 @@ struct list listings_of(const struct model *model, const struct counter *counter
     struct map listings = {0};
     LIST_EACH (const struct path, path, &model->paths.entries) {
         struct amount amount = path_amount(path, counter);
-        const struct path *last_own = amount.value ? path_in_user_code(path) : NULL;
+        const struct path *last_own = amount.value ? place_for_counter(counter, path).path : NULL;
         bool is_own = true;
         for (const struct path *at = path; amount.value && at->frame; at = at->parent) {
             struct destination *destination = &destinations[at->frame->id];

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,15 +13,16 @@ const char *location_text(const char *file, uint64_t line) {
     return *name && line ? text_format("%s:%" PRIu64, name, line) : name;
 }
 
+static const char *without(const char *name, const char *part) {
+    for (const char *at; (at = strstr(name, part));)
+        name = text_format("%.*s%s", (int)(at - name), name, at + strlen(part));
+    return name;
+}
+
 static const char *without_template_arguments(const char *name) {
-    static const char anonymous[] = "(anonymous namespace)::";
     char *kept = text_copy(name, SIZE_MAX), *end = kept;
     size_t depth = 0;
     for (const char *at = name; *at; at++) {
-        if (strncmp(at, anonymous, sizeof anonymous - 1) == 0) {
-            at += sizeof anonymous - 2;
-            continue;
-        }
         depth -= *at == '>' && depth;
         if (!depth)
             *end++ = *at;
@@ -30,8 +32,24 @@ static const char *without_template_arguments(const char *name) {
     return depth ? name : kept; /* the < was an operator's */
 }
 
+/* NULL if there is no plain one. The name may follow other words, as in "lock in db::Table::get".
+ */
+static const char *without_outer_scope(const char *name) {
+    const char *end = strstr(name, "::"), *start = end;
+    while (start && start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        start--;
+    if (start == end || (start > name && start[-1] != ' '))
+        return NULL;
+    return text_format("%.*s%s", (int)(start - name), name, end + strlen("::"));
+}
+
 const char *short_name(const char *name, size_t columns) {
-    return text_fit(strlen(name) > columns ? without_template_arguments(name) : name, columns);
+    name = without(name, "(anonymous namespace)::");
+    if (strlen(name) > columns)
+        name = without_template_arguments(name);
+    for (const char *shorter; strlen(name) > columns && (shorter = without_outer_scope(name));)
+        name = shorter;
+    return text_fit(name, columns);
 }
 
 const char *library_text(const char *library) {
@@ -39,11 +57,25 @@ const char *library_text(const char *library) {
     return version ? text_copy(name, (size_t)(version - name) + strlen(".so")) : name;
 }
 
+/* Where the place is one call, "write" says more than "libc.so". */
+static const char *via_text(const struct place *place) {
+    const struct path *call = place->stack;
+    bool is_one_call = call && (place->line || (place->path->frame->flags & FRAME_UNNAMED));
+    if (!is_one_call || call == place->path || !text_matches(place->library, "*/libc.so*"))
+        return library_text(place->library);
+    while (call->parent != place->path && call->parent->frame &&
+           call->parent->frame->module == call->frame->module)
+        call = call->parent;
+    return call->frame->flags & FRAME_UNNAMED
+               ? library_text(place->library)
+               : short_name(call->frame->function->name, NAME_COLUMNS);
+}
+
 const char *place_text(const struct place *place) {
     const char *text = short_name(place->function->name, NAME_COLUMNS);
     if (*place->file)
         text = text_format("%s  %s", text, location_text(place->file, place->line));
-    return place->library ? text_format("%s  via %s", text, library_text(place->library)) : text;
+    return place->library ? text_format("%s  via %s", text, via_text(place)) : text;
 }
 
 static const char *caller_text(const struct path *path) {
@@ -66,18 +98,26 @@ static bool is_worth_showing(const struct path *caller, const struct path *calle
 /* Adds to `parts` the callers that fit in `columns` with them, then a mark if there are more. If
    `telling` is among those, it follows the mark however little room is left. */
 static const char *join_callers(struct list *parts, const struct path *path, size_t columns,
-                                const struct path *telling) {
+                                const struct path *telling, bool is_example) {
     enum { MOST_CALLERS = 200 };
     size_t arrow = text_width(" ← "), width = parts->count ? text_width(parts->items[0]) : 0;
     const struct path *callee = path;
     for (path = path->parent; path->frame; path = path->parent) {
         if (!is_worth_showing(path, callee) && path != telling)
             continue;
-        const char *caller = caller_text(path);
-        size_t wider = width + (parts->count ? arrow : 0) + text_width(caller);
+        const char *start = is_example ? "e.g. " : "";
+        const char *caller = text_format("%s%s", start, caller_text(path));
+        size_t before = width + (parts->count ? arrow : 0);
+        is_example = false;
         size_t mark = path->depth > 1 ? arrow + 1 : 0;
         bool is_untold = telling && telling->depth < path->depth;
         mark += is_untold ? arrow + text_width(caller_text(telling)) : 0;
+        /* The first caller's line alone is better than no caller. */
+        if (parts->count == 1 && path != telling && before + text_width(caller) + mark > columns &&
+            (path->frame->flags & FRAME_CALL_SITE) && *path->frame->file)
+            caller = text_for_terminal(
+                text_format("%s%s", start, location_text(path->frame->file, path->frame->line)));
+        size_t wider = before + text_width(caller);
         if (parts->count && path != telling &&
             (wider + mark > columns || parts->count > MOST_CALLERS)) {
             if (width + arrow + 1 <= columns || is_untold)
@@ -93,14 +133,16 @@ static const char *join_callers(struct list *parts, const struct path *path, siz
 }
 
 const char *callers_text(const struct place *place, size_t columns) {
-    const char *text = join_callers(&(struct list){0}, place->path, columns, place->telling_caller);
+    const char *text =
+        join_callers(&(struct list){0}, place->path, columns, place->telling_caller, false);
     return *text ? text : "no caller";
 }
 
 const char *place_text_with_callers(const struct place *place, size_t columns) {
     struct list parts = {0};
     list_add(&parts, text_for_terminal(place_text(place)));
-    return join_callers(&parts, place->path, columns, place->telling_caller);
+    return join_callers(&parts, place->path, columns, place->telling_caller,
+                        place->path_value > 0 && 2 * place->path_value < place->value);
 }
 
 const char *thread_title(const struct thread *thread) {
@@ -109,7 +151,7 @@ const char *thread_title(const struct thread *thread) {
 }
 
 const char *lock_class_title(const struct lock_class *lock_class) {
-    const char *name = short_name(lock_class->name, 44);
+    const char *name = short_name(lock_class->name, 40);
     return lock_class->lock_count > 1
                ? text_format("%s (%s)", name, format_count(lock_class->lock_count))
                : name;
@@ -124,7 +166,7 @@ const char *lock_claim_text(const struct lock_claim *claim) {
 /* Of a process that was killed, the last moments left no mark. */
 static const char *age_text(const struct thread *thread, int64_t age_ns) {
     bool was_killed = thread->process->state == PROCESS_KILLED;
-    if (age_ns < (was_killed ? 10 * NS_PER_MS : 0))
+    if (age_ns < (was_killed ? 10 * NS_PER_MS : 1))
         return "";
     return text_format(" (%s%s)", was_killed ? "at least " : "", format_duration(age_ns));
 }
@@ -143,10 +185,11 @@ const char *wait_text(const struct thread *thread) {
         return text_format("waits for %s", wait->name);
     if (!thread->awaited)
         return text_format("is blocked in %s", cause_text(wait->cause, wait->detail));
-    return thread->awaited->mode == PP_CONDITION
-               ? text_format("waits on %s %s", lock_kind_name(thread->awaited->kind),
-                             thread->awaited->name)
-               : text_format("waits for %s", lock_claim_text(thread->awaited));
+    if (thread->awaited->mode != PP_CONDITION)
+        return text_format("waits for %s", lock_claim_text(thread->awaited));
+    const char *kind = lock_kind_name(thread->awaited->kind), *name = thread->awaited->name;
+    bool is_nameless = text_matches(name, text_format("%s in *", kind));
+    return text_format("waits on %s %s", is_nameless ? "a" : kind, name);
 }
 
 const char *start_text(const struct function *start, const struct frame *maker) {
@@ -161,7 +204,7 @@ const char *start_text(const struct function *start, const struct frame *maker) 
     return was_never_seen ? origin : text_format("%s (%s)", name, origin);
 }
 
-static bool name_matches(const char *name, const char *pattern) {
+bool name_matches(const char *name, const char *pattern) {
     for (const char *scope; !text_matches(name, pattern); name = scope + strlen("::"))
         if (!(scope = strstr(name, "::")))
             return false;

@@ -6,7 +6,8 @@
 
 /* "function  file.c:12  via library", with a long C++ name shortened. */
 const char *place_text(const struct place *place);
-/* The same followed by as many of its callers as fit in about `columns`. */
+/* The same followed by as many of its callers as fit in about `columns`. They start with "e.g."
+   if most of its value came by other paths. */
 const char *place_text_with_callers(const struct place *place, size_t columns);
 /* The callers alone, innermost first. */
 const char *callers_text(const struct place *place, size_t columns);
@@ -15,10 +16,12 @@ const char *callers_text(const struct place *place, size_t columns);
 const char *location_text(const char *file, uint64_t line);
 /* A library's name, without its folder and version. */
 const char *library_text(const char *library);
-/* At most `columns` wide. Template arguments are the first to go. */
+/* At most `columns` wide. Template arguments are the first to go, and then outer scopes. */
 const char *short_name(const char *name, size_t columns);
 
 /* `pattern` is a name or a glob, with or without its namespaces and classes. */
+bool name_matches(const char *name, const char *pattern);
+/* The same, or the function's symbol. */
 bool function_matches(const struct function *function, const char *pattern);
 
 /* "thread 4243 (worker)" */

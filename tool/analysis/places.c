@@ -23,6 +23,14 @@ struct place place_of_lock_use(const struct path *path) {
     return place_at(path_at_lock_user(path), path);
 }
 
+bool counts_locks(const struct counter *counter) {
+    return counter->id >= COUNTER_LOCK_COUNT && counter->id <= COUNTER_LOCK_BLAME;
+}
+
+struct place place_for_counter(const struct counter *counter, const struct path *path) {
+    return counts_locks(counter) ? place_of_lock_use(path) : place_of(path);
+}
+
 uint64_t place_outline(const struct place *place) {
     uint64_t hash = place->line;
     for (const struct path *path = place->path; path->frame; path = path->parent)

@@ -22,3 +22,10 @@ struct movement trend_of(struct trend *trend, const char *name, int64_t value) {
     figure->last_look = trend->looks;
     return (struct movement){value - figure->first, trend->looks == 1 ? 0 : value - last};
 }
+
+void trend_withdraw(struct trend *trend, const char *name, int64_t value) {
+    struct figure wanted = {.name = map_intern_text(&trend->names, name)};
+    struct figure *figure = MAP_FIND(&trend->figures, &wanted, first);
+    if (figure && figure->last_look == trend->looks)
+        figure->last -= value;
+}

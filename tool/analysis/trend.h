@@ -20,5 +20,7 @@ struct movement {
 /* Starts a look, which gives each figure once. One first given in a later look rose from 0. */
 void trend_look(struct trend *trend);
 struct movement trend_of(struct trend *trend, const char *name, int64_t value);
+/* Between looks: a sum has lost a part that had come to `value`, and that is no movement. */
+void trend_withdraw(struct trend *trend, const char *name, int64_t value);
 
 #endif

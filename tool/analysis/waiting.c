@@ -6,8 +6,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Running counts too, since a holder's is shown at its lock call. */
 static struct place place_of_activity(struct activity_at activity) {
-    bool is_lock = activity.cause == PP_CAUSE_LOCK || activity.cause == PP_CAUSE_CONDITION;
+    bool is_lock = activity.cause == PP_CAUSE_LOCK || activity.cause == PP_CAUSE_CONDITION ||
+                   activity.cause == PP_CAUSE_RUNNING;
     return (is_lock ? place_of_lock_use : place_of)(activity.path);
 }
 

@@ -36,6 +36,7 @@ struct check {
     struct list results;   /* struct check_result */
     struct list proposals; /* struct proposal: the suppressions that would clear the findings */
     int64_t errors, warnings, suppressed;
+    bool has_startup_leaks;
 };
 
 static struct limit *split_limit(const char *text) {
@@ -153,6 +154,7 @@ static void check_leaks(struct check *check) {
         check->suppressed += has_suppressed;
         if (!leaked.count)
             continue;
+        check->has_startup_leaks |= group->verdict == VERDICT_STARTUP;
         const struct finding *finding = leak_finding(group, &leaked);
         add_finding(check, finding);
         struct list stacks = descriptor_stacks(&leaked);
@@ -179,13 +181,15 @@ static void check_limit(struct check *check, const struct limit *limit) {
     if (value <= limit->most)
         return;
     struct list places = (limit->is_peak ? peak_places : counter_places)(check->model, counter);
+    bool is_of_peaks = limit->is_peak || counter->id == COUNTER_MEM_PEAK;
     const struct place *largest = places.count ? places.items[0] : NULL;
-    struct check_result result = {"limit", "A counter is past its limit", true,
-                                  text_format("%s is %s%s, past its limit of %s", limit->name,
-                                              format_value(value, counter->unit),
-                                              estimate_note(counter->is_estimate),
-                                              limit->most_text),
-                                  .place = largest};
+    struct check_result result = {
+        "limit", "A counter is past its limit", true,
+        text_format("%s is %s%s%s, past its limit of %s", limit->name,
+                    format_value(value, counter->unit), estimate_note(counter->is_estimate),
+                    summed_peaks_note(is_of_peaks && check->model->processes.count > 1),
+                    limit->most_text),
+        .place = largest};
     if (largest) {
         struct finding_step step = {text_format("%s %s",
                                                 format_value(largest->value, counter->unit),
@@ -219,6 +223,9 @@ static void print_results(const struct check *check, const char *checked) {
             print_check_message(
                 &(struct place){.file = suppression->file, .line = suppression->line}, "note",
                 "this suppression was not needed");
+    if (check->has_startup_leaks)
+        puts("profplug: note: --allow-startup passes over descriptors that were opened at start-up "
+             "and kept");
     printf("profplug: %s%s%s in %s; checked %s\n",
            check->errors ? format_plural(check->errors, "error") : "no errors",
            check->warnings ? text_format(" and %s", format_plural(check->warnings, "warning")) : "",

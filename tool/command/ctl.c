@@ -7,6 +7,7 @@
 #include "model/store_names.h"
 #include "reader/locate.h"
 #include "reader/mailbox.h"
+#include "reader/snapshot.h"
 #include "reader/tasks.h"
 
 #include <argp.h>
@@ -84,32 +85,59 @@ static const char *command_text(const struct options *options) {
     return text_join(&words, " ");
 }
 
-/* The process may be in a container, and may have binaries that are no longer on any disk. */
+/* The process may have binaries that are no longer on any disk. */
 static void name_snapshot(pid_t pid, const char *path) {
-    pid_t viewer = task_viewer(task_id_in_proc(pid));
-    const char *in_its_root = text_format("/proc/%d/root%s", viewer, path), *reachable = path;
-    struct stat here, there;
-    if (stat(in_its_root, &there) == 0 &&
-        (stat(path, &here) != 0 || here.st_dev != there.st_dev || here.st_ino != there.st_ino)) {
-        reachable = in_its_root;
-        notice("process %d has folders of its own; from here the snapshot is %s", pid,
-               text_for_shell(reachable));
-    }
-    const char *fault =
-        store_names(reachable, &(struct storing){.live_pid = viewer, .syncs = true});
+    struct storing storing = {.live_pid = task_viewer(task_id_in_proc(pid)), .syncs = true};
+    const char *fault = store_names(path, &storing);
     if (fault)
         notice("cannot store names in %s: %s", path, fault);
 }
 
+/* The process may be in a container. */
+static const char *seen_from_here(pid_t pid, const char *path) {
+    const char *in_its_root =
+        text_format("/proc/%d/root%s", task_viewer(task_id_in_proc(pid)), path);
+    struct stat here, there;
+    if (stat(in_its_root, &there) != 0 ||
+        (stat(path, &here) == 0 && here.st_dev == there.st_dev && here.st_ino == there.st_ino))
+        return path;
+    notice("process %d has folders of its own; from here the snapshot is %s", pid,
+           text_for_shell(in_its_root));
+    return in_its_root;
+}
+
+/* The name is never taken from the process's answer, since this command may have more rights. */
+static struct answer dump_from_here(const struct options *options, pid_t pid) {
+    const struct recording_file *file = locate_process(pid);
+    const char *path = options->words.count > 1 ? absolute(options->words.items[1])
+                                                : next_snapshot_name(file->path);
+    const char *reason = options->reason && *options->reason ? options->reason : "asked for";
+    const char *fault = write_snapshot(file, path, reason);
+    if (fault)
+        return (struct answer){false, text_format("cannot write %s: %s", path, fault)};
+    name_snapshot(pid, path);
+    return (struct answer){true, path};
+}
+
+static struct answer ask(const struct options *options, pid_t pid) {
+    struct answer answer = ask_process(pid, command_text(options));
+    if (!is_command(options, "dump"))
+        return answer;
+    if (answer.is_done)
+        name_snapshot(pid, seen_from_here(pid, answer.text));
+    /* A worker that has changed its user or its root may be unable to make files. */
+    bool could_not_write = !answer.is_done && text_matches(answer.text, "cannot write *") &&
+                           !text_matches(answer.text, "*is not a snapshot");
+    return could_not_write ? dump_from_here(options, pid) : answer;
+}
+
 /* Prints the answer, or why the command was refused. Returns whether it was done. */
 static bool command_process(const struct options *options, pid_t pid) {
-    struct answer answer = ask_process(pid, command_text(options));
+    struct answer answer = ask(options, pid);
     if (!answer.is_done) {
         notice("process %d: %s", pid, answer.text);
         return false;
     }
-    if (is_command(options, "dump"))
-        name_snapshot(pid, answer.text);
     char *rest = text_format("%s", answer.text);
     for (const char *line; (line = strsep(&rest, "\n"));)
         printf("%s%s\n", options->takes_children ? text_format("%d: ", pid) : "",

@@ -13,6 +13,7 @@ enum {
     OPTION_THREAD,
     OPTION_FROM,
     OPTION_TO,
+    OPTION_STDLIB,
     OPTION_JSON,
     OPTION_COLOR
 };
@@ -30,6 +31,10 @@ static const struct {
     {TAKES_WINDOW,
      {"from", OPTION_FROM, "TIME", 0, "Start the timeline this long into the run, as in 1.5s", 0}},
     {TAKES_WINDOW, {"to", OPTION_TO, "TIME", 0, "End the timeline this long into the run", 0}},
+    {TAKES_STDLIB,
+     {"stdlib", OPTION_STDLIB, NULL, 0,
+      "Show the standard library's functions, which otherwise count as the line that called them",
+      0}},
     {TAKES_DISPLAY, {"all", 'a', NULL, 0, "Leave nothing out", 0}},
     {TAKES_DISPLAY, {"top", 'n', "N", 0, "Show N rows of each list", 0}},
     {TAKES_DISPLAY, {"json", OPTION_JSON, NULL, 0, "Print everything as JSON", 0}},
@@ -50,6 +55,8 @@ static error_t parse_shared(int key, char *argument, struct argp_state *state) {
         inputs->window.from_ns = option_value("--from", argument, UNIT_NANOSECONDS);
     else if (key == OPTION_TO)
         inputs->window.to_ns = option_value("--to", argument, UNIT_NANOSECONDS);
+    else if (key == OPTION_STDLIB)
+        inputs->shows_stdlib = true;
     else if (key == 'a')
         inputs->all = true;
     else if (key == 'n')
@@ -103,7 +110,8 @@ const struct model *inputs_load_model(const struct inputs *inputs) {
 }
 
 struct report inputs_load_report(const struct inputs *inputs) {
-    return (struct report){inputs_load_model(inputs), inputs->all, .rows = inputs->rows};
+    return (struct report){inputs_load_model(inputs), inputs->all, inputs->shows_stdlib,
+                           .rows = inputs->rows};
 }
 
 static void warn_if_outside(const struct timeline *timeline, struct time_window window) {

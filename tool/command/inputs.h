@@ -12,7 +12,7 @@ struct inputs {
     struct list names; /* at least one */
     struct selection selection;
     struct time_window window;
-    bool all, json;
+    bool all, json, shows_stdlib;
     size_t rows;     /* from --top, or 0 for the command's own choice */
     unsigned search; /* enum search */
 };
@@ -22,6 +22,7 @@ enum shared_options {
     TAKES_DISPLAY = 1, /* --all, --top, --json and --color */
     TAKES_THREAD = 2,
     TAKES_WINDOW = 4, /* --from and --to */
+    TAKES_STDLIB = 8,
 };
 
 /* Reads a command line. The command's own parser, if any, is given `own_input`, and each argument

@@ -228,7 +228,8 @@ int command_report(int argc, char **argv) {
                "  profplug report --counter PERF_TICKS --source parse app.prof\n"
                "  profplug report --by rank recordings/"};
     struct options options = {0};
-    struct inputs inputs = inputs_parse(&argp, &options, TAKES_DISPLAY | TAKES_THREAD, argc, argv);
+    struct inputs inputs =
+        inputs_parse(&argp, &options, TAKES_DISPLAY | TAKES_THREAD | TAKES_STDLIB, argc, argv);
     bool wants_locks = options.locks || options.lock_filter.name;
     if (wants_locks && inputs.selection.thread)
         fail("a lock's figures are those of all threads; for one, try --thread with --counter "

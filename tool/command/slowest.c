@@ -62,6 +62,9 @@ static bool show_kept_calls(const struct inputs *inputs, const char *pattern) {
         fail("`slow` measured no function or region%s; one that is always inlined or was built "
              "without the plugin has no probes: mark it noinline, or put a PROFPLUG_REGION in it",
              pattern ? text_format(" '%s'", pattern) : "");
+    if (!subjects.count && !pattern && !(words & PP_WORD_TRACE))
+        fail("no call was timed; build with the plugin, and record with slow:fn=FUNCTION in "
+             "PROFPLUG");
     if (subjects.count && inputs->json)
         show_slow_calls_json(&report, pattern ? pattern : "*", &subjects);
     else if (subjects.count)

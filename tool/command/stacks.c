@@ -15,7 +15,7 @@ int command_stacks(int argc, char **argv) {
             "  profplug stacks 4242\n"
             "  profplug stacks core.4242\n"
             "  profplug stacks profplug.app.4242.prof"};
-    struct inputs inputs = inputs_parse(&argp, NULL, TAKES_DISPLAY, argc, argv);
+    struct inputs inputs = inputs_parse(&argp, NULL, TAKES_DISPLAY | TAKES_STDLIB, argc, argv);
     inputs.selection.unwinds_threads = true;
     inputs.search |= FIND_ANY_PROCESS;
     struct report report = inputs_load_report(&inputs);

@@ -7,6 +7,7 @@
 #include "reader/locate.h"
 #include "view/terminal.h"
 #include "view/top.h"
+#include "view/top_sections.h"
 
 #include <argp.h>
 #include <fcntl.h>
@@ -56,37 +57,73 @@ static bool draw(struct trend *trend, const struct recording_file *file, bool is
     return is_running;
 }
 
-/* Workers come and go, so they are looked for afresh. Returns whether there are any. */
-static bool draw_family(struct trend *trend, pid_t pid, bool is_last) {
-    struct list files = locate_family(pid, 0, &(struct list){0});
+/* NULL if none can be read, as when a process has just ended. */
+static const struct model *model_of(const struct list *files) {
     struct model *model = model_create(NULL);
-    LIST_EACH (const struct recording_file, file, &files) {
+    LIST_EACH (const struct recording_file, file, files) {
         struct recording recording;
-        if (recording_open(&recording, file)) /* it has just ended */
+        if (recording_open(&recording, file))
             continue;
         model_merge(model, &recording);
         recording_close(&recording);
     }
-    if (!model->processes.count || is_last)
-        terminal_give_back();
-    if (!model->processes.count)
-        return false;
     model_finish(model);
-    show_top(trend, model);
+    return model->processes.count ? model : NULL;
+}
+
+struct family {
+    pid_t pid;
+    struct trend trend;
+    struct list paths; /* of the last screen's recordings, in a pool of their own */
+};
+
+/* What a worker did before it ended is no fall in what the family does now. */
+static void forget_the_ended(struct family *family, const struct list *files) {
+    struct list ended = {0}, now = {.pool = pool_create()};
+    LIST_EACH (const char, path, &family->paths) {
+        bool is_present = false;
+        LIST_EACH (const struct recording_file, file, files)
+            is_present |= strcmp(file->path, path) == 0;
+        struct recording_file file = {.path = path};
+        if (!is_present)
+            list_add(&ended, POOL_COPY(file));
+    }
+    LIST_EACH (const struct recording_file, file, files) {
+        size_t size = strlen(file->path) + 1;
+        list_add(&now, memcpy(pool_alloc(now.pool, size), file->path, size));
+    }
+    const struct model *model = model_of(&ended);
+    if (model)
+        top_forget(&family->trend, model);
+    if (family->paths.pool)
+        pool_destroy(family->paths.pool);
+    family->paths = now;
+}
+
+/* Workers come and go, so they are looked for afresh. Returns whether there are any. */
+static bool draw_family(struct family *family, bool is_last) {
+    struct list files = locate_family(family->pid, 0, &(struct list){0});
+    const struct model *model = model_of(&files);
+    if (!model || is_last)
+        terminal_give_back();
+    if (!model)
+        return false;
+    forget_the_ended(family, &files);
+    show_top(&family->trend, model);
     return true;
 }
 
 static void watch_family(const struct options *options) {
-    struct trend trend = {0};
+    struct family family = {.pid = options->pid};
     bool is_running, is_last;
     do {
         void *mark = pool_mark();
-        is_last = trend.looks + 1 == options->screens;
-        is_running = draw_family(&trend, options->pid, is_last);
+        is_last = family.trend.looks + 1 == options->screens;
+        is_running = draw_family(&family, is_last);
         pool_rewind(mark);
     } while (is_running && !is_last && !ferror(stdout) && terminal_pause(options->interval_ns));
     if (!is_running)
-        notice("process %d and its descendants have ended", options->pid);
+        notice("neither process %d nor any descendant is recording any more", options->pid);
 }
 
 static void watch(const struct options *options, const struct recording_file *file) {

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/text.h"
 #include "model/blind_spots.h"
+#include "model/lock_wrappers.h"
 #include "model/shared_locks.h"
 #include "reader/locate.h"
 #include "symbols/core_file.h"
@@ -147,6 +148,7 @@ void model_merge(struct model *model, const struct recording *recording) {
     if ((merge.process->words & PP_WORD_CPU) && !model->sample_ns)
         model->sample_ns = MAX(1, (int64_t)recording->header.sample_ns);
 
+    find_lock_wrappers(&merge.resolver);
     merge_threads(&merge);
     merge_counters(&merge);
     merge_descriptors(&merge);

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/pool.h"
+#include "model/lock_wrappers.h"
 
-#include <ctype.h>
 #include <libiberty/hashtab.h>
 #include <string.h>
 #include <sys/param.h>
@@ -106,6 +106,20 @@ const struct path *path_in_user_code(const struct path *path) {
     return path->in_user_code;
 }
 
+bool frame_is_stdlib(const struct frame *frame) {
+    static const char *const libraries[] = {"libc.so",   "libm.so",      "libstdc++.so",
+                                            "libc++.so", "libc++abi.so", "libgcc_s.so",
+                                            "ld-linux",  "linux-vdso.so"};
+    if (frame->flags & FRAME_SYSTEM)
+        return true;
+    const char *name =
+        frame->module && (frame->flags & FRAME_FOREIGN) ? basename(frame->module->path) : NULL;
+    for (size_t i = 0; name && i < sizeof libraries / sizeof *libraries; i++)
+        if (strncmp(name, libraries[i], strlen(libraries[i])) == 0)
+            return true;
+    return false;
+}
+
 const char *path_library(const struct path *path) {
     const struct frame *last = path->frame;
     if (!(last->flags & FRAME_FOREIGN))
@@ -123,29 +137,12 @@ const struct path *path_before_library(const struct path *path) {
     return path;
 }
 
-static bool is_header(const char *file) {
-    const char *extension = strrchr(file, '.');
-    return extension && tolower((unsigned char)extension[1]) == 'h';
-}
-
-static bool is_named_for_locking(const char *name) {
-    static const char *const words[] = {"lock", "mutex", "guard", "condvar", "cond_"};
-    const char *end = name + strcspn(name, "<");
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        for (const char *at = name; (at = strcasestr(at, words[i])) && at < end; at++)
-            /* Not the end of "block", "clock" or "second_". */
-            if (at == name || isupper((unsigned char)*at) || !strchr("bBcCe", at[-1]))
-                return true;
-    return false;
-}
-
 const struct path *path_at_lock_user(const struct path *path) {
     const struct path *innermost = path->in_user_code;
     enum ownership ownership = ownership_of(innermost->frame);
     for (path = innermost; ownership >= PROGRAM_CODE && path->frame; path = path->parent) {
         const struct frame *frame = path->frame;
-        if (ownership_of(frame) == ownership &&
-            !(is_header(frame->file) && is_named_for_locking(frame->function->name)))
+        if (ownership_of(frame) == ownership && !is_lock_wrapper(frame))
             return path;
     }
     return innermost;

@@ -51,6 +51,9 @@ struct module {
     bool is_program;
 };
 
+/* See lock_wrappers.h. */
+enum lock_role { LOCK_ROLE_UNKNOWN, WRAPS_LOCK, USES_LOCK };
+
 struct function {
     const char *symbol; /* mangled, so that overloads differ */
     const char *file;   /* may be empty */
@@ -60,6 +63,8 @@ struct function {
     const char *name; /* demangled, without parameters; equal names are equal pointers */
     const struct module *module; /* the first that it was seen in, or NULL */
     uint32_t line;
+    enum lock_role lock_role;
+    uint32_t lock_line; /* at which it wraps one */
 };
 
 enum frame_flag {
@@ -127,8 +132,11 @@ struct list path_frames(const struct path *path);
    code outside system headers; failing any, the executable's outside them; and failing that, any
    function. It ends in a mark only if the path has nothing else. */
 const struct path *path_in_user_code(const struct path *path);
-/* The same, also leaving out the likes of lock_guard in the program's own headers. */
+/* The same, also leaving out the program's own lock wrappers. */
 const struct path *path_at_lock_user(const struct path *path);
+
+/* Whether it is in a system header, or in the C or C++ library. */
+bool frame_is_stdlib(const struct frame *frame);
 
 /* The library, built without the plugin, that made the path's last call; or NULL. */
 const char *path_library(const struct path *path);

@@ -39,7 +39,8 @@ static void name_from_variable(struct resolver *resolver, const struct recorded_
 static const char *first_user_of(const struct lock_class *lock_class) {
     const struct path *whole = lock_class->first_use, *user = path_at_lock_user(whole);
     const char *library = path_library(whole);
-    return library && user == path_before_library(whole) ? library : user->frame->function->name;
+    return library && user == path_before_library(whole) ? basename(library)
+                                                         : user->frame->function->name;
 }
 
 static void name_from_first_use(struct resolver *resolver, struct lock_class *lock_class) {

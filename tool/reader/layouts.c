@@ -59,7 +59,7 @@ FROZEN(AT(pp_header, execs_under_way, 188, 4) && AT(pp_header, ns_per_tick, 448,
        AT(pp_header, unseen_threads, 544, 4));
 FROZEN(AT(pp_header, unjoined_threads, 336, 16) && PP_THREADS == 4);
 FROZEN(AT(pp_lock, seen_holder, 156, 4) && AT(pp_lock, handed_over, 176, 8) &&
-       AT(pp_lock_use, blocking, 80, 8));
+       AT(pp_lock_use, blocking, 80, 8) && AT(pp_lock_use, released, 88, 4));
 FROZEN(AT(pp_header, mapped, 400, 16) && AT(pp_gauge, last_peak, 40, 8) &&
        AT(pp_gauge, count_at_peak, 48, 8) && AT(pp_gauge, value_at_peak, 56, 8));
 FROZEN(SIZE(pp_clock_pair, 16) && AT(pp_clock_pair, ticks, 0, 8) && AT(pp_clock_pair, ns, 8, 8));
@@ -104,7 +104,7 @@ FROZEN(SIZE(pp_lock_name, 24) && AT(pp_lock_name, address, 0, 8) &&
 FROZEN(SIZE(pp_lock, 192) && AT(pp_lock, first_use, 8, 4) && AT(pp_lock, readers, 12, 4) &&
        AT(pp_lock, queue, 96, 8) && AT(pp_lock, totals, 24, 72) && AT(pp_lock, owner, 104, 4) &&
        AT(pp_lock, kind, 124, 1) && AT(pp_lock, flags, 125, 1) && AT(pp_lock, name, 128, 24));
-FROZEN(SIZE(pp_lock_use, 88) && AT(pp_lock_use, node, 8, 4) && AT(pp_lock_use, lock_class, 12, 4) &&
+FROZEN(SIZE(pp_lock_use, 96) && AT(pp_lock_use, node, 8, 4) && AT(pp_lock_use, lock_class, 12, 4) &&
        AT(pp_lock_use, mode, 16, 4) && AT(pp_lock_use, locked, 24, 8) &&
        AT(pp_lock_use, hold, 32, 8) && AT(pp_lock_use, blame, 40, 8) &&
        AT(pp_lock_use, wait, 48, 8) && AT(pp_lock_use, contended, 56, 8) &&

@@ -9,6 +9,11 @@ static const char *signed_text(const int64_t values[SIDES], enum unit unit) {
     return growth ? format_change(growth, unit) : "same";
 }
 
+static const char *note_on(const struct counter_pair *pair) {
+    return text_format("%s%s", estimate_note(pair->is_estimate),
+                       summed_peaks_note(pair->sums_peaks));
+}
+
 static void add_change(struct table *table, const int64_t values[SIDES], enum unit unit,
                        const char *what) {
     TABLE_ADD(table, signed_text(values, unit), format_value(values[BEFORE], unit),
@@ -33,8 +38,7 @@ static void show_pair(const struct report *report, struct comparison *comparison
     struct list changes = path_changes(comparison, pair);
     if (!changes.count)
         return;
-    screen_heading(pair->name, "%s%s", signed_text(pair->totals, pair->unit),
-                   estimate_note(pair->is_estimate));
+    screen_heading(pair->name, "%s%s", signed_text(pair->totals, pair->unit), note_on(pair));
     print_changes(report, &changes, pair->unit);
     if (!pair->counters[AFTER] || pair->counters[AFTER]->id != COUNTER_LOCK_WAIT)
         return;
@@ -58,7 +62,7 @@ void show_diff(const struct report *report, const struct model *before, const ch
     struct table totals = {{">CHANGE", ">BEFORE", ">AFTER", "COUNTER"}, .indent = 2};
     LIST_EACH (const struct counter_pair, pair, &pairs)
         add_change(&totals, pair->totals, pair->unit,
-                   text_format("%s%s", pair->name, estimate_note(pair->is_estimate)));
+                   text_format("%s%s", pair->name, note_on(pair)));
     screen_heading("Totals", "%s", pairs.count ? "" : "no counter was recorded in both");
     table_print(&totals);
     LIST_EACH (const struct counter_pair, pair, &pairs)

@@ -34,6 +34,8 @@ void show_diff_json(const struct report *report, const struct model *before, con
         write_values(json, pair->totals);
         if (pair->is_estimate)
             json_bool(json, "estimated", true);
+        if (pair->sums_peaks)
+            json_bool(json, "peaks_summed", true);
         write_changes(json, "paths", path_changes(&comparison, pair));
         json_end_object(json);
     }

@@ -5,12 +5,15 @@
 
 /* ---- Processes and counters ---- */
 
-static void write_totals(yajl_gen json, const struct counter *counter, struct amount total) {
+static void write_totals(yajl_gen json, const struct counter *counter, struct amount total,
+                         size_t processes) {
     json_begin_object(json, counter->name);
     json_integer(json, "total", total.value);
     json_integer(json, "count", total.count);
     if (counter->kind == COUNTER_LEVEL)
         json_integer(json, "peak", total.peak);
+    if (processes > 1 && (counter->kind == COUNTER_LEVEL || counter->id == COUNTER_MEM_PEAK))
+        json_bool(json, "peaks_summed", true);
     if (counter->is_estimate)
         json_bool(json, "estimated", true);
     json_end_object(json);
@@ -20,7 +23,7 @@ static void write_counters(yajl_gen json, const struct model *model) {
     json_begin_object(json, "counters");
     LIST_EACH (const struct counter, counter, &model->counters)
         if (counter->is_recorded)
-            write_totals(json, counter, counter->total);
+            write_totals(json, counter, counter->total, model->processes.count);
     json_end_object(json);
     json_integer(json, "sample_ns", model->sample_ns);
 }
@@ -33,7 +36,8 @@ static void write_share(yajl_gen json, const struct model *model, const struct p
         if (counter->is_recorded && !counter->is_own)
             write_totals(json, counter,
                          process ? process_total(process, counter->id)
-                                 : member->totals[counter->id]);
+                                 : member->totals[counter->id],
+                         process ? 1 : member->processes.count);
     json_end_object(json);
 }
 

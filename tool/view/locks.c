@@ -93,9 +93,9 @@ static void say_headline(const struct lock_class *lock_class) {
         waits = text_format("%s, %s timed out", waits, format_count(totals->timed_out));
     if (totals->try_failed)
         waits = text_format("%s, %s failed a try", waits, format_count(totals->try_failed));
-    screen_say(STYLE_NAME, 2, "%s  %s  waited %s: %s", lock_class_title(lock_class),
-               location_text(lock_class->file, lock_class->line), format_duration(totals->wait_ns),
-               waits);
+    const char *where = location_text(lock_class->file, lock_class->line);
+    screen_say(STYLE_NAME, 2, "%s  %s%swaited %s: %s", lock_class_title(lock_class), where,
+               *where ? "  " : "", format_duration(totals->wait_ns), waits);
 }
 
 /* A wait is counted when it ends, so one that is stalling the program is in no figure yet. */
@@ -207,9 +207,11 @@ static void show_class_table(const struct report *report) {
     struct map misused = misused_classes(report->model);
     struct table table = new_lock_table(report);
     size_t shown = report_rows(report, 8);
+    bool has_many = false;
     LIST_EACH (const struct lock_class, lock_class, &classes) {
         if (lock_class_at == shown)
             break;
+        has_many |= lock_class->lock_count > 1;
         struct problem_step wanted = {.lock_class = lock_class};
         bool is_plain = lock_class->kind == PP_LOCK_MUTEX && !lock_class->flags;
         const char *type = type_text(lock_class->kind, lock_class->flags);
@@ -225,6 +227,8 @@ static void show_class_table(const struct report *report) {
         screen_heading("Each lock", "none passes the filter; lower or drop the --min options");
     table_print(&table);
     screen_more(shown, classes.count, "lock");
+    if (has_many)
+        screen_say(STYLE_FAINT, 2, "A number in parentheses is how many locks the row adds up.");
 }
 
 static void show_condition_table(const struct report *report) {

@@ -24,6 +24,10 @@ const char *estimate_note(bool is_estimate) {
     return is_estimate ? " (estimated from samples)" : "";
 }
 
+const char *summed_peaks_note(bool is_sum) {
+    return is_sum ? " (each process's own peak, added up; they need not have come at once)" : "";
+}
+
 const char *peak_text(const struct model *model, const struct counter *counter) {
     int64_t highest = 0;
     LIST_EACH (const struct process, process, &model->processes)
@@ -151,12 +155,31 @@ static void show_findings(const struct report *report, const char *heading, cons
     screen_more(shown, findings.count, noun);
 }
 
+/* An executable of which some frame was recorded, and none has a line; or NULL. */
+static const struct module *program_without_lines(const struct model *model) {
+    const struct module *program = NULL;
+    LIST_EACH (const struct frame, frame, &model->frames.entries) {
+        if (!frame->module || !frame->module->is_program || frame->module->fault)
+            continue;
+        if (frame->line)
+            return NULL;
+        program = frame->module;
+    }
+    return program;
+}
+
 void show_gaps(const struct model *model) {
     struct list gaps = find_gaps(model);
-    if (gaps.count)
+    const struct module *stripped = program_without_lines(model);
+    if (gaps.count || stripped)
         screen_title("What these figures lack");
     LIST_EACH (const struct gap, gap, &gaps)
         screen_say(gap->hides_faults ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s", gap->text);
+    if (stripped)
+        screen_say(STYLE_PLAIN, 2,
+                   "%s has no debug information, so its code has no lines; install that, set "
+                   "DEBUGINFOD_URLS, or build with -g",
+                   stripped->path);
 }
 
 void warn_if_incomplete(const struct model *model) {

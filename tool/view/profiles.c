@@ -19,13 +19,20 @@ static const char *function_text(const struct function_profile *function, const 
                        function->flags & PP_NODE_THROTTLED ? "  (throttled)" : "");
 }
 
-/* With its hottest line, and that line's share of its own time. */
+/* With its hottest line, that line's share of its own time, and the standard library's function in
+   which most of that went. */
 static const char *hot_function_text(const struct function_profile *function) {
     const struct line_profile *hottest = function->hottest;
     if (!hottest)
         return function_text(function, NULL, 0);
-    return text_format("%s (%s)", function_text(function, hottest->file, hottest->line),
-                       format_share(hottest->own, function->own.value));
+    const char *text = function_text(function, hottest->file, hottest->line);
+    const struct folded_call *call = hottest->most_in;
+    if (call && call->own > hottest->own / 2)
+        return text_format("%s (%s in %s)", text, format_share(call->own, function->own.value),
+                           short_name(call->name, 32));
+    return hottest->file && hottest->own < function->own.value
+               ? text_format("%s (%s)", text, format_share(hottest->own, function->own.value))
+               : text;
 }
 
 static bool counts_blocks(const struct counter *counter) {
@@ -57,6 +64,8 @@ static const char *summary_of(const struct model *model, const struct counter *c
         summary = text_format("%s in %s", summary, format_plural(counter->total.count, "block"));
     if (counter->kind == COUNTER_LEVEL)
         summary = text_format("%s, %s", summary, peak_text(model, counter));
+    if (counter->id == COUNTER_MEM_PEAK)
+        summary = text_format("%s%s", summary, summed_peaks_note(model->processes.count > 1));
     return summary;
 }
 
@@ -92,14 +101,15 @@ static bool has_count_column(const struct model *model, const struct counter *co
 }
 
 static struct profile_table new_profile_table(const struct model *model,
-                                              const struct counter *counter) {
+                                              const struct counter *counter,
+                                              const char *kept_stdlib) {
     const struct counter *system = model_counter(model, COUNTER_CPU_SYSTEM);
     struct profile_table view = {model, counter, has_count_column(model, counter),
                                  counter->id == COUNTER_PERF_TICKS && system->is_recorded,
                                  .table = {{">SHARE", ">TOTAL", ">SELF"}, .indent = 2}};
     size_t column = 3;
     if (view.has_system_time) {
-        view.system_times = function_profiles(model, system, BY_OWN);
+        view.system_times = function_profiles(model, system, BY_OWN, kept_stdlib);
         view.table.titles[column++] = ">SYSTEM";
     }
     if (view.has_count)
@@ -154,12 +164,15 @@ static void add_calls(struct table *table, const struct report *report,
 
 static bool show_functions(const struct report *report, const struct counter *counter,
                            enum profile_view view, const char *pattern, size_t shown) {
-    struct list functions =
-        function_profiles(report->model, counter, view == VIEW_SELF ? BY_OWN : BY_TOTAL);
-    struct profile_table profile = new_profile_table(report->model, counter);
+    /* Probes count each function's own calls, and know no line to fold them into. */
+    bool is_probed = counter->id == COUNTER_CALL_COUNT || counter->id == COUNTER_CALL_TIME;
+    const char *kept_stdlib = report->shows_stdlib || is_probed ? "*" : pattern;
+    struct list functions = function_profiles(report->model, counter,
+                                              view == VIEW_SELF ? BY_OWN : BY_TOTAL, kept_stdlib);
+    struct profile_table profile = new_profile_table(report->model, counter, kept_stdlib);
     size_t matches = 0;
     LIST_EACH (const struct function_profile, function, &functions) {
-        if ((pattern && !text_matches(function->name, pattern)) || matches++ >= shown)
+        if ((pattern && !name_matches(function->name, pattern)) || matches++ >= shown)
             continue;
         if (view == VIEW_CALLERS && matches > 1)
             table_note(&profile.table, "");
@@ -172,6 +185,10 @@ static bool show_functions(const struct report *report, const struct counter *co
     head_counter(report->model, counter);
     table_print(&profile.table);
     screen_more(shown, matches, "function");
+    if (matches && counter->kind == COUNTER_LEVEL)
+        screen_say(
+            STYLE_FAINT, 2,
+            "PEAK adds up the peaks of a function's paths, which need not have come at once.");
     return matches > 0;
 }
 

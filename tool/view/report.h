@@ -10,8 +10,9 @@ enum profile_view { VIEW_CUMULATIVE, VIEW_SELF, VIEW_CALLERS };
 
 struct report {
     const struct model *model;
-    bool all;    /* leave nothing out */
-    size_t rows; /* how many of each list, or 0 for the section's own choice */
+    bool all;          /* leave nothing out */
+    bool shows_stdlib; /* its frames, which otherwise fold into the line that called them */
+    size_t rows;       /* how many of each list, or 0 for the section's own choice */
     struct lock_filter locks;
     enum grouping grouping;
 };
@@ -74,6 +75,9 @@ const char *counter_text(const struct model *model, const struct counter *counte
 
 /* To follow a counter's figures. It is empty if they are exact. */
 const char *estimate_note(bool is_estimate);
+
+/* To follow a peak. It is empty unless that is the sum of several processes'. */
+const char *summed_peaks_note(bool is_sum);
 
 /* "at most 9 at once", or what can be said in its place of many processes. */
 const char *peak_text(const struct model *model, const struct counter *counter);

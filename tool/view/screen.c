@@ -63,6 +63,14 @@ void screen_line(enum style style, size_t indent, const char *text) {
     putchar('\n');
 }
 
+/* A C++ name that must be broken reads best with its parts whole. */
+static size_t length_to_last_scope(const char *text, size_t length) {
+    for (size_t end = length; end > 1 && end > length / 3; end--)
+        if (text[end - 1] == ':' && text[end - 2] == ':')
+            return end;
+    return length;
+}
+
 struct list wrap_text(const char *text, size_t first_columns, size_t later_columns) {
     struct list lines = {0};
     do {
@@ -70,6 +78,8 @@ struct list wrap_text(const char *text, size_t first_columns, size_t later_colum
         const char *space = text[length] ? memrchr(text, ' ', length + 1) : NULL;
         if (space && (size_t)(space - text) > length / 3)
             length = (size_t)(space - text);
+        else if (text[length])
+            length = length_to_last_scope(text, length);
         list_add(&lines, text_copy(text, length));
         text += length + strspn(text + length, " ");
     } while (*text);

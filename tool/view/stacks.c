@@ -65,6 +65,12 @@ static const char *whereabouts(const struct frame *frame) {
     return frame->flags & FRAME_INLINED ? text_format("%s  (inlined)", line) : line;
 }
 
+/* Of the standard library's frames, the one that the program called says enough. */
+static bool is_folded(const struct path *path, bool has_other_frames) {
+    return frame_is_stdlib(path->frame) &&
+           (path->parent->frame ? frame_is_stdlib(path->parent->frame) : has_other_frames);
+}
+
 static void show_frames(const struct report *report, const struct thread *thread) {
     if (!thread->stack) {
         screen_say(STYLE_FAINT, 4,
@@ -78,6 +84,8 @@ static void show_frames(const struct report *report, const struct thread *thread
     if (thread->stack_source == STACK_LAST_SEEN)
         screen_say(STYLE_FAINT, 2, "last seen %s %s, in", format_duration(last_seen_age_ns(thread)),
                    thread->process->state == PROCESS_RUNNING ? "ago" : "before the end");
+    if (thread->stack_source == STACK_OF_PROBES && !thread->wait)
+        screen_say(STYLE_FAINT, 2, "within these probed calls");
     if (thread->frames_missing)
         screen_say(STYLE_FAINT, 4, "%s past the stack limit",
                    format_plural(thread->frames_missing, "frame"));
@@ -86,13 +94,15 @@ static void show_frames(const struct report *report, const struct thread *thread
     const struct path *path = thread->stack;
     for (; path->frame && table.rows.count < shown; path = path->parent) {
         const struct frame *frame = path->frame;
+        if (!report->shows_stdlib && is_folded(path, table.rows.count))
+            continue;
         int64_t repeats = 1;
         for (; path->parent->frame == frame; path = path->parent)
             repeats++;
         TABLE_ADD(&table, short_name(frame->function->name, TABLE_WIDEST_CELL),
                   text_format("%s%s", whereabouts(frame),
                               repeats > 1 ? text_format("  (%s deep)", format_count(repeats)) : ""))
-            ->style = frame->flags & FRAME_SYSTEM ? STYLE_FAINT : STYLE_PLAIN;
+            ->style = frame_is_stdlib(frame) ? STYLE_FAINT : STYLE_PLAIN;
     }
     table_print(&table);
     screen_more(0, path->depth, "frame");

@@ -13,7 +13,15 @@ struct look {
     const struct model *model;
     int64_t interval_ns; /* since the last, or 0 */
     struct list sections;
+    bool is_of_the_ended; /* it shows nothing, but takes their figures out of the trend */
 };
+
+static struct movement movement_of(const struct look *look, const char *name, int64_t value) {
+    if (!look->is_of_the_ended)
+        return trend_of(look->trend, name, value);
+    trend_withdraw(look->trend, name, value);
+    return (struct movement){0};
+}
 
 static int by_growth(const void *left, const void *right) {
     const struct row *a = left, *b = right;
@@ -34,7 +42,7 @@ static struct section *add_section(struct look *look, struct section section) {
 }
 
 static void add_row(struct look *look, struct section *section, const char *key, struct row row) {
-    row.movement = trend_of(look->trend, key, row.value);
+    row.movement = movement_of(look, key, row.value);
     section->recent_total += MAX(0, row.movement.since_last);
     list_add(&section->rows, POOL_COPY(row));
 }
@@ -77,7 +85,7 @@ static void add_level(struct look *look, enum counter_id id, struct section blan
     const struct counter *counter = model_counter(look->model, id);
     if (!counter->is_recorded)
         return;
-    struct movement movement = trend_of(look->trend, counter->name, counter->total.value);
+    struct movement movement = movement_of(look, counter->name, counter->total.value);
     struct section *section = add_section(look, blank);
     section->heading = text_format(
         "%s: %s now, %s%s%s", section->heading, format_value(counter->total.value, counter->unit),
@@ -116,7 +124,7 @@ static void add_locks(struct look *look) {
     if (!contended->is_recorded)
         return;
     const struct counter *leading = taken->is_recorded ? taken : contended;
-    struct movement movement = trend_of(look->trend, leading->name, leading->total.value);
+    struct movement movement = movement_of(look, leading->name, leading->total.value);
     const char *rate = per_second(look, MAX(0, movement.since_last), UNIT_COUNT);
     const char *waits = format_count(contended->total.value);
     struct section *section = add_section(
@@ -178,11 +186,18 @@ static void add_hot_paths(struct look *look) {
             format_share(section->recent_total * section->ns_per_value, look->interval_ns));
 }
 
+/* Their descriptors and heap did go, so only the sums are mended. */
+void top_forget(struct trend *trend, const struct model *ended) {
+    struct look look = {trend, ended, .is_of_the_ended = true};
+    add_locks(&look);
+    add_hot_paths(&look);
+}
+
 struct list top_sections(struct trend *trend, const struct model *model) {
     const struct process *process = model->processes.items[0];
+    int64_t now_ns = process->started_realtime_ns + process->duration_ns;
     trend_look(trend);
-    struct look look = {
-        trend, model, trend_of(trend, "time", process->duration_ns).since_last, {0}};
+    struct look look = {trend, model, .interval_ns = trend_of(trend, "time", now_ns).since_last};
     add_level(&look, COUNTER_FD_LIVE,
               (struct section){"Descriptors",
                                {"OPEN", "GROWTH", "NOW", "OPENED BY"},

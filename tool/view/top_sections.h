@@ -26,5 +26,7 @@ struct section {
 
 /* Takes the next look at a model of one process. Gives a list of struct section. */
 struct list top_sections(struct trend *trend, const struct model *model);
+/* Before a look: the processes of `ended` were in the last one, and will not be in this. */
+void top_forget(struct trend *trend, const struct model *ended);
 
 #endif

@@ -98,6 +98,7 @@ struct pp_lock_use {
     /* Of a process-shared lock: the holds that ended with a thread asleep on it, in any process.
        One of unknown length counts as a tick. */
     pp_ticks blocking;
+    pp_ref released; /* the node that ended the first hold; it shows what is only a lock wrapper */
 };
 
 enum { PP_HISTOGRAM_BUCKETS = 160 };
