@@ -61,9 +61,10 @@ static pp_head head_for(uint32_t function, bool is_root) {
 
 /* For a call that began unseen. */
 static void push_unrecorded(uint32_t function, uintptr_t sp, bool is_root) {
-    if (pp_has_room_for_frame(pp_local.stack) || pp_grow_stack())
-        pp_push_frame(pp_local.stack, head_for(function, is_root) & ~(pp_head)PP_FRAME_MEASURED,
-                      sp);
+    if (!pp_has_room_for_frame(pp_local.stack) && !pp_grow_stack())
+        return;
+    pp_head head = head_for(function, is_root) & ~(pp_head)PP_FRAME_MEASURED;
+    pp_push_frame(pp_local.stack, pp_top_frame(pp_local.stack), head, (uint32_t)head, sp);
 }
 
 static bool is_start_routine(const struct pp_walk *walk, const struct pp_walked_frame *frame) {
@@ -103,8 +104,9 @@ static void rebuild(struct pp_walk *walk, const struct probe *probe) {
     if (is_leaving(probe))
         push_unrecorded(probe->function, probe->caller.sp, probe->is_root);
 
-    pp_settle_time(probe->is_fresh ? pp_top_frame(pp_local.stack)->timed_node : old_timed_node,
-                   now);
+    if (pp.counting & PP_WORD_TIME)
+        pp_charge_time(probe->is_fresh ? pp_top_frame(pp_local.stack)->timed_node : old_timed_node,
+                       now);
     if ((pp.counting & PP_WORD_TRACE_CALLS) && (old_depth || pp_local.stack->depth))
         pp_trace_stack(now);
 }
@@ -216,7 +218,8 @@ static void enter(const struct probe *probe) {
     }
     pp_head head = head_for(probe->function, probe->is_root);
     remember_call(probe, head);
-    pp_enter_frame(pp_local.stack, head, probe->caller.sp);
+    pp_enter_frame(pp_local.stack, pp_top_frame(pp_local.stack), head, (uint32_t)head,
+                   probe->caller.sp);
 }
 
 /* A root that has made a tail call, and a function that has jumped to its own part, end with the
@@ -224,7 +227,7 @@ static void enter(const struct probe *probe) {
 static void leave(enum pp_item kind, uintptr_t sp) {
     for (const struct pp_frame *top; (top = pp_top_frame(pp_local.stack))->sp == sp &&
                                      !(kind == PP_ITEM_TAIL && (top->function & PP_FRAME_ROOT));)
-        pp_leave_frame(pp_local.stack);
+        pp_leave_frame(pp_local.stack, top, top->function);
 }
 
 /* Makes pp_local fit for probes. Known calls are forgotten when code or words have changed. */
@@ -272,9 +275,9 @@ static void handle(struct probe *probe) {
         remember_call(probe, 1);
 }
 
-PP_KEEPS_REGISTERS void pp_handle_probe(enum pp_item kind, uintptr_t address, uintptr_t pc,
-                                        uintptr_t sp, uintptr_t fp) {
-    struct probe probe = {.kind = kind, .address = address, .caller = {pc, sp, fp}};
+void pp_handle_probe(enum pp_item kind, uintptr_t address, const struct pp_caller *caller) {
+    struct probe probe = {.kind = kind, .address = address, .caller = *caller};
+    uintptr_t sp = caller->sp;
     if (is_leaving(&probe) && pp_local.generations.both == pp_load(&pp.generations.both) &&
         pp_top_frame(pp_local.stack)->sp == sp) {
         leave(kind, sp);

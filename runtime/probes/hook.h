@@ -17,42 +17,46 @@ PP_INLINE uint64_t pp_key_of_call(uintptr_t probe, const struct pp_caller *calle
            (caller->pc ^ (distance << 32 | distance >> 32));
 }
 
-/* The general form, which unwinds. */
-PP_KEEPS_REGISTERS void pp_handle_probe(enum pp_item kind, uintptr_t probe, uintptr_t pc,
-                                        uintptr_t sp, uintptr_t fp);
+/* The general form, which unwinds. CALLER is the call of the probed function; for PP_ITEM_RESYNC,
+   that of the probe itself. */
+void pp_handle_probe(enum pp_item kind, uintptr_t probe, const struct pp_caller *caller);
 
+/* Deals with a known call, and returns whether this was one. It declines a frame that has any of
+   the flags in DECLINED, so a hook that is made for fewer words needs fewer registers. */
 PP_INLINE bool pp_try_known_probe(enum pp_item kind, uintptr_t probe,
-                                  const struct pp_caller *caller) {
+                                  const struct pp_caller *caller, uint32_t declined) {
     if (pp_unlikely(pp_local.generations.both != pp_load(&pp.generations.both)))
         return false;
     struct pp_stack *stack = pp_local.stack;
-    const struct pp_frame *top = pp_top_frame(stack);
+    struct pp_frame *top = pp_top_frame(stack);
     if (kind == PP_ITEM_EXIT || kind == PP_ITEM_TAIL) {
         if (pp_unlikely(top->sp != caller->sp || top[-1].sp == caller->sp ||
-                        (top->function & PP_FRAME_ROOT)))
+                        (top->function & (PP_FRAME_ROOT | declined))))
             return false;
-        pp_leave_frame(stack);
+        pp_leave_frame(stack, top, top->function & ~declined);
         return true;
     }
+    if (pp_unlikely(kind == PP_ITEM_ENTER && !pp_has_room_for_frame(stack)))
+        return false;
     pp_head head = (pp_head)pp_table_get(pp_local.known_calls, pp_key_of_call(probe, caller, top));
     if (kind == PP_ITEM_RESYNC)
         return head;
-    if (pp_unlikely(!head || !pp_has_room_for_frame(stack)))
+    if (pp_unlikely(!head || (head & declined)))
         return false;
-    if (pp_unlikely(head & (PP_FRAME_MEASURED | PP_FRAME_PATHLESS))) {
+    if (pp_unlikely(head & (PP_FRAME_MEASURED | PP_FRAME_PATHLESS) & ~declined)) {
         if (((const struct pp_node *)pp_at(head >> 32))->flags & PP_NODE_THROTTLED)
             return false;
         if (head & PP_FRAME_PATHLESS)
             pp_lose(PP_LOSS_PATHS, 1);
     }
-    pp_enter_frame(stack, head, caller->sp);
+    pp_enter_frame(stack, top, head, (uint32_t)head & ~declined, caller->sp);
     return true;
 }
 
-/* CALLER is the call of the probed function; for PP_ITEM_RESYNC, that of the probe itself. */
+/* All that any probe does. */
 PP_INLINE void pp_hook(enum pp_item kind, uintptr_t probe, struct pp_caller caller) {
-    if (!pp_try_known_probe(kind, probe, &caller))
-        pp_handle_probe(kind, probe, caller.pc, caller.sp, caller.fp);
+    if (!pp_try_known_probe(kind, probe, &caller, 0))
+        pp_handle_probe(kind, probe, &caller);
 }
 
 /* Brings the calling thread's shadow stack up to date now, and not only at its next probe. */

@@ -57,8 +57,8 @@ static bool next_probe(struct pp_item_reader *item, struct pp_probe *probe) {
     while (pp_next_item(item)) {
         if (!pp_is_probe(item->kind) || item->kind == PP_ITEM_PART_TAIL)
             continue;
-        *probe = (struct pp_probe){item->kind, item->address, item->size, probe->stubs,
-                                   probe->number + 1};
+        *probe = (struct pp_probe){item->kind,   item->address,     item->size,
+                                   probe->stubs, probe->number + 1, probe->words};
         return true;
     }
     return false;
@@ -111,6 +111,7 @@ static void take_step(const struct pp_loaded_module *module, int step) {
     PP_FOR_EACH_FUNCTION(number, module) {
         struct pp_loaded_function *function = pp_function_numbered(number);
         bool had_probes = function->probed_for;
+        probe.words = function->wanted_for;
         if (is_last)
             pp_publish(&function->probed_for, function->wanted_for);
         FOR_EACH_PROBE(probe, number) {

@@ -19,6 +19,7 @@ struct pp_probe {
     size_t room;
     uint8_t *stubs; /* the module's */
     size_t number;  /* among the module's probes */
+    uint32_t words; /* those that its function is probed for */
 };
 
 extern const size_t pp_stub_reach;

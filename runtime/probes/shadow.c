@@ -2,8 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "slow/slow.h"
-#include "trace/trace.h"
 
 enum {
     FIRST_CAPACITY = 42,
@@ -31,39 +29,6 @@ bool pp_grow_stack(void) {
     return stack;
 }
 
-PP_INLINE void charge_time(pp_ref node, pp_ticks now) {
-    struct pp_thread *thread = pp_local.thread;
-    pp_ticks since = thread->timed_until;
-    /* A signal handler's probes may have run since NOW was read. */
-    if (pp_unlikely(now < since))
-        return;
-    thread->timed_until = now;
-    if (node)
-        pp_own_add((uint64_t *)&((struct pp_node *)pp_at(node))->own_ticks,
-                   now - since - pp.probe_ticks);
-}
-
-void pp_settle_time(pp_ref node, pp_ticks now) {
-    if (pp.counting & PP_WORD_TIME)
-        charge_time(node, now);
-}
-
-PP_KEEPS_REGISTERS void pp_enter_clocked(pp_head head, uintptr_t sp) {
-    pp_ticks now = pp_now();
-    pp_settle_wall_if_due(now);
-    if (head & PP_FRAME_TIMED)
-        charge_time(pp_top_frame(pp_local.stack)->timed_node, now);
-    if (head & PP_FRAME_TRACED)
-        pp_trace_function(PP_TAG_ENTER, head & PP_FRAME_FUNCTION, now);
-    pp_push_frame(pp_local.stack, head, sp)->entered = now;
-}
-
-PP_KEEPS_REGISTERS void pp_enter_measured(pp_head head, uintptr_t sp) {
-    pp_ticks now = pp_now();
-    pp_settle_wall_if_due(now);
-    pp_push_frame(pp_local.stack, head & ~(pp_head)PP_FRAME_TIMED, sp)->entered = now;
-}
-
 PP_INLINE void judge_for_throttle(struct pp_node *node, pp_ticks lasted) {
     node->trial_ticks += lasted;
     if (node->calls >= TRIAL_CALLS && node->trial_ticks < node->calls * pp.throttle_ticks)
@@ -82,42 +47,12 @@ PP_INLINE struct pp_slow_times *slow_times_of(const struct pp_frame *frame) {
     return pp_counts_slow() ? pp_known_slow_times(frame->function & PP_FRAME_FUNCTION) : NULL;
 }
 
-PP_INLINE void measure(const struct pp_frame *frame, pp_ticks now) {
+PP_KEEPS_REGISTERS void pp_measure_frame(pp_ticks now, const struct pp_frame *frame) {
     struct pp_slow_times *times = slow_times_of(frame);
     if (!times)
         judge_for_throttle(pp_at(frame->node), now - frame->entered);
     else if (!is_recursive(frame))
         pp_measure_call(times, frame->entered, now);
-}
-
-/* So that calls that are only timed or traced do not save its registers. */
-PP_KEEPS_REGISTERS static void measure_apart(const struct pp_frame *frame, pp_ticks now) {
-    measure(frame, now);
-}
-
-/* A signal handler may have emptied the stack. */
-PP_INLINE void pop_frame(void) {
-    pp_local.stack->depth -= pp_local.stack->depth != 0;
-}
-
-PP_KEEPS_REGISTERS void pp_leave_clocked(void) {
-    pp_ticks now = pp_now();
-    pp_settle_wall_if_due(now);
-    const struct pp_frame *frame = pp_top_frame(pp_local.stack);
-    if (frame->function & PP_FRAME_TIMED)
-        charge_time(frame->node, now);
-    if (frame->function & PP_FRAME_TRACED)
-        pp_trace_function(PP_TAG_EXIT, frame->function & PP_FRAME_FUNCTION, now);
-    if (frame->function & PP_FRAME_MEASURED)
-        measure_apart(frame, now);
-    pop_frame();
-}
-
-PP_KEEPS_REGISTERS void pp_leave_measured(void) {
-    pp_ticks now = pp_now();
-    pp_settle_wall_if_due(now);
-    measure(pp_top_frame(pp_local.stack), now);
-    pop_frame();
 }
 
 void pp_leave_frames(uint32_t depth) {
@@ -129,7 +64,7 @@ void pp_leave_frames(uint32_t depth) {
             pp_shared_add(&((struct pp_slow_subject *)pp_at(times->subject))->abandoned, 1);
             frame->function &= ~(uint32_t)PP_FRAME_MEASURED;
         }
-        pp_leave_frame(pp_local.stack);
+        pp_leave_frame(pp_local.stack, frame, frame->function);
     }
 }
 

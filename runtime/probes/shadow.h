@@ -3,7 +3,8 @@
 #ifndef PROFPLUG_RUNTIME_SHADOW_H
 #define PROFPLUG_RUNTIME_SHADOW_H
 
-#include "paths/thread.h"
+#include "slow/slow.h"
+#include "trace/trace.h"
 
 enum { PP_FRAME_CLOCKED = PP_FRAME_TIMED | PP_FRAME_TRACED | PP_FRAME_MEASURED };
 
@@ -28,57 +29,73 @@ PP_INLINE bool pp_has_room_for_frame(const struct pp_stack *stack) {
 /* Gives the thread its first stack, or moves it to one twice the size. While signals are held. */
 bool pp_grow_stack(void);
 
-/* There must be room. The frame is written twice: a signal handler's probes must find it whole,
-   and may use its place until it is counted in. */
-PP_INLINE struct pp_frame *pp_push_frame(struct pp_stack *stack, pp_head head, uintptr_t sp) {
-    uint32_t depth = stack->depth + 1;
-    struct pp_frame *frame = &stack->frames[depth];
-    pp_ref timed_node = head & PP_FRAME_TIMED ? (pp_ref)(head >> 32) : frame[-1].timed_node;
-    *(pp_head *)frame = head;
-    pp_in_order();
-    stack->depth = depth;
-    pp_in_order();
-    *(pp_head *)frame = head;
-    frame->sp = sp;
-    frame->timed_node = timed_node;
-    return frame;
+/* Gives the time since the last timed probe to NODE, which may be 0. */
+PP_INLINE void pp_charge_time(pp_ref node, pp_ticks now) {
+    struct pp_thread *thread = pp_local.thread;
+    pp_ticks since = thread->timed_until;
+    /* A signal handler's probes may have run since NOW was read. */
+    if (pp_unlikely(now < since))
+        return;
+    thread->timed_until = now;
+    if (pp_likely(node))
+        pp_own_add((uint64_t *)&((struct pp_node *)pp_at(node))->own_ticks,
+                   now - since - pp.probe_ticks);
 }
 
-/* The parts of entering and leaving that read the clock. They push and pop the frame too. The
-   second pair is for a call that is neither timed nor traced. */
-PP_KEEPS_REGISTERS void pp_enter_clocked(pp_head head, uintptr_t sp);
-PP_KEEPS_REGISTERS void pp_leave_clocked(void);
-PP_KEEPS_REGISTERS void pp_enter_measured(pp_head head, uintptr_t sp);
-PP_KEEPS_REGISTERS void pp_leave_measured(void);
+/* TOP is the top frame, and there must be room above it. The head is written twice: a signal
+   handler's probes must find it there, and may use its place until it is counted in. */
+PP_INLINE void pp_push_frame(struct pp_stack *stack, struct pp_frame *top, pp_head head,
+                             uint32_t flags, uintptr_t sp) {
+    *(pp_head *)&top[1] = head;
+    pp_in_order();
+    stack->depth++;
+    pp_in_order();
+    *(pp_head *)&top[1] = head;
+    top[1].sp = sp;
+    top[1].timed_node = flags & PP_FRAME_TIMED ? (pp_ref)(head >> 32) : top->timed_node;
+}
 
-/* Records a call. There must be room. */
-PP_INLINE void pp_enter_frame(struct pp_stack *stack, pp_head head, uintptr_t sp) {
-    if (head & PP_FRAME_COUNTED)
+/* Records a call. There must be room. FLAGS are the head's, apart so that the compiler may know
+   more of them. */
+PP_INLINE void pp_enter_frame(struct pp_stack *stack, struct pp_frame *top, pp_head head,
+                              uint32_t flags, uintptr_t sp) {
+    if (flags & PP_FRAME_COUNTED)
         pp_own_add(&((struct pp_node *)pp_at(head >> 32))->calls, 1);
-    if (!(head & PP_FRAME_CLOCKED))
-        pp_push_frame(stack, head, sp);
-    else if (head & (PP_FRAME_TIMED | PP_FRAME_TRACED))
-        pp_enter_clocked(head, sp);
-    else
-        pp_enter_measured(head, sp);
+    pp_push_frame(stack, top, head, flags, sp);
+    if (!(flags & PP_FRAME_CLOCKED))
+        return;
+    pp_ticks now = top[1].entered = pp_now();
+    pp_settle_wall_if_due(now);
+    if (flags & PP_FRAME_TIMED)
+        pp_charge_time(top->timed_node, now);
+    if (flags & PP_FRAME_TRACED)
+        pp_trace_function(PP_TAG_ENTER, head & PP_FRAME_FUNCTION, now);
 }
 
-PP_INLINE void pp_leave_frame(struct pp_stack *stack) {
-    uint32_t flags = pp_top_frame(stack)->function;
-    if (!(flags & PP_FRAME_CLOCKED))
+/* The call of FRAME has ended at NOW, and `slow` or `throttle` wants its length. */
+PP_KEEPS_REGISTERS void pp_measure_frame(pp_ticks now, const struct pp_frame *frame);
+
+/* TOP is the top frame, and FLAGS are its own. */
+PP_INLINE void pp_leave_frame(struct pp_stack *stack, const struct pp_frame *top, uint32_t flags) {
+    if (flags & PP_FRAME_CLOCKED) {
+        pp_ticks now = pp_now();
+        pp_settle_wall_if_due(now);
+        if (flags & PP_FRAME_TIMED)
+            pp_charge_time(top->node, now);
+        if (flags & PP_FRAME_TRACED)
+            pp_trace_function(PP_TAG_EXIT, top->function & PP_FRAME_FUNCTION, now);
+        if (flags & PP_FRAME_MEASURED)
+            pp_measure_frame(now, top);
+        /* A signal handler may have moved the stack meanwhile, or emptied it. */
+        pp_local.stack->depth -= pp_local.stack->depth != 0;
+    } else {
         stack->depth--;
-    else if (flags & (PP_FRAME_TIMED | PP_FRAME_TRACED))
-        pp_leave_clocked();
-    else
-        pp_leave_measured();
+    }
 }
 
 /* Leaves frames whose end no probe saw, until only DEPTH remain. This one also serves a thread that
  * has no stack. */
 void pp_leave_frames(uint32_t depth);
-
-/* Gives the time since the last timed probe to NODE, which may be 0. */
-void pp_settle_time(pp_ref node, pp_ticks now);
 
 /* `time` is starting or has just stopped. Both are for all threads. */
 void pp_start_timing(void);
