@@ -41,7 +41,8 @@ static inline void pp_reconcile_copy(struct pp_header *header, void *copy, const
     const struct pp_record *record = copy;
     if (record->type == PP_THREAD)
         pp_check_copied_wait(copy, live, began);
-    else if (record->type == PP_GAUGE && gauge->resource != PP_MAPPED)
+    else if (record->type == PP_GAUGE &&
+             (gauge->resource == PP_HEAP || gauge->resource == PP_DESCRIPTORS))
         pp_add_copied_level(gauge->resource == PP_HEAP ? &header->heap : &header->descriptors,
                             &gauge->level);
     else if (record->type == PP_TRACE_BLOCK &&

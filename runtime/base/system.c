@@ -66,9 +66,11 @@ void pp_unlock_word(uint32_t *lock) {
 
 /* A fault with signals blocked kills the process. So a stack that is about to overflow must do so
    now, while the program's handler can still run. */
-static void touch_stack_ahead(void) {
+__attribute__((noinline)) static void touch_stack_ahead(void) {
     enum { MOST_STACK_USED = 1536 };
-    (void)*((const volatile char *)__builtin_frame_address(0) - MOST_STACK_USED);
+    volatile char room[MOST_STACK_USED];
+    room[0] = 0;
+    (void)room[0];
 }
 
 void pp_hold_signals(void) {

@@ -38,7 +38,7 @@ PP_INLINE void count_block(uintptr_t pool, uintptr_t address, uint64_t size,
     struct pp_block block = {.size = size};
     if (!(pp.counting & PP_WORD_MEM) && !pp_sample_block(&block))
         return;
-    struct pp_tally *tally = pp_thread_records() ? pp_tally_at(pp_node_of(caller), PP_HEAP) : NULL;
+    struct pp_tally *tally = pp_thread_records() ? pp_tally_of_call(caller, PP_HEAP) : NULL;
     /* To mem:lost, a pool's block is only memory that may hold pointers. */
     if (pool)
         pp_forget_former_blocks(address, address + size);

@@ -3,7 +3,7 @@
 #include "base/spin_lock.h"
 #include "heap/former_blocks.h"
 #include "heap/levels.h"
-#include "heap/memory.h"
+#include "paths/tally.h"
 
 #include <sys/single_threaded.h>
 
@@ -91,7 +91,7 @@ static struct pp_block block_in(const struct entry *entry) {
                              (uint32_t)(entry->address >> PICKS_SHIFT)};
 }
 
-static bool has_filter(void) {
+__attribute__((noinline)) static bool has_filter(void) {
     if (!pp_load(&pp_block_filter)) {
         pp_enter_critical();
         if (!pp_block_filter)
@@ -161,19 +161,34 @@ struct pp_block pp_take_block(uintptr_t address) {
     return block;
 }
 
-PP_INLINE void change_levels(struct pp_block block, int sign) {
-    pp_change_heap(block.gauge, sign, pp_count_of(block), pp_bytes_of(block));
-    if (pp_unlikely(block.size >= PP_LARGE_BLOCK))
-        pp_shared_add(&pp_memory->large_bytes, sign * pp_bytes_of(block));
-}
-
 void pp_keep_block(struct pp_block block) {
-    change_levels(block, 1);
+    pp_change_heap(block.gauge, 1, pp_count_of(block), pp_bytes_of(block));
 }
 
 void pp_drop_block(struct pp_block block) {
     if (block.gauge)
-        change_levels(block, -1);
+        pp_change_heap(block.gauge, -1, pp_count_of(block), pp_bytes_of(block));
+}
+
+__attribute__((flatten)) void pp_count_block(uintptr_t address, struct pp_block block,
+                                             const struct pp_caller *caller) {
+    struct pp_tally *tally = pp_tally_of_call(caller, PP_HEAP);
+    struct pp_block freed_unseen = {0};
+    block.gauge = tally ? tally->gauge : 0;
+    if (pp_unlikely(!tally || !pp_add_block(address, block, &freed_unseen))) {
+        pp_lose(PP_LOSS_BLOCKS, 1);
+        pp_forget_former_blocks(address, address + block.size);
+        return;
+    }
+    if (pp_unlikely(freed_unseen.gauge))
+        pp_change_heap_now(freed_unseen.gauge, -pp_count_of(freed_unseen),
+                           -pp_bytes_of(freed_unseen));
+    pp_charge_many(tally, (uint64_t)pp_count_of(block), pp_bytes_of(block), (int64_t)block.size);
+    pp_keep_block(block);
+}
+
+__attribute__((flatten)) void pp_count_free(uintptr_t address) {
+    pp_drop_block(pp_take_block(address));
 }
 
 void pp_forget_blocks(void) {

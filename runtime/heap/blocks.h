@@ -3,6 +3,7 @@
 #define PROFPLUG_RUNTIME_BLOCKS_H
 
 #include "base/recording.h"
+#include "code/wrappers.h"
 
 struct pp_block {
     uint64_t size;
@@ -48,6 +49,11 @@ void pp_keep_block(struct pp_block block);
 
 /* Takes a block that has left the table, if it is one, out of MEM_LIVE. */
 void pp_drop_block(struct pp_block block);
+
+/* All of those steps, for a block that CALLER's call has just made, or that is about to be freed.
+ */
+void pp_count_block(uintptr_t address, struct pp_block block, const struct pp_caller *caller);
+void pp_count_free(uintptr_t address);
 
 /* Takes and drops them all. */
 void pp_forget_blocks(void);

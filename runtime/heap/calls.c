@@ -3,8 +3,7 @@
 #include "heap/blocks.h"
 #include "heap/former_blocks.h"
 #include "heap/sampling.h"
-#include "paths/capture.h"
-#include "paths/tally.h"
+#include "paths/thread.h"
 
 typedef long handler(const struct pp_call *call);
 
@@ -17,26 +16,12 @@ PP_INLINE long pass_on(const struct pp_call *call) {
     return call->real(call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
-static void count_block(uintptr_t address, uint64_t size, struct pp_caller caller) {
+PP_INLINE void count_block(uintptr_t address, uint64_t size, const struct pp_caller *caller) {
     struct pp_block block = {.size = size};
-    if (!pp_thread_records() || pp_local.is_in_allocator) {
+    if (pp_unlikely(!pp_thread_records() || pp_local.is_in_allocator))
         pp_forget_former_blocks(address, address + size);
-        return;
-    }
-    if (!(pp.counting & PP_WORD_MEM) && !pp_sample_block(&block))
-        return;
-    struct pp_tally *tally = pp_tally_at(pp_node_of(&caller), PP_HEAP);
-    struct pp_block freed_unseen = {0};
-    block.gauge = tally ? tally->gauge : 0;
-    if (!tally || !pp_add_block(address, block, &freed_unseen)) {
-        pp_lose(PP_LOSS_BLOCKS, 1);
-        pp_forget_former_blocks(address, address + size);
-        return;
-    }
-    if (pp_unlikely(freed_unseen.gauge))
-        pp_drop_block(freed_unseen);
-    pp_charge_many(tally, (uint64_t)pp_count_of(block), pp_bytes_of(block), (int64_t)size);
-    pp_keep_block(block);
+    else if ((pp.counting & PP_WORD_MEM) || pp_sample_block(&block))
+        pp_count_block(address, block, caller);
 }
 
 PP_INLINE uint64_t size_of(const struct pp_call *call) {
@@ -49,7 +34,7 @@ PP_INLINE void note_block(const struct pp_call *call, uintptr_t address) {
         return;
     last_seen = ~address;
     if ((pp.counting & PP_WORD_MEM) || !pp_passes_over(size_of(call)))
-        count_block(address, size_of(call), *call->caller);
+        count_block(address, size_of(call), call->caller);
 }
 
 PP_INLINE bool is_counting(void) {
@@ -107,7 +92,7 @@ PP_INLINE long reallocates(const struct pp_call *call) {
 
 PP_INLINE long frees(const struct pp_call *call) {
     if (may_take_argument(call))
-        pp_drop_block(pp_take_block((uintptr_t)call->arguments[0]));
+        pp_count_free((uintptr_t)call->arguments[0]);
     return pass_on(call);
 }
 

@@ -4,16 +4,10 @@
 
 enum {
     FIRST_SLOT_US = 4000,
-    BUSY_US = 200, /* between two looks at the clock */
-    MOST_CHANGES_BETWEEN_LOOKS = 32,
     /* A path gets a history with this much, and this part of the heap. */
     FAIR_BYTES = 1024,
     FAIR_SHIFT = 12,
 };
-
-__thread int32_t pp_changes_before_look;
-static __thread int32_t changes_between_looks;
-static __thread pp_ticks last_look;
 
 static PP_PER_RECORDING struct pp_map histories;
 static PP_PER_RECORDING struct pp_heap_history *whole;
@@ -60,7 +54,7 @@ static void extend_all(pp_ticks elapsed) {
     extend(whole, elapsed, level);
 }
 
-__attribute__((noinline, cold)) static void end_slot(pp_ticks now) {
+void pp_extend_heap_history(pp_ticks now) {
     pp_ticks start = pp.header->start.ticks;
     pp_enter_critical();
     if (!whole)
@@ -74,14 +68,6 @@ __attribute__((noinline, cold)) static void end_slot(pp_ticks now) {
     pp_leave_critical();
 }
 
-void pp_look_at_heap_clock(void) {
-    pp_ticks now = pp_now();
-    if (now - last_look > pp_microseconds(BUSY_US))
-        changes_between_looks = 0;
-    else if (changes_between_looks < MOST_CHANGES_BETWEEN_LOOKS)
-        changes_between_looks++;
-    pp_changes_before_look = changes_between_looks;
-    last_look = now;
-    if (pp_unlikely(now >= pp_load(&slot_end)))
-        end_slot(now);
+bool pp_is_history_due(pp_ticks now) {
+    return now >= pp_load(&slot_end);
 }

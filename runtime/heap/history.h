@@ -5,14 +5,7 @@
 
 #include "base/recording.h"
 
-extern __thread int32_t pp_changes_before_look;
-
-void pp_look_at_heap_clock(void);
-
-/* A busy thread reads the clock only now and then. */
-PP_INLINE void pp_before_heap_change(int64_t size) {
-    if (pp_unlikely(--pp_changes_before_look < 0 || size >= PP_LARGE_BLOCK))
-        pp_look_at_heap_clock();
-}
+bool pp_is_history_due(pp_ticks now);
+void pp_extend_heap_history(pp_ticks now);
 
 #endif

@@ -1,54 +1,49 @@
 /* MEM_LIVE as it changes, and what each path held at its peak.
 
    Nothing is copied at a new peak. A gauge that has not changed since then still shows what it
-   held, and one that is about to change first puts that aside. */
+   held, and one that is about to change first puts that aside.
+
+   Gauges are shared by all threads, so a busy one gathers its small changes in a batch of its own.
+   It does so only while they cannot make a new peak, as far as it knows. */
 #ifndef PROFPLUG_RUNTIME_HEAP_LEVELS_H
 #define PROFPLUG_RUNTIME_HEAP_LEVELS_H
 
-#include "base/spin_lock.h"
-#include "heap/history.h"
-#include "paths/tally.h"
+#include "paths/thread.h"
 
-#include <sys/single_threaded.h>
+/* The general form of pp_change_heap. */
+void pp_change_heap_now(pp_ref gauge, int64_t count, int64_t bytes);
 
-/* The header's copy shares its cache line with the level, which every thread writes. */
-extern struct pp_heap_peak {
-    _Alignas(PP_UNIT) int64_t bytes;
-    pp_spin_lock lock;
-} pp_heap_peak __attribute__((visibility("hidden")));
+PP_INLINE struct pp_heap_change *pp_slot_for(struct pp_heap_batch *batch, pp_ref gauge) {
+    return &batch->slots[gauge % PP_HEAP_BATCH_SLOTS];
+}
 
-void pp_change_heap_near_peak(struct pp_gauge *gauge, int64_t count, int64_t bytes);
-void pp_raise_heap_peak(void);
-
-/* Returns the level of the whole heap. */
-PP_INLINE int64_t pp_apply_heap_change(struct pp_gauge *gauge, int64_t count, int64_t bytes) {
-    if (!__libc_single_threaded) {
-        pp_shared_add(&gauge->count, count);
-        pp_raise_level(&gauge->level, bytes);
-        return pp_shared_add(&pp.header->heap.value, bytes);
+/* The path of GAUGE gains COUNT blocks of BYTES in all, or with a SIGN of -1 loses them. */
+PP_INLINE void pp_change_heap(pp_ref gauge, int sign, int64_t count, int64_t bytes) {
+    struct pp_heap_batch *batch = pp_local.heap_batch;
+    if (pp_likely(batch)) {
+        pp_local.heap_batch = NULL; /* so that a signal handler leaves it alone */
+        pp_in_order();
+        struct pp_heap_change *slot = pp_slot_for(batch, gauge);
+        int64_t own = slot->bytes + sign * bytes, all = batch->bytes + sign * bytes;
+        bool fits = sign > 0 ? own <= slot->room && all <= batch->room
+                             : own >= pp_local.batch_floor && all >= pp_local.batch_floor;
+        if (pp_likely(slot->gauge == gauge && fits)) {
+            slot->count += (int32_t)(sign * count);
+            slot->bytes = (int32_t)own;
+            batch->bytes = (int32_t)all;
+            pp_in_order();
+            pp_local.heap_batch = batch;
+            return;
+        }
+        pp_local.heap_batch = batch;
     }
-    pp_own_add((uint64_t *)&gauge->count, (uint64_t)count);
-    pp_own_add((uint64_t *)&gauge->level.value, (uint64_t)bytes);
-    pp_own_add((uint64_t *)&pp.header->heap.value, (uint64_t)bytes);
-    if (gauge->level.value > gauge->level.peak)
-        gauge->level.peak = gauge->level.value;
-    return pp.header->heap.value;
+    pp_change_heap_now(gauge, sign * count, sign * bytes);
 }
 
-/* The path of the gauge REF gains COUNT blocks of BYTES in all, or with a SIGN of -1 loses them. A
-   new peak may miss a change that races with it, so one worth noticing takes the peak's lock. */
-PP_INLINE void pp_change_heap(pp_ref ref, int sign, int64_t count, int64_t bytes) {
-    enum { NEGLIGIBLE_BYTES = 1024, NEGLIGIBLE_SHIFT = 9 };
-    struct pp_gauge *gauge = pp_at(ref);
-    pp_before_heap_change(bytes);
-    int64_t peak = pp_load(&pp_heap_peak.bytes);
-    if (gauge->last_peak != peak || (bytes > NEGLIGIBLE_BYTES && bytes > peak >> NEGLIGIBLE_SHIFT))
-        pp_change_heap_near_peak(gauge, sign * count, sign * bytes);
-    else if (pp_apply_heap_change(gauge, sign * count, sign * bytes) > peak && sign > 0)
-        pp_raise_heap_peak();
-}
+/* The calling thread is ending, and empties its batch for the next in its seat. */
+void pp_end_heap_thread(void);
 
-/* The present level becomes the peak. */
+/* For when no block is live. */
 void pp_reset_heap_peak(void);
 
 #endif

@@ -38,7 +38,8 @@ void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
         return;
     if (cache->generation != generation)
         forget_entries(cache);
-    size_t most_needed = sizeof(struct pp_cached_path) + walk->read_count * sizeof *walk->reads;
+    size_t most_needed =
+        sizeof(struct pp_cached_path) + (walk->read_count + 1) * sizeof *walk->reads;
     if (cache->size - cache->used < most_needed && !cache->lookups_under_way)
         start_again(cache);
     if (cache->size - cache->used < most_needed)
@@ -51,13 +52,10 @@ void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
     struct pp_cached_path **bucket = pp_bucket_for(cache, search.keys);
     struct pp_cached_path *entry = (struct pp_cached_path *)((char *)cache->buckets + cache->used);
     uint32_t word_count = walk->read_count - (uint32_t)search.words_matched;
-    *entry = (struct pp_cached_path){{search.keys[0], search.keys[1]},
-                                     *bucket,
-                                     0,
-                                     pp_ref_to(node),
-                                     (uint16_t)word_count,
-                                     is_folded};
+    *entry = (struct pp_cached_path){
+        {search.keys[0], search.keys[1]}, *bucket, 0, pp_ref_to(node), is_folded};
     pp_copy(entry->words, walk->reads + search.words_matched, word_count * sizeof *entry->words);
-    cache->used += sizeof *entry + word_count * sizeof *entry->words;
+    entry->words[word_count] = (struct pp_stack_word){entry->keys, ~entry->keys[0]};
+    cache->used += sizeof *entry + (word_count + 1) * sizeof *entry->words;
     *bucket = entry;
 }

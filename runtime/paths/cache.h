@@ -19,9 +19,8 @@ struct pp_cached_path {
     struct pp_cached_path *next; /* in its bucket */
     uint64_t last_record;        /* subject:record, as pp_record_of_call last found them */
     pp_ref node;
-    uint16_t word_count;
     bool is_folded;
-    struct pp_stack_word words[];
+    struct pp_stack_word words[]; /* the last points at `keys`, and never matches */
 };
 
 /* One mapping holds the buckets, and then the entries in the order of their making. */
@@ -57,10 +56,10 @@ PP_INLINE struct pp_cache_search pp_search_cache(const struct pp_path_cache *cac
         if (pp_unlikely(!entry))
             return search;
         const struct pp_stack_word *word = entry->words;
-        const struct pp_stack_word *end = word + entry->word_count;
-        while (word != end && *word->slot == word->value)
+#pragma GCC unroll 4
+        while (*word->slot == word->value)
             word++;
-        if (pp_likely(word == end)) {
+        if (pp_likely(word->slot == entry->keys)) {
             search.found = entry;
             return search;
         }

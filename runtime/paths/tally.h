@@ -2,7 +2,7 @@
 #ifndef PROFPLUG_RUNTIME_TALLY_H
 #define PROFPLUG_RUNTIME_TALLY_H
 
-#include "paths/thread.h"
+#include "paths/capture.h"
 
 struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32_t resource);
 
@@ -17,6 +17,12 @@ PP_INLINE struct pp_tally *pp_tally_in(struct pp_tree *tree, struct pp_node *nod
 /* The same in the calling thread's. */
 PP_INLINE struct pp_tally *pp_tally_at(struct pp_node *node, uint32_t resource) {
     return pp_tally_in(&pp_local.seat->tree, node, resource);
+}
+
+/* The same for the path of the call that CALLER made. */
+PP_INLINE struct pp_tally *pp_tally_of_call(const struct pp_caller *caller, uint32_t resource) {
+    struct pp_tally *tally = pp_record_of_call(caller, PP_INDEX_TALLY, resource);
+    return pp_likely(tally) ? tally : pp_tally_at(pp_node_of(caller), resource);
 }
 
 /* COUNT things came to AMOUNT, and the largest of them to LARGEST. */

@@ -50,6 +50,7 @@ struct pp_seat {
     const struct pp_thread_start *start; /* in the thread's own memory, so only while it lives */
     uint64_t origin;                     /* equal for threads that were started alike */
     struct pp_ledger *ledger;            /* null until `wall` needs it */
+    struct pp_heap_batch *heap_batch;    /* likewise for `mem` */
     struct pp_slow_thread *slow;         /* likewise for `slow` */
     uint64_t known_nestings[1 << PP_NESTING_BITS]; /* hashes: see locks/order.c */
     struct pp_lock_call *lock_calls;               /* likewise for declared locks */
@@ -75,6 +76,10 @@ struct pp_local {
     struct pp_stack *stack;
     struct pp_map_table *known_calls;
     union pp_generations generations;
+
+    /* See heap/levels.h. The batch is null while it is being changed. */
+    struct pp_heap_batch *heap_batch;
+    int64_t batch_floor; /* how far its bytes may fall; 0 until the thread has taken it */
 
     int32_t tid_before_fork; /* which the mutexes that it held then still show; or 0 */
     uint32_t suspensions;

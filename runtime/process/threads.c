@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "code/wrappers.h"
 #include "cpu/sampler.h"
+#include "heap/levels.h"
 #include "locks/held.h"
 #include "paths/sites.h"
 #include "paths/thread_counts.h"
@@ -69,6 +70,7 @@ void pp_end_thread(void) {
     pp_note_thread_ended();
     pp_note_thread_name();
     pp_trace_keep_name();
+    pp_end_heap_thread();
     pp_end_sampling_thread(pp_local.seat);
     vacate(pp_local.seat);
     if (pp_local.is_counted_live)

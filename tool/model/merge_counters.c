@@ -134,10 +134,32 @@ static void merge_tally(struct merge *merge, struct pp_tally tally) {
                          kept->kind == PP_COUNTER_MAXIMUM ? largest : sum);
 }
 
+struct batched {
+    int64_t gauge, count, bytes;
+};
+
+/* What the threads' batches have yet to add to each gauge. */
+static struct map batched_changes(const struct recording *recording) {
+    struct map sums = {.entries.pool = recording->pool};
+    LIST_EACH (const struct pp_heap_batch, batch, &recording->records[PP_HEAP_BATCH])
+        for (size_t i = 0; i < PP_HEAP_BATCH_SLOTS; i++) {
+            struct pp_heap_change change = batch->slots[i];
+            struct batched *sum =
+                MAP_INTERN(&sums, (&(struct batched){.gauge = change.gauge}), count);
+            sum->count += change.count;
+            sum->bytes += change.bytes;
+        }
+    return sums;
+}
+
 /* FD_LIVE takes only its peak from here. Its value comes from the descriptors themselves, so that
    the two agree even when the process is running, or was killed between two writes. */
-static void merge_gauge(struct merge *merge, struct pp_gauge gauge) {
+static void merge_gauge(struct merge *merge, struct pp_gauge gauge, const struct batched *batched) {
     struct amount level = {gauge.count, gauge.level.value, gauge.level.peak};
+    if (batched) /* a running thread may be emptying its batch */
+        level = (struct amount){MAX(0, level.count + batched->count),
+                                MAX(0, level.value + batched->bytes),
+                                MAX(level.peak, level.value + batched->bytes)};
     struct amount peak = {.peak = level.peak};
     if (gauge.resource == PP_THREADS && level.value > 0 && merge_selects_node(merge, gauge.node)) {
         struct unjoined_threads unjoined = {resolve_path(&merge->resolver, gauge.node),
@@ -145,7 +167,7 @@ static void merge_gauge(struct merge *merge, struct pp_gauge gauge) {
         list_add(&merge->process->unjoined, POOL_COPY(unjoined));
     }
     struct amount at_peak = gauge.last_peak < merge->recording->header.heap.peak
-                                ? (struct amount){level.count, level.value, 0}
+                                ? (struct amount){MAX(0, gauge.count), MAX(0, gauge.level.value), 0}
                                 : (struct amount){gauge.count_at_peak, gauge.value_at_peak, 0};
     LIST_EACH (const struct kept_counter, kept, &merge->kept)
         if (kept->resource == gauge.resource && kept->kind == PP_COUNTER_LEVEL)
@@ -184,8 +206,11 @@ void merge_counters(struct merge *merge) {
         merge_node(merge, node);
     RECORD_EACH (struct pp_tally, tally, recording, PP_TALLY)
         merge_tally(merge, *tally);
-    RECORD_EACH (struct pp_gauge, gauge, recording, PP_GAUGE)
-        merge_gauge(merge, *gauge);
+    struct map batched = batched_changes(recording);
+    RECORD_EACH (struct pp_gauge, gauge, recording, PP_GAUGE) {
+        int64_t ref = recording_ref(recording, gauge);
+        merge_gauge(merge, *gauge, map_find(&batched, &ref, sizeof ref));
+    }
     LIST_EACH (const struct pp_stopwatch, stopwatch, &recording->records[PP_STOPWATCH])
         merge_stopwatch(merge, stopwatch);
     set_peak(merge, COUNTER_FD_LIVE, recording->header.descriptors.peak);

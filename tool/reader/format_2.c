@@ -161,6 +161,7 @@ const struct decoder format_2_decoder = {
                    [PP_MEMORY] = sizeof(struct pp_memory),
                    [PP_MAPPING] = sizeof(struct pp_mapping),
                    [PP_HEAP_HISTORY] = sizeof(struct pp_heap_history),
+                   [PP_HEAP_BATCH] = sizeof(struct pp_heap_batch),
                    [PP_SLOW_CALL] = sizeof(struct pp_slow_call),
                    [PP_DECLARED_RESOURCE] = sizeof(struct pp_declared_resource),
                    [PP_HANDLE] = sizeof(struct pp_handle)},

@@ -217,6 +217,9 @@ FROZEN(SIZE(pp_memory, 96) && AT(pp_memory, search, 8, 2) && AT(pp_memory, is_me
        AT(pp_memory, is_partial, 12, 4) && AT(pp_memory, large_bytes, 16, 8) &&
        AT(pp_memory, largest_stack, 24, 8) && AT(pp_memory, recording_address, 32, 8) &&
        AT(pp_memory, resident, 40, 48) && AT(pp_memory, break_bytes, 88, 8));
+FROZEN(SIZE(pp_heap_batch, 528) && AT(pp_heap_batch, bytes, 8, 4) &&
+       AT(pp_heap_batch, slots, 16, 512) && AT(pp_heap_change, gauge, 0, 4) &&
+       AT(pp_heap_change, count, 4, 4) && AT(pp_heap_change, bytes, 8, 4) && PP_HEAP_BATCH == 36);
 FROZEN(PP_HEAP_HISTORY == 32 && PP_WORD_MEM_LOST == 1 << 17 && PP_MAPPED == 6 && PP_LOST == 7 &&
        PP_COUNTER_AT_EXIT == 4 && PP_SEARCH_IN_HEAP_CALL == 5);
 FROZEN(SIZE(pp_declared_resource, 40) && AT(pp_declared_resource, name, 8, 4) &&

@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-enum { RECORD_TYPES = PP_HANDLE + 1 };
+enum { RECORD_TYPES = PP_HEAP_BATCH + 1 };
 
 enum process_state {
     PROCESS_RUNNING,

@@ -49,6 +49,19 @@ enum pp_search {
 /* glibc may give a block of this size a mapping of its own. */
 enum { PP_LARGE_BLOCK = 128 << 10 };
 
+enum { PP_HEAP_BATCH_SLOTS = 32 };
+
+/* The small changes of MEM_LIVE that a busy thread has yet to make to the gauges and the header.
+   A reader adds them. `room` is the runtime's own: how far `bytes` may rise. */
+struct pp_heap_batch {
+    struct pp_record record;
+    int32_t bytes, room; /* of all slots together */
+    struct pp_heap_change {
+        pp_ref gauge; /* 0 in an unused slot */
+        int32_t count, bytes, room;
+    } slots[PP_HEAP_BATCH_SLOTS];
+};
+
 /* There is one, from when a word of the heap first starts. */
 struct pp_memory {
     struct pp_record record;

@@ -50,6 +50,7 @@ enum pp_type {
     PP_SIGHTING,
     PP_DECLARED_RESOURCE,
     PP_HANDLE,
+    PP_HEAP_BATCH,
 };
 
 struct pp_record {
