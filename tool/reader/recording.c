@@ -102,13 +102,26 @@ static const char *header_fault(const struct pp_header *header, uint64_t size) {
     return NULL;
 }
 
-void recording_pass(const struct recording *recording, const void *record, size_t *released) {
+/* `released` is how much of the file has been unmapped so far. */
+static void release_before(const struct recording *recording, const void *record,
+                           size_t *released) {
     enum { STRETCH = 2 << 20 };
     size_t passed = (size_t)((const unsigned char *)record - recording->bytes) / STRETCH * STRETCH;
     if (passed <= *released || !recording->mapped_size)
         return;
     madvise((void *)(recording->bytes + *released), passed - *released, MADV_DONTNEED);
     *released = passed;
+}
+
+const void *next_record(struct record_walk *walk) {
+    enum { AHEAD = 16 };
+    if (walk->next == walk->records->count)
+        return NULL;
+    void **slot = walk->records->items + walk->next++;
+    if (walk->next + AHEAD < walk->records->count)
+        __builtin_prefetch(slot[AHEAD]);
+    release_before(walk->owner, *slot, &walk->released);
+    return *slot;
 }
 
 /* Lists the blocks that `first` says follow it, reading only the last. Returns their size. */
@@ -146,7 +159,9 @@ static const char *list_records(struct recording *recording) {
             list_record(&recording->records[type], record, recording->size - offset);
         if (type == PP_TRACE_BLOCK)
             size += list_followers(recording, (const void *)record);
-        recording_pass(recording, record, &released);
+        release_before(recording, record, &released);
+        /* Each record says where the next one is, so the processor cannot read ahead by itself. */
+        __builtin_prefetch(recording->bytes + MIN(offset + 32 * PP_UNIT, recording->size));
         offset += size;
     }
     return NULL;

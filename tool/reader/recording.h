@@ -59,14 +59,19 @@ const void *recording_get(const struct recording *recording, pp_ref ref, enum pp
 const char *recording_string(const struct recording *recording, pp_ref ref);
 pp_ref recording_ref(const struct recording *recording, const void *record);
 
-/* For a loop over many records in the file's order: unmaps the pages before `record`, so that the
-   whole file is never resident. They come back if they are read again. `released` starts at 0. */
-void recording_pass(const struct recording *recording, const void *record, size_t *released);
-/* Such a loop, over the records of one type. */
+/* Like LIST_EACH over the records of one type, for those that there can be millions of. It unmaps
+   the pages that it has passed, so that the whole file is never resident. They come back if they
+   are read again. */
 #define RECORD_EACH(type, item, recording, pp_type)                                                \
-    for (size_t item##_released = 0, item##_first = 1; item##_first; item##_first = 0)             \
-        LIST_EACH (const type, item, &(recording)->records[pp_type])                               \
-            if (recording_pass(recording, item, &item##_released), 1)
+    for (struct record_walk item##_walk = {recording, .records = &(recording)->records[pp_type]};  \
+         item##_walk.records; item##_walk.records = NULL)                                          \
+        for (const type *item; (item = next_record(&item##_walk));)
+struct record_walk {
+    const struct recording *owner;
+    const struct list *records;
+    size_t next, released;
+};
+const void *next_record(struct record_walk *walk);
 
 /* How many elements of a record's last array may be read, when it claims to have `claimed`. */
 #define RECORD_ITEMS(pointer, array, claimed)                                                      \
