@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # run sets here, prefix, baseline and work
 # Builds each workload when it is first needed: plain, with -pg, for XRay, with the plugin, or with
 # the baseline's plugin.
-# shellcheck disable=SC2034 # for rows.sh
+# shellcheck disable=SC2034 # for the rows
 plain=$work/plain pg=$work/pg xray=$work/xray plugged=$work/plugged earlier=$work/earlier
 tools=$work/tools plugin=-fplugin=$prefix/lib/profplug.so
 
@@ -23,29 +23,32 @@ build_own() {
     memcached_load) gcc "$@" "$here/../real/memcached_load.c" -o "$output" ;;
     indexer) g++ "$@" "$here/workloads/indexer.cc" -o "$output" ;;
     litl) gcc "$@" -DWITH_LITL "$here/workloads/events.c" -llitl -o "$output" ;;
-    *) "$compiler" "$@" -I"$here/../../include" "$here/workloads/$name.c" -o "$output" ;;
+    *) "${compiler[@]}" "$@" -I"$here/../../include" "$here/workloads/$name.c" -o "$output" ;;
     esac
 }
 
-# build KIND/NAME: makes it, under $work, unless it is there and up to date.
+# build KIND/NAME: makes it, under $work, unless it is there and up to date. The peers' flags go
+# with the compiler, since the link needs them too.
 build() {
-    local output=$work/$1 name=${1#*/} compiler=gcc flags=(-O2)
+    local output=$work/$1 name=${1#*/} compiler=(gcc) flags=(-O2)
     case ${1%/*} in
-    pg) flags+=(-pg) ;;
-    xray) compiler=clang flags+=(-fxray-instrument -fxray-instruction-threshold=1) ;;
+    pg) compiler+=(-pg) ;;
+    xray) compiler=(clang -fxray-instrument -fxray-instruction-threshold=1) ;;
     plugged) flags+=("$plugin") ;;
     earlier) flags+=("-fplugin=$baseline/lib/profplug.so") ;;
     esac
     mkdir -p "${output%/*}"
     case $name in
-    lua | memcached | speedtest1)
+    lua | memcached | speedtest1 | redis-server | db_bench)
         [[ ! -x $output ]] || return 0
         echo "building $1" >&2
-        "$here/../real/build" "$name" "$work/sources" "$output.build" "${flags[*]}" &&
+        rm -rf "$output.build"
+        # Redis would take a jemalloc of its own, which `mem:sample` cannot see.
+        CC=${compiler[*]} USE_JEMALLOC=no "$here/../real/build" "$name" "$work/sources" "$output.build" "${flags[*]}" &&
             mv "$output.build/$name" "$output" && rm -rf "$output.build"
         ;;
     *)
-        [[ $compiler != clang ]] || flags+=("$here/tools/xray_ring.c")
+        [[ $1 != xray/* ]] || flags+=("$here/tools/xray_ring.c")
         [[ -x $output && -z $(find "$here"/{workloads,tools,../real,../../include/profplug.h} \
             -newer "$output") ]] || build_own "$output" "${flags[@]}" -pthread
         ;;

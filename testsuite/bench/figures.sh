@@ -60,7 +60,7 @@ race() {
         sample "$name" "${cpu#failed}"
     done <measured
     entrants=() entries=()
-    rm -f ./*.prof ./*.db*
+    rm -rf ./*.prof ./*.db*
 }
 
 # told NAME [WORDS] -- COMMAND...: samples the nanoseconds or KiB that COMMAND prints.

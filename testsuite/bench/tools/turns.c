@@ -3,7 +3,8 @@
 
    A busy host changes a program's speed by half from one second to the next. So the commands run
    in turns of a few milliseconds, stopped in between, and all meet the same conditions. Each starts
-   again when it ends, until all have ended at least once. */
+   again when it ends, until all have ended at least once. Each has a process group, so that a
+   profiler that starts the program as its child stops with it, and their times add up. */
 #include <err.h>
 #include <signal.h>
 #include <spawn.h>
@@ -28,19 +29,29 @@ static double in_ms(struct timeval time) {
     return (double)time.tv_sec * 1e3 + (double)time.tv_usec / 1e3;
 }
 
-static void take_turn(struct contender *contender) {
-    char **command = contender->command;
-    if (contender->pid)
-        kill(contender->pid, SIGCONT);
-    else if (posix_spawnp(&contender->pid, command[0], NULL, NULL, command, environ) != 0)
+static pid_t start_in_own_group(char **command) {
+    pid_t pid = 0;
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    if (posix_spawnp(&pid, command[0], NULL, &attributes, command, environ) != 0)
         errx(1, "cannot start %s", command[0]);
+    posix_spawnattr_destroy(&attributes);
+    return pid;
+}
+
+static void take_turn(struct contender *contender) {
+    if (contender->pid)
+        killpg(contender->pid, SIGCONT);
+    else
+        contender->pid = start_in_own_group(contender->command);
     usleep(TURN_US);
-    kill(contender->pid, SIGSTOP);
+    killpg(contender->pid, SIGSTOP);
 
     int status = 0;
     struct rusage usage;
     if (wait4(contender->pid, &status, WUNTRACED, &usage) < 0)
-        err(1, "cannot wait for %s", command[0]);
+        err(1, "cannot wait for %s", contender->command[0]);
     if (WIFSTOPPED(status))
         return;
     contender->pid = 0;
@@ -59,7 +70,7 @@ static void compete(struct contender *first, struct contender *end) {
         }
     }
     for (struct contender *contender = first; contender < end; contender++)
-        if (contender->pid && kill(contender->pid, SIGKILL) == 0)
+        if (contender->pid && killpg(contender->pid, SIGKILL) == 0)
             waitpid(contender->pid, NULL, 0);
 }
 

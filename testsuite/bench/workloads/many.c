@@ -1,4 +1,4 @@
-/* Usage: many threads|locks|descriptors|paths|events COUNT
+/* Usage: many threads|locks|read-locks|descriptors|paths|deep-paths|events COUNT
    Has COUNT of them at once, and prints the KiB that are resident then. */
 #include <err.h>
 #include <fcntl.h>
@@ -44,6 +44,15 @@ static void make_locks(long count) {
         lock_once(&locks[i]);
 }
 
+static void hold_read_locks(long count) {
+    static pthread_rwlock_t *locks;
+    locks = calloc(count, sizeof(pthread_rwlock_t));
+    for (long i = 0; i < count; i++)
+        pthread_rwlock_rdlock(&locks[i]);
+    for (long i = 0; i < count; i++)
+        pthread_rwlock_unlock(&locks[i]);
+}
+
 static void make_descriptors(long count) {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -80,6 +89,28 @@ static void make_paths(long count) {
         first[i / 100000 % 10](i);
 }
 
+/* Twenty levels of two functions, chosen by a number's bits, and then two calls that each path
+   has to itself. The last allocates. */
+static void *volatile block;
+#define TWO(X, ...) X(0, __VA_ARGS__) X(1, __VA_ARGS__)
+#define FORK(level, call) TWO(STEP, level, call) static step *const level[] = {TWO(NAME, level)};
+#define ABOVE(level, below) FORK(level, (below)[number & 1](number >> 1))
+#define FIVE_ABOVE(level, below)                                                                   \
+    ABOVE(level##1, below)                                                                         \
+    ABOVE(level##2, level##1)                                                                      \
+    ABOVE(level##3, level##2) ABOVE(level##4, level##3) ABOVE(level##5, level##4)
+STEP(2, tail, free(block = malloc(16)))
+FORK(tail, tail_2(number))
+FIVE_ABOVE(low, tail)
+FIVE_ABOVE(middle, low5)
+FIVE_ABOVE(high, middle5)
+FIVE_ABOVE(top, high5)
+
+static void make_deep_paths(long count) {
+    for (long i = 0; i < count; i++)
+        top5[i & 1](i >> 1);
+}
+
 /* A traced call is two events. */
 static void make_events(long count) {
     for (long i = 0; i < count; i += 2)
@@ -102,10 +133,9 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*make)(long count);
-    } kinds[] = {{"threads", make_threads},
-                 {"locks", make_locks},
-                 {"descriptors", make_descriptors},
-                 {"paths", make_paths},
+    } kinds[] = {{"threads", make_threads},       {"locks", make_locks},
+                 {"read-locks", hold_read_locks}, {"descriptors", make_descriptors},
+                 {"paths", make_paths},           {"deep-paths", make_deep_paths},
                  {"events", make_events}};
     for (size_t i = 0; argc == 3 && i < sizeof kinds / sizeof *kinds; i++) {
         if (strcmp(argv[1], kinds[i].name) == 0) {
@@ -114,5 +144,5 @@ int main(int argc, char **argv) {
             return 0;
         }
     }
-    errx(2, "usage: many threads|locks|descriptors|paths|events COUNT");
+    errx(2, "usage: many threads|locks|read-locks|descriptors|paths|deep-paths|events COUNT");
 }
