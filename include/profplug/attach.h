@@ -9,8 +9,11 @@
 #define PP_ATTACH_NAME "profplug_attach"
 #define PP_ATTACH_RESULT_NAME "profplug_attach_result"
 
+#define PP_LOADED_MARK 0x70726f66706c7502ULL
+
 /* The runtime's variable of that name. The command reads it from the process's memory. */
 struct pp_attach_result {
+    uint64_t loaded_mark; /* PP_LOADED_MARK, once dlopen can no longer fail */
     uint32_t calls_finished;
     char messages[508]; /* what the runtime would have said on stderr */
 };

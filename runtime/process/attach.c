@@ -43,8 +43,8 @@ static int register_if_plugin_built(struct dl_phdr_info *object, size_t size, vo
 }
 
 /* A signal that has come while the thread was borrowed would have ended the wait that it goes back
-   to. This is also the last that the runtime can do in the call that loads it. */
-__attribute__((constructor)) static void let_signals_end_wait(void) {
+   to. */
+static void let_signals_end_wait(void) {
     enum { FARTHEST = 32 << 10 };
     uint64_t mask = 0;
     pp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &mask, sizeof mask);
@@ -63,6 +63,12 @@ __attribute__((constructor)) static void let_signals_end_wait(void) {
             return;
         }
     }
+}
+
+/* This is the last that the runtime can do in the call that loads it. */
+__attribute__((constructor)) static void finish_loading(void) {
+    let_signals_end_wait();
+    pp_publish(&profplug_attach_result.loaded_mark, PP_LOADED_MARK);
 }
 
 /* The process's stderr may be a client's socket or a log by now, so nothing is written there. */

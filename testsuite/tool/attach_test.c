@@ -2,6 +2,7 @@
 #include "reading.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 static struct job start_target(const char *scenario) {
     struct job job = start_job("./app %s", scenario);
@@ -20,10 +21,10 @@ static void finish_target(const struct job *job) {
 }
 
 /* Has the server open two sessions while `attach` records. */
-static struct outcome attach_during_two_sessions(const struct job *server, const char *words,
-                                                 const char *dots) {
-    struct job attach = start_job("sh -c 'exec profplug attach --words %s -o app.prof %d 2>&1'",
-                                  words, server->pid);
+static struct outcome attach_during_two_sessions(const struct job *server, int pid,
+                                                 const char *words, const char *dots) {
+    struct job attach =
+        start_job("sh -c 'exec profplug attach --words %s -o app.prof %d 2>&1'", words, pid);
     await_output(&attach, "Ctrl-C");
     send_input(server, "xx");
     await_output(server, dots);
@@ -33,7 +34,7 @@ static struct outcome attach_during_two_sessions(const struct job *server, const
 Test(attach, a_waiting_server_is_recorded_by_path_and_sees_no_eintr) {
     build_plain("app", "tool/attached.c", "-g -rdynamic -fno-optimize-sibling-calls");
     struct job server = start_target("serves");
-    struct outcome outcome = attach_during_two_sessions(&server, "on", "...");
+    struct outcome outcome = attach_during_two_sessions(&server, server.pid, "on", "...");
     expect_number(outcome.status, 0);
     expect_contains(outcome.out, "open_session");
     expect_contains(outcome.out, "1 more from before counting started: 1 × epoll");
@@ -42,7 +43,7 @@ Test(attach, a_waiting_server_is_recorded_by_path_and_sees_no_eintr) {
     expect_number(count_at(report_of("app.prof"), "problems[*]"), 0);
     expect_contains(run_ok("profplug ctl %d status", server.pid), "nothing");
 
-    attach_during_two_sessions(&server, "fd", ".....");
+    attach_during_two_sessions(&server, server.pid, "fd", ".....");
     expect_number(number_at(report_of("app.prof"), "counters.FD_USED.total"), 2);
     finish_target(&server);
 }
@@ -50,7 +51,7 @@ Test(attach, a_waiting_server_is_recorded_by_path_and_sees_no_eintr) {
 Test(attach, code_built_with_the_plugin_gets_probes) {
     build("app", "tool/attached.c", "-rdynamic");
     struct job server = start_target("serves");
-    attach_during_two_sessions(&server, "calls", "...");
+    attach_during_two_sessions(&server, server.pid, "calls", "...");
     expect_number(folded_total(folded("app.prof", "CALL_COUNT"), "*open_session"), 2);
     finish_target(&server);
 }
@@ -91,6 +92,66 @@ Test(attach, waits_end_as_they_would_have_and_small_stacks_are_left_alone) {
         run_ok("profplug attach --words fd --for 1ms %d", job.pid);
         finish_target(&job);
     }
+}
+
+/* Starts the server as pid 1 of a root that has only libc, and what SETUP adds. */
+static struct job start_in_container(const char *setup) {
+    build_plain("app", "tool/attached.c", "-g -rdynamic -fno-optimize-sibling-calls");
+    struct job outside = start_target("serves");
+    finish_target(&outside);
+    if (run("unshare -rmpf --mount-proc true").status != 0)
+        cr_skip_test("this system does not allow namespaces");
+    run_ok("mkdir -p root/proc root/old root/dev; touch root/dev/null; cp app root; "
+           "cp --parents $(ldd app | grep -o '/[^ ]*') root");
+    struct job job = start_job(
+        "unshare -rmpf --kill-child sh -ec 'mount --bind root root; cd root; "
+        "mount -t proc proc proc; %s; PATH=$PATH:/sbin pivot_root . old; exec /app serves'",
+        setup);
+    await_output(&job, ".");
+    return job;
+}
+
+static int pid_inside(const struct job *container) {
+    return (int)strtol(run_ok("cat /proc/%d/task/*/children", container->pid), NULL, 10);
+}
+
+static void expect_to_record_in_container(const char *setup) {
+    struct job container = start_in_container(setup);
+    expect_contains(attach_during_two_sessions(&container, pid_inside(&container), "fd", "...").out,
+                    "attached.c:");
+    expect_number(folded_total(folded("app.prof", "FD_LIVE"), "*serves;open_session*"), 2);
+    expect_number(number_at(report_of("app.prof"), "processes[*].pid"), 1);
+    finish_target(&container);
+    expect_text(run_ok("find root -name '*profplug*'"), "");
+}
+
+Test(attach, a_container_that_lacks_the_runtime_gets_a_copy) {
+    expect_to_record_in_container("mkdir tmp");
+}
+
+Test(attach, a_container_needs_no_tmp) {
+    expect_to_record_in_container("mkdir dev/shm");
+}
+
+#define NOEXEC_TMP "mkdir tmp; mount -t tmpfs -o noexec none tmp"
+
+Test(attach, the_copy_avoids_a_noexec_folder) {
+    expect_to_record_in_container(NOEXEC_TMP "; mkdir -p var/tmp");
+}
+
+Test(attach, a_container_with_no_place_for_the_copy_is_told_why_and_left_alone) {
+    struct job container = start_in_container(NOEXEC_TMP);
+    expect_contains(run("profplug attach %d", pid_inside(&container)).err,
+                    "neither read-only nor noexec");
+    finish_target(&container);
+}
+
+Test(attach, what_a_failed_dlopen_left_of_the_runtime_is_never_called) {
+    build_plain("app", "tool/attached.c", "-rdynamic");
+    run_ok("cp \"$(profplug run --words fd --quiet printenv PROFPLUG_RUNTIME)\" runtime.so");
+    struct job job = start_target("maps_runtime");
+    expect_contains(run_ok("profplug attach --words fd --for 1ms %d", job.pid), "recorded fd");
+    finish_target(&job);
 }
 
 Test(attach, a_process_that_cannot_be_reached_is_told_why_and_left_alone) {

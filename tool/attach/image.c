@@ -67,6 +67,14 @@ static uint64_t find_signal_return(uint64_t start, uint64_t end) {
     return 0;
 }
 
+/* The runtime's file is also mapped while dlopen is at work on it, and glibc leaves it mapped if
+   the folder is mounted noexec. To call into such a copy would crash the process. */
+static bool is_fully_loaded(uint64_t attach_result) {
+    struct pp_attach_result result;
+    return read_memory_of(viewer, attach_result, &result, sizeof result) &&
+           result.loaded_mark == PP_LOADED_MARK;
+}
+
 static int read_module(Dwfl_Module *module, void **data, const char *path, Dwarf_Addr start,
                        void *context) {
     static const char *const whole[] = {"ld-linux*", "*malloc*.so*", "libasan*", "libtsan*", NULL};
@@ -82,6 +90,7 @@ static int read_module(Dwfl_Module *module, void **data, const char *path, Dwarf
         add_range(&image->libc, start, end);
         image->signal_return = find_signal_return(start, end);
     }
+    uint64_t attach = 0, attach_result = 0;
     for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
         GElf_Sym symbol;
         GElf_Addr address;
@@ -94,9 +103,14 @@ static int read_module(Dwfl_Module *module, void **data, const char *path, Dwarf
             add_range(&image->forbidden, address, address + symbol.st_size);
             image->has_own_allocator |= !is_libc && !is_among(basename(path), whole);
         }
-        image->attach = strcmp(name, PP_ATTACH_NAME) == 0 ? address : image->attach;
+        if (strcmp(name, PP_ATTACH_NAME) == 0)
+            attach = address;
         if (strcmp(name, PP_ATTACH_RESULT_NAME) == 0)
-            image->attach_result = address;
+            attach_result = address;
+    }
+    if (attach && is_fully_loaded(attach_result)) {
+        image->attach = attach;
+        image->attach_result = attach_result;
     }
     return DWARF_CB_OK;
 }

@@ -19,6 +19,7 @@
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -92,18 +93,46 @@ static bool is_open_to_all(const char *path) {
     return true;
 }
 
-/* A process in a container, or of another user, gets a copy in its own /tmp. */
+static const char *root_of(pid_t pid) {
+    return text_format("/proc/%d/root", task_viewer(pid));
+}
+
+static bool is_mounted_without(const char *path, unsigned long flags) {
+    struct statvfs mount;
+    return statvfs(path, &mount) == 0 && !(mount.f_flag & flags);
+}
+
+/* A container may have no /tmp, or have it mounted read-only or noexec. */
+#define SCRATCH_FOLDERS "/tmp, /var/tmp or /dev/shm"
+
+/* Returns the folder as the process names it, or NULL. */
+static const char *scratch_folder_of(pid_t pid, unsigned long unwanted_flags) {
+    static const char *const folders[] = {"/tmp", "/var/tmp", "/dev/shm", NULL};
+    const char *const *folder = folders;
+    while (*folder && !is_mounted_without(text_format("%s%s", root_of(pid), *folder),
+                                          ST_RDONLY | unwanted_flags))
+        folder++;
+    return *folder;
+}
+
+/* A process in a container, or of another user, gets a copy of its own. */
 static const char *runtime_for(pid_t pid, const char *runtime) {
-    const char *root = text_format("/proc/%d/root", task_viewer(pid));
+    const char *root = root_of(pid);
     struct stat here, there, process;
-    if (stat(runtime, &here) == 0 && stat(text_format("%s%s", root, runtime), &there) == 0 &&
-        here.st_dev == there.st_dev && here.st_ino == there.st_ino &&
-        stat(text_format("/proc/%d", pid), &process) == 0 &&
+    const char *same_path = text_format("%s%s", root, runtime);
+    if (stat(runtime, &here) == 0 && stat(same_path, &there) == 0 &&
+        is_mounted_without(same_path, ST_NOEXEC) && here.st_dev == there.st_dev &&
+        here.st_ino == there.st_ino && stat(text_format("/proc/%d", pid), &process) == 0 &&
         ((process.st_uid == geteuid() && process.st_uid) || is_open_to_all(runtime)))
         return runtime;
-    char *folder = text_format("%s/tmp/profplug-XXXXXX", root);
+    const char *scratch = scratch_folder_of(pid, ST_NOEXEC);
+    if (!scratch)
+        fail("process %d cannot reach %s, and a copy needs a " SCRATCH_FOLDERS " there that is "
+             "neither read-only nor noexec; mount one, or mount the runtime at that same path",
+             pid, runtime);
+    char *folder = text_format("%s%s/profplug-XXXXXX", root, scratch);
     if (!mkdtemp(folder))
-        fail("process %d cannot reach %s, and its /tmp takes no copy: %s", pid, runtime,
+        fail("process %d cannot reach %s, and its %s takes no copy: %s", pid, runtime, scratch,
              strerror(errno));
     copied_runtime = text_format("%s/%s", folder, PP_RUNTIME_NAME);
     atexit(remove_copy);
@@ -185,7 +214,7 @@ static struct image *image_with_runtime(pid_t pid, const struct loading *loading
     *loader = have_called(image, pid, 0, &(struct borrowed_call){image->dlopen, path, RTLD_NOW});
     for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC); !image->attach; usleep(PAUSE_US)) {
         if (!has_time_left(began_ns))
-            fail("process %d did not load %s. Its folder may be mounted noexec, or the process may "
+            fail("process %d did not load %s. Its sandbox may forbid that, or it may "
                  "hang in its loader: see `profplug stacks %d`",
                  pid, path, pid);
         image_close(image);
@@ -206,9 +235,13 @@ static struct pp_attach_result result_in(pid_t pid, const struct image *image) {
 static void load_and_start(pid_t pid, const struct loading *loading) {
     pid_t loader = 0;
     refuse_if_unfit(pid, loading);
+    const char *scratch = scratch_folder_of(pid, 0);
+    if (!scratch)
+        fail("process %d has no writable " SCRATCH_FOLDERS " to record in; mount one there", pid);
+    const char *words = text_format("paused,quiet,out=%s/%s", scratch, loading->file_name);
     struct image *image = image_with_runtime(pid, loading, &loader);
     uint32_t calls_before = loader ? 0 : result_in(pid, image).calls_finished;
-    have_called(image, pid, loader, &(struct borrowed_call){image->attach, loading->words, 0});
+    have_called(image, pid, loader, &(struct borrowed_call){image->attach, words, 0});
     struct pp_attach_result result;
     for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC);
          (result = result_in(pid, image)).calls_finished == calls_before; usleep(PAUSE_US))

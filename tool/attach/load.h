@@ -6,9 +6,9 @@
 #include <sys/types.h>
 
 struct loading {
-    const char *runtime; /* its path here */
-    const char *words;
-    bool ignores_filter; /* goes on though the process has a seccomp filter of its own */
+    const char *runtime;   /* its path here */
+    const char *file_name; /* of its recording, as for out= */
+    bool ignores_filter;   /* goes on though the process has a seccomp filter of its own */
 };
 
 /* Returns once the process records, or has been told why not. The work is done by a process of its

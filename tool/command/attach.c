@@ -24,10 +24,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The process writes in its own /tmp, which it is the likeliest to be allowed. Its pid follows this
-   mark, also in the names of its children's files. */
+/* The process's pid follows this mark in the name of its working file, and of its children's. */
 #define NAME_MARK ".attached-"
-#define STARTING_WORDS "paused,quiet,out=/tmp/profplug.%%e.%%p" NAME_MARK "%d.prof"
+#define FILE_NAME "profplug.%%e.%%p" NAME_MARK "%d.prof"
 
 enum { OPTION_FOR = 0x100, OPTION_CHILDREN, OPTION_FORCE };
 
@@ -104,7 +103,7 @@ static bool is_recording_now(struct target *target) {
 
 static bool begin(struct session *session, pid_t pid) {
     const struct options *options = session->options;
-    struct loading loading = {installed_library(PP_RUNTIME_NAME), text_format(STARTING_WORDS, pid),
+    struct loading loading = {installed_library(PP_RUNTIME_NAME), text_format(FILE_NAME, pid),
                               options->is_forced};
     struct target target = {.pid = pid};
     if (!is_recording_now(&target) &&

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -42,6 +43,15 @@ SCENARIO(serves) {
     }
     CHECK(sigprocmask(SIG_SETMASK, NULL, &now) == 0 && sigismember(&now, SIGUSR1) &&
           !sigismember(&now, SIGUSR2));
+}
+
+/* A dlopen that fails on a noexec mount leaves such a mapping behind. */
+SCENARIO(maps_runtime) {
+    char byte;
+    int file = open("runtime.so", O_RDONLY);
+    CHECK(mmap(NULL, (size_t)lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0) !=
+          MAP_FAILED);
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 0);
 }
 
 SCENARIO(forks) {
