@@ -13,8 +13,9 @@ static const char *function_text(const struct function_profile *function, const 
                                  uint64_t line) {
     const char *where =
         file ? location_text(file, line) : location_text(function->file, function->line);
-    return text_format("%s  %s%s%s", short_name(function->name, 48),
-                       *where ? where : library_text(function->binary),
+    if (!*where && *library_text(function->binary))
+        where = text_format("in %s", library_text(function->binary));
+    return text_format("%s%s%s%s%s", short_name(function->name, 48), *where ? "  " : "", where,
                        function->flags & PP_NODE_RECURSIVE ? "  (recursive)" : "",
                        function->flags & PP_NODE_THROTTLED ? "  (throttled)" : "");
 }

@@ -65,8 +65,7 @@ static void add_waker(struct time_table *table, const struct model *model,
     struct list further = times_behind_activity(model, part->waker_activity);
     const struct line_time *usual = further.count ? further.items[0] : NULL;
     if (usual)
-        add_cause_row(table, text_format("over the run, behind [%s]", line_time_cause(usual)),
-                      *usual);
+        add_cause_row(table, text_format("usually behind [%s]", line_time_cause(usual)), *usual);
 }
 
 static const struct slow_part *longest_woken_part(const struct slow_call *call,

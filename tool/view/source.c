@@ -68,18 +68,19 @@ static void show_listing(const struct report *report, const struct counter *coun
                          const struct listing *listing, const char *folder) {
     const struct model *model = report->model;
     screen_heading(short_name(listing->function->name, screen_columns() / 2),
-                   "%s  %s of its own, %s with what it calls (%s)", listing->file,
-                   counter_text(model, counter, listing->sum.own.value),
+                   "%s%s%s of its own, %s with what it calls (%s)", listing->file,
+                   *listing->file ? "  " : "", counter_text(model, counter, listing->sum.own.value),
                    counter_text(model, counter, listing->sum.total.value),
                    format_share(listing->sum.total.value, counter->total.value));
-    FILE *in = *listing->file ? open_source(listing->file, folder) : NULL;
+    if (!*listing->file) {
+        screen_say(STYLE_SUSPECT, 2, "It has no lines: build it with the plugin or with -g.");
+        return;
+    }
+    FILE *in = open_source(listing->file, folder);
     if (!in)
-        screen_say(STYLE_SUSPECT, 2, "%s",
-                   *listing->file
-                       ? text_format("The source cannot be read: %s. Name its folder with "
-                                     "--source-dir.",
-                                     strerror(errno))
-                       : "It has no lines: build it with the plugin or with -g.");
+        screen_say(STYLE_SUSPECT, 2,
+                   "The source cannot be read: %s. Name its folder with --source-dir.",
+                   strerror(errno));
     screen_line(STYLE_FAINT, 0, "       OWN     TOTAL   LINE");
     uint64_t shown = in ? show_file(report, counter, listing, in) : 0;
     if (in)

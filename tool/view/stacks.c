@@ -71,6 +71,14 @@ static bool is_folded(const struct path *path, bool has_other_frames) {
            (path->parent->frame ? frame_is_stdlib(path->parent->frame) : has_other_frames);
 }
 
+static const char *last_seen_text(const struct thread *thread) {
+    bool is_running = thread->process->state == PROCESS_RUNNING;
+    int64_t age_ns = last_seen_age_ns(thread);
+    if (!age_ns)
+        return is_running ? "just now" : "at the end";
+    return text_format("%s %s", format_duration(age_ns), is_running ? "ago" : "before the end");
+}
+
 static void show_frames(const struct report *report, const struct thread *thread) {
     if (!thread->stack) {
         screen_say(STYLE_FAINT, 4,
@@ -82,8 +90,7 @@ static void show_frames(const struct report *report, const struct thread *thread
         return;
     }
     if (thread->stack_source == STACK_LAST_SEEN)
-        screen_say(STYLE_FAINT, 2, "last seen %s %s, in", format_duration(last_seen_age_ns(thread)),
-                   thread->process->state == PROCESS_RUNNING ? "ago" : "before the end");
+        screen_say(STYLE_FAINT, 2, "last seen %s, in", last_seen_text(thread));
     if (thread->stack_source == STACK_OF_PROBES && !thread->wait)
         screen_say(STYLE_FAINT, 2, "within these probed calls");
     if (thread->frames_missing)
