@@ -357,6 +357,14 @@ static void check_a_deadlock(void) {
     expect_contains(texts_of("#source .marked"), "pthread_mutex_lock(");
 }
 
+static void check_lock_wrappers_have_no_rows(void) {
+    build("wrappers", "tool/wrappers.c", "");
+    run_ok("PROFPLUG=lock,quiet,out=wrappers.prof ./wrappers && "
+           "profplug export --format html --counter LOCK_WAIT -o wrappers.html wrappers.prof");
+    browser_open("wrappers.html");
+    expect_text(member_of("#functions code", "textContent"), "insert");
+}
+
 Test(html, pages_of_other_programs) {
     build("swell", "exports/swell.c", "");
     check_a_hundred_thousand_paths();
@@ -365,6 +373,7 @@ Test(html, pages_of_other_programs) {
     check_comparing();
     check_several_processes();
     check_a_deadlock();
+    check_lock_wrappers_have_no_rows();
     browser_close();
 }
 

@@ -51,3 +51,10 @@ Test(lock_wrappers, one_that_was_never_released_is_known_by_its_name) {
                     formatted("wrappers.cc:%ld: note:",
                               (long)line_in_program("tool/wrappers.cc", "the waiter")));
 }
+
+Test(lock_wrappers, elapsed_time_by_line_passes_over_them_too) {
+    build("app", "tool/wrappers.c", "");
+    record_ok("lock,wall", "./app");
+    expect_contains(run_ok("profplug report --counter WALL_TIME --lines rec"),
+                    formatted("  insert  wrappers.c:%ld", (long)line("the waiter")));
+}

@@ -1,6 +1,8 @@
 #include "analysis/flame.h"
 
+#include "analysis/places.h"
 #include "base/pool.h"
+#include "model/lock_wrappers.h"
 
 #include <string.h>
 
@@ -50,6 +52,8 @@ const struct flame *flame_build(const struct model *model, const struct counter 
         struct flame *node = node_of[path->id] = MAP_INTERN(&nodes, &wanted, function);
         amount_add(&node->own, path_amount(path, counter), counter->kind);
         node->flags |= path->flags;
+        node->is_helper = frame_is_stdlib(path->frame) ||
+                          (folds_lock_wrappers(counter) && is_lock_wrapper(path->frame));
     }
     add_up(&nodes.entries, counter->kind);
     link_by_name(&nodes.entries);

@@ -8,7 +8,8 @@ struct flame {
     struct flame *parent; /* NULL for the root, which has no name */
     const char *name;
 
-    const struct function *function;          /* one of those with the name */
+    const struct function *function; /* one of those with the name */
+    bool is_helper; /* of the standard library, or a lock wrapper that the counter folds */
     struct flame *first_child, *next_sibling; /* in order of name */
     struct amount own, total;
     int64_t own_before; /* in a comparison, where `own` is the later value */

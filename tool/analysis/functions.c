@@ -136,7 +136,7 @@ static int largest_own_first(const void *left, const void *right) {
 struct list function_profiles(const struct model *model, const struct counter *counter,
                               enum function_order order, const char *kept_stdlib) {
     const struct list *paths = &model->paths.entries;
-    struct profiling profiling = {counter, kept_stdlib, counts_locks(counter),
+    struct profiling profiling = {counter, kept_stdlib, folds_lock_wrappers(counter),
                                   subtree_totals(paths, counter),
                                   .trail = NEW_ARRAY(struct visit, model->deepest + 1)};
     for (const struct path *path = model->root; (path = path_next(path));) {

@@ -47,7 +47,7 @@ enum function_order { BY_TOTAL, BY_OWN };
 
 /* A list of struct function_profile, largest first, of those that the counter charges. The
    standard library's count as the line that called them, unless they match `kept_stdlib`, a glob or
-   NULL. For a counter of locks, so do lock wrappers. */
+   NULL. For lock counters and WALL_TIME, so do lock wrappers. */
 struct list function_profiles(const struct model *model, const struct counter *counter,
                               enum function_order order, const char *kept_stdlib);
 

@@ -23,12 +23,13 @@ struct place place_of_lock_use(const struct path *path) {
     return place_at(path_at_lock_user(path), path);
 }
 
-bool counts_locks(const struct counter *counter) {
-    return counter->id >= COUNTER_LOCK_COUNT && counter->id <= COUNTER_LOCK_BLAME;
+bool folds_lock_wrappers(const struct counter *counter) {
+    return (counter->id >= COUNTER_LOCK_COUNT && counter->id <= COUNTER_LOCK_BLAME) ||
+           counter->id == COUNTER_WALL_TIME;
 }
 
 struct place place_for_counter(const struct counter *counter, const struct path *path) {
-    return counts_locks(counter) ? place_of_lock_use(path) : place_of(path);
+    return folds_lock_wrappers(counter) ? place_of_lock_use(path) : place_of(path);
 }
 
 uint64_t place_outline(const struct place *place) {

@@ -23,7 +23,7 @@ struct place place_of(const struct path *path);
 struct place place_of_lock_use(const struct path *path);
 /* Whichever of the two suits what the counter counts. */
 struct place place_for_counter(const struct counter *counter, const struct path *path);
-bool counts_locks(const struct counter *counter);
+bool folds_lock_wrappers(const struct counter *counter);
 
 /* A hash that is equal for places at one line with the same functions above it. */
 uint64_t place_outline(const struct place *place);

@@ -31,7 +31,7 @@ void html_tree(yajl_gen json, const struct flame *root, bool has_before) {
     for (const struct flame *node = root; (node = flame_next(node)); count++) {
         pack(text, (int64_t)node->function->id);
         pack(text, node->depth);
-        pack(text, node->flags);
+        pack(text, node->flags << 1 | node->is_helper);
         pack(text, node->own.value);
         if (has_before)
             pack(text, node->own_before);

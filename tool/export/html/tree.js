@@ -6,6 +6,7 @@ class CallTree {
     const size = counter.nodeCount + 1;
     Object.assign(this, {counter, functions, size, isComparison: counter.before !== undefined});
     for (const name of ['function', 'name', 'flags', 'parent', 'end']) this[name] = new Int32Array(size);
+    this.isHelper = new Uint8Array(size);
     this.own = new Float64Array(size);
     this.ownBefore = new Float64Array(this.isComparison ? size : 0);
     this.read(counter.tree);
@@ -31,7 +32,9 @@ class CallTree {
       this.function[node] = next();
       this.name[node] = this.functions[this.function[node]].nameId;
       const depth = next();
-      this.flags[node] = next();
+      const flags = next();
+      this.flags[node] = flags >> 1;
+      this.isHelper[node] = flags & 1;
       this.own[node] = next();
       if (this.isComparison) this.ownBefore[node] = next();
       this.parent[node] = lastAtDepth[depth - 1];
@@ -105,6 +108,16 @@ class CallTree {
     return found;
   }
 
+  // As in the text report, the standard library and lock wrappers count as the function that called
+  // them. Probes count each function's own calls, so their counters are left as they are.
+  // Returns, for each node, the node whose row it adds to.
+  rowNodes() {
+    const folds = !['CALL_COUNT', 'CALL_TIME'].includes(this.counter.name), nodes = new Int32Array(this.size);
+    for (let node = 1; node < this.size; node++)
+      nodes[node] = (folds && this.isHelper[node] && nodes[this.parent[node]]) || node;
+    return nodes;
+  }
+
   // A row for each function name on these paths. Recursion adds to a total once.
   byFunction(paths) {
     const only = values => {
@@ -113,10 +126,10 @@ class CallTree {
       return kept;
     };
     const own = only(this.own), total = this.addUp(own), rows = [];
-    const ownBefore = only(this.ownBefore), before = this.addUp(ownBefore);
+    const ownBefore = only(this.ownBefore), before = this.addUp(ownBefore), rowNodes = this.rowNodes();
     for (let node = 1; node < this.size; node++) {
       if (!total[node] && !own[node] && !before[node]) continue;
-      const row = rows[this.name[node]] ??=
+      const row = rows[this.name[rowNodes[node]]] ??=
         {...this.place(node), own: 0, total: 0, ownBefore: 0, before: 0, counted: 0};
       row.own = this.combine(row.own, own[node]);
       if (this.isComparison) row.ownBefore = this.combine(row.ownBefore, ownBefore[node]);

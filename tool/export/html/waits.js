@@ -55,7 +55,7 @@ function showWaits(data, profile) {
         // All running is one row, whatever its lines.
         {...placeColumn('At'),
          cell: time => [time.cause === 'running' && faint('most in '), ...placeParts(time, links)]},
-        {title: 'Threads', key: 'group', cell: time => [time.group, time.isIdle && faint(', idle')]},
+        {title: 'Threads', key: 'group', wide: true, cell: time => [time.group, time.isIdle && faint(', idle')]},
         {title: 'Time', key: 'ns', format: formatTime},
         {title: 'Of their time', key: 'share', format: share => formatShare(share, 1), bar: true},
         {title: 'Waits', key: 'count', format: formatCount},
