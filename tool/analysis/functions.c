@@ -4,56 +4,66 @@
 #include "base/pool.h"
 #include "model/lock_wrappers.h"
 
-struct visit {
+/* Where a frame's own amounts go. A million paths share a few frames, so each is looked up once. */
+struct frame_profile {
+    bool is_known, is_helper; /* a helper counts as the line that called it */
     struct function_profile *function;
-    const struct frame *frame;
-    /* If the frame is folded into the two above: the outermost of the folded ones. Else NULL. */
+    struct line_profile *line;
+};
+
+/* One frame of the path that the walk is at. */
+struct visit {
+    const struct frame *frame; /* its own, or else the one that it is folded into */
+    struct function_profile *function;
+    /* If it is folded: the outermost of the folded functions. Else NULL. */
     const struct function *folded_call;
-    /* The call that led here: from any line, and from its own. NULL at the outermost frame. */
+    /* The call that led here: from any line, and from its own. NULL if calls are not wanted. */
     struct call_profile *call, *call_at_line;
+    int64_t total; /* of the path and of the descendants seen so far */
 };
 
 struct profiling {
     const struct counter *counter;
     const char *kept_stdlib;
-    bool folds_wrappers;
-    const struct amount *totals; /* by path id */
+    bool wants_calls;
+    struct frame_profile *frames; /* by frame id */
     struct map functions, lines, folded_calls, calls, calls_at_lines;
     struct visit *trail; /* by depth */
     size_t depth;
 };
 
-static struct amount *subtree_totals(const struct list *paths, const struct counter *counter) {
-    struct amount *totals = NEW_ARRAY(struct amount, paths->count);
-    for (size_t id = paths->count; --id > 0;) {
-        const struct path *path = paths->items[id];
-        amount_add(&totals[id], path_amount(path, counter), counter->kind);
-        amount_add(&totals[path->parent->id], totals[id], counter->kind);
-    }
-    return totals;
-}
-
-static void leave_down_to(struct profiling *profiling, size_t depth) {
-    for (; profiling->depth > depth; profiling->depth--) {
-        struct visit *visit = &profiling->trail[profiling->depth];
-        visit->function->times_on_path -= !visit->folded_call;
-        if (visit->call) {
-            visit->call->times_on_path--;
-            visit->call_at_line->times_on_path--;
-        }
-    }
+static struct frame_profile *profile_of_frame(const struct profiling *profiling,
+                                              const struct frame *frame) {
+    struct frame_profile *profile = &profiling->frames[frame->id];
+    if (profile->is_known)
+        return profile;
+    const char *kept = profiling->kept_stdlib;
+    profile->is_known = true;
+    profile->is_helper = (frame_is_stdlib(frame) ||
+                          (folds_lock_wrappers(profiling->counter) && is_lock_wrapper(frame))) &&
+                         !(kept && function_matches(frame->function, kept));
+    return profile;
 }
 
 /* Code with no lines counts as one line of its function. */
-static void add_own(struct profiling *profiling, const struct visit *visit, struct amount own) {
+static struct line_profile *line_of(struct profiling *profiling, const struct frame *frame) {
+    struct frame_profile *profile = &profiling->frames[frame->id];
+    if (!profile->line) {
+        bool has_line = frame->flags & FRAME_CALL_SITE;
+        struct line_profile wanted = {profile->function, has_line ? frame->file : NULL,
+                                      .line = has_line ? frame->line : 0};
+        profile->line = MAP_INTERN(&profiling->lines, &wanted, own);
+    }
+    return profile->line;
+}
+
+static void add_own(struct profiling *profiling, struct visit *visit, struct amount own) {
     struct function_profile *function = visit->function;
+    value_add(&visit->total, own.value, profiling->counter->kind);
     amount_add(&function->own, own, profiling->counter->kind);
     if (!own.value)
         return;
-    bool has_line = visit->frame->flags & FRAME_CALL_SITE;
-    struct line_profile wanted = {function, has_line ? visit->frame->file : NULL,
-                                  .line = has_line ? visit->frame->line : 0};
-    struct line_profile *line = MAP_INTERN(&profiling->lines, &wanted, own);
+    struct line_profile *line = line_of(profiling, visit->frame);
     line->own += own.value;
     if (!function->hottest || line->own > function->hottest->own)
         function->hottest = line;
@@ -66,66 +76,82 @@ static void add_own(struct profiling *profiling, const struct visit *visit, stru
         line->most_in = call;
 }
 
-/* A path that has nothing else keeps its outermost frame. */
-static bool is_folded(const struct profiling *profiling, const struct frame *frame) {
-    bool is_helper =
-        frame_is_stdlib(frame) || (profiling->folds_wrappers && is_lock_wrapper(frame));
-    return profiling->depth && is_helper &&
-           !(profiling->kept_stdlib && function_matches(frame->function, profiling->kept_stdlib));
-}
-
-static void fold(struct profiling *profiling, const struct path *path) {
-    const struct visit *outer = &profiling->trail[profiling->depth];
-    struct visit visit = {outer->function, outer->frame,
-                          .folded_call =
-                              outer->folded_call ? outer->folded_call : path->frame->function};
-    add_own(profiling, &visit, path_amount(path, profiling->counter));
-    profiling->trail[++profiling->depth] = visit;
-}
-
-static struct call_profile *add_call(struct map *calls, struct call_profile wanted,
-                                     struct amount total, enum counter_kind kind) {
-    struct call_profile *call = MAP_INTERN(calls, &wanted, total);
-    if (!call->times_on_path++)
-        amount_add(&call->total, total, kind);
-    return call;
-}
-
-static void enter(struct profiling *profiling, const struct path *path) {
-    enum counter_kind kind = profiling->counter->kind;
-    struct amount total = profiling->totals[path->id];
-    const struct function *source = path->frame->function;
-    struct function_profile wanted = {source->name, source->file, source->binary,
-                                      .line = source->line};
-    struct function_profile *function = MAP_INTERN(&profiling->functions, &wanted, own);
-    struct visit visit = {function, .frame = path->frame};
-    add_own(profiling, &visit, path_amount(path, profiling->counter));
-    function->flags |= path->flags;
-    if (!function->times_on_path++)
-        amount_add(&function->total, total, kind);
-
-    if (profiling->depth) {
-        const struct frame *caller = profiling->trail[profiling->depth].frame;
-        struct call_profile call = {profiling->trail[profiling->depth].function,
-                                    .callee = function};
-        visit.call = add_call(&profiling->calls, call, total, kind);
-        if (caller->flags & FRAME_CALL_SITE) {
-            call.file = caller->file;
-            call.line = caller->line;
-        }
-        visit.call_at_line = add_call(&profiling->calls_at_lines, call, total, kind);
+static void enter_calls(struct profiling *profiling, const struct visit *caller,
+                        struct visit *visit) {
+    struct call_profile call = {caller->function, .callee = visit->function};
+    visit->call = MAP_INTERN(&profiling->calls, &call, total);
+    if (caller->frame->flags & FRAME_CALL_SITE) {
+        call.file = caller->frame->file;
+        call.line = caller->frame->line;
     }
-    profiling->trail[++profiling->depth] = visit;
+    visit->call_at_line = MAP_INTERN(&profiling->calls_at_lines, &call, total);
+    visit->call->times_on_path++;
+    visit->call_at_line->times_on_path++;
+}
+
+/* Goes one step down. The outermost frame is never folded, since nothing called it. */
+static struct visit *enter(struct profiling *profiling, const struct path *path) {
+    const struct visit *caller = &profiling->trail[profiling->depth];
+    struct visit *visit = &profiling->trail[++profiling->depth];
+    const struct function *source = path->frame->function;
+    struct frame_profile *profile = profile_of_frame(profiling, path->frame);
+    if (profile->is_helper && caller->frame) {
+        *visit = (struct visit){caller->frame, caller->function,
+                                .folded_call = caller->folded_call ? caller->folded_call : source};
+        return visit;
+    }
+    if (!profile->function) {
+        struct function_profile wanted = {source->name, source->file, source->binary,
+                                          .line = source->line};
+        profile->function = MAP_INTERN(&profiling->functions, &wanted, own);
+    }
+    *visit = (struct visit){path->frame, .function = profile->function};
+    visit->function->flags |= path->flags;
+    visit->function->times_on_path++;
+    if (profiling->wants_calls && caller->frame)
+        enter_calls(profiling, caller, visit);
+    return visit;
+}
+
+/* Goes one step up. In a recursion only the outermost visit adds to a total. */
+static void leave(struct profiling *profiling) {
+    enum counter_kind kind = profiling->counter->kind;
+    struct visit *visit = &profiling->trail[profiling->depth--];
+    value_add(&profiling->trail[profiling->depth].total, visit->total, kind);
+    if (!visit->folded_call && !--visit->function->times_on_path)
+        value_add(&visit->function->total, visit->total, kind);
+    if (visit->call && !--visit->call->times_on_path)
+        value_add(&visit->call->total, visit->total, kind);
+    if (visit->call_at_line && !--visit->call_at_line->times_on_path)
+        value_add(&visit->call_at_line->total, visit->total, kind);
+}
+
+/* The paths lie in memory in the order in which they were made, so each is fetched ahead of its
+   turn. */
+static void walk_paths(struct profiling *profiling, struct list paths) {
+    enum { AHEAD = 16 };
+    LIST_EACH (const struct path, path, &paths) {
+        if (path_at + 2 * AHEAD < paths.count) {
+            __builtin_prefetch(&((const struct path *)paths.items[path_at + 2 * AHEAD])->charges);
+            __builtin_prefetch(paths.items[path_at + AHEAD]);
+            __builtin_prefetch(((const struct path *)paths.items[path_at + AHEAD])->charges);
+        }
+        while (profiling->depth >= path->depth)
+            leave(profiling);
+        add_own(profiling, enter(profiling, path), path_amount(path, profiling->counter));
+    }
+    while (profiling->depth)
+        leave(profiling);
 }
 
 static int largest_call_first(const void *left, const void *right) {
     const struct call_profile *a = left, *b = right;
-    return LARGER_FIRST(a->total.value, b->total.value);
+    return LARGER_FIRST(a->total, b->total);
 }
 
 static int largest_total_first(const void *left, const void *right) {
     const struct function_profile *a = left, *b = right;
-    return LARGER_FIRST(a->total.value, b->total.value);
+    return LARGER_FIRST(a->total, b->total);
 }
 
 static int largest_own_first(const void *left, const void *right) {
@@ -134,16 +160,11 @@ static int largest_own_first(const void *left, const void *right) {
 }
 
 struct list function_profiles(const struct model *model, const struct counter *counter,
-                              enum function_order order, const char *kept_stdlib) {
-    const struct list *paths = &model->paths.entries;
-    struct profiling profiling = {counter, kept_stdlib, folds_lock_wrappers(counter),
-                                  subtree_totals(paths, counter),
+                              enum profile_view view, const char *kept_stdlib) {
+    struct profiling profiling = {counter, kept_stdlib, view == VIEW_CALLERS,
+                                  NEW_ARRAY(struct frame_profile, model->frames.entries.count),
                                   .trail = NEW_ARRAY(struct visit, model->deepest + 1)};
-    for (const struct path *path = model->root; (path = path_next(path));) {
-        leave_down_to(&profiling, path->depth - 1);
-        if (!amount_is_zero(profiling.totals[path->id]))
-            (is_folded(&profiling, path->frame) ? fold : enter)(&profiling, path);
-    }
+    walk_paths(&profiling, charged_paths(&model->paths, counter));
     list_sort(&profiling.calls.entries, largest_call_first);
     LIST_EACH (const struct call_profile, call, &profiling.calls.entries)
         list_add(&call->caller->callees, call);
@@ -152,9 +173,9 @@ struct list function_profiles(const struct model *model, const struct counter *c
         list_add(&call->callee->callers, call);
     struct list functions = {0};
     LIST_EACH (const struct function_profile, function, &profiling.functions.entries)
-        if (order == BY_TOTAL || !amount_is_zero(function->own))
+        if (view != VIEW_SELF || !amount_is_zero(function->own))
             list_add(&functions, function);
-    list_sort(&functions, order == BY_TOTAL ? largest_total_first : largest_own_first);
+    list_sort(&functions, view == VIEW_SELF ? largest_own_first : largest_total_first);
     return functions;
 }
 

@@ -26,7 +26,8 @@ struct function_profile {
     const char *name, *file, *binary;
     uint64_t line;
 
-    struct amount own, total;
+    struct amount own;
+    int64_t total;                      /* its own value, and that of all that it calls */
     uint32_t flags;                     /* enum pp_node_flag */
     struct list callers, callees;       /* struct call_profile, largest first */
     const struct line_profile *hottest; /* its line with most of `own`, or NULL */
@@ -39,17 +40,18 @@ struct call_profile {
     const char *file;
     uint64_t line;
 
-    struct amount total; /* of the callee, when called from this caller */
+    int64_t total; /* of the callee, when called from this caller */
     size_t times_on_path;
 };
 
-enum function_order { BY_TOTAL, BY_OWN };
+/* VIEW_SELF ranks by `own`, and the others by `total`. Only VIEW_CALLERS lists calls. */
+enum profile_view { VIEW_CUMULATIVE, VIEW_SELF, VIEW_CALLERS };
 
 /* A list of struct function_profile, largest first, of those that the counter charges. The
    standard library's count as the line that called them, unless they match `kept_stdlib`, a glob or
    NULL. For lock counters and WALL_TIME, so do lock wrappers. */
 struct list function_profiles(const struct model *model, const struct counter *counter,
-                              enum function_order order, const char *kept_stdlib);
+                              enum profile_view view, const char *kept_stdlib);
 
 /* The profile of the same function in another such list, or NULL. */
 const struct function_profile *profile_like(const struct list *profiles,

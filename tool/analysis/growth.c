@@ -94,12 +94,6 @@ static struct list ranked_changes(const struct map *candidates) {
     return changes;
 }
 
-static int64_t combined(int64_t sum, int64_t value, const struct counter *counter) {
-    struct amount amount = {.value = sum};
-    amount_add(&amount, (struct amount){.value = value}, counter->kind);
-    return amount.value;
-}
-
 /* What one line brings to a change, from whichever lines its callers came. */
 struct line_share {
     const struct change *change;
@@ -116,7 +110,7 @@ static void add_side(struct comparison *comparison, enum side side, const struct
         struct change *change = comparison->change_of[side][path->id];
         struct line_share wanted = {change, place_for_counter(counter, path)};
         struct place *line = &((struct line_share *)MAP_INTERN(&lines, &wanted, place.path))->place;
-        line->value = combined(line->value, value, counter);
+        value_add(&line->value, value, counter->kind);
         if (value > line->path_value) {
             line->path = wanted.place.path;
             line->stack = wanted.place.stack;
@@ -124,7 +118,7 @@ static void add_side(struct comparison *comparison, enum side side, const struct
         }
         if (!change->values[side] || line->value > change->place.value)
             change->place = *line;
-        change->values[side] = combined(change->values[side], value, counter);
+        value_add(&change->values[side], value, counter->kind);
     }
 }
 

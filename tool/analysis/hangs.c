@@ -8,7 +8,7 @@ static const struct path *path_of_wait(const struct thread *thread) {
     static const struct function function = {UNKNOWN_NAME, "", "", .name = UNKNOWN_NAME};
     static const struct frame frame = {&function, "", .flags = FRAME_MARK};
     static struct path root;
-    static const struct path unknown = {&root, &frame, .in_user_code = &unknown, .depth = 1};
+    static const struct path unknown = {&root, &frame, .depth = 1};
     return thread->wait->path ? thread->wait->path : &unknown;
 }
 

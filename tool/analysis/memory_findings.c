@@ -112,9 +112,8 @@ static const char *own_allocator_title(const struct process *process,
 static struct place place_of_program(const struct model *model, const struct process *process) {
     struct function function = {process->program, "", "", .name = process->program};
     struct frame frame = {POOL_COPY(function), .file = ""};
-    struct path *path = NEW(struct path);
-    *path = (struct path){model->root, POOL_COPY(frame), .in_user_code = path, .depth = 1};
-    return place_of(path);
+    struct path path = {model->root, POOL_COPY(frame), .depth = 1};
+    return place_of(POOL_COPY(path));
 }
 
 /* A forked server's workers all have the same to say. */

@@ -129,7 +129,8 @@ void export_igprof(const struct export_request *request) {
             list_add(&dump.open_descriptors[descriptor->opened->id], descriptor);
 
     write_header(&dump);
-    for (const struct path *path = model->root; (path = path_next(path));)
+    struct list paths = charged_paths(&model->paths, NULL);
+    LIST_EACH (const struct path, path, &paths)
         write_path(&dump, path);
     if (!dump.counter_ids.entries.count)
         write_zeros(&dump);

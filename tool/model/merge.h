@@ -9,8 +9,9 @@ struct merge {
     struct model *model;
     const struct recording *recording;
     struct process *process;
-    struct map threads; /* struct thread_entry: those selected, by reference */
-    struct list kept;   /* struct kept_counter */
+    struct map threads;                    /* struct thread_entry: those selected, by reference */
+    const struct thread_entry *last_found; /* among those; a thread's nodes tend to come together */
+    struct list kept;                      /* struct kept_counter */
 };
 
 struct thread_entry {
@@ -64,13 +65,15 @@ struct lock_use *lock_use_at(struct model *model, struct lock_class *lock_class,
 void merge_buckets(const struct merge *merge, struct distribution *times,
                    const uint64_t buckets[PP_HISTOGRAM_BUCKETS], pp_ticks longest);
 
-/* The thread that a node belongs to, or NULL if that is unknown or not selected. */
+/* The thread that a pp_thread describes, or NULL if that is unknown or not selected. */
+struct thread *merge_thread_at(struct merge *merge, pp_ref thread);
+/* The same for the thread that a node belongs to. */
 struct thread *merge_thread_of(struct merge *merge, pp_ref node);
 bool merge_selects_node(struct merge *merge, pp_ref node);
 /* Adds to the node's path and to the process's total, unless its thread is not selected. */
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount);
 /* The same for any path. */
-void charge_path(struct path *path, struct process *process, const struct counter *counter,
+void charge_path(struct model *model, struct path *path, struct process *process, size_t counter_id,
                  struct amount amount);
 
 #endif

@@ -8,28 +8,23 @@
 #include <string.h>
 #include <sys/param.h>
 
-static struct amount *amount_in(struct charge **link, const struct counter *counter) {
-    while (*link && (*link)->counter != counter)
-        link = &(*link)->next;
-    if (!*link) {
-        *link = NEW(struct charge);
-        (*link)->counter = counter;
-    }
-    return &(*link)->amount;
+void charge_path(struct model *model, struct path *path, struct process *process, size_t counter_id,
+                 struct amount amount) {
+    const struct counter *counter = model->counters.items[counter_id];
+    amount_add(amount_in(&model->paths, &path->charges, counter), amount, counter->kind);
+    if (!counter->is_own)
+        amount_add(amount_in(&model->paths, &process->totals, counter), amount, counter->kind);
 }
 
-void charge_path(struct path *path, struct process *process, const struct counter *counter,
-                 struct amount amount) {
-    amount_add(amount_in(&path->charges, counter), amount, counter->kind);
-    if (!counter->is_own)
-        amount_add(amount_in(&process->totals, counter), amount, counter->kind);
+static bool is_worth_charging(const struct merge *merge, size_t counter_id, struct amount amount) {
+    return !amount_is_zero(amount) &&
+           ((const struct counter *)merge->model->counters.items[counter_id])->is_recorded;
 }
 
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount) {
-    const struct counter *counter = merge->model->counters.items[counter_id];
-    if (amount_is_zero(amount) || !counter->is_recorded || !merge_selects_node(merge, node))
-        return;
-    charge_path(resolve_path(&merge->resolver, node), merge->process, counter, amount);
+    if (is_worth_charging(merge, counter_id, amount) && merge_selects_node(merge, node))
+        charge_path(merge->model, resolve_path(&merge->resolver, node), merge->process, counter_id,
+                    amount);
 }
 
 static struct counter *counter_called(const struct model *model, const char *name) {
@@ -78,19 +73,26 @@ void merge_counter_descriptions(struct merge *merge) {
     merge->kept = kept.entries;
 }
 
+static inline void charge_if_recorded(struct merge *merge, struct path *path, size_t counter_id,
+                                      struct amount amount) {
+    if (is_worth_charging(merge, counter_id, amount))
+        charge_path(merge->model, path, merge->process, counter_id, amount);
+}
+
 static void merge_node(struct merge *merge, const struct pp_node *node) {
     pp_ref ref = recording_ref(merge->recording, node);
     int64_t calls = (int64_t)node->calls, cpu_ns = (int64_t)node->cpu_ns;
     int64_t time_ns = node->own_ticks ? recording_ns(merge->recording, node->own_ticks) : 0;
     if (!calls && !cpu_ns && !time_ns && !node->flags)
         return;
-    const struct path *path = resolve_path(&merge->resolver, ref);
-    merge_charge(merge, ref, COUNTER_CALL_COUNT, (struct amount){calls, calls, 0});
+    struct path *path = resolve_path(&merge->resolver, ref);
+    struct thread *thread = merge_thread_at(merge, node->thread);
+    if (!thread && merge->model->selection.thread)
+        return;
+    charge_if_recorded(merge, path, COUNTER_CALL_COUNT, (struct amount){calls, calls, 0});
     if (merge->process->words & PP_WORD_TIME)
-        merge_charge(merge, ref, COUNTER_CALL_TIME, (struct amount){calls, time_ns, 0});
-    merge_charge(merge, ref, COUNTER_PERF_TICKS, (struct amount){0, cpu_ns, 0});
-
-    struct thread *thread = merge_thread_of(merge, ref);
+        charge_if_recorded(merge, path, COUNTER_CALL_TIME, (struct amount){calls, time_ns, 0});
+    charge_if_recorded(merge, path, COUNTER_PERF_TICKS, (struct amount){0, cpu_ns, 0});
     if (!thread)
         return;
     thread->calls += calls;
@@ -193,7 +195,7 @@ static void merge_stopwatch(struct merge *merge, const struct pp_stopwatch *reco
 }
 
 void merge_peak(struct merge *merge, const struct counter *counter, int64_t peak) {
-    amount_in(&merge->process->totals, counter)->peak = peak;
+    amount_in(&merge->model->paths, &merge->process->totals, counter)->peak = peak;
 }
 
 static void set_peak(struct merge *merge, enum counter_id id, int64_t peak) {

@@ -6,11 +6,15 @@
 
 #include <sys/param.h>
 
+struct thread *merge_thread_at(struct merge *merge, pp_ref thread) {
+    if (!merge->last_found || merge->last_found->ref != thread)
+        merge->last_found = map_find(&merge->threads, &(uint64_t){thread}, sizeof(uint64_t));
+    return merge->last_found ? merge->last_found->thread : NULL;
+}
+
 struct thread *merge_thread_of(struct merge *merge, pp_ref node) {
     const struct pp_node *record = recording_get(merge->recording, node, PP_NODE);
-    uint64_t ref = record ? record->thread : 0;
-    const struct thread_entry *entry = map_find(&merge->threads, &ref, sizeof ref);
-    return entry ? entry->thread : NULL;
+    return record ? merge_thread_at(merge, record->thread) : NULL;
 }
 
 bool merge_selects_node(struct merge *merge, pp_ref node) {

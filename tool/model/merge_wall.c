@@ -153,9 +153,8 @@ static void merge_piece(struct merge *merge, struct thread *thread, struct threa
     time->count += piece->count;
     thread->wall_ns[piece->activity.cause] += piece->ns;
     group->wall_ns[piece->activity.cause] += piece->ns;
-    charge_path(resolve_wall_path(&merge->resolver, piece->activity), merge->process,
-                model_counter(model, COUNTER_WALL_TIME),
-                (struct amount){piece->count, piece->ns, 0});
+    charge_path(model, resolve_wall_path(&merge->resolver, piece->activity), merge->process,
+                COUNTER_WALL_TIME, (struct amount){piece->count, piece->ns, 0});
 }
 
 static void merge_thread(struct wall *wall, const struct thread_entry *entry) {

@@ -8,33 +8,55 @@
 #include <string.h>
 #include <sys/param.h>
 
-struct amount charged_amount(const struct charge *charges, size_t counter_id) {
-    for (const struct charge *charge = charges; charge; charge = charge->next)
-        if (charge->counter->id == counter_id)
-            return charge->amount;
-    return (struct amount){0};
+/* Returns zeroed memory. This is quicker than asking the pool each time. */
+static void *allocate(struct path_tree *tree, size_t size) {
+    if ((size_t)(tree->unused_end - tree->unused) < size) {
+        size_t block_size = (tree->entries.capacity + 1) * sizeof(struct path);
+        tree->unused = pool_alloc(NULL, block_size);
+        tree->unused_end = tree->unused + block_size;
+    }
+    tree->unused += size;
+    return tree->unused - size;
 }
 
-struct amount path_amount(const struct path *path, const struct counter *counter) {
-    return charged_amount(path->charges, counter->id);
+struct amount *amount_in(struct path_tree *tree, struct charge **charges,
+                         const struct counter *counter) {
+    while (*charges && (*charges)->counter != counter)
+        charges = &(*charges)->next;
+    if (!*charges) {
+        *charges = allocate(tree, sizeof **charges);
+        (*charges)->counter = counter;
+    }
+    return &(*charges)->amount;
 }
 
-bool amount_is_zero(struct amount amount) {
-    return !amount.count && !amount.value && !amount.peak;
-}
-
-void amount_add(struct amount *sum, struct amount more, enum counter_kind kind) {
-    sum->count += more.count;
-    sum->value = kind == COUNTER_MAXIMUM ? MAX(sum->value, more.value) : sum->value + more.value;
-    sum->peak += more.peak;
-}
-
-const struct path *path_next(const struct path *path) {
-    if (path->first_child)
-        return path->first_child;
-    while (path && !path->next_sibling)
-        path = path->parent;
-    return path ? path->next_sibling : NULL;
+/* Following the links from path to path would wait for memory at every step. So one pass from the
+   last id counts each subtree, and one from the first gives each its part of its parent's range. */
+struct list charged_paths(const struct path_tree *tree, const struct counter *counter) {
+    const struct list *paths = &tree->entries;
+    struct subtree {
+        uint32_t parent;
+        uint32_t size; /* in the second pass: the end of the range still free for its children */
+    } *subtrees = NEW_ARRAY(struct subtree, paths->count);
+    for (size_t id = paths->count; --id > 0;) {
+        const struct path *path = paths->items[id];
+        if (!subtrees[id].size &&
+            (counter ? amount_is_zero(path_amount(path, counter)) : !path->charges))
+            continue;
+        subtrees[id].parent = path->parent->id;
+        subtrees[path->parent->id].size += ++subtrees[id].size;
+    }
+    struct list ordered = {NEW_ARRAY(void *, subtrees->size), subtrees->size, subtrees->size, NULL};
+    for (size_t id = 1; id < paths->count; id++) {
+        struct subtree *own = &subtrees[id];
+        if (!own->size)
+            continue;
+        uint32_t start = subtrees[own->parent].size -= own->size;
+        ordered.items[start] = paths->items[id];
+        own->size += start;
+    }
+    pool_clear(subtrees, paths->count * sizeof *subtrees);
+    return ordered;
 }
 
 struct list path_frames(const struct path *path) {
@@ -59,15 +81,14 @@ static enum ownership ownership_of(const struct frame *frame) {
 
 static struct path *add_child(struct path_tree *tree, struct path *parent,
                               const struct frame *frame) {
-    struct path *path = NEW(struct path);
-    const struct path *outer = parent->in_user_code;
+    struct path *path = allocate(tree, sizeof *path);
     *path = (struct path){
         parent,
         frame,
         .next_sibling = parent->first_child,
-        .in_user_code = outer && ownership_of(outer->frame) > ownership_of(frame) ? outer : path,
         .id = (uint32_t)tree->entries.count,
         .depth = parent->depth + 1,
+        .ownership = MAX((enum ownership)parent->ownership, ownership_of(frame)),
     };
     list_add(&tree->entries, path);
     return parent->first_child = path;
@@ -103,7 +124,9 @@ struct path *path_child(struct path_tree *tree, struct path *parent, const struc
 }
 
 const struct path *path_in_user_code(const struct path *path) {
-    return path->in_user_code;
+    while (ownership_of(path->frame) < path->ownership)
+        path = path->parent;
+    return path;
 }
 
 bool frame_is_stdlib(const struct frame *frame) {
@@ -127,18 +150,19 @@ const char *path_library(const struct path *path) {
     if (!last->module)
         return "generated code";
     /* An executable is a library only to the plugin-built code within it. */
-    bool has_plugin_built = ownership_of(path->in_user_code->frame) == PLUGIN_BUILT_CODE;
+    bool has_plugin_built = path->ownership == PLUGIN_BUILT_CODE;
     return (last->flags & FRAME_IN_PROGRAM) && !has_plugin_built ? NULL : last->module->path;
 }
 
 const struct path *path_before_library(const struct path *path) {
-    while (path != path->in_user_code && (path->frame->flags & (FRAME_FOREIGN | FRAME_MARK)))
+    const struct path *user = path_in_user_code(path);
+    while (path != user && (path->frame->flags & (FRAME_FOREIGN | FRAME_MARK)))
         path = path->parent;
     return path;
 }
 
 const struct path *path_at_lock_user(const struct path *path) {
-    const struct path *innermost = path->in_user_code;
+    const struct path *innermost = path_in_user_code(path);
     enum ownership ownership = ownership_of(innermost->frame);
     for (path = innermost; ownership >= PROGRAM_CODE && path->frame; path = path->parent) {
         const struct frame *frame = path->frame;

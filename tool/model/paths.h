@@ -6,6 +6,8 @@
 #include "base/list.h"
 #include "base/units.h"
 
+#include <sys/param.h>
+
 #define UNKNOWN_NAME "[unknown]"
 
 enum counter_id {
@@ -26,6 +28,20 @@ enum counter_kind {
 struct amount {
     int64_t count, value, peak;
 };
+
+static inline bool amount_is_zero(struct amount amount) {
+    return !amount.count && !amount.value && !amount.peak;
+}
+
+static inline void value_add(int64_t *sum, int64_t more, enum counter_kind kind) {
+    *sum = kind == COUNTER_MAXIMUM ? MAX(*sum, more) : *sum + more;
+}
+
+static inline void amount_add(struct amount *sum, struct amount more, enum counter_kind kind) {
+    sum->count += more.count;
+    value_add(&sum->value, more.value, kind);
+    sum->peak += more.peak;
+}
 
 struct counter {
     const char *name, *description;
@@ -99,31 +115,42 @@ struct path {
     struct path *parent;       /* NULL for the root, which has no frame and no charges */
     const struct frame *frame; /* the innermost */
     struct path *first_child, *next_sibling; /* the newest first */
-    const struct path *in_user_code;         /* see path_in_user_code */
     struct charge *charges;                  /* its own, without its children's */
-    uint32_t id;         /* its place in model.paths, which is after its parent's */
-    uint32_t depth : 29; /* its number of frames */
-    uint32_t flags : 3;  /* enum pp_node_flag */
+    uint32_t id;            /* its index in model.paths, which is greater than its parent's */
+    uint32_t depth : 27;    /* its number of frames */
+    uint32_t flags : 3;     /* enum pp_node_flag */
+    uint32_t ownership : 2; /* the highest enum ownership of its frames: see paths.c */
 };
 
 /* There can be millions of paths, so they are not kept in a map. */
 struct path_tree {
     struct list entries;         /* struct path, by id; the root is the first */
     struct htab *older_children; /* those that lie too far down their parent's list to walk to */
+    char *unused, *unused_end;   /* the rest of the block that new paths and charges are cut from */
 };
 
 /* The child of `parent` that ends in `frame`, which is added if it is new. */
 struct path *path_child(struct path_tree *tree, struct path *parent, const struct frame *frame);
 
-/* Zeros if the path has no such charge. */
-struct amount path_amount(const struct path *path, const struct counter *counter);
-/* The same in any list of charges, by the counter's id. */
-struct amount charged_amount(const struct charge *charges, size_t counter_id);
-bool amount_is_zero(struct amount amount);
-void amount_add(struct amount *sum, struct amount more, enum counter_kind kind);
+/* The counter's amount in a list of charges. It is added, as zeros, if the list has none. */
+struct amount *amount_in(struct path_tree *tree, struct charge **charges,
+                         const struct counter *counter);
 
-/* The next path in depth-first pre-order, or NULL. Start from the root. */
-const struct path *path_next(const struct path *path);
+/* The amount of the counter with this id in a list of charges, or zeros. */
+static inline struct amount charged_amount(const struct charge *charges, size_t counter_id) {
+    for (const struct charge *charge = charges; charge; charge = charge->next)
+        if (charge->counter->id == counter_id)
+            return charge->amount;
+    return (struct amount){0};
+}
+
+static inline struct amount path_amount(const struct path *path, const struct counter *counter) {
+    return charged_amount(path->charges, counter->id);
+}
+
+/* The paths that a counter charges, or that any does if it is NULL, and all their callers. They are
+   in depth-first pre-order, without the root. */
+struct list charged_paths(const struct path_tree *tree, const struct counter *counter);
 
 /* Its struct frames, outermost first. */
 struct list path_frames(const struct path *path);

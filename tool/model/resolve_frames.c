@@ -105,13 +105,7 @@ static uint32_t system_flag(bool in_system_header) {
     return in_system_header ? FRAME_SYSTEM : 0;
 }
 
-const struct frame *resolve_function(struct resolver *resolver, uint32_t number) {
-    struct function_memo {
-        uint64_t number;
-        const struct frame *frame;
-    } wanted = {.number = number}, *memo = MAP_INTERN(&resolver->functions, &wanted, frame);
-    if (memo->frame)
-        return memo->frame;
+static const struct frame *frame_of_function(struct resolver *resolver, uint32_t number) {
     struct recorded_function recorded = recording_function(resolver->recording, number);
     const struct function *function =
         defined_in(function_named(resolver, recorded.symbol, recorded.file, NULL),
@@ -119,7 +113,15 @@ const struct frame *resolve_function(struct resolver *resolver, uint32_t number)
                    recorded.line);
     struct frame frame = {function, function->file, function->module, .line = recorded.line,
                           .flags = system_flag(recorded.flags & PP_IN_SYSTEM_HEADER)};
-    return memo->frame = resolve_frame(resolver, frame);
+    return resolve_frame(resolver, frame);
+}
+
+const struct frame *resolve_function(struct resolver *resolver, uint32_t number) {
+    if (number >= resolver->function_count)
+        return frame_of_function(resolver, number);
+    if (!resolver->functions[number])
+        resolver->functions[number] = frame_of_function(resolver, number);
+    return resolver->functions[number];
 }
 
 /* ---- Sites ---- */

@@ -25,9 +25,17 @@ struct resolver resolver_for(struct model *model, const struct recording *record
     struct map empty = {.entries.pool = recording->pool};
     size_t pages = recording->size / PP_UNIT / MEMOS_PER_PAGE + 1;
     list_reserve(&model->paths.entries, recording->records[PP_NODE].count);
+    uint32_t function_count = recording_function_count(recording);
     return (struct resolver){
-        model, recording, pool_alloc(recording->pool, pages * sizeof(void *)), empty.entries, empty,
-        empty, empty};
+        .model = model,
+        .recording = recording,
+        .nodes = pool_alloc(recording->pool, pages * sizeof(void *)),
+        .unresolved = empty.entries,
+        .functions = pool_alloc(recording->pool, function_count * sizeof(void *)),
+        .function_count = function_count,
+        .sites = empty,
+        .lock_classes = empty,
+    };
 }
 
 static struct path *child_of(struct resolver *resolver, struct path *parent,

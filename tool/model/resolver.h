@@ -11,7 +11,9 @@ struct resolver {
     /* In the recording's pool. */
     struct node_memo **nodes; /* by reference, in pages that are made when they are first needed */
     struct list unresolved;   /* nodes, while resolve_path works */
-    struct map functions, sites, lock_classes;
+    const struct frame **functions; /* by number; each is NULL until it is first needed */
+    uint32_t function_count;
+    struct map sites, lock_classes;
 };
 
 struct resolver resolver_for(struct model *model, const struct recording *recording);

@@ -83,7 +83,7 @@ static void blame(struct model *model, const struct shared_lock *waiter,
     LIST_EACH (const struct blocking_hold, hold, &holder->holds) {
         int64_t ns = whole_number(ns_per_weight * (double)hold->weight);
         lock_use_at(model, waiter->lock_class, hold->path, hold->mode)->blame_ns += ns;
-        charge_path(hold->path, holder->process, model_counter(model, COUNTER_LOCK_BLAME),
+        charge_path(model, hold->path, holder->process, COUNTER_LOCK_BLAME,
                     (struct amount){.value = ns});
     }
 }

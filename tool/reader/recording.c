@@ -63,6 +63,13 @@ const char *recording_string(const struct recording *recording, pp_ref ref) {
     return string ? text_inside(string, offsetof(struct pp_string, text)) : NULL;
 }
 
+uint32_t recording_function_count(const struct recording *recording) {
+    size_t count = 1;
+    LIST_EACH (const struct pp_module, module, &recording->records[PP_MODULE])
+        count += RECORD_ITEMS(module, functions, module->function_count);
+    return (uint32_t)MIN(count, PP_FRAME_FUNCTION);
+}
+
 struct recorded_function recording_function(const struct recording *recording, uint32_t number) {
     LIST_EACH (const struct pp_module, module, &recording->records[PP_MODULE]) {
         uint32_t index = number - module->first_function;

@@ -83,6 +83,8 @@ struct recorded_function {
     const char *symbol, *file, *module; /* each may be NULL */
     uint32_t line, flags;
 };
+/* Functions are numbered from 1. This is one more than the highest number. */
+uint32_t recording_function_count(const struct recording *recording);
 struct recorded_function recording_function(const struct recording *recording, uint32_t number);
 
 /* The length of an interval, which may be negative. */

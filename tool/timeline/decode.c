@@ -31,7 +31,7 @@ struct traced_function *traced_function(const struct player *player, struct trac
     static const struct function delay = {DELAY_NAME, "", "", .name = DELAY_NAME};
     if (number == RUNTIME_DELAY)
         return describe_function(player, &delay);
-    number = number < process->function_count ? number : 0;
+    number = number < process->resolver.function_count ? number : 0;
     if (!process->functions[number])
         process->functions[number] =
             describe_function(player, resolve_function(&process->resolver, number)->function);

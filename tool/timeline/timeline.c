@@ -15,13 +15,6 @@ struct timeline *timeline_create(const struct selection *selection) {
     return timeline;
 }
 
-static uint32_t count_functions(const struct recording *recording) {
-    size_t count = 1;
-    LIST_EACH (const struct pp_module, module, &recording->records[PP_MODULE])
-        count += RECORD_ITEMS(module, functions, module->function_count);
-    return (uint32_t)MIN(count, PP_FRAME_FUNCTION);
-}
-
 static void add_threads(struct timeline *timeline, struct traced_process *process,
                         const struct list *streams) {
     LIST_EACH (const struct trace_stream, stream, streams) {
@@ -53,9 +46,9 @@ bool timeline_add(struct timeline *timeline, struct recording *recording) {
     *process = (struct traced_process){.process = merged->items[merged->count - 1],
                                        .id = timeline->processes.count,
                                        .recording = recording,
-                                       .resolver = resolver_for(timeline->model, recording),
-                                       .function_count = count_functions(recording)};
-    process->functions = pool_alloc(recording->pool, process->function_count * sizeof(void *));
+                                       .resolver = resolver_for(timeline->model, recording)};
+    process->functions =
+        pool_alloc(recording->pool, process->resolver.function_count * sizeof(void *));
     list_add(&timeline->processes, process);
     add_threads(timeline, process, &streams);
     return true;

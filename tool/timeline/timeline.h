@@ -27,7 +27,6 @@ struct traced_process {
     int64_t base_ns;
     double ns_per_tick;
     struct traced_function **functions; /* by number */
-    uint32_t function_count;
     struct map uses, names;
     size_t blocks_read;
 };

@@ -110,7 +110,7 @@ static struct profile_table new_profile_table(const struct model *model,
                                  .table = {{">SHARE", ">TOTAL", ">SELF"}, .indent = 2}};
     size_t column = 3;
     if (view.has_system_time) {
-        view.system_times = function_profiles(model, system, BY_OWN, kept_stdlib);
+        view.system_times = function_profiles(model, system, VIEW_SELF, kept_stdlib);
         view.table.titles[column++] = ">SYSTEM";
     }
     if (view.has_count)
@@ -126,9 +126,9 @@ static void add_function(struct profile_table *view, const struct function_profi
                          enum profile_view order) {
     const struct model *model = view->model;
     const struct counter *counter = view->counter;
-    struct amount ranked = order == VIEW_SELF ? function->own : function->total;
-    struct table_row row = {.cells = {format_share(ranked.value, counter->total.value),
-                                      counter_text(model, counter, function->total.value),
+    int64_t ranked = order == VIEW_SELF ? function->own.value : function->total;
+    struct table_row row = {.cells = {format_share(ranked, counter->total.value),
+                                      counter_text(model, counter, function->total),
                                       counter_text(model, counter, function->own.value)},
                             .style = order == VIEW_CALLERS ? STYLE_NAME : STYLE_PLAIN};
     size_t column = 3;
@@ -158,8 +158,8 @@ static void add_calls(struct table *table, const struct report *report,
             table_note(table, text_format("  %s %s", are_callers ? "from" : "to",
                                           function_text(are_callers ? call->caller : call->callee,
                                                         call->file, call->line)));
-        row->cells[0] = format_share(call->total.value, counter->total.value);
-        row->cells[1] = counter_text(report->model, counter, call->total.value);
+        row->cells[0] = format_share(call->total, counter->total.value);
+        row->cells[1] = counter_text(report->model, counter, call->total);
     }
 }
 
@@ -168,8 +168,7 @@ static bool show_functions(const struct report *report, const struct counter *co
     /* Probes count each function's own calls, and know no line to fold them into. */
     bool is_probed = counter->id == COUNTER_CALL_COUNT || counter->id == COUNTER_CALL_TIME;
     const char *kept_stdlib = report->shows_stdlib || is_probed ? "*" : pattern;
-    struct list functions = function_profiles(report->model, counter,
-                                              view == VIEW_SELF ? BY_OWN : BY_TOTAL, kept_stdlib);
+    struct list functions = function_profiles(report->model, counter, view, kept_stdlib);
     struct profile_table profile = new_profile_table(report->model, counter, kept_stdlib);
     size_t matches = 0;
     LIST_EACH (const struct function_profile, function, &functions) {

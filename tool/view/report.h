@@ -5,8 +5,7 @@
 #include "analysis/contention.h"
 #include "analysis/findings.h"
 #include "analysis/fleet.h"
-
-enum profile_view { VIEW_CUMULATIVE, VIEW_SELF, VIEW_CALLERS };
+#include "analysis/functions.h"
 
 struct report {
     const struct model *model;
