@@ -1,5 +1,6 @@
 #include "analysis/contention.h"
 
+#include "analysis/findings.h"
 #include "base/pool.h"
 #include "base/text.h"
 
@@ -138,4 +139,30 @@ const struct place *most_blamed(const struct contention *contention) {
             most = first;
     }
     return most;
+}
+
+static struct finding *contention_finding(const struct lock_class *lock_class) {
+    struct finding *finding = new_finding(FINDING_CONTENTION, NULL, lock_class->totals.contended);
+    const char *locks = lock_class->lock_count > 1
+                            ? text_format("the %s locks of %s",
+                                          format_count(lock_class->lock_count), lock_class->name)
+                            : lock_class->name;
+    finding->title =
+        text_format("threads waited %s for %s", format_duration(lock_class->totals.wait_ns), locks);
+    struct contention contention = contention_of(lock_class);
+    const struct place *holder = most_blamed(&contention);
+    if (holder)
+        add_step(finding, text_format("%s while held by", format_duration(holder->value)), *holder);
+    else
+        add_step(finding, "first used", place_of_lock_use(lock_class->first_use));
+    return finding;
+}
+
+void detect_contention(const struct model *model, struct list *findings) {
+    enum { MOST_LOCKS = 3 };
+    struct list classes =
+        ranked_lock_classes(model, &(struct lock_filter){.min_wait_ns = NS_PER_MS});
+    LIST_EACH (const struct lock_class, lock_class, &classes)
+        if (lock_class_at < MOST_LOCKS)
+            list_add(findings, contention_finding(lock_class));
 }

@@ -149,18 +149,14 @@ static const char *signature_of(struct comparison *comparison, const struct find
         text_format("%s %s", finding_kind_name(finding->kind), finding->culprit->function->name));
 }
 
-struct list new_failures(struct comparison *comparison) {
-    struct list before = find_failures(comparison->models[BEFORE]);
-    struct list after = find_failures(comparison->models[AFTER]), fresh = {0};
+struct list new_problems(struct comparison *comparison) {
+    struct list before = find_problems(comparison->models[BEFORE]);
+    struct list after = find_problems(comparison->models[AFTER]), fresh = {0};
     struct map known = {0};
-    LIST_EACH (const struct finding, finding, &before) {
-        const char *signature = signature_of(comparison, finding);
-        map_intern(&known, &signature, sizeof signature, sizeof signature);
-    }
-    LIST_EACH (const struct finding, finding, &after) {
-        const char *signature = signature_of(comparison, finding);
-        if (!map_find(&known, &signature, sizeof signature))
+    LIST_EACH (const struct finding, finding, &before)
+        set_add(&known, (uintptr_t)signature_of(comparison, finding));
+    LIST_EACH (const struct finding, finding, &after)
+        if (!set_has(&known, (uintptr_t)signature_of(comparison, finding)))
             list_add(&fresh, finding);
-    }
     return fresh;
 }

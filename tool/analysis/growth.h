@@ -42,6 +42,6 @@ struct list path_changes(struct comparison *comparison, const struct counter_pai
 struct list lock_wait_changes(struct comparison *comparison);
 
 /* The struct findings that only the later model has. */
-struct list new_failures(struct comparison *comparison);
+struct list new_problems(struct comparison *comparison);
 
 #endif

@@ -1,4 +1,5 @@
-#include "analysis/hangs.h"
+/* Detects waits that will never end: deadlocks, orphaned locks, and processes that are stuck. */
+#include "analysis/findings.h"
 
 #include "analysis/deadlocks.h"
 #include "analysis/naming.h"
@@ -176,7 +177,7 @@ static struct finding *stuck_finding(const struct process *process, const struct
 /* ---- All ---- */
 
 struct hangs {
-    struct list findings;
+    struct list *findings;
     struct map by_story;  /* hangs at the same lines are one */
     struct map explained; /* the processes that have one */
 };
@@ -192,38 +193,33 @@ static void add_hang(struct hangs *hangs, struct finding *finding) {
         struct finding *finding;
     } wanted = {story, finding}, *told = MAP_INTERN(&hangs->by_story, &wanted, finding);
     if (told->finding == finding)
-        list_add(&hangs->findings, finding);
+        list_add(hangs->findings, finding);
     else
         told->finding->count++;
 }
 
-static void mark_explained(struct hangs *hangs, const struct process *process) {
-    map_intern(&hangs->explained, &process, sizeof(void *), sizeof(void *));
-}
-
-struct list find_hangs(const struct model *model) {
-    struct hangs hangs = {0};
+void detect_hangs(const struct model *model, struct list *findings) {
+    struct hangs hangs = {.findings = findings};
     struct list cycles = find_deadlocks(model);
     struct map holdings = index_holdings(model);
     LIST_EACH (const struct list, cycle, &cycles) {
         add_hang(&hangs, deadlock_finding(cycle));
         LIST_EACH (const struct holding, holding, cycle)
-            mark_explained(&hangs, holding->thread->process);
+            set_add(&hangs.explained, (uintptr_t)holding->thread->process);
     }
     LIST_EACH (const struct process, process, &model->processes) {
         LIST_EACH (const struct thread, thread, &process->threads) {
             if (thread->wait && thread->wait->holder_is_gone && waits_for_good(thread) &&
                 !holdings_awaited_by(&holdings, thread).count) {
                 add_hang(&hangs, orphan_finding(model, thread));
-                mark_explained(&hangs, process);
+                set_add(&hangs.explained, (uintptr_t)process);
             }
         }
         struct finding *stuck =
-            process->is_all_asleep && !map_find(&hangs.explained, &process, sizeof(void *))
+            process->is_all_asleep && !set_has(&hangs.explained, (uintptr_t)process)
                 ? stuck_finding(process, &holdings)
                 : NULL;
         if (stuck)
             add_hang(&hangs, stuck);
     }
-    return hangs.findings;
 }

@@ -1,4 +1,6 @@
-#include "analysis/lock_orders.h"
+/* Detects cycles in the order of locks, and tells those that can hang from those that are only
+   suspect. */
+#include "analysis/findings.h"
 
 #include "base/text.h"
 
@@ -30,8 +32,8 @@ static bool names_lock(const struct finding *finding, const char *name) {
     return false;
 }
 
-static const struct finding *deadlock_of(const struct problem *cycle, const struct list *hangs) {
-    LIST_EACH (const struct finding, hang, hangs) {
+static const struct finding *deadlock_of(const struct problem *cycle, const struct list *earlier) {
+    LIST_EACH (const struct finding, hang, earlier) {
         bool has_all = hang->kind == FINDING_DEADLOCK;
         LIST_EACH (const struct problem_step, step, &cycle->steps)
             has_all = has_all && names_lock(hang, step->lock_name);
@@ -42,10 +44,10 @@ static const struct finding *deadlock_of(const struct problem *cycle, const stru
 }
 
 /* Whatever seemed to excuse a cycle, a deadlock through its locks proves it. */
-static struct finding *order_finding(const struct problem *cycle, const struct list *hangs) {
+static struct finding *order_finding(const struct problem *cycle, const struct list *earlier) {
     struct finding *finding = new_finding(FINDING_LOCK_ORDER, cycle->process, cycle->count);
-    finding->told_by = deadlock_of(cycle, hangs);
-    const struct wording *wording = finding->told_by ? wordings : wording_of(cycle->kind);
+    finding->duplicate_of = deadlock_of(cycle, earlier);
+    const struct wording *wording = finding->duplicate_of ? wordings : wording_of(cycle->kind);
     const struct problem_step *before = cycle->steps.items[cycle->steps.count - 1];
     struct list names = {0};
     LIST_EACH (const struct problem_step, step, &cycle->steps) {
@@ -74,14 +76,9 @@ struct gravest {
 static struct gravest *gravest_like(struct map *known, const struct problem *cycle) {
     struct gravest wanted = {0, wording_of(cycle->kind)};
     struct map classes = {0};
-    LIST_EACH (const struct problem_step, step, &cycle->steps) {
-        uint64_t address = (uintptr_t)step->lock_class;
-        map_intern(&classes, &address, sizeof address, sizeof address);
-    }
-    LIST_EACH (const uint64_t, address, &classes.entries) {
-        uint64_t mixed = *address * 0x9e3779b97f4a7c15;
-        wanted.classes += mixed ^ mixed >> 29;
-    }
+    LIST_EACH (const struct problem_step, step, &cycle->steps)
+        if (set_add(&classes, (uintptr_t)step->lock_class))
+            wanted.classes += hash_with(0, (uintptr_t)step->lock_class);
     struct gravest *gravest = MAP_INTERN(known, &wanted, wording);
     if (wanted.wording < gravest->wording)
         gravest->wording = wanted.wording;
@@ -89,8 +86,8 @@ static struct gravest *gravest_like(struct map *known, const struct problem *cyc
 }
 
 /* The runtime reports a cycle again as it grows graver, and once more between the classes. */
-struct list find_lock_orders(const struct model *model, const struct list *hangs) {
-    struct list cycles = {0}, likes = {0}, findings = {0};
+void detect_lock_orders(const struct model *model, struct list *findings) {
+    struct list earlier = *findings, cycles = {0}, likes = {0};
     struct map known = {0};
     LIST_EACH (const struct problem, problem, &model->problems.entries)
         if (pp_is_cycle(problem->kind)) {
@@ -99,6 +96,5 @@ struct list find_lock_orders(const struct model *model, const struct list *hangs
         }
     LIST_EACH (const struct problem, cycle, &cycles)
         if (((const struct gravest *)likes.items[cycle_at])->wording->kind == cycle->kind)
-            list_add(&findings, order_finding(cycle, hangs));
-    return findings;
+            list_add(findings, order_finding(cycle, &earlier));
 }

@@ -1,4 +1,5 @@
-#include "analysis/memory_findings.h"
+/* Detects lost blocks, a heap that keeps rising, and allocators that the runtime cannot see. */
+#include "analysis/findings.h"
 
 #include "analysis/heap.h"
 #include "analysis/resident.h"
@@ -34,7 +35,7 @@ static struct finding *lost_finding(const struct loss *loss) {
     return finding;
 }
 
-struct list find_lost_memory(const struct model *model) {
+void detect_lost_memory(const struct model *model, struct list *findings) {
     struct map losses = {0};
     LIST_EACH (const struct process, process, &model->processes)
         LIST_EACH (const struct lost_blocks, lost, &process->memory.lost) {
@@ -45,28 +46,26 @@ struct list find_lost_memory(const struct model *model) {
             loss->place.count += lost->count;
         }
     list_sort(&losses.entries, largest_first);
-    struct list findings = {0};
     LIST_EACH (const struct loss, loss, &losses.entries)
-        list_add(&findings, lost_finding(loss));
-    return findings;
+        list_add(findings, lost_finding(loss));
 }
 
 /* ---- Rising heap ---- */
 
-struct list find_rising_heap(const struct model *model) {
+void detect_rising_heap(const struct model *model, struct list *findings) {
     enum { MOST_SITES = 5 };
-    struct list sites = heap_sites(model), findings = {0};
+    struct list sites = heap_sites(model);
+    size_t count = 0;
     LIST_EACH (const struct heap_site, site, &sites) {
-        if (site->verdict != HEAP_RISING || findings.count == MOST_SITES)
+        if (site->verdict != HEAP_RISING || count++ >= MOST_SITES)
             continue;
         struct finding *finding = new_finding(FINDING_RISING_HEAP, site->process, 1);
         finding->title =
             text_format("the heap of %s keeps rising: by %s in %s", site->place.function->name,
                         format_size(site->rise), format_duration(site->rise_ns));
         add_step(finding, "allocated", site->place);
-        list_add(&findings, finding);
+        list_add(findings, finding);
     }
-    return findings;
 }
 
 /* ---- An allocator that is not seen ---- */
@@ -117,13 +116,12 @@ static struct place place_of_program(const struct model *model, const struct pro
 }
 
 /* A forked server's workers all have the same to say. */
-struct list find_own_allocators(const struct model *model) {
+void detect_own_allocators(const struct model *model, struct list *findings) {
     struct told {
         const char *program;
         struct finding *finding;
     };
     struct map programs = {0};
-    struct list findings = {0};
     LIST_EACH (const struct process, process, &model->processes) {
         struct resident resident = resident_of(process);
         const char *title = own_allocator_title(process, &resident);
@@ -145,7 +143,6 @@ struct list find_own_allocators(const struct model *model) {
             add_step(finding, "mapped", place_of(resident.allocator_path));
         else
             add_step(finding, "in", place_of_program(model, process));
-        list_add(&findings, finding);
+        list_add(findings, finding);
     }
-    return findings;
 }

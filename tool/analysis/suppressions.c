@@ -35,7 +35,7 @@ static char *without_comment(char *line) {
 static uint32_t kinds_named(const char *name, const struct suppression *where) {
     if (strcmp(name, "*") == 0)
         return UINT32_MAX;
-    uint32_t known = ~kinds_of_gravity(GRAVITY_HINT), kind = kind_named(name, known);
+    uint32_t known = ~kinds_of_severity(SEVERITY_HINT), kind = kind_named(name, known);
     if (!kind)
         fail("%s:%zu: there is no kind '%s'; choose from %s or *", where->file, where->line, name,
              kinds_text(known));

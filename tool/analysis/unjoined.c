@@ -1,4 +1,5 @@
-#include "analysis/unjoined.h"
+/* Detects threads that have ended, and whose stacks libc still keeps for a join that never came. */
+#include "analysis/findings.h"
 
 #include "base/text.h"
 
@@ -44,7 +45,7 @@ static struct finding *unjoined_finding(const struct starter *starter) {
     return finding;
 }
 
-struct list find_unjoined_threads(const struct model *model) {
+void detect_unjoined_threads(const struct model *model, struct list *findings) {
     struct map starters = {0};
     LIST_EACH (const struct process, process, &model->processes) {
         struct map own = {0};
@@ -58,8 +59,6 @@ struct list find_unjoined_threads(const struct model *model) {
                 add_starter(&starters, *starter);
     }
     list_sort(&starters.entries, most_first);
-    struct list findings = {0};
     LIST_EACH (const struct starter, starter, &starters.entries)
-        list_add(&findings, unjoined_finding(starter));
-    return findings;
+        list_add(findings, unjoined_finding(starter));
 }

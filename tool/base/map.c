@@ -87,3 +87,13 @@ const char *map_intern_text(struct map *map, const char *text) {
     size_t size = strlen(text) + 1;
     return map_intern(map, text, size, size);
 }
+
+bool set_add(struct map *set, uint64_t member) {
+    size_t count = set->entries.count;
+    map_intern(set, &member, sizeof member, sizeof member);
+    return set->entries.count > count;
+}
+
+bool set_has(const struct map *set, uint64_t member) {
+    return map_find(set, &member, sizeof member);
+}

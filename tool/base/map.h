@@ -5,6 +5,7 @@
 
 #include "base/list.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct map {
@@ -18,6 +19,10 @@ void *map_find(const struct map *map, const void *key, size_t key_size);
 void *map_intern(struct map *map, const void *entry, size_t key_size, size_t entry_size);
 /* The copy of `text` in a map that holds only texts: equal texts give equal pointers. */
 const char *map_intern_text(struct map *map, const char *text);
+
+/* For a map that is a set of numbers or addresses. set_add returns whether the member is new. */
+bool set_add(struct map *set, uint64_t member);
+bool set_has(const struct map *set, uint64_t member);
 
 /* `entry` points to a struct whose members before `first_value` are the key, with no padding
    among or after them. */

@@ -48,13 +48,13 @@ static struct limit *split_limit(const char *text) {
 }
 
 static uint32_t kinds_of_warning_named(const char *names) {
-    uint32_t known = kinds_of_gravity(GRAVITY_WARNING), kinds = 0;
+    uint32_t known = kinds_of_severity(SEVERITY_WARNING), kinds = 0;
     for (const char *at = names; *(at += strspn(at, ", "));) {
         const char *name = text_copy(at, strcspn(at, ", "));
         /* A problem fails anyway, so to name one does no harm. */
         uint32_t kind = strcasecmp(name, "all") == 0
                             ? known
-                            : kind_named(name, ~kinds_of_gravity(GRAVITY_HINT));
+                            : kind_named(name, ~kinds_of_severity(SEVERITY_HINT));
         if (!kind)
             fail("--fail-on: there is no kind of warning '%s'; choose from %s or all", name,
                  kinds_text(known));
@@ -123,7 +123,7 @@ static void check_findings(struct check *check, struct list findings) {
             propose(check, finding, finding->culprit);
         }
     }
-    standing = without_retellings(standing);
+    standing = without_duplicates(standing);
     LIST_EACH (const struct finding, finding, &standing)
         add_finding(check, finding);
 }
@@ -273,7 +273,7 @@ static const char *what_was_checked(const struct check *check) {
 }
 
 int command_check(int argc, char **argv) {
-    static const struct argp_option known[] = {
+    const struct argp_option known[] = {
         {"limit", 'l', "COUNTER=VALUE", 0,
          "Fail if the counter's total is greater; COUNTER.peak is its peak. May be repeated", 0},
         {"suppressions", 's', "FILE", 0,
@@ -283,14 +283,14 @@ int command_check(int argc, char **argv) {
         {"sarif", OPTION_SARIF, "FILE", 0,
          "Also write the findings as SARIF, for code review pages", 0},
         {"fail-on", OPTION_FAIL_ON, "KIND[,KIND...]", 0,
-         "Also fail on these kinds of warning: exec_leak, unjoined_thread, lock_order, "
-         "own_allocator, or all",
+         text_format("Also fail on these kinds of warning: %s, or all",
+                     kinds_text(kinds_of_severity(SEVERITY_WARNING))),
          0},
         {"allow-startup", OPTION_ALLOW_STARTUP, NULL, 0,
          "Pass over descriptors that have been open since start-up", 0},
         {"strict", OPTION_STRICT, NULL, 0, "Also fail if the recordings are incomplete", 0},
         {0}};
-    static const struct argp argp = {
+    const struct argp argp = {
         known, parse_option, "REC...",
         .doc =
             "Exit with 1 if recordings show misuse, a deadlock, leaked descriptors or a counter "
@@ -308,7 +308,7 @@ int command_check(int argc, char **argv) {
     LIST_EACH (struct limit, limit, &check.limits)
         resolve_limit(limit, check.model);
 
-    check_findings(&check, find_failures(check.model));
+    check_findings(&check, find_problems(check.model));
     check_leaks(&check);
     check_findings(&check, find_warnings(check.model));
     LIST_EACH (const struct limit, limit, &check.limits)

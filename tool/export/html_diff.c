@@ -42,14 +42,14 @@ static void write_pair(yajl_gen json, struct comparison *comparison,
 void export_html_diff(FILE *out, const struct model *before, const struct model *after,
                       const char *counter) {
     struct comparison comparison = compare_models(before, after);
-    struct list pairs = counter_pairs(&comparison, counter), failures = new_failures(&comparison);
+    struct list pairs = counter_pairs(&comparison, counter), problems = new_problems(&comparison);
     struct map functions = {0};
     yajl_gen json = html_begin(out);
     html_origin(json, after);
     json_begin_object(json, "before");
     html_origin(json, before);
     json_end_object(json);
-    JSON_OBJECTS(json, "findings", &failures, html_finding);
+    JSON_OBJECTS(json, "findings", &problems, html_finding);
     json_begin_array(json, "counters");
     LIST_EACH (const struct counter_pair, pair, &pairs)
         write_pair(json, &comparison, pair, &functions);

@@ -62,7 +62,8 @@ void html_steps(yajl_gen json, const struct finding *finding) {
 
 void html_finding(yajl_gen json, const struct finding *finding) {
     html_text(json, "kind", finding_kind_name(finding->kind));
-    bool is_hint = kind_facts(finding->kind)->gravity >= GRAVITY_LEAK;
+    html_text(json, "counters", kind_facts(finding->kind)->counters);
+    bool is_hint = kind_facts(finding->kind)->severity >= SEVERITY_LEAK;
     html_text(json, "title", is_hint ? finding->title : finding_text(finding));
     html_text(json, "advice", finding->advice ? finding->advice : "");
     json_bool(json, "isFailure", !is_hint && !finding->is_warning);

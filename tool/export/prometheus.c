@@ -201,9 +201,9 @@ static bool could_not_be_seen(const struct model *model, enum finding_kind kind)
     }
 }
 
-static void add_findings(struct metrics *metrics, enum gravity gravity, struct list findings) {
+static void add_findings(struct metrics *metrics, enum severity severity, struct list findings) {
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        if ((kinds_of_gravity(gravity) & 1U << kind) && !could_not_be_seen(metrics->model, kind))
+        if ((kinds_of_severity(severity) & 1U << kind) && !could_not_be_seen(metrics->model, kind))
             add_series(metrics, label("kind", finding_kind_name(kind)), 0);
     LIST_EACH (const struct finding, finding, &findings)
         add_series(metrics, label("kind", finding_kind_name(finding->kind)), finding->count);
@@ -212,9 +212,9 @@ static void add_findings(struct metrics *metrics, enum gravity gravity, struct l
 /* Kinds and states are there at 0 too, so that an alert sees the first one as a rise. */
 static void write_health(struct metrics *metrics) {
     struct list gaps = find_gaps(metrics->model);
-    add_findings(metrics, GRAVITY_PROBLEM, find_failures(metrics->model));
+    add_findings(metrics, SEVERITY_PROBLEM, find_problems(metrics->model));
     write_metric(metrics, "problems", UNIT_COUNT, GAUGE, "Times that each problem happened");
-    add_findings(metrics, GRAVITY_WARNING, find_warnings(metrics->model));
+    add_findings(metrics, SEVERITY_WARNING, find_warnings(metrics->model));
     write_metric(metrics, "warnings", UNIT_COUNT, GAUGE, "Times that each suspect thing happened");
 
     for (enum process_state state = 0; state <= PROCESS_SNAPSHOT; state++)

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { CALLER_COLUMNS = 160 };
 
@@ -20,7 +19,7 @@ void print_check_result(const struct check_result *result) {
                                      : result->text);
     LIST_EACH (const struct finding_step, step, &result->steps)
         print_check_message(&step->place, "note",
-                            text_format("%s: %s", step->label + strspn(step->label, " "),
+                            text_format("%s: %s", step_label(step),
                                         place_text_with_callers(&step->place, CALLER_COLUMNS)));
     if (result->advice)
         print_check_message(result->place, "note", result->advice);

@@ -49,14 +49,14 @@ static void show_pair(const struct report *report, struct comparison *comparison
 
 void show_diff(const struct report *report, const struct model *before, const char *counter) {
     struct comparison comparison = compare_models(before, report->model);
-    struct list pairs = counter_pairs(&comparison, counter), failures = new_failures(&comparison);
+    struct list pairs = counter_pairs(&comparison, counter), problems = new_problems(&comparison);
     screen_say(STYLE_HEADING, 0, "before: %s", title_text(before));
     warn_if_incomplete(before);
     screen_say(STYLE_HEADING, 0, "after:  %s", title_text(report->model));
     warn_if_incomplete(report->model);
-    if (failures.count)
-        screen_heading("New problems", "%zu", failures.count);
-    LIST_EACH (const struct finding, finding, &failures)
+    if (problems.count)
+        screen_heading("New problems", "%zu", problems.count);
+    LIST_EACH (const struct finding, finding, &problems)
         show_finding(report, finding);
 
     struct table totals = {{">CHANGE", ">BEFORE", ">AFTER", "COUNTER"}, .indent = 2};

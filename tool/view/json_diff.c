@@ -25,7 +25,7 @@ static void write_changes(yajl_gen json, const char *key, struct list changes) {
 
 void show_diff_json(const struct report *report, const struct model *before, const char *counter) {
     struct comparison comparison = compare_models(before, report->model);
-    struct list pairs = counter_pairs(&comparison, counter), failures = new_failures(&comparison);
+    struct list pairs = counter_pairs(&comparison, counter), problems = new_problems(&comparison);
     yajl_gen json = json_open(stdout, true);
     json_begin_object(json, NULL);
     json_begin_object(json, "counters");
@@ -41,7 +41,7 @@ void show_diff_json(const struct report *report, const struct model *before, con
     }
     json_end_object(json);
     write_changes(json, "lock_waits", lock_wait_changes(&comparison));
-    JSON_OBJECTS(json, "new_problems", &failures, write_finding);
+    JSON_OBJECTS(json, "new_problems", &problems, write_finding);
     json_end_object(json);
     json_close(json);
 }

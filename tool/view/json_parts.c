@@ -1,7 +1,5 @@
 #include "view/json_parts.h"
 
-#include <string.h>
-
 static void write_frame(yajl_gen json, const struct frame *frame) {
     json_string(json, "function", frame->function->name);
     json_string(json, "file", frame->file);
@@ -39,7 +37,7 @@ void write_places(yajl_gen json, const struct list *places, const char *value_ke
 }
 
 static void write_step(yajl_gen json, const struct finding_step *step) {
-    json_string(json, "what", step->label + strspn(step->label, " "));
+    json_string(json, "what", step_label(step));
     json_string(json, "lock", step->lock_name);
     write_place(json, &step->place);
     write_stack(json, step->place.stack);

@@ -182,7 +182,9 @@ static void write_gap(yajl_gen json, const struct gap *gap) {
 
 void show_json(const struct report *report) {
     const struct model *model = report->model;
-    struct list problems = find_problems(model), exhaustions = find_exhaustions(model);
+    struct list found = find_problems(model), problems = {0}, exhaustions = {0};
+    LIST_EACH (const struct finding, finding, &found)
+        list_add(finding->kind == FINDING_EXHAUSTION ? &exhaustions : &problems, finding);
     struct list warnings = find_warnings(model);
     struct list sites = descriptor_groups(model), gaps = find_gaps(model);
     yajl_gen json = json_open(stdout, true);

@@ -1,6 +1,6 @@
 #include "view/stacks.h"
 
-#include "analysis/hangs.h"
+#include "analysis/findings.h"
 #include "view/json_parts.h"
 
 static void write_claim(yajl_gen json, const struct thread *thread,

@@ -194,7 +194,7 @@ void warn_if_incomplete(const struct model *model) {
 void show_overview(const struct report *report) {
     show_title(report->model);
     warn_if_incomplete(report->model);
-    show_findings(report, "Problems", "problem", without_retellings(find_failures(report->model)));
+    show_findings(report, "Problems", "problem", without_duplicates(find_problems(report->model)));
     show_findings(report, "Warnings", "warning", find_warnings(report->model));
     show_slow_summary(report);
     show_waiting(report);

@@ -75,17 +75,13 @@ static void write_location(yajl_gen json, const struct function *function, const
     json_end_array(json);
 }
 
-static const char *label_of(const struct finding_step *step) {
-    return step->label + strspn(step->label, " ");
-}
-
 /* Ids keep two steps at one line distinct, as the schema demands. */
 static void write_related_locations(yajl_gen json, const struct list *steps) {
     json_begin_array(json, "relatedLocations");
     LIST_EACH (const struct finding_step, step, steps) {
         json_begin_object(json, NULL);
         json_integer(json, "id", (int64_t)step_at + 1);
-        write_message(json, label_of(step));
+        write_message(json, step_label(step));
         write_location(json, step->place.function, step->place.file, step->place.line);
         json_end_object(json);
     }
@@ -96,7 +92,7 @@ static void write_stacks(yajl_gen json, const struct list *steps) {
     json_begin_array(json, "stacks");
     LIST_EACH (const struct finding_step, step, steps) {
         json_begin_object(json, NULL);
-        write_message(json, text_format("%zu. %s", step_at + 1, label_of(step)));
+        write_message(json, text_format("%zu. %s", step_at + 1, step_label(step)));
         json_begin_array(json, "frames");
         for (const struct path *path = step->place.stack; path->frame; path = path->parent) {
             json_begin_object(json, NULL);

@@ -1,8 +1,8 @@
 #include "view/stacks.h"
 
 #include "analysis/deadlocks.h"
+#include "analysis/findings.h"
 #include "analysis/gaps.h"
-#include "analysis/hangs.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"

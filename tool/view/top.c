@@ -1,6 +1,6 @@
 #include "view/top.h"
 
-#include "analysis/hangs.h"
+#include "analysis/findings.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/screen.h"
@@ -65,7 +65,7 @@ static void print_title(size_t columns, const struct model *model) {
         LIST_EACH (const struct thread, thread, &each->threads)
             threads += !thread->is_finished;
     int64_t others = (int64_t)model->processes.count - 1;
-    int64_t problems = (int64_t)without_retellings(find_failures(model)).count;
+    int64_t problems = (int64_t)without_duplicates(find_problems(model)).count;
     print_line(
         columns, problems ? STYLE_BAD : STYLE_HEADING,
         text_format("%s (%d)%s: %s for %s, %s, %s", process->program, process->pid,

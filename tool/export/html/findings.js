@@ -2,27 +2,23 @@
 
 const FINDINGS_ON_SHOW = 6;
 
-// The names of the counters that bear on a kind of finding, best first.
-function countersOfKind(kind, data) {
-  const namesEnding = end => data.counters.map(({name}) => name).filter(name => name.endsWith(end));
-  const ofLocks = ['LOCK_WAIT', 'LOCK_HOLD', 'LOCK_COUNT', 'WALL_TIME'];
-  return {
-    // A resource from a track file has counters of its own.
-    leak: namesEnding('_LIVE'), double_release: namesEnding('_USED'),
-    exhaustion: ['FD_LIVE', 'FD_USED'], double_close: ['FD_USED'], exec_leak: ['FD_USED'],
-    unjoined_thread: ['THREAD_LIVE'], lost_memory: ['MEM_LOST'], rising_heap: ['MEM_LIVE'],
-    own_allocator: ['MAP_LIVE'], contention: ['LOCK_BLAME', ...ofLocks],
-  }[kind] ?? ofLocks;
+// The names of the recorded counters that bear on a finding, best first: see finding_kinds.def.
+function countersOf(finding, data) {
+  const names = data.counters.map(({name}) => name);
+  return finding.counters.split(' ').flatMap(pattern =>
+    names.filter(name => (pattern.startsWith('*') ? name.endsWith(pattern.slice(1)) : name === pattern)));
 }
 
 function card(tone, kind, title, ...content) {
   return make('article', {class: `panel finding ${tone}`}, make('h3', {}, badge(kind), title), ...content);
 }
 
-function findingCard({kind, title, advice, isFailure, count, pid, steps}, data, profile) {
+function findingCard(finding, data, profile) {
+  const {kind, advice, isFailure, count, pid, steps} = finding;
+  let {title} = finding;
   if (isFailure && data.processCount > 1) title += ` (${count > 1 ? 'first in ' : ''}pid ${pid})`;
   return card(isFailure ? 'bad' : 'suspect', kind.replaceAll('_', ' '), title,
-              stepList(steps, profile.linksTo(...countersOfKind(kind, data))), advice && make('p', {}, advice));
+              stepList(steps, profile.linksTo(...countersOf(finding, data))), advice && make('p', {}, advice));
 }
 
 function noFindingsCard(data) {
@@ -56,6 +52,6 @@ function openingOf(data, profile) {
   if (data.isCounterChosen && leading) return {counter: leading};
   const usual = [leading, ...data.counters].find(counter => counter && !counter.isEmpty) ?? data.counters[0];
   if (!first) return {counter: usual};
-  const names = countersOfKind(first.kind, data), related = profile.counterFor(first.culprit, names);
+  const names = countersOf(first, data), related = profile.counterFor(first.culprit, names);
   return {counter: related ?? usual, place: first.culprit.line > 0 && first.culprit};
 }
