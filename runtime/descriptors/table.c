@@ -213,3 +213,7 @@ void pp_note_exhaustion(const struct pp_node *node, int error) {
         exhaustion->failures++;
     pp_leave_critical();
 }
+
+bool pp_ran_out_of_descriptors(void) {
+    return exhaustion != NULL;
+}

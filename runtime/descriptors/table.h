@@ -31,5 +31,6 @@ void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *c
 
 /* A call at NODE has failed with ERROR, which is EMFILE or ENFILE. */
 void pp_note_exhaustion(const struct pp_node *node, int error);
+bool pp_ran_out_of_descriptors(void);
 
 #endif

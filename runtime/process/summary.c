@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/totals.h"
 #include "declared/resources.h"
+#include "descriptors/table.h"
 #include "heap/lost.h"
 #include "heap/memory.h"
 #include "paths/problems.h"
@@ -125,7 +126,7 @@ void pp_print_summary(void) {
     pp_append_resources(&line);
     flush(&line);
 
-    uint64_t problems = pp_count_problems() + pp_lost_totals().paths;
+    uint64_t problems = pp_count_problems() + pp_lost_totals().paths + pp_ran_out_of_descriptors();
     append_figure(&line, "  ", problems, problems == 1 ? " problem" : " problems");
     pp_append(&line, "; see: profplug report ");
     append_quoted(&line, pp_recording_path());

@@ -139,5 +139,6 @@ Test(problems, exhaustion_keeps_its_holders_after_they_close) {
     expect_contains(screen, "EMFILE: the limit is 64), 2 times");
     expect_contains(screen, formatted("%d then open from hoard",
                                       (int)number_at(report, "counters.FD_LIVE.peak")));
+    expect_contains(run("PROFPLUG=fd ./app exhaust").err, "1 problem;");
     expect_number(run("profplug check rec").status, 1);
 }
