@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(profplug VERSION 0.1.0 LANGUAGES C CXX ASM
+project(profplug VERSION 0.2.0 LANGUAGES C CXX ASM
         DESCRIPTION "Finds descriptor leaks, lock contention and slow calls with one GCC flag")
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_NAME STREQUAL CMAKE_PROJECT_NAME)

@@ -14,7 +14,8 @@ foreach(name profplug profplug-runtime profplug-static)
 endforeach()
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(profplug-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier release still finds this one.
+write_basic_package_version_file(profplug-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/profplug-config.cmake cmake/profplug-instrument.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/profplug-config-version.cmake
         DESTINATION lib/cmake/profplug)
