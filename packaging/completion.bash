@@ -1,9 +1,15 @@
 # shellcheck shell=bash
-# Completes profplug's commands, options and formats, which it learns from --help, and other values.
+# Completes profplug's commands, options, formats and words, which it learns from --help, and other values.
 
 # _profplug_listed HEADING COMMAND...: the first words of a list in COMMAND's help.
 _profplug_listed() {
     "${@:2}" --help 2>/dev/null | sed -n "/^$1:/,/^\$/s/^  \([a-z]\{1,\}\) .*/\1/p"
+}
+
+# _profplug_words PROFPLUG: the words of PROFPLUG and their options, as in mem and mem:lost.
+_profplug_words() {
+    _profplug_listed Words "$1" run
+    "$1" run --help 2>/dev/null | sed -n '/^Words:/,/^Examples:/p' | grep -oE '\b[a-z]+:[a-z]+=?'
 }
 
 _profplug_offer() {
@@ -13,7 +19,7 @@ _profplug_offer() {
 _profplug() {
     # shellcheck disable=SC2034 # _init_completion sets them all
     local cur prev words cword split
-    _init_completion -s || return
+    _init_completion -s -n : || return
     local command=${words[1]}
     if ((cword == 1)); then
         _profplug_offer "$(_profplug_listed Commands "$1") --help --version"
@@ -26,23 +32,24 @@ _profplug() {
             CALL_COUNT CALL_TIME WALL_TIME PERF_TICKS CPU_SYSTEM MEM_TOTAL MEM_LIVE MEM_MAX THREAD_USED THREAD_LIVE MEM_PEAK
             MEM_LOST MAP_LIVE"
         ;;
-    run:--words | run:-w)
-        _profplug_offer "fd lock calls time cpu mem mem:lost track wall slow trace throttle control paused on light all" \
-            "${cur%"${cur##*,}"}"
+    *:--words | run:-w | attach:-w)
+        _profplug_offer "$(_profplug_words "$1")" "${cur%"${cur##*,}"}"
         ;;
     check:--fail-on)
         _profplug_offer "exec_leak unjoined_thread lock_order own_allocator all" \
             "${cur%"${cur##*,}"}"
         ;;
+    *:--for | *:--top | *:--from | *:--to | *:--interval | *:--min-*) ;;
     *:--color) _profplug_offer "always never auto" ;;
     report:--by) _profplug_offer "process host rank" ;;
     report:--sort) _profplug_offer "wait hold locked contended changed" ;;
     *)
         if [[ $cur == -* ]]; then
             _profplug_offer "$("$1" "$command" --usage 2>/dev/null | grep -oE -- '--[a-z-]+=?')"
-            [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace
         elif [[ $command == top || $command == attach || $command:$cword == ctl:2 ]]; then
             _pids
+        elif [[ $command:$prev == ctl:start || $command:$prev == ctl:stop ]]; then
+            _profplug_offer "$(_profplug_words "$1")" "${cur%"${cur##*,}"}"
         elif [[ $command:$cword == ctl:3 ]]; then
             _profplug_offer "$(_profplug_listed Commands "$1" ctl)"
         else
@@ -50,6 +57,8 @@ _profplug() {
         fi
         ;;
     esac
+    __ltrim_colon_completions "$cur" # bash replaces only what follows a colon
+    [[ ${COMPREPLY[0]:-} != *= ]] || compopt -o nospace
 }
 
 complete -F _profplug profplug

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The manual pages and the completion know all that the product does.
+# The manual pages, --help and the completion know all that the product does.
 set -euo pipefail
 
 missing() {
@@ -41,15 +41,37 @@ names() {
 commands=$(names tool/command/commands.def 'COMMAND(' ,)
 for command in $commands; do
     expect_completion "$command" ""
+    offered=$(completions "$command" --)
     for option in $(profplug "$command" --usage | grep -oE -- '--[a-z-]+=?'); do
         grep -qF -- "$option" commands.txt || missing "profplug(1)" "$command $option"
+        grep -qxF -- "$option" <<<"$offered" || missing "the completion" "$command $option"
     done
     grep -q "^   profplug $command " commands.txt || missing "profplug(1)" "$command"
 done
 
-settings=$(names runtime/base/options.c '    {"' '",' && names plugin/arguments.cc '    {"' '",')
+words=$(names runtime/base/options.c '    {"' '",')
+settings="$words $(names plugin/arguments.cc '    {"' '",')"
 for setting in $settings; do
     grep -qE "^ +([^ ]+, )*$setting([A-Z=, ]|\$)" settings.txt || missing "profplug(7)" "$setting"
+done
+
+profplug run --help | sed -n '/^Words:/,/^Examples:/p' >words.txt
+offered=$(completions run --words "")
+for word in $words; do
+    case $word in mutex* | perf* | fd:all | [01]) continue ;; esac # other words' synonyms
+    grep -qE "(^| )$word([A-Z,;. ]|\$)" words.txt || missing "run --help" "$word"
+    case $word in off | out= | quiet | report) continue ;; esac # run has options for these
+    grep -qxF "$word" <<<"$offered" || missing "the completion of words" "$word"
+done
+
+requests=$(names runtime/control/commands.c '    {"' '",')
+for request in $requests; do
+    expect_completion "$request" ctl 1 ""
+done
+warnings=$(names tool/analysis/finding_kinds.def 'FINDING_KIND([A-Z_]*, "' '", [A-Z]*, \(WARNING\|EITHER\),')
+for warning in $warnings; do
+    expect_completion "$warning" check --fail-on ""
+    grep -qw "$warning" commands.txt || missing "profplug(1)" "$warning"
 done
 
 formats=$(names tool/export/exporters.def 'EXPORTER(' ,)
@@ -61,7 +83,9 @@ for counter in $counters; do
     expect_completion "$counter" report --counter ""
     grep -qw "$counter" settings.txt || missing "profplug(7)" "$counter"
 done
-expect_completion release ctl 1 re
 expect_completion --min-wait= report --min-w
 expect_completion fd,lock run --words fd,lo
+expect_completion wall attach --words wa
+expect_completion wall ctl 1 start wa
+expect_completion lost run --words fd,mem:lo
 expect_completion commands.txt report comm

@@ -236,7 +236,7 @@ static struct list finish(struct session *session) {
 
 int command_attach(int argc, char **argv) {
     static const struct argp_option known_options[] = {
-        {"words", 'w', "WORDS", 0, "What to record, as in PROFPLUG; the default is on", 0},
+        {"words", 'w', "WORDS", 0, "What to record, as for `profplug run`; the default is on", 0},
         {"for", OPTION_FOR, "TIME", 0, "Stop after this long, as in 30s; or press Ctrl-C", 0},
         {"output", 'o', "PATH", 0, "Where to save the recording; a folder with --children", 0},
         {"children", OPTION_CHILDREN, NULL, 0, "Record the process's descendants too", 0},

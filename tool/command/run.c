@@ -252,13 +252,38 @@ static const char *seen_from_here(const char *path) {
                                                                                : path;
 }
 
+/* Completion reads this list from --help. */
+#define WORDS_HELP                                                                                 \
+    "Words:\n"                                                                                     \
+    "  on         fd,lock,cpu,track\n"                                                             \
+    "  light      what can stay on: fd,lock:contended,cpu,mem:sample,track\n"                      \
+    "  all        on,time,mem,wall\n"                                                              \
+    "  fd         descriptors; or only fd:used or fd:live\n"                                       \
+    "  lock       locks; lock:contended is only those that had to wait\n"                          \
+    "  cpu        sampled CPU time; cpu:hz=N sets the rate\n"                                      \
+    "  mem        the heap; mem:lost also finds unreachable blocks, and\n"                         \
+    "             mem:sample or mem:sample=BYTES only estimates\n"                                 \
+    "  wall       each thread's elapsed time, by cause\n"                                          \
+    "  track      the resources that a track file declares (*)\n"                                  \
+    "  calls      exact calls; calls:fn=GLOB of some functions (*)\n"                              \
+    "  time       their times too; time:fn=GLOB of some functions (*)\n"                           \
+    "  throttle   stop timing calls that prove tiny (*)\n"                                         \
+    "  slow       the slowest calls of slow:fn=GLOB, with slow:over=TIME,\n"                       \
+    "             slow:keep=N and slow:dump (*)\n"                                                 \
+    "  trace      a timeline: trace:ring, trace:stream or trace:stop, with\n"                      \
+    "             trace:size=SIZE, trace:nocalls and trace:fn=GLOB\n"                              \
+    "  control    accept `profplug ctl`\n"                                                         \
+    "  paused     the same, and count nothing yet\n"                                               \
+    "\n"                                                                                           \
+    "Calls, and the words marked (*), are seen only in code built with the plugin. Snapshots are " \
+    "saved by dump:every=TIME or dump:COUNTER=VALUE, with dump:keep=N. profplug(7) says more, "    \
+    "and has the settings off, out=PATH, quiet, report and clock:monotonic.\n"                     \
+    "\n"
+
 int command_run(int argc, char **argv) {
     static const struct argp_option known[] = {
         {"words", 'w', "WORDS", 0,
-         "What to record, as in PROFPLUG: light, fd, lock, lock:contended, cpu, mem, mem:lost, "
-         "mem:sample, track, "
-         "calls, time, trace, all... Calls are seen only in code built with the plugin, and "
-         "calls, time and trace take :fn=GLOB. The default is $PROFPLUG, or else on",
+         "What to record: words from below, split by commas. The default is $PROFPLUG, or else on",
          0},
         {"output", 'o', "PATH", 0,
          "The recording, or a folder/ for it; %p is the pid, %e the program, %h the host", 0},
@@ -270,8 +295,7 @@ int command_run(int argc, char **argv) {
         .doc = "Run a program, and record it and those that it starts. Any dynamically linked "
                "program will do, with or without the plugin. Signals and the exit status are "
                "passed on, and the recordings are given the names that they need to be read "
-               "elsewhere.\v"
-               "Examples:\n"
+               "elsewhere.\v" WORDS_HELP "Examples:\n"
                "  profplug run ./app --port 8080\n"
                "  profplug run --words light redis-server\n"
                "  profplug run --words time,mem --report ./app\n"
