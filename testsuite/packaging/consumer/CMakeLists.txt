@@ -7,7 +7,7 @@ if(PROFPLUG_URL)
   FetchContent_Declare(profplug GIT_REPOSITORY ${PROFPLUG_URL} GIT_TAG origin/HEAD)
   FetchContent_MakeAvailable(profplug)
 else()
-  find_package(profplug 0.1 REQUIRED)
+  find_package(profplug 0.1 REQUIRED) # an earlier release: a later one must satisfy it
 endif()
 
 add_executable(loading app.c)
