@@ -12,6 +12,11 @@ _profplug_words() {
     "$1" run --help 2>/dev/null | sed -n '/^Words:/,/^Examples:/p' | grep -oE '\b[a-z]+:[a-z]+=?'
 }
 
+_profplug_warnings() {
+    ARGP_HELP_FMT=rmargin=1000 "$1" check --help 2>/dev/null |
+        sed -n '/--fail-on=/{s/.*: //; s/, or / /; s/,//gp}'
+}
+
 _profplug_offer() {
     mapfile -t COMPREPLY < <(compgen -P "${2:-}" -W "$1" -- "${cur#"${2:-}"}")
 }
@@ -36,8 +41,7 @@ _profplug() {
         _profplug_offer "$(_profplug_words "$1")" "${cur%"${cur##*,}"}"
         ;;
     check:--fail-on)
-        _profplug_offer "exec_leak unjoined_thread lock_order own_allocator all" \
-            "${cur%"${cur##*,}"}"
+        _profplug_offer "$(_profplug_warnings "$1")" "${cur%"${cur##*,}"}"
         ;;
     *:--for | *:--top | *:--from | *:--to | *:--interval | *:--min-*) ;;
     *:--color) _profplug_offer "always never auto" ;;

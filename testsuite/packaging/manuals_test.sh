@@ -35,7 +35,7 @@ render "$SOURCE/packaging/man/profplug.7" settings.txt
 
 # names FILE PREFIX SUFFIX: what stands between those at the start of a line of the source.
 names() {
-    sed -n "s/^$2\([^\"#,]*\)$3.*/\1/p" "$SOURCE/$1" | grep .
+    sed -n "s/^$2\([^\"#,]*\)$3.*/\1/p" "$SOURCE/$1" | grep . || missing "$1" "lines that start with $2" >&2
 }
 
 commands=$(names tool/command/commands.def 'COMMAND(' ,)
@@ -68,7 +68,7 @@ requests=$(names runtime/control/commands.c '    {"' '",')
 for request in $requests; do
     expect_completion "$request" ctl 1 ""
 done
-warnings=$(names tool/analysis/finding_kinds.def 'FINDING_KIND([A-Z_]*, "' '", [A-Z]*, \(WARNING\|EITHER\),')
+warnings=$(names tool/analysis/finding_kinds.def 'FINDING_KIND([A-Z_]*, "' '", \(WARNING\|EITHER\),')
 for warning in $warnings; do
     expect_completion "$warning" check --fail-on ""
     grep -qw "$warning" commands.txt || missing "profplug(1)" "$warning"
