@@ -1,7 +1,5 @@
 #include "assembly.h"
 
-#include "profplug/abi.h"
-
 label_id new_label() {
     static label_id last;
     return ++last;
@@ -44,23 +42,19 @@ label_id string_label(const char *text) {
     return label;
 }
 
-void begin_record(label_id start, const char *group, const record_head &head) {
-    if (group)
-        write_line("\t.pushsection .profplug,\"aG\",%%progbits,%s,comdat,unique,%u", group, start);
-    else
-        write_line("\t.pushsection .profplug,\"a\",%%progbits,unique,%u", start);
-    write_line("\t.balign 4\n" LABEL ":", start);
-    write_line("\t.4byte %d," LABEL "_end-" LABEL, PP_CODE_MAGIC, start, start);
-    write_line("\t.2byte %d,%u", PP_ABI_VERSION, head.flags);
-    write_relative(string_label(head.file));
-    write_relative(string_label(head.name));
-    write_line("\t.4byte %d", head.line);
+label_id begin_table() {
+    label_id table = new_label();
+    write_line("\t.uleb128 " LABEL "_end-" LABEL "\n" LABEL ":", table, table, table);
+    return table;
 }
 
-void end_record(label_id start) {
-    write_line("\t.byte %d\n\t.balign 4", PP_ITEM_END);
-    write_line("\t.4byte " LABEL "_end-" LABEL, start, start);
-    write_line(LABEL "_end:\n\t.popsection", start);
+void end_table(label_id table) {
+    write_line(LABEL "_end:", table);
+}
+
+void write_advance(code_label from, code_label to, unsigned choices, unsigned choice) {
+    write_line("\t.uleb128 (" CODE_LABEL_NAME "-" CODE_LABEL_NAME ")*%u+%u", to, from, choices,
+               choice);
 }
 
 void write_bytes(const uint8_t *bytes, size_t count) {

@@ -27,14 +27,12 @@ void write_relative(label_id target);
 // The label of a copy of TEXT, which is written on first use.
 label_id string_label(const char *text);
 
-// Begins a pp_code record at START, in a section of its own within COMDAT group GROUP, if any.
-struct record_head {
-    unsigned flags;
-    const char *file, *name;
-    int line;
-};
-void begin_record(label_id start, const char *group, const record_head &head);
-void end_record(label_id start);
+// A table is a number that counts its bytes, and then all that is written between these calls.
+label_id begin_table();
+void end_table(label_id table);
+
+// Writes the number that holds both the distance between two labels and one of CHOICES values.
+void write_advance(code_label from, code_label to, unsigned choices, unsigned choice);
 
 // Writes the directive that lays down COUNT bytes.
 void write_bytes(const uint8_t *bytes, size_t count);

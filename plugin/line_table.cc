@@ -31,22 +31,20 @@ bool is_rejoined_part(tree block) {
            LOCATION_LINE(BLOCK_SOURCE_LOCATION(block)) == DECL_SOURCE_LINE(function);
 }
 
+// A library template's mangled name spells out every type, and differs for each instance. Its plain
+// name is a quarter as long, and says as much about a frame that is not the user's. Link-time
+// optimisation has lost the classes by now, and a lambda or a conversion has no plain name.
+bool has_telling_plain_name(tree function) {
+    return DECL_IN_SYSTEM_HEADER(function) && !in_lto_p && !decl_function_context(function) &&
+           !strstr(unqualified_name(function), "__conv_op");
+}
+
 // An inlined constructor or destructor is known only by the abstract function behind its variants,
 // which has a mangled name only under -g.
 const char *inlined_name(tree function) {
     bool is_abstract = DECL_CXX_CONSTRUCTOR_P(function) || DECL_CXX_DESTRUCTOR_P(function);
-    return is_abstract ? qualified_name(function) : function_symbol(function);
-}
-
-label_id begin_table(pp_item kind) {
-    label_id table = new_label();
-    write_line("\t.byte %d\n\t.uleb128 " LABEL "_end-" LABEL "\n" LABEL ":", kind, table, table,
-               table);
-    return table;
-}
-
-void end_table(label_id table) {
-    write_line(LABEL "_end:", table);
+    return is_abstract || has_telling_plain_name(function) ? qualified_name(function)
+                                                           : function_symbol(function);
 }
 
 // If INSN calls a hook within an inlined declared function, the block of that function's body.
@@ -61,26 +59,16 @@ bool is_hook_of_current_function(rtx_insn *call) {
     return (hook_flags_of(call) & HOOK_IN_BODY) && !inlined_body_of_hook(call);
 }
 
-line_table_builder::line_table_builder() {
+line_table_builder::line_table_builder(code_record &record)
+    : record(record), definition(locate(nullptr, DECL_SOURCE_LOCATION(current_function_decl))) {
     make_place(nullptr, NULL_TREE, DECL_SOURCE_LOCATION(current_function_decl));
-}
-
-unsigned line_table_builder::number_source(tree inlined, location_t location) {
-    expanded_location at = expand_location(location);
-    uint64_t function = inlined ? DECL_UID(inlined) + 1ULL : 0;
-    bool is_known = false;
-    unsigned &number = source_numbers.get_or_insert(
-        {function * 2 + at.sysp, reinterpret_cast<uintptr_t>(at.file)}, &is_known);
-    if (!is_known) {
-        number = sources.length();
-        sources.safe_push({inlined ? inlined_name(inlined) : nullptr, place_of(location)});
-    }
-    return number;
 }
 
 line_table_builder::place line_table_builder::make_place(const place *caller, tree inlined,
                                                          location_t location) {
-    unsigned source = number_source(inlined, location);
+    written_location at = locate(inlined ? inlined_name(inlined) : nullptr, location);
+    bool is_own = !inlined && at.file == definition.file && at.flags == definition.flags;
+    unsigned source = is_own ? 0 : record.number_source(at);
     uint64_t call = caller ? (caller->scope + 1ULL) << 32 | static_cast<uint32_t>(caller->line) : 0;
     bool is_known = false;
     unsigned &number = scope_numbers.get_or_insert({call, source}, &is_known);
@@ -88,7 +76,7 @@ line_table_builder::place line_table_builder::make_place(const place *caller, tr
         number = scopes.length();
         scopes.safe_push({caller != nullptr, caller ? *caller : place{}, source});
     }
-    return {number, LOCATION_LINE(location) - sources[source].base.line};
+    return {number, at.line - (is_own ? definition : record.source(source)).line};
 }
 
 line_table_builder::place line_table_builder::find_call(tree inlined_block, system_frames frames) {
@@ -108,7 +96,7 @@ line_table_builder::place line_table_builder::find_place(tree block, location_t 
     if (!block)
         return make_place(nullptr, NULL_TREE, location);
 
-    // Artificial functions, such as _FORTIFY_SOURCE's, are no part of the story.
+    // Artificial functions, such as _FORTIFY_SOURCE's, get no frame.
     tree function = inlined_function(block);
     if (lookup_attribute("artificial", DECL_ATTRIBUTES(function)) ||
         (frames == folded && expand_location(location).sysp))
@@ -145,24 +133,7 @@ void line_table_builder::add_instruction(rtx_insn *insn) {
 }
 
 void line_table_builder::write_scopes() const {
-    if (scopes.length() == 1)
-        return;
-    label_id table = begin_table(PP_ITEM_SOURCES);
-    for (unsigned i = 1; i < sources.length(); i++) {
-        const source &source = sources[i];
-        bool has_file = strcmp(source.base.file, sources[0].base.file) != 0;
-        write_line("\t.byte %d", (source.base.sysp ? PP_LOCATION_IN_SYSTEM_HEADER : 0) |
-                                     (source.function ? PP_LOCATION_HAS_FUNCTION : 0) |
-                                     (has_file ? PP_LOCATION_HAS_FILE : 0));
-        if (source.function)
-            write_relative(string_label(source.function));
-        if (has_file)
-            write_relative(string_label(source.base.file));
-        write_line("\t.uleb128 %u", source.base.line);
-    }
-    end_table(table);
-
-    table = begin_table(PP_ITEM_SCOPES);
+    label_id table = begin_table();
     for (unsigned i = 1; i < scopes.length(); i++) {
         const scope &scope = scopes[i];
         write_line("\t.uleb128 %u\n\t.sleb128 %d\n\t.uleb128 %u",
@@ -171,28 +142,35 @@ void line_table_builder::write_scopes() const {
     end_table(table);
 }
 
+int line_table_builder::choose_step(place next, place present, place before,
+                                    unsigned highest_scope) {
+    int lines = next.line - present.line;
+    if (next == before)
+        return PP_ROW_BACK;
+    if (next.scope == present.scope)
+        return lines > 0 && lines <= PP_ROW_LAST_FORWARD ? lines : PP_ROW_LINE;
+    return next == place{highest_scope + 1, 0} ? PP_ROW_NEXT_SCOPE : PP_ROW_SCOPE;
+}
+
 void line_table_builder::write_rows(code_label range) const {
-    label_id table = begin_table(PP_ITEM_LINES);
+    label_id table = begin_table();
     code_label start = range;
     place present = {};
     place before = {};
+    unsigned highest_scope = 0;
     for (const row &row : rows) {
         if (row.range != range || row.at == present)
             continue;
-        int lines = row.at.line - present.line;
-        int step = row.at == before                           ? PP_ROW_BACK
-                   : row.at.scope != present.scope            ? PP_ROW_SCOPE
-                   : lines < 0 || lines > PP_ROW_LAST_FORWARD ? PP_ROW_LINE
-                                                              : lines;
-        write_line("\t.uleb128 (" CODE_LABEL_NAME "-" CODE_LABEL_NAME ")*%d+%d", row.start, start,
-                   PP_ROW_STEPS, step);
+        int step = choose_step(row.at, present, before, highest_scope);
+        write_advance(start, row.start, PP_ROW_STEPS, step);
         if (step == PP_ROW_SCOPE)
             write_line("\t.uleb128 %u\n\t.sleb128 %d", row.at.scope, row.at.line);
         else if (step == PP_ROW_LINE)
-            write_line("\t.sleb128 %d", lines);
+            write_line("\t.sleb128 %d", row.at.line - present.line);
         start = row.start;
         before = present;
         present = row.at;
+        highest_scope = MAX(highest_scope, present.scope);
     }
     end_table(table);
 }

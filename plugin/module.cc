@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include "assembly.h"
+#include "code_record.h"
 #include "names.h"
 #include "profplug/abi.h"
 
@@ -68,10 +68,9 @@ void require_bootstrap() {
 void write_bootstrap() {
     if (!required)
         return;
-    label_id anchor = new_label();
+    const code_record anchor(MODULE, string_label(""));
+    anchor.finish();
     label_id descriptor = new_label();
-    begin_record(anchor, MODULE, {0, "", "", 0});
-    end_record(anchor);
-    write_descriptor(descriptor, anchor);
+    write_descriptor(descriptor, anchor.label());
     write_constructor(descriptor);
 }

@@ -1,11 +1,12 @@
 // The plugin's entry point: checks the compiler, reads the options and registers the passes.
 #include "arguments.h"
 #include "call_sites.h"
+#include "code_record.h"
 #include "declared_functions.h"
+#include "function_table.h"
 #include "module.h"
 #include "probe_pass.h"
 #include "processor.h"
-#include "record.h"
 #include "rewrite_pass.h"
 #include "survey_pass.h"
 #include "tail_calls.h"
@@ -68,6 +69,7 @@ void announce_plugin(void *, void *) {
 
 void finish_unit(void *, void *) {
     explain_unmatched_declarations();
+    finish_last_record();
     write_stubs();
     write_bootstrap();
 }
@@ -96,6 +98,6 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     add_pass(name, make_source_names_pass(), PASS_POS_INSERT_AFTER, "profplug_rewrite");
     add_pass(name, make_distinct_calls_pass(), PASS_POS_INSERT_AFTER, "vregs");
     add_pass(name, make_probe_pass(), PASS_POS_INSERT_BEFORE, "shorten");
-    add_pass(name, make_record_pass(), PASS_POS_INSERT_AFTER, "final");
+    add_pass(name, make_table_pass(), PASS_POS_INSERT_AFTER, "final");
     return 0;
 }

@@ -11,9 +11,9 @@
 #include "probe_pass.h"
 
 #include "call_sites.h"
+#include "function_table.h"
 #include "names.h"
 #include "processor.h"
-#include "record.h"
 #include "survey_pass.h"
 
 namespace {
@@ -70,7 +70,7 @@ bool returns_from_other_frames(rtx_insn *call) {
 
 class function_marker {
   public:
-    function_marker(function *fun, function_record &record) : record(record) {
+    function_marker(function *fun, function_table &table) : table(table) {
         eh_landing_pad pad = nullptr;
         for (unsigned i = 1; vec_safe_iterate(fun->eh->lp_array, i, &pad); i++)
             if (pad && pad->landing_pad)
@@ -80,15 +80,15 @@ class function_marker {
     }
 
     void mark() {
-        record.begin_range(put_label_after(get_insns()));
+        table.begin_range(put_label_after(get_insns()));
         add_entry_probe();
         for (rtx_insn *insn = get_insns(); insn; insn = NEXT_INSN(insn))
             mark_insn(insn);
-        record.end_range(put_label_after(get_last_insn()));
+        table.end_range(put_label_after(get_last_insn()));
     }
 
   private:
-    function_record &record;
+    function_table &table;
     hash_set<rtx> nonlocal_targets;
 
     // Returns the room, or null if the function gets no probes.
@@ -97,7 +97,7 @@ class function_marker {
             return nullptr;
         rtx_insn *return_insn = kind == PP_ITEM_EXIT ? NEXT_INSN(after) : nullptr;
         rtx_insn *room = emit_text_after(after, target_room(return_insn));
-        record.add_probe(kind, put_label_after(after));
+        table.add_probe(kind, put_label_after(after));
         return room;
     }
 
@@ -111,22 +111,22 @@ class function_marker {
         const lock_name *lock =
             INSN_HAS_LOCATION(call) ? survey->locks_by_call.get(INSN_LOCATION(call)) : nullptr;
         if (is_hook_of_current_function(call))
-            record.add_call(put_label_after(after), nullptr);
+            table.add_call(put_label_after(after), nullptr);
         else if (lock && (lock->text || lock->from_caller) && !RTL_CONST_OR_PURE_CALL_P(call))
-            record.add_call(put_label_after(after), lock);
+            table.add_call(put_label_after(after), lock);
     }
 
     void leave_by(rtx_insn *insn, pp_item kind) {
         if (survey->reason_for_no_probes)
             return;
         declare_registers_restored(insn);
-        record.add_instruction(add_probe(kind, PREV_INSN(insn)));
+        table.add_instruction(add_probe(kind, PREV_INSN(insn)));
     }
 
     void mark_insn(rtx_insn *insn) {
         if (NOTE_P(insn) && NOTE_KIND(insn) == NOTE_INSN_SWITCH_TEXT_SECTIONS) {
-            record.end_range(put_label_after(PREV_INSN(insn)));
-            record.begin_range(put_label_after(insn));
+            table.end_range(put_label_after(PREV_INSN(insn)));
+            table.begin_range(put_label_after(insn));
         } else if (LABEL_P(insn) && nonlocal_targets.contains(insn)) {
             add_probe(PP_ITEM_RESYNC, skip_to_code(insn));
         } else if (JUMP_P(insn) && returnjump_p(insn)) {
@@ -140,7 +140,7 @@ class function_marker {
                 add_probe(PP_ITEM_RESYNC, skip_to_code(insn));
         }
         if (NONDEBUG_INSN_P(insn) && active_insn_p(insn))
-            record.add_instruction(insn);
+            table.add_instruction(insn);
     }
 };
 
@@ -156,7 +156,7 @@ struct probe_pass : rtl_opt_pass {
 
     unsigned execute(function *fun) override {
         if (survey && has_instructions())
-            function_marker(fun, start_record()).mark();
+            function_marker(fun, start_function_table()).mark();
         return 0;
     }
 };

@@ -7,7 +7,7 @@ set(sources
   base/options.c base/output_file.c base/own_thread.c base/proc.c base/quantity.c base/recording.c
   base/spin_lock.c base/system.c base/text.c base/totals.c
   code/instructions.c code/machine_${processor}.c code/module_index.c code/modules.c code/objects.c
-  code/loader_lock.c code/records.c
+  code/lines.c code/loader_lock.c code/records.c
   control/allocator.c control/allocators/glibc.c control/allocators/jemalloc.c control/commands.c
   control/counting.c control/dumps.c control/mailbox.c control/properties.c control/reply.c
   control/snapshot.c control/status.c

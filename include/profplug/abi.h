@@ -1,10 +1,11 @@
 /* What the plugin leaves in a program, and what the runtime expects to find there.
 
-   Each function has no-op space for its probes and a pp_code record in the section .profplug. The
-   function refers to its record, so linkers keep or drop the two together. Each module has one
-   pp_bootstrap, which a constructor hands to the runtime.
+   Each function has room for its probes, and is described by a record in the section .profplug.
+   One record covers a run of functions in one section of code. That code refers to the record, so
+   linkers keep or drop the two together. Each module has one pp_bootstrap, which a constructor
+   hands to the runtime.
 
-   Version 2 is a superset of version 1, and one module may hold records of both. */
+   One module may hold records of both versions. Version 1 is described at the end. */
 #ifndef PROFPLUG_ABI_H
 #define PROFPLUG_ABI_H
 
@@ -22,61 +23,66 @@ typedef int32_t pp_relative;
 
 enum { PP_CODE_MAGIC = 0x67756c70 };
 
-enum pp_code_flag {
-    PP_CODE_IN_SYSTEM_HEADER = 1,
-    PP_CODE_IS_PART = 4, /* GCC split it off the function of the same name */
-};
-
-/* Items follow, then padding to 4 bytes, then `size` again: no symbol marks the section's ends, so
-   the runtime walks both ways from the bootstrap's own record, which has no name. Every version
-   keeps the fields up to `file`, and the closing size. */
-struct pp_code {
+/* A record is this header, its functions, its sources, padding to 4 bytes, and `size` again. No
+   symbol marks the ends of the section, so the runtime walks both ways from the bootstrap's own
+   record, which has no functions. Later versions keep the fields up to `file` and the end. */
+struct pp_code_record {
     uint32_t magic, size;
     uint16_t abi_version;
-    uint16_t flags; /* enum pp_code_flag */
-    pp_relative file, name;
-    uint32_t line;
+    uint8_t room; /* the bytes that each probe has */
+    uint8_t function_count;
+    pp_relative file;
+    uint32_t functions_size;
 };
 
-enum { PP_V1_CODE_PADDING = 4 }; /* in version 1, so many bytes precede the items */
+/* Below, a "number" is ULEB128 and a "difference" is SLEB128. A "text" or an "address" is an
+   unaligned pp_relative. Texts are in a section whose equal strings the linker merges. A "table" is
+   a number that counts its bytes, and then those bytes.
 
-/* Each item is one of these bytes and its operands. "number" is ULEB128, and "difference" SLEB128;
-   "text" and "address" are unaligned pp_relative. An offset counts from the start of the last
-   PP_ITEM_RANGE. */
+   A location is a byte of these flags, the texts that they announce, and a line number. */
+enum pp_location_flag {
+    PP_LOCATION_IN_SYSTEM_HEADER = 1,
+    PP_LOCATION_HAS_FUNCTION = 2, /* else it is in the function being described */
+    PP_LOCATION_HAS_FILE = 4,     /* else the file is the record's, or the previous source's */
+    /* Only where a function is defined: */
+    PP_LOCATION_IS_PART = 8,          /* GCC split it off the function of the same name */
+    PP_LOCATION_HAS_SOURCE_NAME = 16, /* two texts follow the line: a C++ scope and a name in it */
+};
+
+/* A function is a table that holds the location of its definition, a table of scopes, and items.
+
+   A source is a location that lines are counted from. There is one for each inlined function, which
+   all the functions of the record share. A scope is one inlined call, and has three operands: how
+   many scopes back its caller is, the difference of the calling line from the caller's source, and
+   the number of its own source. With 0 for its caller, it is a part of the function itself that
+   stands in another file. Sources and scopes are numbered from 1. Number 0 is the function.
+
+   An item is the number ADVANCE * PP_ITEM_KINDS + KIND - 1, and the operands of that kind. A call
+   or a probe lies ADVANCE bytes after the one before, or after the start of the range. */
 enum pp_item {
-    PP_ITEM_END,
-    PP_ITEM_RANGE,    /* address, length: the function's code, or its cold half */
-    PP_ITEM_VARIABLE, /* address of a pp_lock_variable that the function mentions */
-    /* The offset of a call's return address or of a tail call's jump; a byte of pp_call_flag; if
-       it names a lock, text, file text and line number; a count of locations; and the locations,
-       outermost first. Version 2 lists only calls that have a flag, and gives them no locations. */
+    PP_ITEM_RANGE = 1, /* the code or its cold half: an address, a length, and a table of rows */
+    PP_ITEM_VARIABLE,  /* the address of a pp_lock_variable that the function mentions */
+    /* A call's return address, or a tail call's jump. It has a byte of pp_call_flag, and if it
+       names a lock, the lock's text and the file text and line number of its declaration. */
     PP_ITEM_CALL,
 
-    /* Probes: an offset, and a byte that counts the room there. */
+    /* Room for a probe. These have no operands. */
     PP_ITEM_ENTER,
     PP_ITEM_EXIT,      /* before a return; in version 1 also before some tail calls */
     PP_ITEM_TAIL,      /* before a tail call's jump */
     PP_ITEM_PART_TAIL, /* the same, to the function's own split-off part */
     PP_ITEM_RESYNC,    /* where control arrives from other frames without a plain return */
-
-    /* From version 2. */
-    PP_ITEM_NAME, /* first, if present: the texts of a C++ function's scope and unqualified name */
-    /* The rest hold a number that counts their remaining bytes, and then a table. */
-    PP_ITEM_SOURCES, /* locations, each a function, a file and a line to count from */
-    /* Each scope is three operands: how many scopes back its caller is, or 0 if it is the function
-       itself; the difference of the calling line from the caller's source; and its own source.
-       Sources and scopes are numbered from 1. Number 0 of each is the record's function. */
-    PP_ITEM_SCOPES,
-    PP_ITEM_LINES, /* the rows of the last range; it comes after the two tables above */
+    PP_ITEM_KINDS = PP_ITEM_RESYNC,
 };
 
-/* A row is the number ADVANCE * PP_ROW_STEPS + STEP, and the step's operands. It says where in the
-   source the code is, from ADVANCE bytes after the previous row. Before the first row that place is
-   the record's line in scope 0. */
+/* A row is the number ADVANCE * PP_ROW_STEPS + STEP, and the step's operands. It gives the scope
+   and line of the code that starts ADVANCE bytes after the previous row. Before the first row, they
+   are scope 0 and the line of the definition. Most rows take one byte. */
 enum pp_row_step {
     PP_ROW_BACK,             /* to the place before the present one */
-    PP_ROW_LAST_FORWARD = 5, /* steps 1 to 5 go forward by so many lines */
+    PP_ROW_LAST_FORWARD = 2, /* steps 1 and 2 go forward by so many lines */
     PP_ROW_LINE,             /* the difference from the present line */
+    PP_ROW_NEXT_SCOPE,       /* to the scope after the highest so far, at its source's own line */
     PP_ROW_SCOPE,            /* a scope's number, and the line's difference from its source */
     PP_ROW_STEPS,
 };
@@ -87,17 +93,9 @@ enum pp_call_flag {
     PP_CALL_ENDS_AT_CALLER = 4, /* a declared function's hook: the path leaves this frame out */
 };
 
-/* A location is a byte of these flags, the texts that it announces, and a line number. */
-enum pp_location_flag {
-    PP_LOCATION_IN_SYSTEM_HEADER = 1,
-    PP_LOCATION_HAS_FUNCTION = 2, /* else it is the record's */
-    PP_LOCATION_HAS_FILE = 4,     /* likewise */
-};
-
 /* A probe's room on x86-64 is one 5-byte no-op. Before a plain return it is `ret` and four traps,
-   which cost nothing to run. In version 1 it may be larger: it then starts with `ret`, or with one
-   no-op that is as long as the room, up to PP_V1_X86_LONGEST_NOP. On AArch64 it is one no-op. */
-enum { PP_X86_ROOM = 5, PP_V1_X86_LONGEST_NOP = 15, PP_ARM_ROOM = 4 };
+   which cost nothing to run. On AArch64 it is one no-op. */
+enum { PP_X86_ROOM = 5, PP_ARM_ROOM = 4 };
 enum { PP_X86_RET = 0xc3, PP_X86_TRAP = 0xcc };
 #define PP_ARM_NOP 0xd503201fU
 
@@ -125,7 +123,7 @@ struct pp_bootstrap {
     /* First, for profplug.h to find. The runtime sets it; it is null while dormant. */
     const struct profplug_api *api;
     uint64_t abi_version;
-    const struct pp_code *anchor;
+    const struct pp_code_record *anchor;
     /* The fields above keep their places in every version. */
 
     const char *runtime_path;
@@ -137,5 +135,20 @@ struct pp_bootstrap {
     int *(*errno_location)(void);
     ptrdiff_t (*write)(int, const void *, size_t);
 };
+
+/* In version 1 a record describes one function. Each item is a byte of pp_item, and 0 ends them.
+   - A range has no rows. A call or a probe has a number: its offset from the start of the range.
+   - Every call is listed, and ends in a count of locations and those locations, outermost first.
+   - A probe ends in a byte that gives the size of its room. On x86-64 that may be more than 5: the
+     room then starts with `ret`, or with one no-op of up to 15 bytes. */
+struct pp_v1_code_record {
+    uint32_t magic, size;
+    uint16_t abi_version;
+    uint16_t flags;
+    pp_relative file, name; /* the bootstrap's own record has an empty name */
+    uint32_t line, padding;
+};
+
+enum { PP_V1_IN_SYSTEM_HEADER = 1, PP_V1_IS_PART = 4 };
 
 #endif

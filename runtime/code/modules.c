@@ -17,35 +17,37 @@ static size_t functions_capacity;
 struct survey {
     struct pp_bootstrap *bootstrap;
     struct pp_loaded_object object;
-    const struct pp_code *first;
+    const struct pp_code_record *first;
     uintptr_t end;
     uint32_t function_count;
     uint64_t fingerprint;
 };
 
 static bool find_records(struct survey *survey) {
-    const struct pp_code *anchor = survey->bootstrap->anchor;
+    const struct pp_code_record *anchor = survey->bootstrap->anchor;
     if (!pp_find_loaded_object((uintptr_t)anchor, &survey->object))
         return false;
     const struct dl_phdr_info *image = &survey->object.image;
     const Elf64_Phdr *segment = pp_segment_at(image, PT_LOAD, (uintptr_t)anchor);
     uintptr_t start = image->dlpi_addr + segment->p_vaddr;
-    survey->first = pp_first_code(anchor, start);
+    survey->first = pp_first_code_record(anchor, start);
     survey->end = start + segment->p_memsz;
     return true;
 }
 
-static bool is_own_function(const struct pp_code *code) {
-    return pp_is_readable_code(code) && *pp_follow(&code->name);
+/* Returns the first record if RECORD is null. */
+static const struct pp_code_record *next_record(const struct survey *survey,
+                                                const struct pp_code_record *record) {
+    return record ? pp_next_code_record(record, survey->end) : survey->first;
 }
 
 static void refuse_other_versions(const struct survey *survey) {
     const char *example = NULL;
-    for (const struct pp_code *code = survey->first; code; code = pp_next_code(code, survey->end)) {
-        if (pp_is_readable_code(code) || !*pp_follow(&code->file))
+    for (const struct pp_code_record *record = NULL; (record = next_record(survey, record));) {
+        if (record->abi_version <= PP_ABI_VERSION || !record->function_count)
             continue;
-        example = example ? example : pp_follow(&code->file);
-        pp_lose(PP_LOSS_FOREIGN_ABI, 1);
+        example = example ? example : pp_follow(&record->file);
+        pp_lose(PP_LOSS_FOREIGN_ABI, record->function_count);
     }
     pp_say("not recording the calls of code in ",
            pp_is_program(&survey->object) ? program_invocation_name
@@ -59,13 +61,13 @@ static void refuse_other_versions(const struct survey *survey) {
 static void count_functions(struct survey *survey) {
     bool may_change = !survey->object.build_id && !pp_is_program(&survey->object);
     survey->fingerprint = survey->object.key;
-    for (const struct pp_code *code = survey->first; code; code = pp_next_code(code, survey->end)) {
-        if (!is_own_function(code))
-            continue;
-        survey->function_count++;
+    for (const struct pp_code_record *record = NULL; (record = next_record(survey, record));) {
         if (may_change)
-            survey->fingerprint = pp_hash_words(
-                pp_hash_text(survey->fingerprint, pp_follow(&code->name)), code, code->size);
+            survey->fingerprint = pp_hash_words(survey->fingerprint, record, record->size);
+        for (struct pp_code code = {record, NULL}; pp_next_code(&code); survey->function_count++)
+            if (may_change)
+                survey->fingerprint =
+                    pp_hash_text(survey->fingerprint, pp_definition_of(&code).location.name);
     }
 }
 
@@ -100,9 +102,10 @@ static struct pp_loaded_module *numbers_for(const struct survey *survey) {
 
 static void load(struct pp_loaded_module *module, const struct survey *survey) {
     uint32_t function = module->first_function;
-    for (const struct pp_code *code = survey->first; code; code = pp_next_code(code, survey->end))
-        if (is_own_function(code))
+    for (const struct pp_code_record *record = NULL; (record = next_record(survey, record));) {
+        for (struct pp_code code = {record, NULL}; pp_next_code(&code);)
             pp_functions[function++].code = code;
+    }
     pp_copy(&module->object, &survey->object, sizeof module->object);
     pp_publish(&module->bootstrap, survey->bootstrap);
     __atomic_add_fetch(&pp.generations.code, 1, __ATOMIC_SEQ_CST);

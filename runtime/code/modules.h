@@ -21,9 +21,9 @@ struct pp_loaded_module {
 extern struct pp_loaded_module *pp_modules;
 
 struct pp_loaded_function {
-    const struct pp_code *code; /* null once unloaded */
-    uint32_t probed_for;        /* the enum pp_words that its probes are in for */
-    uint32_t wanted_for;        /* and those that they are about to be */
+    struct pp_code code; /* zeroed once unloaded */
+    uint32_t probed_for; /* the enum pp_words that its probes are in for */
+    uint32_t wanted_for; /* and those that they are about to be */
 };
 
 /* By number. The array may move whenever a module is added. */
@@ -33,8 +33,10 @@ PP_INLINE struct pp_loaded_function *pp_function_numbered(uint32_t function) {
     return &pp_load(&pp_functions)[function];
 }
 
+/* Null once unloaded. */
 PP_INLINE const struct pp_code *pp_code_of(uint32_t function) {
-    return pp_function_numbered(function)->code;
+    const struct pp_code *code = &pp_function_numbered(function)->code;
+    return code->record ? code : NULL;
 }
 
 #define PP_FOR_EACH_MODULE(module)                                                                 \

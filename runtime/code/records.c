@@ -1,242 +1,167 @@
 #include "code/records.h"
 
-static bool is_code(uintptr_t address, uintptr_t high) {
-    const struct pp_code *code = (const struct pp_code *)address;
-    return high - address >= sizeof *code && code->magic == PP_CODE_MAGIC &&
-           code->size >= sizeof *code && code->size % 4 == 0 && code->size <= high - address &&
-           ((const uint32_t *)(address + code->size))[-1] == code->size;
+static bool is_record(uintptr_t address, uintptr_t high) {
+    const struct pp_code_record *record = (const struct pp_code_record *)address;
+    return high - address >= sizeof *record && record->magic == PP_CODE_MAGIC &&
+           record->size >= sizeof *record && record->size % 4 == 0 &&
+           record->size <= high - address &&
+           ((const uint32_t *)(address + record->size))[-1] == record->size;
 }
 
-const struct pp_code *pp_first_code(const struct pp_code *anchor, uintptr_t low) {
+const struct pp_code_record *pp_first_code_record(const struct pp_code_record *anchor,
+                                                  uintptr_t low) {
     uintptr_t first = (uintptr_t)anchor;
     while (first - low >= sizeof *anchor) {
         uint32_t size = ((const uint32_t *)first)[-1];
-        if (size % 4 || size > first - low || !is_code(first - size, first))
+        if (size % 4 || size > first - low || !is_record(first - size, first))
             break;
         first -= size;
     }
-    return (const struct pp_code *)first;
+    return (const struct pp_code_record *)first;
 }
 
-const struct pp_code *pp_next_code(const struct pp_code *code, uintptr_t high) {
-    uintptr_t next = (uintptr_t)code + code->size;
-    return is_code(next, high) ? (const struct pp_code *)next : NULL;
+const struct pp_code_record *pp_next_code_record(const struct pp_code_record *record,
+                                                 uintptr_t high) {
+    uintptr_t next = (uintptr_t)record + record->size;
+    return is_record(next, high) ? (const struct pp_code_record *)next : NULL;
 }
 
-bool pp_is_readable_code(const struct pp_code *code) {
-    return code->abi_version >= 1 && code->abi_version <= PP_ABI_VERSION;
+static char *take_relative(struct pp_bytes *bytes) {
+    uintptr_t field = (uintptr_t)bytes->at;
+    return (char *)(field + pp_take_signed(bytes, sizeof(pp_relative)));
 }
 
-static uint64_t read_number(const uint8_t **at) {
-    uint64_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *(*at)++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
+/* Null for a later version. */
+static const struct pp_v1_code_record *as_version_1(const struct pp_code_record *record) {
+    return record->abi_version == 1 ? (const struct pp_v1_code_record *)record : NULL;
+}
+
+/* The function that CODE is at, and those after it. */
+static struct pp_bytes remaining_functions(const struct pp_code *code) {
+    const uint8_t *first = (const uint8_t *)(code->record + 1);
+    return (struct pp_bytes){code->function ? code->function : first,
+                             first + code->record->functions_size, false};
+}
+
+bool pp_next_code(struct pp_code *code) {
+    const struct pp_v1_code_record *old = as_version_1(code->record);
+    if (old) {
+        bool is_first = !code->function;
+        code->function = (const uint8_t *)(old + 1);
+        return is_first && *pp_follow(&old->name);
     }
+    if (code->record->abi_version != PP_ABI_VERSION)
+        return false;
+    struct pp_bytes functions = remaining_functions(code);
+    if (code->function)
+        pp_take_counted_bytes(&functions);
+    code->function = functions.at;
+    return pp_has_bytes(&functions);
 }
 
-/* The result is to be added to a line, modulo 2^32. */
-static uint32_t read_difference(const uint8_t **at) {
-    const uint8_t *start = *at;
-    uint64_t number = read_number(at);
-    uint64_t sign = (uint64_t)1 << (7 * (*at - start) - 1);
-    return (uint32_t)((number ^ sign) - sign);
+unsigned pp_take_location(struct pp_bytes *bytes, struct pp_source_line *line) {
+    unsigned flags = (unsigned)pp_take_unsigned(bytes, 1);
+    if (flags & PP_LOCATION_HAS_FUNCTION)
+        line->name = take_relative(bytes);
+    if (flags & PP_LOCATION_HAS_FILE)
+        line->file = take_relative(bytes);
+    line->line = (uint32_t)pp_take_uleb128(bytes);
+    line->in_system_header = flags & PP_LOCATION_IN_SYSTEM_HEADER;
+    return flags;
 }
 
-static char *read_relative(const uint8_t **at) {
-    typedef pp_relative unaligned_relative __attribute__((aligned(1), may_alias));
-    char *target = (char *)*at + *(const unaligned_relative *)*at;
-    *at += sizeof(pp_relative);
-    return target;
-}
-
-static struct pp_source_line read_location(const struct pp_code *code, const uint8_t **at) {
-    struct pp_source_line location;
-    uint8_t flags = *(*at)++;
-    location.name = flags & PP_LOCATION_HAS_FUNCTION ? read_relative(at) : pp_follow(&code->name);
-    location.file = flags & PP_LOCATION_HAS_FILE ? read_relative(at) : pp_follow(&code->file);
-    location.line = (uint32_t)read_number(at);
-    location.in_system_header = flags & PP_LOCATION_IN_SYSTEM_HEADER;
-    return location;
-}
-
-static void read_call(struct pp_item_reader *reader) {
-    const uint8_t **at = &reader->at;
-    reader->address = reader->range + read_number(at);
-    reader->call_flags = *(*at)++;
-    reader->lock = (struct pp_source_line){0};
-    if (reader->call_flags & PP_CALL_NAMES_LOCK) {
-        reader->lock.name = read_relative(at);
-        reader->lock.file = read_relative(at);
-        reader->lock.line = (uint32_t)read_number(at);
+/* Returns what follows the definition: the scopes and the items, or in version 1 only the items. */
+static struct pp_bytes read_definition(const struct pp_code *code, struct pp_definition *found) {
+    const struct pp_v1_code_record *old = as_version_1(code->record);
+    found->location.file = pp_follow(&code->record->file);
+    found->location.name = found->scope = "";
+    if (old) {
+        found->location.name = found->name = pp_follow(&old->name);
+        found->location.line = old->line;
+        found->location.in_system_header = old->flags & PP_V1_IN_SYSTEM_HEADER;
+        found->is_part = old->flags & PP_V1_IS_PART;
+        return (struct pp_bytes){code->function, (const uint8_t *)old + old->size, false};
     }
-    uint64_t locations = read_number(at);
-    reader->table = *at;
-    while (locations--)
-        read_location(reader->code, at);
+    struct pp_bytes functions = remaining_functions(code);
+    struct pp_bytes function = pp_take_counted_bytes(&functions);
+    unsigned flags = pp_take_location(&function, &found->location);
+    found->is_part = flags & PP_LOCATION_IS_PART;
+    found->name = found->location.name;
+    if (flags & PP_LOCATION_HAS_SOURCE_NAME) {
+        found->scope = take_relative(&function);
+        found->name = take_relative(&function);
+    }
+    return function;
+}
+
+struct pp_definition pp_definition_of(const struct pp_code *code) {
+    struct pp_definition definition;
+    read_definition(code, &definition);
+    return definition;
+}
+
+struct pp_bytes pp_scopes_of(const struct pp_code *code) {
+    struct pp_definition unused;
+    struct pp_bytes rest = read_definition(code, &unused);
+    return pp_take_counted_bytes(&rest);
 }
 
 struct pp_item_reader pp_read_items(const struct pp_code *code) {
-    size_t padding = code->abi_version == 1 ? PP_V1_CODE_PADDING : 0;
-    return (struct pp_item_reader){.code = code, .at = (const uint8_t *)(code + 1) + padding};
+    struct pp_definition unused;
+    struct pp_item_reader reader = {.record = code->record, .rest = read_definition(code, &unused)};
+    if (!as_version_1(code->record))
+        pp_take_counted_bytes(&reader.rest);
+    return reader;
+}
+
+/* Reads the operands that both versions have. */
+static void read_operands(struct pp_item_reader *reader) {
+    struct pp_bytes *rest = &reader->rest;
+    if (reader->kind == PP_ITEM_RANGE) {
+        reader->address = reader->origin = (uint8_t *)take_relative(rest);
+        reader->size = pp_take_uleb128(rest);
+    } else if (reader->kind == PP_ITEM_VARIABLE) {
+        reader->address = (uint8_t *)take_relative(rest);
+    } else if (reader->kind == PP_ITEM_CALL) {
+        reader->call_flags = (unsigned)pp_take_unsigned(rest, 1);
+        reader->lock = (struct pp_source_line){0};
+        if (reader->call_flags & PP_CALL_NAMES_LOCK) {
+            reader->lock.name = take_relative(rest);
+            reader->lock.file = take_relative(rest);
+            reader->lock.line = (uint32_t)pp_take_uleb128(rest);
+        }
+    }
+}
+
+static bool next_item_of_version_1(struct pp_item_reader *reader) {
+    struct pp_bytes *rest = &reader->rest;
+    reader->kind = (enum pp_item)pp_take_unsigned(rest, 1);
+    if (reader->kind == PP_ITEM_CALL || pp_is_probe(reader->kind))
+        reader->address = reader->origin + pp_take_uleb128(rest);
+    read_operands(reader);
+    if (reader->kind == PP_ITEM_CALL) {
+        uint64_t locations = pp_take_uleb128(rest);
+        reader->lines.at = rest->at;
+        while (locations--)
+            pp_take_location(rest, &(struct pp_source_line){0});
+        reader->lines.end = rest->at;
+    } else if (pp_is_probe(reader->kind)) {
+        reader->size = pp_take_unsigned(rest, 1);
+    }
+    return reader->kind != 0;
 }
 
 bool pp_next_item(struct pp_item_reader *reader) {
-    const uint8_t **at = &reader->at;
-    reader->kind = (enum pp_item)(*(*at)++);
-    switch (reader->kind) {
-    case PP_ITEM_END:
+    if (as_version_1(reader->record))
+        return next_item_of_version_1(reader);
+    if (!pp_has_bytes(&reader->rest))
         return false;
-    case PP_ITEM_RANGE:
-        reader->address = reader->range = (uint8_t *)read_relative(at);
-        reader->size = read_number(at);
-        return true;
-    case PP_ITEM_VARIABLE:
-        reader->address = (uint8_t *)read_relative(at);
-        return true;
-    case PP_ITEM_CALL:
-        read_call(reader);
-        return true;
-    case PP_ITEM_NAME:
-        reader->table = *at;
-        *at += 2 * sizeof(pp_relative);
-        return true;
-    case PP_ITEM_SOURCES:
-    case PP_ITEM_SCOPES:
-    case PP_ITEM_LINES: {
-        size_t size = read_number(at);
-        reader->table = *at;
-        *at += size;
-        return true;
-    }
-    default:
-        reader->address = reader->range + read_number(at);
-        reader->size = *(*at)++;
-        return true;
-    }
-}
-
-struct pp_source_name pp_source_name_of(const struct pp_code *code) {
-    struct pp_item_reader item = pp_read_items(code);
-    if (!pp_next_item(&item) || item.kind != PP_ITEM_NAME)
-        return (struct pp_source_name){"", pp_follow(&code->name)};
-    const char *scope = read_relative(&item.table);
-    return (struct pp_source_name){scope, read_relative(&item.table)};
-}
-
-struct tables {
-    const struct pp_code *code;
-    const uint8_t *sources, *scopes;
-};
-
-/* The line is a difference from the first line of the scope's source. */
-struct place {
-    uint32_t scope, line;
-};
-
-struct scope {
-    bool is_inlined;
-    struct place caller;
-    uint32_t source;
-};
-
-static struct pp_source_line find_source(const struct tables *tables, uint32_t number) {
-    const struct pp_code *code = tables->code;
-    struct pp_source_line source = {pp_follow(&code->name), pp_follow(&code->file), code->line,
-                                    code->flags & PP_CODE_IN_SYSTEM_HEADER};
-    for (const uint8_t *at = tables->sources; number; number--)
-        source = read_location(code, &at);
-    return source;
-}
-
-static struct scope find_scope(const struct tables *tables, uint32_t number) {
-    struct scope scope = {0};
-    const uint8_t *at = tables->scopes;
-    for (uint32_t i = 1; i <= number; i++) {
-        uint32_t distance = (uint32_t)read_number(&at);
-        scope.is_inlined = distance != 0;
-        scope.caller.scope = i - distance;
-        scope.caller.line = read_difference(&at);
-        scope.source = (uint32_t)read_number(&at);
-    }
-    return scope;
-}
-
-static struct place find_place(const uint8_t *at, const uint8_t *end, uint64_t offset) {
-    struct place place = {0}, before = {0};
-    while (at < end) {
-        uint64_t row = read_number(&at);
-        if (row / PP_ROW_STEPS > offset)
-            break;
-        offset -= row / PP_ROW_STEPS;
-
-        struct place next = place;
-        uint32_t step = row % PP_ROW_STEPS;
-        if (step == PP_ROW_BACK) {
-            next = before;
-        } else if (step == PP_ROW_SCOPE) {
-            next.scope = (uint32_t)read_number(&at);
-            next.line = read_difference(&at);
-        } else {
-            next.line += step == PP_ROW_LINE ? read_difference(&at) : step;
-        }
-        before = place;
-        place = next;
-    }
-    return place;
-}
-
-static size_t list_frames(const struct tables *tables, struct place place,
-                          struct pp_source_line *lines, size_t room) {
-    size_t depth = 1;
-    for (struct scope scope = find_scope(tables, place.scope); scope.is_inlined; depth++)
-        scope = find_scope(tables, scope.caller.scope);
-    for (size_t i = depth; i--;) {
-        struct scope scope = find_scope(tables, place.scope);
-        if (i < room) {
-            lines[i] = find_source(tables, scope.source);
-            lines[i].line += place.line;
-        }
-        place = scope.caller;
-    }
-    return depth < room ? depth : room;
-}
-
-static size_t lines_of_instruction(const struct pp_code *code, uintptr_t instruction,
-                                   struct pp_source_line *lines, size_t room) {
-    struct tables tables = {.code = code};
-    bool is_in_range = false;
-    for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);) {
-        uint64_t offset = instruction - (uintptr_t)item.range;
-        if (item.kind == PP_ITEM_SOURCES)
-            tables.sources = item.table;
-        else if (item.kind == PP_ITEM_SCOPES)
-            tables.scopes = item.table;
-        else if (item.kind == PP_ITEM_RANGE)
-            is_in_range = offset < item.size;
-        else if (item.kind == PP_ITEM_LINES && is_in_range)
-            return list_frames(&tables, find_place(item.table, item.at, offset), lines, room);
-    }
-    return 0;
-}
-
-static size_t lines_of_call(const struct pp_code *code, uintptr_t call,
-                            struct pp_source_line *lines, size_t room) {
-    for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);) {
-        if (item.kind != PP_ITEM_CALL || (uintptr_t)item.address != call)
-            continue;
-        size_t count = 0;
-        while (item.table < item.at && count < room)
-            lines[count++] = read_location(code, &item.table);
-        return count;
-    }
-    return 0;
-}
-
-size_t pp_lines_at(const struct pp_code *code, uintptr_t instruction, uintptr_t call,
-                   struct pp_source_line *lines, size_t room) {
-    return code->abi_version == 1 ? lines_of_call(code, call, lines, room)
-                                  : lines_of_instruction(code, instruction, lines, room);
+    uint64_t number = pp_take_uleb128(&reader->rest);
+    reader->kind = (enum pp_item)(number % PP_ITEM_KINDS + 1);
+    reader->address = reader->origin += number / PP_ITEM_KINDS;
+    reader->size = reader->record->room;
+    read_operands(reader);
+    if (reader->kind == PP_ITEM_RANGE)
+        reader->lines = pp_take_counted_bytes(&reader->rest);
+    return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/recording.h"
 #include "base/text.h"
+#include "code/lines.h"
 
 enum { MOST_LOCATIONS = 32 };
 
@@ -51,10 +52,9 @@ static void describe_lock_of_call(const struct pp_code *code, uintptr_t call) {
 static uint64_t describe_from_records(const struct pp_instruction *instruction) {
     const struct pp_code *code = pp_code_of(instruction->function);
     struct pp_site *site = &draft.site;
-    site->definition =
-        location_of((struct pp_source_line){pp_follow(&code->name), pp_follow(&code->file),
-                                            code->line, code->flags & PP_CODE_IN_SYSTEM_HEADER});
-    site->flags |= code->flags & PP_CODE_IS_PART ? PP_SITE_IS_PART : 0;
+    struct pp_definition definition = pp_definition_of(code);
+    site->definition = location_of(definition.location);
+    site->flags |= definition.is_part ? PP_SITE_IS_PART : 0;
 
     uintptr_t address =
         instruction->kind == PP_TAIL_CALLER ? only_tail_call(code) : instruction->address;
@@ -64,8 +64,7 @@ static uint64_t describe_from_records(const struct pp_instruction *instruction) 
     if (address)
         site->location_count = (uint32_t)pp_lines_at(
             code, address - (instruction->kind == PP_RETURN_ADDRESS), call, lines, MOST_LOCATIONS);
-    uint64_t routine =
-        pp_key(code->flags & PP_CODE_IS_PART, site->definition.function, site->definition.file);
+    uint64_t routine = pp_key(definition.is_part, site->definition.function, site->definition.file);
     for (uint32_t i = 0; i < site->location_count; i++) {
         site->locations[i] = location_of(lines[i]);
         routine = i ? pp_hash_number(routine, site->locations[i].function) : routine;

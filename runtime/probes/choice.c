@@ -18,10 +18,10 @@ static uint64_t globs_that_choose(const char *globs, const struct pp_code *code)
     static char buffer[1024];
     if (pp_equal(globs, "*"))
         return 1;
-    struct pp_source_name source = pp_source_name_of(code);
+    struct pp_definition source = pp_definition_of(code);
     struct pp_text name = pp_text_in(buffer, sizeof buffer);
     pp_append_all(&name, source.scope, *source.scope ? "::" : "", source.name);
-    return pp_matching_globs(globs, pp_follow(&code->name)) | pp_matching_globs(globs, buffer);
+    return pp_matching_globs(globs, source.location.name) | pp_matching_globs(globs, buffer);
 }
 
 uint32_t pp_words_for_function(const struct pp_code *code) {

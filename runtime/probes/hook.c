@@ -26,10 +26,13 @@ static uint32_t function_of(const struct pp_frame *frame) {
 
 /* Whether CALLEE is the split-off rest of CALLER, and so no call of its own. */
 static bool continues(uint32_t caller, uint32_t callee) {
-    const struct pp_code *part = pp_code_of(callee);
-    const struct pp_code *whole = pp_code_of(caller);
-    return part && whole && (part->flags & PP_CODE_IS_PART) && !(whole->flags & PP_CODE_IS_PART) &&
-           pp_equal(pp_follow(&part->name), pp_follow(&whole->name));
+    if (!pp_code_of(callee) || !pp_code_of(caller))
+        return false;
+    struct pp_definition part = pp_definition_of(pp_code_of(callee));
+    if (!part.is_part)
+        return false;
+    struct pp_definition whole = pp_definition_of(pp_code_of(caller));
+    return !whole.is_part && pp_equal(part.location.name, whole.location.name);
 }
 
 /* A call that `slow` measures lasts until its tail call returns, if probes will see that. */

@@ -35,11 +35,11 @@ static size_t write_functions(const struct pp_loaded_module *module, struct pp_m
         .size = sizeof *record + module->function_count * sizeof *record->functions,
     };
     PP_FOR_EACH_FUNCTION(function, module) {
-        const struct pp_code *code = pp_code_of(function);
-        struct pp_function entry = {.line = code->line};
-        entry.file = write_name(&writer, pp_follow(&code->file));
-        entry.name = write_name(&writer, pp_follow(&code->name));
-        entry.flags = code->flags & PP_CODE_IN_SYSTEM_HEADER ? PP_IN_SYSTEM_HEADER : 0;
+        struct pp_source_line defined = pp_definition_of(pp_code_of(function)).location;
+        struct pp_function entry = {.line = defined.line};
+        entry.file = write_name(&writer, defined.file);
+        entry.name = write_name(&writer, defined.name);
+        entry.flags = defined.in_system_header ? PP_IN_SYSTEM_HEADER : 0;
         if (record)
             record->functions[function - module->first_function] = entry;
     }

@@ -101,7 +101,7 @@ static void ask_for_dump(const struct pp_slow_subject *subject, pp_ticks lasted)
         return;
     const struct pp_code *code = subject->function ? pp_code_of(subject->function) : NULL;
     struct pp_text reason = pp_text_in(dump_reason, sizeof dump_reason);
-    pp_append_part(&reason, code ? pp_source_name_of(code).name : text_at(subject->region), 100);
+    pp_append_part(&reason, code ? pp_definition_of(code).name : text_at(subject->region), 100);
     pp_append(&reason, " took ");
     pp_append_number(&reason, pp_ticks_to_ns(lasted) / 1000);
     pp_append(&reason, " us");

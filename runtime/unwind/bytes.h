@@ -47,4 +47,13 @@ static inline uint64_t pp_take_leb128(struct pp_bytes *bytes, bool is_signed) {
     return is_signed ? pp_extend_sign(value, bits) : value;
 }
 
+static inline uint64_t pp_take_uleb128(struct pp_bytes *bytes) {
+    return pp_take_leb128(bytes, false);
+}
+
+/* Takes a ULEB128 length, and returns that many of the bytes after it. */
+static inline struct pp_bytes pp_take_counted_bytes(struct pp_bytes *bytes) {
+    return pp_take_bytes(bytes, pp_take_uleb128(bytes));
+}
+
 #endif

@@ -98,15 +98,14 @@ static bool read_cie(struct pp_bytes cie, struct augmentation *augmentation, str
     const uint8_t *letters = cie.at;
     while (pp_take_unsigned(&cie, 1))
         continue;
-    fde->code_alignment = pp_take_leb128(&cie, false);
+    fde->code_alignment = pp_take_uleb128(&cie);
     fde->data_alignment = pp_take_leb128(&cie, true);
-    fde->return_register = version == 1 ? pp_take_unsigned(&cie, 1) : pp_take_leb128(&cie, false);
+    fde->return_register = version == 1 ? pp_take_unsigned(&cie, 1) : pp_take_uleb128(&cie);
     fde->is_signal_frame = false;
     if (cie.is_damaged || id != 0 || (version != 1 && version != 3))
         return false;
     augmentation->has_data = *letters == 'z';
-    struct pp_bytes data =
-        pp_take_bytes(&cie, augmentation->has_data ? pp_take_leb128(&cie, false) : 0);
+    struct pp_bytes data = pp_take_bytes(&cie, augmentation->has_data ? pp_take_uleb128(&cie) : 0);
     fde->initial_instructions = cie;
     return augmentation->has_data ? read_letters(letters + 1, data, augmentation, fde) : !*letters;
 }
@@ -121,7 +120,7 @@ bool pp_find_fde(const struct pp_unwind_tables *tables, uintptr_t pc, struct pp_
     fde->function_start = take_pointer(&entry, augmentation.pointer_encoding);
     uint64_t size = take_pointer(&entry, augmentation.pointer_encoding & FORMAT_BITS);
     if (augmentation.has_data)
-        pp_take_bytes(&entry, pp_take_leb128(&entry, false));
+        pp_take_counted_bytes(&entry);
     fde->instructions = entry;
     return !entry.is_damaged && pc - fde->function_start < size;
 }

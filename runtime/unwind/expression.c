@@ -90,8 +90,7 @@ static bool run_operation(struct machine *machine, struct pp_bytes *expression, 
     case DW_OP_consts:
         return push(machine, CONSTANT, pp_take_leb128(expression, operation == DW_OP_consts));
     case DW_OP_plus_uconst:
-        return push(machine, CONSTANT, pp_take_leb128(expression, false)) &&
-               combine(machine, DW_OP_plus);
+        return push(machine, CONSTANT, pp_take_uleb128(expression)) && combine(machine, DW_OP_plus);
     default:
         return combine(machine, operation);
     }

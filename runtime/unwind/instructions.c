@@ -51,17 +51,12 @@ static struct {
     unsigned remembered_count;
 } state;
 
-static uint64_t take_number(struct pp_bytes *bytes) {
-    return pp_take_leb128(bytes, false);
-}
-
 static uint64_t take_offset(struct pp_bytes *bytes, bool is_signed) {
     return pp_take_leb128(bytes, is_signed) * state.fde->data_alignment;
 }
 
 static struct pp_term take_expression(struct pp_bytes *bytes, bool starts_with_cfa) {
-    return pp_simplify_expression(pp_take_bytes(bytes, take_number(bytes)), state.pc,
-                                  starts_with_cfa);
+    return pp_simplify_expression(pp_take_counted_bytes(bytes), state.pc, starts_with_cfa);
 }
 
 static struct pp_recipe initial_recipe(uint64_t target) {
@@ -87,7 +82,7 @@ static struct pp_recipe take_recipe(struct pp_bytes *bytes, uint8_t instruction,
     case DW_CFA_same_value:
         return (struct pp_recipe){.kind = PP_UNCHANGED};
     case DW_CFA_register: {
-        uint64_t base = take_number(bytes);
+        uint64_t base = pp_take_uleb128(bytes);
         return base < PP_REGISTER_COUNT ? pp_make_recipe(PP_SUM, base, 0) : unsupported;
     }
     case DW_CFA_expression: {
@@ -115,9 +110,9 @@ static void define_register(struct pp_bytes *bytes, uint8_t instruction, uint64_
 static void define_cfa(struct pp_bytes *bytes, uint8_t instruction) {
     struct row *row = &state.row;
     if (instruction != DW_CFA_def_cfa_offset && instruction != DW_CFA_def_cfa_offset_sf)
-        row->cfa_register = take_number(bytes);
+        row->cfa_register = pp_take_uleb128(bytes);
     if (instruction == DW_CFA_def_cfa || instruction == DW_CFA_def_cfa_offset)
-        row->cfa_offset = take_number(bytes);
+        row->cfa_offset = pp_take_uleb128(bytes);
     else if (instruction != DW_CFA_def_cfa_register)
         row->cfa_offset = take_offset(bytes, true);
     row->cfa = (struct pp_term){pp_make_recipe(PP_SUM, row->cfa_register, row->cfa_offset), 0};
@@ -155,14 +150,14 @@ static void run_instruction(struct pp_bytes *bytes, uint8_t instruction) {
         state.row.cfa = take_expression(bytes, false);
         break;
     case DW_CFA_GNU_args_size:
-        take_number(bytes);
+        pp_take_uleb128(bytes);
         break;
     case DW_CFA_nop:
     case DW_CFA_AARCH64_negate_ra_state: /* every return address is stripped, signed or not */
     case DW_CFA_AARCH64_negate_ra_state_with_pc:
         break;
     default:
-        define_register(bytes, instruction, take_number(bytes));
+        define_register(bytes, instruction, pp_take_uleb128(bytes));
     }
 }
 

@@ -26,6 +26,14 @@ Test(lines, every_byte_of_c_has_the_frames_that_addr2line_gives) {
     expect_contains(read_file("ours"), "is_generated@grammar.y:70000 scale@inlined.h:");
 }
 
+Test(lines, a_unit_that_fills_several_records_has_the_frames_that_addr2line_gives) {
+    expect_lines_of_addr2line("many_functions.c", "-O2", true);
+    const char *probes = print_records("probes");
+    expect_number(occurrences(probes, " enter "), 2 * 300);
+    expect_lines_of_addr2line("many_functions.c", "-O2 -ffunction-sections", true);
+    expect_text(print_records("probes"), probes);
+}
+
 Test(lines, every_byte_of_cxx_has_the_lines_that_addr2line_gives) {
     expect_lines_of_addr2line("names.cpp", "-O0", false);
     expect_lines_of_addr2line("names.cpp", "-O2", false);
@@ -51,7 +59,7 @@ Test(lines, system_frames_are_kept_only_at_recorded_calls) {
     expect_lacks(print_records("lines"), "fcntl2.h");
 
     build_library("names.cpp", "");
-    expect_contains(print_records("lines"), "@std_mutex.h");
+    expect_contains(print_records("lines"), " std::mutex::lock@std_mutex.h");
 }
 
 Test(lines, recorded_calls_on_different_lines_are_not_merged) {

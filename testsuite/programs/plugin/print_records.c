@@ -2,7 +2,7 @@
    gives as the file counts them. Usage: print_records lines|probes|names LIBRARY */
 #include "program.h"
 
-#include "../../../runtime/code/records.h"
+#include "../../../runtime/code/lines.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -30,9 +30,9 @@ static void print_frames(const struct pp_code *code, uintptr_t instruction, uint
 static void print_lines(const struct pp_code *code) {
     for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);) {
         uintptr_t address = (uintptr_t)item.address;
-        if (code->abi_version == 1 && item.kind == PP_ITEM_CALL)
+        if (code->record->abi_version == 1 && item.kind == PP_ITEM_CALL)
             print_frames(code, address - 1, address);
-        if (code->abi_version > 1 && item.kind == PP_ITEM_RANGE)
+        if (code->record->abi_version > 1 && item.kind == PP_ITEM_RANGE)
             for (size_t i = 0; i < item.size; i++)
                 print_frames(code, address + i, 0);
     }
@@ -43,7 +43,7 @@ static void print_probes(const struct pp_code *code) {
     for (struct pp_item_reader item = pp_read_items(code); pp_next_item(&item);) {
         if (!pp_is_probe(item.kind))
             continue;
-        printf("%s %s ", pp_follow(&code->name), kinds[item.kind - PP_ITEM_ENTER]);
+        printf("%s %s ", pp_definition_of(code).location.name, kinds[item.kind - PP_ITEM_ENTER]);
         for (size_t i = 0; i < item.size; i++)
             printf("%02x", item.address[i]);
         putchar('\n');
@@ -51,7 +51,7 @@ static void print_probes(const struct pp_code *code) {
 }
 
 static void print_name(const struct pp_code *code) {
-    struct pp_source_name name = pp_source_name_of(code);
+    struct pp_definition name = pp_definition_of(code);
     printf("[%s][%s]\n", name.scope, name.name);
 }
 
@@ -81,9 +81,10 @@ int main(int argc, char **argv) {
     void (*print)(const struct pp_code *) = !strcmp(argv[1], "lines")    ? print_lines
                                             : !strcmp(argv[1], "probes") ? print_probes
                                                                          : print_name;
-    for (const struct pp_code *code = (void *)low; code; code = pp_next_code(code, high)) {
-        CHECK(pp_is_readable_code(code));
-        print(code);
+    for (const struct pp_code_record *record = (void *)low; record;
+         record = pp_next_code_record(record, high)) {
+        for (struct pp_code code = {record, NULL}; pp_next_code(&code);)
+            print(&code);
     }
     return 0;
 }
