@@ -46,6 +46,9 @@ target_include_directories(profplug_plugin_objects SYSTEM PRIVATE ${plugin_folde
 target_include_directories(profplug_plugin_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(profplug_plugin_objects PRIVATE -fno-rtti -fno-exceptions)
 set_target_properties(profplug_plugin_objects PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_STANDARD 17)
+# Reading GCC's headers takes far longer than compiling a file here, so all are compiled as one.
+set_target_properties(profplug_plugin_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(wrapped_calls.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_library(profplug_plugin MODULE $<TARGET_OBJECTS:profplug_plugin_objects>)
 set_target_properties(profplug_plugin PROPERTIES PREFIX "" OUTPUT_NAME profplug LINKER_LANGUAGE CXX)

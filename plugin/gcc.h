@@ -52,6 +52,13 @@ inline pass_data describe_pass(opt_pass_type type, const char *name) {
     return {type, name, OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0};
 }
 
+// Makes GCC's garbage collector keep the tree that VARIABLE points to.
+inline void register_gc_root(const char *plugin, tree *variable) {
+    auto *table = new ggc_root_tab[2]{
+        {variable, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node}, LAST_GGC_ROOT_TAB};
+    register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, table);
+}
+
 inline void silence_warnings(gimple *statement) {
     // GCC's own function would also silence the source's statements at the same location.
     statement->no_warning = 1;

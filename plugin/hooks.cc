@@ -12,11 +12,6 @@ const char hook_mark[] = "profplug hook";
 tree api_variable;
 tree measures; // a TREE_LIST of names and their declarations
 
-const ggc_root_tab roots[] = {
-    {&api_variable, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
-    {&measures, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
-    LAST_GGC_ROOT_TAB};
-
 // The unit need not have declared it.
 tree measuring_function(const char *symbol) {
     tree name = get_identifier(symbol);
@@ -40,8 +35,8 @@ unsigned hook_flags_of(const gcall *call) {
 }
 
 void prepare_hooks(const char *plugin) {
-    register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
-                      const_cast<ggc_root_tab *>(roots));
+    register_gc_root(plugin, &api_variable);
+    register_gc_root(plugin, &measures);
 }
 
 bracket::bracket(const declaration &line, tree decl, const vec<tree> &arguments,

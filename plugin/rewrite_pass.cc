@@ -21,9 +21,6 @@ namespace {
 // A TREE_LIST. Each purpose is a library function's declaration, and its value is the stub's.
 tree stubs;
 
-const ggc_root_tab roots[] = {{&stubs, 1, sizeof(tree), &gt_ggc_mx_tree_node, &gt_pch_nx_tree_node},
-                              LAST_GGC_ROOT_TAB};
-
 vec<const char *> top_level_asms;
 
 // GCC forgets these before it compiles the first function.
@@ -137,8 +134,7 @@ struct source_names_pass : gimple_opt_pass {
 } // namespace
 
 void prepare_rewriting(const char *plugin) {
-    register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr,
-                      const_cast<ggc_root_tab *>(roots));
+    register_gc_root(plugin, &stubs);
     register_callback(plugin, PLUGIN_ALL_IPA_PASSES_START, save_top_level_asms, nullptr);
 }
 
