@@ -40,8 +40,9 @@ static const char *const every_word[] = {
 struct criterion_test_params cases_in(const char *folder) {
     static struct case_name *names;
     glob_t found = {0};
-    glob(formatted("%s/testsuite/cases/%s*/expect.json", getenv("SOURCE"), folder), 0, NULL,
-         &found);
+    const char *chosen = getenv("CASES") ? getenv("CASES") : "*";
+    glob(formatted("%s/testsuite/cases/%s%s/expect.json", getenv("SOURCE"), folder, chosen),
+         GLOB_BRACE, NULL, &found);
     if (!found.gl_pathc)
         abort();
     names = cr_calloc(found.gl_pathc, sizeof *names);
@@ -120,10 +121,10 @@ static bool starts_thread(const char *words) {
 }
 
 static bool is_fit(yajl_val wanted, const char *words) {
-    /* qemu-user aborts if a threaded process's child starts a thread. */
-    bool bears_no_thread = value_at(wanted, "has_last_thread_killed") ||
-                           (getenv("EMULATOR") && value_at(wanted, "processes"));
-    return !bears_no_thread || !starts_thread(words);
+    /* qemu-user aborts if a threaded process's child starts a thread, as `wall` does too. */
+    if (getenv("EMULATOR") && value_at(wanted, "processes"))
+        return !starts_thread(words) && !counts(words, "wall");
+    return !value_at(wanted, "has_last_thread_killed") || !starts_thread(words);
 }
 
 static void try_words(struct trial trial, const char *words, const char *command,

@@ -21,7 +21,7 @@ static const struct function_counter {
 static const struct {
     const char *word, *implied;
 } implications[] = {
-    {"on", " fd lock cpu "}, {"all", " fd lock cpu mem calls "},
+    {"on", " fd lock cpu "}, {"all", " fd lock cpu mem calls wall "},
     {"light", " fd cpu "},   {"time", " calls "},
     {"throttle", " calls "}, {"mem:lost", " mem "},
 };

@@ -14,6 +14,10 @@
 static char folder[PATH_MAX];
 static pid_t owner;
 
+static const char *variable_or(const char *name, const char *otherwise) {
+    return getenv(name) ? getenv(name) : otherwise;
+}
+
 static void set_environment(void) {
     char *path;
     if (asprintf(&path, BUILD_FOLDER "/bin:%s", getenv("PATH")) < 0)
@@ -24,9 +28,9 @@ static void set_environment(void) {
     setenv("SOURCE", SOURCE_FOLDER, 1);
     setenv("PROGRAMS", SOURCE_FOLDER "/testsuite/programs", 1);
     setenv("BUILD", BUILD_FOLDER, 1);
-    setenv("PLUGIN", "-fplugin=" BUILD_FOLDER "/lib/profplug.so", 1);
-    setenv("CC", C_COMPILER, 1);
-    setenv("CXX", CXX_COMPILER, 1);
+    setenv("PLUGIN", variable_or("TEST_PLUGIN", "-fplugin=" BUILD_FOLDER "/lib/profplug.so"), 1);
+    setenv("CC", variable_or("TEST_CC", C_COMPILER), 1);
+    setenv("CXX", variable_or("TEST_CXX", CXX_COMPILER), 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     unsetenv("PROFPLUG");
     unsetenv("PROFPLUG_RUNTIME");
