@@ -1,6 +1,7 @@
 #include "heap/history.h"
 
 #include "base/clock.h"
+#include "heap/memory.h"
 
 enum {
     FIRST_SLOT_US = 4000,
@@ -12,6 +13,10 @@ enum {
 static PP_PER_RECORDING struct pp_map histories;
 static PP_PER_RECORDING struct pp_heap_history *whole;
 static PP_PER_RECORDING pp_ticks slot_end;
+
+static uint16_t first_shift(void) {
+    return (uint16_t)(63 - __builtin_clzll(pp_microseconds(FIRST_SLOT_US) | 1));
+}
 
 /* A new one of a path has zeros for the time so far. */
 static struct pp_heap_history *add_history(pp_ref gauge, unsigned shift, unsigned count) {
@@ -55,16 +60,27 @@ static void extend_all(pp_ticks elapsed) {
 }
 
 void pp_extend_heap_history(pp_ticks now) {
-    pp_ticks start = pp.header->start.ticks;
     pp_enter_critical();
+    pp_ticks start = pp_memory->history_start ? pp_memory->history_start : pp.header->start.ticks;
     if (!whole)
-        whole =
-            add_history(0, 63 - (unsigned)__builtin_clzll(pp_microseconds(FIRST_SLOT_US) | 1), 0);
+        whole = add_history(0, first_shift(), 0);
     if (whole && now > start && (now - start) >> whole->shift > whole->count) {
         extend_all(now - start);
         pp_refine_clock(false);
     }
     pp_publish(&slot_end, whole ? start + ((whole->count + 1ULL) << whole->shift) : UINT64_MAX);
+    pp_leave_critical();
+}
+
+void pp_restart_heap_history(void) {
+    pp_enter_critical();
+    for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&histories, entry));) {
+        struct pp_heap_history *history = entry->value;
+        history->count = 0;
+        history->shift = first_shift();
+    }
+    pp_memory->history_start = pp_now();
+    pp_publish(&slot_end, 0);
     pp_leave_critical();
 }
 

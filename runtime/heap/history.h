@@ -8,4 +8,7 @@
 bool pp_is_history_due(pp_ticks now);
 void pp_extend_heap_history(pp_ticks now);
 
+/* Slots grow with the time that they cover. After a week, an hour of counting would fall in one. */
+void pp_restart_heap_history(void);
+
 #endif

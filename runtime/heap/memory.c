@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "heap/former_blocks.h"
+#include "heap/history.h"
 #include "heap/mappings.h"
 
 #include <fcntl.h>
@@ -36,8 +37,10 @@ void pp_begin_memory(void) {
 }
 
 void pp_follow_heap_words(uint32_t before) {
-    if (pp.counting & PP_MEM_WORDS)
+    if (!(before & PP_MEM_WORDS) && (pp.counting & PP_MEM_WORDS)) {
         add_record(true);
+        pp_restart_heap_history();
+    }
     if ((before & PP_MEM_WORDS) && !(pp.counting & PP_MEM_WORDS))
         pp_memory->is_partial = true;
     if (before & ~pp.counting & PP_WORD_MEM_LOST)

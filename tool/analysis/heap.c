@@ -61,22 +61,16 @@ static size_t judged_moments(const struct memory *memory) {
                                                                 : memory->moment_count;
 }
 
-static size_t first_counted_moment(const struct process *process) {
-    int64_t slot_ns = MAX(1, process->memory.slot_ns);
-    return (size_t)MIN(MAX(0, process->counting_since_ns / slot_ns), HEAP_MOMENTS);
-}
-
 /* A collected heap swings, and a cache levels off. A leak lifts the floor in every quarter of the
    run, until that is above the earlier ceilings. Returns how much, or 0. */
 static int64_t rise_of(const struct process *process, const int64_t *levels) {
-    size_t first = first_counted_moment(process), end = judged_moments(&process->memory);
-    if (end < first + FEWEST_MOMENTS)
+    size_t end = judged_moments(&process->memory);
+    if (end < FEWEST_MOMENTS)
         return 0;
     int64_t floors[QUARTERS], first_ceiling = 0;
     for (size_t quarter = 0; quarter < QUARTERS; quarter++) {
         floors[quarter] = INT64_MAX;
-        for (size_t i = first + (end - first) * quarter / QUARTERS;
-             i < first + (end - first) * (quarter + 1) / QUARTERS; i++) {
+        for (size_t i = end * quarter / QUARTERS; i < end * (quarter + 1) / QUARTERS; i++) {
             floors[quarter] = MIN(floors[quarter], MAX(0, levels[i]));
             first_ceiling = quarter ? first_ceiling : MAX(first_ceiling, levels[i]);
         }
@@ -87,7 +81,7 @@ static int64_t rise_of(const struct process *process, const int64_t *levels) {
                      floors[3] - floors[2] > climb / 4 && last > floors[3] &&
                      last - floors[3] > climb / 8;
     bool is_large = climb >= SMALLEST_RISE / 2 && climb >= floors[3] / 50;
-    return is_steady && is_large && floors[3] > first_ceiling ? last - MAX(0, levels[first]) : 0;
+    return is_steady && is_large && floors[3] > first_ceiling ? last - MAX(0, levels[0]) : 0;
 }
 
 /* ---- Sites ---- */
@@ -172,7 +166,7 @@ static void judge(const struct site_history *sum, const struct process *process)
         return;
     site->verdict = MAX(site->verdict, HEAP_RISING);
     site->rise = rise;
-    site->rise_ns = process->duration_ns - process->counting_since_ns;
+    site->rise_ns = process->duration_ns - process->memory.history_start_ns;
     if (sum->steepest) {
         site->place.path = place_of(sum->steepest).path;
         site->place.stack = place_of(sum->steepest).stack;

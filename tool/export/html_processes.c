@@ -16,6 +16,7 @@ static void write_histories(yajl_gen json, const struct process *process) {
         json_end_array(json);
     }
     json_end_array(json);
+    json_integer(json, "heapStartNs", process->memory.history_start_ns);
     json_integer(json, "heapSlotNs", process->memory.slot_ns);
     json_begin_array(json, "heapHistory");
     for (size_t i = 0; i < process->memory.moment_count; i++)

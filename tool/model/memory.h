@@ -36,6 +36,7 @@ struct memory {
     struct pp_resident resident;
     struct map mappings; /* struct path_mappings */
 
+    int64_t history_start_ns; /* into the run: when the heap last began to be counted */
     int64_t slot_ns;
     size_t moment_count; /* 0 if there is no history */
     size_t busy_moments; /* the first so many, after which the heap stood still */

@@ -28,7 +28,7 @@ static void add_levels(const struct memory *memory, struct heap_history *history
     }
 }
 
-static void merge_histories(struct merge *merge) {
+static void merge_histories(struct merge *merge, pp_ticks start) {
     enum { LARGEST_SHIFT = 62 };
     const struct recording *recording = merge->recording;
     const struct list *records = &recording->records[PP_HEAP_HISTORY];
@@ -36,10 +36,12 @@ static void merge_histories(struct merge *merge) {
     if (!records->count)
         return;
     struct pp_heap_history whole = *(const struct pp_heap_history *)records->items[0];
-    pp_ticks elapsed = recording->end - MIN(recording->end, recording->header.start.ticks);
+    start = MIN(MAX(start, recording->header.start.ticks), recording->end);
+    pp_ticks elapsed = recording->end - start;
     unsigned first_shift = MIN(whole.shift, LARGEST_SHIFT), shift = first_shift;
     while (elapsed >> shift > PP_HEAP_HISTORY_SLOTS)
         shift++;
+    memory->history_start_ns = recording_moment_ns(recording, start);
     memory->slot_ns = recording_ns(recording, INT64_C(1) << shift);
     memory->moment_count = (elapsed >> shift) + 1;
     memory->busy_moments =
@@ -78,7 +80,7 @@ void merge_memory(struct merge *merge) {
     memory->resident = whole->resident;
     LIST_EACH (const struct pp_mapping, mapping, &recorded.mappings)
         merge_mapping(merge, mapping);
-    merge_histories(merge);
+    merge_histories(merge, whole->history_start);
     if (memory->search == PP_SEARCHED)
         merge_lost_blocks(merge);
 }

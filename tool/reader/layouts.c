@@ -213,10 +213,11 @@ FROZEN(SIZE(pp_heap_history, 256) && AT(pp_heap_history, gauge, 8, 4) &&
 FROZEN(SIZE(pp_resident, 48) && AT(pp_resident, files, 0, 8) && AT(pp_resident, variables, 8, 8) &&
        AT(pp_resident, stacks, 16, 8) && AT(pp_resident, own, 24, 8) &&
        AT(pp_resident, pools, 32, 8) && AT(pp_resident, other, 40, 8));
-FROZEN(SIZE(pp_memory, 96) && AT(pp_memory, search, 8, 2) && AT(pp_memory, is_measured, 10, 2) &&
+FROZEN(SIZE(pp_memory, 104) && AT(pp_memory, search, 8, 2) && AT(pp_memory, is_measured, 10, 2) &&
        AT(pp_memory, is_partial, 12, 4) && AT(pp_memory, large_bytes, 16, 8) &&
        AT(pp_memory, largest_stack, 24, 8) && AT(pp_memory, recording_address, 32, 8) &&
-       AT(pp_memory, resident, 40, 48) && AT(pp_memory, break_bytes, 88, 8));
+       AT(pp_memory, resident, 40, 48) && AT(pp_memory, break_bytes, 88, 8) &&
+       AT(pp_memory, history_start, 96, 8));
 FROZEN(SIZE(pp_heap_batch, 528) && AT(pp_heap_batch, bytes, 8, 4) &&
        AT(pp_heap_batch, slots, 16, 512) && AT(pp_heap_change, gauge, 0, 4) &&
        AT(pp_heap_change, count, 4, 4) && AT(pp_heap_change, bytes, 8, 4) && PP_HEAP_BATCH == 36);

@@ -6,6 +6,7 @@
 static void write_history(yajl_gen json, const char *key, const struct memory *memory,
                           const int64_t *levels) {
     json_begin_object(json, key);
+    json_integer(json, "start_ns", memory->history_start_ns);
     json_integer(json, "slot_ns", memory->slot_ns);
     json_begin_array(json, "bytes");
     for (size_t i = 0; i < memory->moment_count; i++)

@@ -62,7 +62,7 @@ static void show_live_heap(const struct report *report) {
         first->memory.moment_count >= FEWEST_MOMENTS)
         screen_say(STYLE_PLAIN, 2, "%s  over %s",
                    chart_of(first->memory.whole.levels, first->memory.moment_count, HEAP_MOMENTS),
-                   format_duration(first->duration_ns));
+                   format_duration(first->duration_ns - first->memory.history_start_ns));
 
     /* However many lines are suspect, the largest of the others show too. */
     struct list sites = heap_sites(model);

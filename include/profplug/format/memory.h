@@ -17,8 +17,9 @@ struct pp_mapping {
 
 enum { PP_HEAP_HISTORY_SLOTS = 30 };
 
-/* MEM_LIVE over time. levels[i] is its value (i + 1) << shift ticks from the start. When the slots
-   are full every other one is dropped. A path's history starts once it holds a fair amount. */
+/* MEM_LIVE over time. levels[i] is its value (i + 1) << shift ticks from
+   pp_memory.history_start. When the slots are full every other one is dropped. A path's history
+   starts once it holds a fair amount. */
 struct pp_heap_history {
     struct pp_record record;
     pp_ref gauge; /* 0 for the whole heap */
@@ -72,7 +73,8 @@ struct pp_memory {
     uint64_t largest_stack;
     uint64_t recording_address;
     struct pp_resident resident;
-    int64_t break_bytes; /* the part of the first pool that the program took with brk or sbrk */
+    int64_t break_bytes;    /* the part of the first pool that the program took with brk or sbrk */
+    pp_ticks history_start; /* when the heap last began to be counted; 0 for the start */
 };
 
 #endif

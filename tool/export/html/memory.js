@@ -4,7 +4,8 @@ const OWNER_COLOURS = ['#3b7ddd', '#ee8f2e', '#3fa66b', '#a66bdb', '#d9453d'];
 
 function heapChart(data, live) {
   const withHistory = data.processes.filter(process => process.heapHistory.length > 1).map(process => (
-    {...process, slotNs: process.heapSlotNs, history: process.heapHistory.map(level => [level, level])}));
+    {...process, startedMs: process.startedMs + process.heapStartNs / 1e6, duration: process.duration - process.heapStartNs,
+     slotNs: process.heapSlotNs, history: process.heapHistory.map(level => [level, level])}));
   return withHistory.length > 0 && new HistoryChart(withHistory, {
     id: 'heap-history', title: 'Heap over time', label: 'Live heap over time',
     format: live.format, state: 'live', base: 1024, namesProcesses: data.processCount > 1,
