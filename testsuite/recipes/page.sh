@@ -66,19 +66,31 @@ type_command() {
     eval "$1" >"$output" 2>&1 </dev/null
     status=$?
     set -e
-    [[ $1 != *'&' ]] || await_idle $!
+    if [[ $1 == *'&' ]]; then
+        started+=($!)
+        await_idle $!
+    fi
+}
+
+# A process that is killed after `attach` leaves its working file.
+end_background_programs() {
+    local pid
+    jobs -pr | xargs -r kill 2>/dev/null || true
+    for pid in "${started[@]}"; do
+        rm -f /tmp/profplug.*."$pid.attached-$pid.prof"
+    done
 }
 
 # follow PAGE TITLE [FOLDER]: runs a section in FOLDER of what looks like a fresh, built checkout.
 # It leaves the commands and all that they printed in the file `transcript`.
 follow() (
-    local commands shown step status=0 output=$PWD/output transcript=$PWD/transcript
+    local commands shown started=() step status=0 output=$PWD/output transcript=$PWD/transcript
     read_section "$1" "$2"
     rm -rf checkout "$transcript" && mkdir checkout
     cp -r "$SOURCE/examples" "$SOURCE/include" checkout
     ln -s "$BUILD" checkout/build
     cd "checkout/${3:-.}"
-    trap 'jobs -pr | xargs -r kill 2>/dev/null || true' EXIT
+    trap end_background_programs EXIT
     export COLUMNS=200 # the page may wrap and cut lines, so the real ones must be whole
     for step in "${!commands[@]}"; do
         type_command "${commands[step]}"
