@@ -36,9 +36,9 @@ add_custom_command(
   COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(profplug_plugin_objects OBJECT
-  arguments.cc assembly.cc call_sites.cc code_record.cc declared_functions.cc function_table.cc
-  hooks.cc line_table.cc lock_names.cc lock_types.cc lock_variables.cc module.cc names.cc plugin.cc
-  probe_pass.cc rewrite_pass.cc survey_pass.cc tail_calls.cc track_file.cc track_pass.cc
+  analysis_pass.cc arguments.cc assembly.cc call_sites.cc code_record.cc declared_functions.cc
+  function_table.cc hooks.cc line_table.cc lock_names.cc lock_types.cc lock_variables.cc module.cc
+  names.cc plugin.cc probe_pass.cc rewrite_pass.cc tail_calls.cc track_file.cc track_pass.cc
   wrapped_calls.cc
   ${target_source} bootstrap_bytes.inc)
 target_link_libraries(profplug_plugin_objects PRIVATE profplug_common)

@@ -111,10 +111,10 @@ bool parse_options(const plugin_name_args *plugin) {
     return check_declared_pairs();
 }
 
-const char *reason_to_leave_out(function *fun) {
+const char *reason_to_omit_probes(function *fun) {
     if (options.no_probes)
         return "no-probes is set";
-    if (lookup_attribute("no_instrument_function", DECL_ATTRIBUTES(fun->decl)))
+    if (has_attribute(fun->decl, "no_instrument_function"))
         return "it has the attribute no_instrument_function";
     if (const char *reason = reason_by_name(fun->decl))
         return reason;

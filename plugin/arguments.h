@@ -16,6 +16,6 @@ extern plugin_options options;
 bool parse_options(const plugin_name_args *plugin);
 
 // Why the options or the source leave FUN without probes, or null.
-const char *reason_to_leave_out(function *fun);
+const char *reason_to_omit_probes(function *fun);
 
 #endif

@@ -1,9 +1,9 @@
 #include "call_sites.h"
 
+#include "analysis_pass.h"
 #include "declared_functions.h"
 #include "hooks.h"
 #include "names.h"
-#include "survey_pass.h"
 
 namespace {
 
@@ -17,7 +17,7 @@ wrapped wrapped_kind_of_callee(tree callee) {
     return kind == wrapped::no && callee && is_declared(callee) ? wrapped::declared : kind;
 }
 
-// Covers the line of LOCATION, and those of the calls that were inlined around it.
+// Hashes the line of LOCATION, and the lines of the inlined calls that lead to it.
 hashval_t hash_lines(location_t location) {
     inchash::hash lines;
     lines.add_int(LOCATION_LINE(location));
@@ -64,12 +64,13 @@ struct resume_merging_pass : gimple_opt_pass {
     }
 };
 
-// Cross-jumping merges calls only if they use the same things, so each is given its line to use.
+// Cross-jumping merges two calls only if their lists of USE expressions are equal. So each recorded
+// call gets a USE of a constant that is made from its line.
 struct distinct_calls_pass : rtl_opt_pass {
     distinct_calls_pass() : rtl_opt_pass(describe_pass(RTL_PASS, "profplug_calls"), g) {}
 
     unsigned execute(function *) override {
-        for (rtx_insn *insn = get_insns(); survey && insn; insn = NEXT_INSN(insn)) {
+        for (rtx_insn *insn = get_insns(); analysis && insn; insn = NEXT_INSN(insn)) {
             if (!CALL_P(insn) || !is_recorded(wrapped_kind_of(insn)))
                 continue;
             rtx use = gen_rtx_USE(VOIDmode, GEN_INT(hash_lines(INSN_LOCATION(insn))));
@@ -94,8 +95,9 @@ wrapped wrapped_kind_of(const gcall *call) {
 }
 
 unsigned hook_flags_of(rtx_insn *call) {
-    bool may_be_hook = survey && !callee_decl(call) && INSN_HAS_LOCATION(call);
-    const unsigned *flags = may_be_hook ? survey->hooks_by_call.get(INSN_LOCATION(call)) : nullptr;
+    bool may_be_hook = analysis && !callee_decl(call) && INSN_HAS_LOCATION(call);
+    const unsigned *flags =
+        may_be_hook ? analysis->hooks_by_call.get(INSN_LOCATION(call)) : nullptr;
     return flags ? *flags : 0;
 }
 

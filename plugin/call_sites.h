@@ -17,7 +17,7 @@ template <typename Action> void for_each_call(function *fun, Action action) {
 // The function that CALL calls, or null for a call through a pointer.
 tree callee_decl(rtx_insn *call);
 
-// As in hooks.h.
+// The hook_flags of CALL, or 0 if it calls no hook.
 unsigned hook_flags_of(rtx_insn *call);
 
 wrapped wrapped_kind_of(const gcall *call);

@@ -6,7 +6,6 @@
 
 namespace {
 
-// An attribute passes to clones, and lasts through link-time optimisation.
 const char declared_mark[] = "profplug declared";
 
 hash_set<const declaration *> &matched() {
@@ -18,7 +17,7 @@ bool is_method(tree decl) {
     return TREE_CODE(TREE_TYPE(decl)) == METHOD_TYPE;
 }
 
-// A name that has a scope may leave the outer ones out.
+// A declared name may leave out outer scopes: Pool::get matches db::Pool::get, but get does not.
 bool is_named_by(const char *name, const char *declared) {
     size_t length = strlen(name);
     size_t tail = strlen(declared);
@@ -27,7 +26,7 @@ bool is_named_by(const char *name, const char *declared) {
     return !strcmp(name + length - tail, declared) && name[length - tail - 1] == ':';
 }
 
-// Null if DECL has no such parameter. With no prototype, only a definition tells.
+// Null if DECL has no such parameter. Without a prototype, only a definition has parameters.
 tree parameter_type(tree decl, unsigned index) {
     bool has_prototype = prototype_p(TREE_TYPE(decl));
     tree at = chain_index(static_cast<int>(index),
@@ -45,13 +44,13 @@ bool is_pointer(tree type) {
     return type && POINTER_TYPE_P(type);
 }
 
-const char *misfit_of_operand(tree decl, const declaration &line, marker mark) {
+const char *find_operand_mismatch(tree decl, const declaration &line, marker mark) {
     operand value = line.operands[mark];
     if (value.place == operand::this_pointer && !is_method(decl))
         return "it has no 'this'";
     tree type = operand_type(decl, value);
     const char *name =
-        join(value.place == operand::behind_argument ? "'*" : "'", marker_name(mark));
+        join(value.place == operand::output_argument ? "'*" : "'", marker_name(mark));
     if (mark == MARK_SIZE || mark == MARK_COUNT)
         return is_number(type) ? nullptr : join(name, "' is not a whole number");
     if (!line.resource)
@@ -62,12 +61,12 @@ const char *misfit_of_operand(tree decl, const declaration &line, marker mark) {
 }
 
 // Why LINE cannot apply to DECL, or null.
-const char *misfit(tree decl, const declaration &line) {
+const char *find_mismatch(tree decl, const declaration &line) {
     if (line.argument_count && !parameter_type(decl, line.argument_count - 1 + is_method(decl)))
         return "it has fewer parameters than the line lists";
     for (unsigned mark = 0; mark < MARKERS; mark++)
         if (const char *fault = line.operands[mark]
-                                    ? misfit_of_operand(decl, line, static_cast<marker>(mark))
+                                    ? find_operand_mismatch(decl, line, static_cast<marker>(mark))
                                     : nullptr)
             return fault;
     tree result = TREE_TYPE(TREE_TYPE(decl));
@@ -78,10 +77,11 @@ const char *misfit(tree decl, const declaration &line) {
 
 bool fits(tree decl, const declaration &line, const char *name) {
     location_t place = DECL_SOURCE_LOCATION(decl);
-    // Such a declaration says nothing of the arguments. The definition will have the hooks.
+    // A declaration like `int f();` hides the parameters. The definition will get the hooks
+    // instead.
     if (!prototype_p(TREE_TYPE(decl)) && DECL_EXTERNAL(decl) && line.argument_count)
         return false;
-    const char *fault = misfit(decl, line);
+    const char *fault = find_mismatch(decl, line);
     if (fault && !lang_GNU_CXX())
         error_at(place, "%s does not fit %qs: %s", line.where, name, fault);
     else if (fault && options.explain)
@@ -94,9 +94,7 @@ bool fits(tree decl, const declaration &line, const char *name) {
 
 void note_match(tree decl, const declaration &line) {
     matched().add(&line);
-    if (!is_declared(decl))
-        DECL_ATTRIBUTES(decl) =
-            tree_cons(get_identifier(declared_mark), NULL_TREE, DECL_ATTRIBUTES(decl));
+    add_attribute(decl, declared_mark);
     if (is_lock_role(line.role))
         declare_lock_type(TREE_TYPE(operand_type(decl, line.operands[MARK_IT])));
 }
@@ -121,7 +119,7 @@ vec<const declaration *> declarations_of(tree decl) {
 }
 
 bool is_declared(tree decl) {
-    return lookup_attribute(declared_mark, DECL_ATTRIBUTES(decl));
+    return has_attribute(decl, declared_mark);
 }
 
 unsigned argument_index(tree decl, operand value) {
@@ -132,7 +130,7 @@ tree operand_type(tree decl, operand value) {
     if (value.place == operand::result)
         return TREE_TYPE(TREE_TYPE(decl));
     tree type = parameter_type(decl, argument_index(decl, value));
-    if (value.place != operand::behind_argument)
+    if (value.place != operand::output_argument)
         return type;
     return is_pointer(type) ? TREE_TYPE(type) : NULL_TREE;
 }

@@ -1,8 +1,8 @@
 #include "function_table.h"
 
+#include "analysis_pass.h"
 #include "module.h"
 #include "names.h"
-#include "survey_pass.h"
 
 namespace {
 
@@ -96,7 +96,7 @@ void function_table::write() const {
             write_line("\t.byte %d", PP_CALL_ENDS_AT_CALLER);
         previous = item.label;
     }
-    for (label_id variable : survey->lock_variables) {
+    for (label_id variable : analysis->lock_variables) {
         write_line("\t.byte %d", PP_ITEM_VARIABLE - 1);
         write_relative(variable);
     }

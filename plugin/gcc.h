@@ -59,6 +59,17 @@ inline void register_gc_root(const char *plugin, tree *variable) {
     register_callback(plugin, PLUGIN_REGISTER_GGC_ROOTS, nullptr, table);
 }
 
+inline bool has_attribute(tree decl, const char *name) {
+    return lookup_attribute(name, DECL_ATTRIBUTES(decl));
+}
+
+// The plugin marks declarations with attributes, because clones inherit them and link-time
+// optimisation keeps them. Their names have a space, so that no source code can use one.
+inline void add_attribute(tree decl, const char *name) {
+    if (!has_attribute(decl, name))
+        DECL_ATTRIBUTES(decl) = tree_cons(get_identifier(name), NULL_TREE, DECL_ATTRIBUTES(decl));
+}
+
 inline void silence_warnings(gimple *statement) {
     // GCC's own function would also silence the source's statements at the same location.
     statement->no_warning = 1;

@@ -6,13 +6,13 @@
 
 namespace {
 
-// A hook is called through a pointer, so its flags ride on the call's function type.
+// A hook is called through a pointer, so its flags are an attribute of the call's function type.
 const char hook_mark[] = "profplug hook";
 
 tree api_variable;
 tree measures; // a TREE_LIST of names and their declarations
 
-// The unit need not have declared it.
+// Declares the function of a `measure` line, since the source need not have done so.
 tree measuring_function(const char *symbol) {
     tree name = get_identifier(symbol);
     if (tree known = purpose_member(name, measures))
@@ -39,39 +39,39 @@ void prepare_hooks(const char *plugin) {
     register_gc_root(plugin, &measures);
 }
 
-bracket::bracket(const declaration &line, tree decl, const vec<tree> &arguments,
-                 location_t location, bool is_in_body)
+hook_pair::hook_pair(const declaration &line, tree decl, const vec<tree> &arguments,
+                     location_t location, bool is_in_body)
     : line(line), decl(decl), arguments(arguments), location(location), is_in_body(is_in_body),
       token(create_tmp_reg(size_type_node)) {}
 
-bool bracket::needs_result() const {
+bool hook_pair::needs_result() const {
     return line.test || line.operands[MARK_IT].place == operand::result;
 }
 
-bool bracket::has_leave() const {
+bool hook_pair::has_leave() const {
     return line.role != PP_ROLE_INIT && line.role != PP_ROLE_FREE && line.role != PP_ROLE_CLEAR;
 }
 
 // The source did not write these statements, so they must raise no warning.
-void bracket::add(gimple *statement) {
+void hook_pair::add(gimple *statement) {
     gimple_set_location(statement, location);
     silence_warnings(statement);
     gimple_seq_add_stmt_without_update(&code, statement);
 }
 
-tree bracket::compute(tree type, tree_code operation, tree first, tree second) {
+tree hook_pair::compute(tree type, tree_code operation, tree first, tree second) {
     tree result = create_tmp_reg(type);
     add(gimple_build_assign(result, operation, first, second));
     return result;
 }
 
-tree bracket::copy(tree value) {
+tree hook_pair::copy(tree value) {
     tree result = create_tmp_reg(TYPE_MAIN_VARIANT(TREE_TYPE(value)));
     add(gimple_build_assign(result, unshare_expr(value)));
     return result;
 }
 
-tree bracket::convert(tree type, tree value) {
+tree hook_pair::convert(tree type, tree value) {
     if (!value)
         return build_zero_cst(type);
     if (POINTER_TYPE_P(type) != POINTER_TYPE_P(TREE_TYPE(value)))
@@ -79,26 +79,26 @@ tree bracket::convert(tree type, tree value) {
     return compute(type, NOP_EXPR, value);
 }
 
-tree bracket::load(tree type, tree pointer, HOST_WIDE_INT offset) {
+tree hook_pair::load(tree type, tree pointer, HOST_WIDE_INT offset) {
     tree any_alias = build_pointer_type_for_mode(type, ptr_mode, true);
     tree place = build2(MEM_REF, type, pointer, build_int_cst(any_alias, offset));
     TREE_THIS_NOTRAP(place) = 1;
     return copy(place);
 }
 
-void bracket::skip_if(tree_code comparison, tree first, tree second, tree label) {
+void hook_pair::skip_if(tree_code comparison, tree first, tree second, tree label) {
     tree next = create_artificial_label(location);
     add(gimple_build_cond(comparison, first, second, label, next));
     add(gimple_build_label(next));
 }
 
-void bracket::skip_if_zero(tree value, tree label) {
+void hook_pair::skip_if_zero(tree value, tree label) {
     skip_if(EQ_EXPR, value, build_zero_cst(TREE_TYPE(value)), label);
 }
 
-// The first word of the module's pp_bootstrap. With `lto` the link writes that, if it has the
-// plugin.
-tree bracket::module_api() const {
+// The variable pp_bootstrap.api, which is null until the runtime loads. With `lto` the bootstrap is
+// written during the link, which may lack the plugin, so the reference is then weak.
+tree hook_pair::module_api() const {
     require_bootstrap();
     if (api_variable)
         return api_variable;
@@ -113,13 +113,13 @@ tree bracket::module_api() const {
     return api_variable = variable;
 }
 
-tree bracket::context() {
+tree hook_pair::context() {
     if (line.resource)
         return build_string_literal(strlen(line.resource) + 1, line.resource);
     return convert(ptr_type_node, values[MARK_POOL]);
 }
 
-tree bracket::handle_type() const {
+tree hook_pair::handle_type() const {
     tree type = line.resource ? operand_type(decl, line.operands[MARK_IT]) : ptr_type_node;
     return build_int_cst(integer_type_node, POINTER_TYPE_P(type)  ? PP_HANDLE_POINTER
                                             : TYPE_UNSIGNED(type) ? PP_HANDLE_UNSIGNED
@@ -127,7 +127,8 @@ tree bracket::handle_type() const {
 }
 
 // MEMBER is an offset in pp_hooks.
-void bracket::call_hook(tree api, size_t member, std::initializer_list<tree> passed, tree result) {
+void hook_pair::call_hook(tree api, size_t member, std::initializer_list<tree> passed,
+                          tree result) {
     auto_vec<tree> types;
     auto_vec<tree> list;
     for (tree value : passed) {
@@ -151,7 +152,7 @@ void bracket::call_hook(tree api, size_t member, std::initializer_list<tree> pas
     add(call);
 }
 
-gimple_seq bracket::enter() {
+gimple_seq hook_pair::enter() {
     code = nullptr;
     for (unsigned mark = 0; mark < MARKERS; mark++)
         if (line.operands[mark] && line.operands[mark].place != operand::result)
@@ -173,8 +174,9 @@ gimple_seq bracket::enter() {
     return code;
 }
 
-// Whether the call succeeded, as far as its result says. Stores what it yielded in IT.
-tree bracket::outcome(tree result, tree it) {
+// Returns whether the call succeeded, judging by its result. Stores its lock, block or handle in
+// IT.
+tree hook_pair::outcome(tree result, tree it) {
     tree succeeded = copy(integer_zero_node);
     tree done = create_artificial_label(location);
     if (line.test)
@@ -182,7 +184,7 @@ tree bracket::outcome(tree result, tree it) {
                 build_int_cst(TREE_TYPE(result), line.tested_value), done);
     operand where = line.operands[MARK_IT];
     tree value = where.place == operand::result ? result : values[MARK_IT];
-    if (where.place == operand::behind_argument) {
+    if (where.place == operand::output_argument) {
         skip_if_zero(value, done);
         value = load(TYPE_MAIN_VARIANT(operand_type(decl, where)), value, 0);
     }
@@ -192,7 +194,7 @@ tree bracket::outcome(tree result, tree it) {
     return succeeded;
 }
 
-tree bracket::size_of(tree it) {
+tree hook_pair::size_of(tree it) {
     tree size = copy(convert(size_type_node, values[MARK_SIZE]));
     if (values[MARK_COUNT])
         return compute(size_type_node, MULT_EXPR, size,
@@ -208,7 +210,7 @@ tree bracket::size_of(tree it) {
     return size;
 }
 
-gimple_seq bracket::leave_by(tree result, bool has_returned) {
+gimple_seq hook_pair::leave_by(tree result, bool has_returned) {
     code = nullptr;
     if (!has_leave())
         return nullptr;
@@ -222,17 +224,17 @@ gimple_seq bracket::leave_by(tree result, bool has_returned) {
     tree size = size_of(it);
     call_hook(copy(module_api()), offsetof(pp_hooks, leave),
               {token, succeeded, it, size, context(), handle_type()}, NULL_TREE);
-    // A destructor may yet throw after a return.
+    // A destructor may still throw after the return, and the hook must not run a second time then.
     add(gimple_build_assign(token, build_zero_cst(size_type_node)));
     add(gimple_build_label(done));
     return code;
 }
 
-gimple_seq bracket::leave(tree result) {
+gimple_seq hook_pair::leave(tree result) {
     return leave_by(result, true);
 }
 
-gimple_seq bracket::guard(gimple_seq guarded) {
+gimple_seq hook_pair::guard(gimple_seq guarded) {
     if (!flag_exceptions || !has_leave() || TREE_NOTHROW(decl))
         return guarded;
     gimple_seq cleanup = leave_by(NULL_TREE, false);

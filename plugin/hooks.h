@@ -5,28 +5,28 @@
 #include "track_file.h"
 
 enum hook_flag {
-    HOOK_ANY = 1,
-    HOOK_IN_BODY = 2,    // of the declared function, and not at a call of it
-    HOOK_NAMES_LOCK = 4, // by its first argument
+    HOOK_ANY = 1,        // set for every hook
+    HOOK_IN_BODY = 2,    // it is inside the declared function, not around a call of it
+    HOOK_NAMES_LOCK = 4, // its first argument is a lock, which should be named
 };
 
 // The hook_flags of CALL, or 0 if it calls no hook.
 unsigned hook_flags_of(const gcall *call);
 
-// Registers what the hooks keep between functions.
+// Registers the trees that must outlive a function with GCC's garbage collector.
 void prepare_hooks(const char *plugin);
 
 // The pair of hooks around one call or one body, as GIMPLE that has yet to be lowered.
-class bracket {
+class hook_pair {
   public:
     // ARGUMENTS are all those of function DECL.
-    bracket(const declaration &line, tree decl, const vec<tree> &arguments, location_t location,
-            bool is_in_body);
+    hook_pair(const declaration &line, tree decl, const vec<tree> &arguments, location_t location,
+              bool is_in_body);
 
     gimple_seq enter();
     // RESULT is null where the function gives none.
     gimple_seq leave(tree result);
-    // CODE, made to leave the bracket if an exception leaves it.
+    // Wraps CODE so that the leave hook also runs if an exception passes through it.
     gimple_seq guard(gimple_seq code);
 
     bool needs_result() const;
@@ -37,9 +37,9 @@ class bracket {
     const vec<tree> &arguments;
     location_t location;
     bool is_in_body;
-    tree token;
-    tree values[MARKERS] = {}; // as they were on entry
-    gimple_seq code = nullptr; // being built
+    tree token; // what the enter hook returned; the leave hook runs only if it is not 0
+    tree values[MARKERS] = {}; // copies of the marked arguments, made on entry
+    gimple_seq code = nullptr; // the statements that are being built
 
     bool has_leave() const;
     void add(gimple *statement);

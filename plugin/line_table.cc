@@ -34,7 +34,7 @@ bool is_rejoined_part(tree block) {
 // A library template's mangled name spells out every type, and differs for each instance. Its plain
 // name is a quarter as long, and says as much about a frame that is not the user's. Link-time
 // optimisation has lost the classes by now, and a lambda or a conversion has no plain name.
-bool has_telling_plain_name(tree function) {
+bool has_useful_plain_name(tree function) {
     return DECL_IN_SYSTEM_HEADER(function) && !in_lto_p && !decl_function_context(function) &&
            !strstr(unqualified_name(function), "__conv_op");
 }
@@ -43,8 +43,8 @@ bool has_telling_plain_name(tree function) {
 // which has a mangled name only under -g.
 const char *inlined_name(tree function) {
     bool is_abstract = DECL_CXX_CONSTRUCTOR_P(function) || DECL_CXX_DESTRUCTOR_P(function);
-    return is_abstract || has_telling_plain_name(function) ? qualified_name(function)
-                                                           : function_symbol(function);
+    return is_abstract || has_useful_plain_name(function) ? qualified_name(function)
+                                                          : function_symbol(function);
 }
 
 // If INSN calls a hook within an inlined declared function, the block of that function's body.
@@ -98,7 +98,7 @@ line_table_builder::place line_table_builder::find_place(tree block, location_t 
 
     // Artificial functions, such as _FORTIFY_SOURCE's, get no frame.
     tree function = inlined_function(block);
-    if (lookup_attribute("artificial", DECL_ATTRIBUTES(function)) ||
+    if (has_attribute(function, "artificial") ||
         (frames == folded && expand_location(location).sysp))
         return find_call(block, frames);
     place caller = find_call(block, kept);

@@ -88,8 +88,8 @@ class lock_tracer {
         return NULL_TREE;
     }
 
-    // Takes the name of the innermost member of TYPE that holds the lock. A wrapper's member is
-    // kept only for want of a better name, and then this returns false.
+    // Takes the name of the innermost member of TYPE that holds the lock. Returns false if the
+    // search should go on: there is no such member, or it belongs to a wrapper such as std::mutex.
     bool take_member_of(tree type) {
         lock_name found = {nullptr, UNKNOWN_LOCATION, false};
         bool is_final = false;

@@ -25,7 +25,7 @@ bool has_field_with_lock(tree type) {
     return found;
 }
 
-// The UIDs of structs, and of the typedefs of other types.
+// The lock types of the track file: structs by their own UID, and other types by their typedef's.
 id_map<bool> *declared_types, *declared_typedefs;
 
 tree typedef_of(tree type) {
@@ -76,7 +76,7 @@ bool is_bare_lock(tree type) {
     if (TREE_CODE(type) == UNION_TYPE && TYPE_FIELDS(type) && !TYPE_IDENTIFIER(type) &&
         is_lock_name(TYPE_IDENTIFIER(TREE_TYPE(TYPE_FIELDS(type)))))
         return true;
-    // A struct that has one of libc's locks in it goes on naming that one.
+    // If a declared struct contains one of libc's locks, that member is the lock, not the struct.
     if (is_declared_struct(type) && !has_field_with_lock(TYPE_MAIN_VARIANT(type)))
         return true;
     for (; !is_lock_name(TYPE_IDENTIFIER(type)); type = DECL_ORIGINAL_TYPE(typedef_of(type))) {
@@ -88,7 +88,7 @@ bool is_bare_lock(tree type) {
     return true;
 }
 
-// A standard type such as atomic_int has too many other uses.
+// A typedef from a system header, such as atomic_int, is ignored: most of its uses are not locks.
 void declare_lock_type(tree type) {
     if (!declared_types) {
         declared_types = new id_map<bool>;

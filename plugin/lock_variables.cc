@@ -1,5 +1,5 @@
-// A description hangs off the functions that mention its variable. They keep the variable alive
-// already, so --gc-sections drops what it dropped before.
+// Only the records of functions that use a variable refer to its description. Those functions keep
+// the variable in the link anyway, so --gc-sections drops the same things as without the plugin.
 #include "lock_variables.h"
 
 #include "lock_types.h"

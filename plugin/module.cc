@@ -39,7 +39,7 @@ void write_descriptor(label_id descriptor, label_id anchor) {
     write_line("\t.weak " MODULE "\n\t.hidden " MODULE "\n\t.type " MODULE ",%%object");
     write_line("\t.size " MODULE ",%zu\n" MODULE ":\n" LABEL ":", sizeof(pp_bootstrap), descriptor);
     write_line("\t.8byte 0,%d," LABEL "," LABEL, PP_ABI_VERSION, anchor, path);
-    // Programs define functions called write, but none called __write.
+    // A program may define its own write, so the bootstrap uses glibc's other name for it.
     for (const char *symbol :
          {PP_REGISTER_NAME, "secure_getenv", "getenv", "dlsym", "__errno_location", "__write"})
         write_weak_pointer(symbol);

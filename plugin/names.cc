@@ -6,7 +6,7 @@ namespace {
 
 vec<char *> names;
 
-// Cuts one of ".isra.0", ".cold" and their like off NAME. Other dots may belong to a mangling.
+// Cuts one of ".isra.0", ".cold" and the like off NAME. Other dots may belong to a mangling.
 bool cut_clone_suffix(char *name) {
     for (const char *suffix : {".isra", ".constprop", ".part", ".cold", ".lto_priv"}) {
         char *found = strstr(name, suffix);
@@ -38,7 +38,8 @@ const char *function_symbol(tree decl) {
     char *name = const_cast<char *>(join(symbol + (*symbol == '*')));
     while (cut_clone_suffix(name))
         continue;
-    // A parallel region is entered by every thread of a team, so it is no call of its function.
+    // An OpenMP region keeps its suffix. Every thread of a team enters it, and those entries must
+    // not count as calls of the function around it.
     if (strncmp(name, "_Z", 2) != 0 && !strstr(name, "._omp_fn"))
         name[strcspn(name, ".")] = '\0';
     return name;

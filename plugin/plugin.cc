@@ -1,4 +1,5 @@
 // The plugin's entry point: checks the compiler, reads the options and registers the passes.
+#include "analysis_pass.h"
 #include "arguments.h"
 #include "call_sites.h"
 #include "code_record.h"
@@ -8,7 +9,6 @@
 #include "probe_pass.h"
 #include "processor.h"
 #include "rewrite_pass.h"
-#include "survey_pass.h"
 #include "tail_calls.h"
 #include "track_pass.h"
 
@@ -39,9 +39,10 @@ bool is_the_right_compiler(const plugin_gcc_version *running) {
 void adjust_compiler_flags() {
     // Folding identical functions would charge one's calls and leaks to the other.
     flag_ipa_icf_functions = 0;
-    if (!target_objection_to_unit())
+    if (!target_reason_to_skip_unit())
         require_unwind_tables();
-    // The passes would run in the link, whose command may not name the plugin.
+    // Under -flto the passes run during the link, whose command may not name the plugin. So -flto
+    // is turned off unless the option `lto` promises that it does.
     if (!options.lto && strcmp(lang_hooks.name, "GNU GIMPLE") != 0) {
         flag_lto = nullptr;
         flag_generate_lto = 0;
@@ -53,14 +54,15 @@ void add_pass(const char *plugin, opt_pass *pass, pass_positioning_ops where, co
     register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 }
 
-// profplug.h asks __has_attribute. Defining a macro would take a front end's symbols.
-void announce_plugin(void *, void *) {
+// profplug.h detects the plugin by __has_attribute(profplug). Defining a macro instead would need
+// functions that only the C and C++ front ends have, and the plugin also runs in the link.
+void register_marker_attribute(void *, void *) {
     static const attribute_spec marker = describe_attribute("profplug");
     register_attribute(&marker);
 }
 
 // Clang also takes -fplugin. It loads this, calls nothing in it, and would build a plain program.
-[[gnu::constructor]] void complain_outside_gcc() {
+[[gnu::constructor]] void warn_if_not_gcc() {
     if (!dlsym(RTLD_DEFAULT, "register_callback"))
         fputs("profplug: this compiler is not GCC, so its code will not be recorded; "
               "set CC=gcc and CXX=g++\n",
@@ -84,7 +86,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
 
     const char *name = plugin->base_name;
     register_callback(name, PLUGIN_INFO, nullptr, &info);
-    register_callback(name, PLUGIN_ATTRIBUTES, announce_plugin, nullptr);
+    register_callback(name, PLUGIN_ATTRIBUTES, register_marker_attribute, nullptr);
     register_callback(name, PLUGIN_FINISH_UNIT, finish_unit, nullptr);
     prepare_rewriting(name);
     prepare_tracking(name);
@@ -92,8 +94,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
     add_pass(name, make_roots_pass(), PASS_POS_INSERT_AFTER, "release_ssa");
     add_pass(name, make_pause_merging_pass(), PASS_POS_INSERT_BEFORE, "pre");
     add_pass(name, make_resume_merging_pass(), PASS_POS_INSERT_AFTER, "pre");
-    add_pass(name, make_survey_pass(), PASS_POS_INSERT_AFTER, "optimized");
-    add_pass(name, make_tail_calls_pass(), PASS_POS_INSERT_AFTER, "profplug_survey");
+    add_pass(name, make_analysis_pass(), PASS_POS_INSERT_AFTER, "optimized");
+    add_pass(name, make_tail_calls_pass(), PASS_POS_INSERT_AFTER, "profplug_analysis");
     add_pass(name, make_rewrite_pass(), PASS_POS_INSERT_AFTER, "profplug_tail_calls");
     add_pass(name, make_source_names_pass(), PASS_POS_INSERT_AFTER, "profplug_rewrite");
     add_pass(name, make_distinct_calls_pass(), PASS_POS_INSERT_AFTER, "vregs");

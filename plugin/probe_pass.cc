@@ -10,16 +10,17 @@
 // start of each line's code.
 #include "probe_pass.h"
 
+#include "analysis_pass.h"
 #include "call_sites.h"
 #include "function_table.h"
 #include "names.h"
 #include "processor.h"
-#include "survey_pass.h"
 
 namespace {
 
-// The insn after which a probe goes that is to run just after START. Landing marks must stay in
-// front of it. So must notes, or a debugger would not know the line and the variables there.
+// Returns the insn after which to put a probe that should run just after START. Instructions such
+// as endbr64 must stay in front of the probe. So must notes, or a debugger would not know the line
+// and the variables there.
 rtx_insn *skip_to_code(rtx_insn *start) {
     for (rtx_insn *next = NEXT_INSN(start); next; next = NEXT_INSN(next)) {
         if (NOTE_P(next) ? NOTE_KIND(next) == NOTE_INSN_SWITCH_TEXT_SECTIONS
@@ -93,7 +94,7 @@ class function_marker {
 
     // Returns the room, or null if the function gets no probes.
     rtx_insn *add_probe(pp_item kind, rtx_insn *after) {
-        if (survey->reason_for_no_probes)
+        if (analysis->reason_for_no_probes)
             return nullptr;
         rtx_insn *return_insn = kind == PP_ITEM_EXIT ? NEXT_INSN(after) : nullptr;
         rtx_insn *room = emit_text_after(after, target_room(return_insn));
@@ -103,13 +104,13 @@ class function_marker {
 
     void add_entry_probe() {
         rtx_insn *after = skip_to_code(get_insns());
-        const char *preamble = survey->reason_for_no_probes ? nullptr : target_entry_preamble();
+        const char *preamble = analysis->reason_for_no_probes ? nullptr : target_entry_preamble();
         add_probe(PP_ITEM_ENTER, preamble ? emit_text_after(after, preamble) : after);
     }
 
     void add_call(rtx_insn *call, rtx_insn *after) {
         const lock_name *lock =
-            INSN_HAS_LOCATION(call) ? survey->locks_by_call.get(INSN_LOCATION(call)) : nullptr;
+            INSN_HAS_LOCATION(call) ? analysis->locks_by_call.get(INSN_LOCATION(call)) : nullptr;
         if (is_hook_of_current_function(call))
             table.add_call(put_label_after(after), nullptr);
         else if (lock && (lock->text || lock->from_caller) && !RTL_CONST_OR_PURE_CALL_P(call))
@@ -117,7 +118,7 @@ class function_marker {
     }
 
     void leave_by(rtx_insn *insn, pp_item kind) {
-        if (survey->reason_for_no_probes)
+        if (analysis->reason_for_no_probes)
             return;
         declare_registers_restored(insn);
         table.add_instruction(add_probe(kind, PREV_INSN(insn)));
@@ -155,7 +156,7 @@ struct probe_pass : rtl_opt_pass {
     probe_pass() : rtl_opt_pass(describe_pass(RTL_PASS, "profplug_probes"), g) {}
 
     unsigned execute(function *fun) override {
-        if (survey && has_instructions())
+        if (analysis && has_instructions())
             function_marker(fun, start_function_table()).mark();
         return 0;
     }

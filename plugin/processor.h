@@ -5,11 +5,11 @@
 #include "gcc.h"
 #include "profplug/abi.h"
 
-// Why the unit is left wholly alone, or null. It may be asked before GCC has settled its options.
-const char *target_objection_to_unit();
+// Why the unit must be skipped, or null. It may be asked before GCC has settled its options.
+const char *target_reason_to_skip_unit();
 
 // Why FUN's calling convention rules out probes, or null.
-const char *target_objection(function *fun);
+const char *target_reason_to_skip(function *fun);
 
 // Whether INSN must stay first at a function's entry or at the target of an indirect jump.
 bool target_keeps_first(rtx_insn *insn);

@@ -10,11 +10,11 @@
 // The static runtime overrides it with the wrapper, and the shared one rebinds its jump.
 #include "rewrite_pass.h"
 
+#include "analysis_pass.h"
 #include "assembly.h"
 #include "call_sites.h"
 #include "names.h"
 #include "processor.h"
-#include "survey_pass.h"
 
 namespace {
 
@@ -54,7 +54,7 @@ bool can_rewrite(tree callee) {
     if (DECL_WEAK(callee) ||
         (DECL_VISIBILITY_SPECIFIED(callee) && DECL_VISIBILITY(callee) != VISIBILITY_DEFAULT))
         return false;
-    return !lookup_attribute("weakref", DECL_ATTRIBUTES(callee)) && !is_units_own(callee);
+    return !has_attribute(callee, "weakref") && !is_units_own(callee);
 }
 
 tree declare_stub(tree callee) {
@@ -100,8 +100,7 @@ void write_stub(const char *name, tree callee) {
     write_line("\t.pushsection .text.%s,\"axG\",%%progbits,%s,comdat\n\t.balign 8", name, name);
     write_line("\t.weak %s\n\t.hidden %s\n\t.type %s,%%function", name, name, name);
     write_line("%s:\n\t.cfi_startproc", name);
-    target_write_stub(linker_name(callee),
-                      !flag_plt || lookup_attribute("noplt", DECL_ATTRIBUTES(callee)));
+    target_write_stub(linker_name(callee), !flag_plt || has_attribute(callee, "noplt"));
     write_line("\t.cfi_endproc\n\t.size %s,.-%s\n\t.popsection", name, name);
 }
 
@@ -109,7 +108,7 @@ struct rewrite_pass : gimple_opt_pass {
     rewrite_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_rewrite"), g) {}
 
     bool gate(function *) override {
-        return survey;
+        return analysis;
     }
 
     unsigned execute(function *fun) override {
@@ -118,8 +117,9 @@ struct rewrite_pass : gimple_opt_pass {
     }
 };
 
-// GCC gives a few warnings later still, as it expands calls. So once the rewriting has been dumped,
-// each stub goes by the name that the source has, and keeps only its symbol.
+// GCC gives a few warnings even later, as it expands calls, and they must name `open`, not its
+// stub. So after the rewriting has been dumped, each stub takes the real function's name, but not
+// its symbol.
 struct source_names_pass : gimple_opt_pass {
     source_names_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "*profplug_names"), g) {}
 

@@ -1,4 +1,4 @@
-// Rewrites descriptor, lock and flow calls into calls of their wrappers' stubs.
+// Rewrites calls such as open, pthread_mutex_lock and fork into calls of their wrappers' stubs.
 #ifndef PROFPLUG_PLUGIN_REWRITE_PASS_H
 #define PROFPLUG_PLUGIN_REWRITE_PASS_H
 

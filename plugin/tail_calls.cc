@@ -6,13 +6,13 @@
 // The second stays a jump, unless the function is the root of its paths.
 #include "tail_calls.h"
 
+#include "analysis_pass.h"
 #include "call_sites.h"
 #include "names.h"
-#include "survey_pass.h"
 
 namespace {
 
-// An attribute lasts through link-time optimisation. The space keeps it out of source code.
+// A root is a function that libc calls, such as main or an exit handler. Every path starts at one.
 const char root_mark[] = "profplug root";
 
 bool registers_handler(const gcall *call) {
@@ -28,24 +28,18 @@ bool is_declared_root(tree decl) {
            !strcmp(linker_name(decl), "main");
 }
 
-void mark_root(tree decl) {
-    if (!lookup_attribute(root_mark, DECL_ATTRIBUTES(decl)))
-        DECL_ATTRIBUTES(decl) =
-            tree_cons(get_identifier(root_mark), NULL_TREE, DECL_ATTRIBUTES(decl));
-}
-
 void mark_handler(tree argument) {
     if (TREE_CODE(argument) != ADDR_EXPR || TREE_CODE(TREE_OPERAND(argument, 0)) != FUNCTION_DECL)
         return;
     if (cgraph_node *node = cgraph_node::get(TREE_OPERAND(argument, 0)))
-        mark_root(node->ultimate_alias_target()->decl);
+        add_attribute(node->ultimate_alias_target()->decl, root_mark);
 }
 
 bool is_root(tree decl) {
     // A clone inherits the mark, but libc calls only the original.
     const cgraph_node *node = cgraph_node::get(decl);
     return !node->split_part && !node->former_clone_of &&
-           (is_declared_root(decl) || lookup_attribute(root_mark, DECL_ATTRIBUTES(decl)));
+           (is_declared_root(decl) || has_attribute(decl, root_mark));
 }
 
 bool is_in_library(tree callee) {
@@ -54,13 +48,14 @@ bool is_in_library(tree callee) {
            (DECL_IN_SYSTEM_HEADER(callee) || fndecl_built_in_p(callee, BUILT_IN_NORMAL));
 }
 
-bool goes_by_return_address(tree callee) {
+// These functions act on their return address, so removing a tail call would change what they do.
+bool inspects_its_caller(tree callee) {
     return is_among(linker_name(callee), {"dlopen", "dlmopen", "dlsym", "dlvsym", "backtrace"});
 }
 
 bool needs_frame(const gcall *call) {
     tree callee = gimple_call_fndecl(call);
-    if (gimple_call_must_tail_p(call) || (callee && goes_by_return_address(callee)))
+    if (gimple_call_must_tail_p(call) || (callee && inspects_its_caller(callee)))
         return false;
     return is_root(current_function_decl) || is_recorded(wrapped_kind_of(call)) ||
            (callee && is_in_library(callee));
@@ -72,7 +67,7 @@ struct roots_pass : gimple_opt_pass {
     unsigned execute(function *fun) override {
         // Link-time optimisation gathers constructors into one, and forgets what they were.
         if (is_declared_root(fun->decl))
-            mark_root(fun->decl);
+            add_attribute(fun->decl, root_mark);
         for_each_call(fun, [](gcall *call) {
             if (registers_handler(call))
                 for (unsigned i = 0; i < gimple_call_num_args(call); i++)
@@ -86,7 +81,7 @@ struct tail_calls_pass : gimple_opt_pass {
     tail_calls_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_tail_calls"), g) {}
 
     bool gate(function *) override {
-        return survey;
+        return analysis;
     }
 
     unsigned execute(function *fun) override {

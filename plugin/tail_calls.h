@@ -1,4 +1,4 @@
-// Makes ordinary calls of the tail calls that would cost a path a frame that it needs.
+// Turns a tail call into an ordinary call where a path needs the caller's frame.
 #ifndef PROFPLUG_PLUGIN_TAIL_CALLS_H
 #define PROFPLUG_PLUGIN_TAIL_CALLS_H
 

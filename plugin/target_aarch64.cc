@@ -1,12 +1,12 @@
 #include "assembly.h"
 #include "processor.h"
 
-const char *target_objection_to_unit() {
+const char *target_reason_to_skip_unit() {
     return POINTER_SIZE == 64 && !BYTES_BIG_ENDIAN ? nullptr
                                                    : "the target is not 64-bit little-endian";
 }
 
-const char *target_objection(function *) {
+const char *target_reason_to_skip(function *) {
     return nullptr;
 }
 

@@ -15,17 +15,17 @@ const char *in_dialect(const char *att, const char *intel) {
 
 } // namespace
 
-const char *target_objection_to_unit() {
+const char *target_reason_to_skip_unit() {
     if (!TARGET_64BIT || TARGET_X32 || TARGET_16BIT)
         return "the target is not 64-bit";
     return ix86_cmodel == CM_KERNEL ? "it is kernel code" : nullptr;
 }
 
-const char *target_objection(function *fun) {
+const char *target_reason_to_skip(function *fun) {
     tree type = TREE_TYPE(fun->decl);
     for (const char *attribute : {"interrupt", "no_caller_saved_registers", "ms_hook_prologue"})
         if (lookup_attribute(attribute, TYPE_ATTRIBUTES(type)) ||
-            lookup_attribute(attribute, DECL_ATTRIBUTES(fun->decl)))
+            has_attribute(fun->decl, attribute))
             return "it has a calling convention of its own";
     return nullptr;
 }
@@ -58,7 +58,8 @@ const char *target_entry_preamble() {
                                       "mov rbp,rsp; pop rbp; .cfi_def_cfa 7,8; .cfi_restore 6")));
 }
 
-// GCC counts on the red zone to preserve their slots, unless it has shrink-wrapped the function.
+// GCC omits .cfi_restore after a pop, since the red zone preserves the slot. It does write them in
+// a function that it has shrink-wrapped.
 HARD_REG_SET target_popped_registers() {
     HARD_REG_SET popped = {};
     for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER && !crtl->shrink_wrapped; number++)

@@ -34,7 +34,7 @@ const struct role_rules {
     {"measure", "measure malloc_usable_size(it)", it, 0, false, false},
 };
 
-// This line declares no calls. It serves the lines below it in its file that have no `size`.
+// A `measure` line declares no calls. Later lines of its file that have no `size` use its function.
 constexpr auto measure_role = PP_ROLES;
 const char *latest_measure;
 
@@ -176,7 +176,7 @@ class line_parser {
         for (unsigned i = 0; i < MARKERS; i++)
             if (is_word(word, markers[i]))
                 return mark(static_cast<marker>(i),
-                            {is_behind ? operand::behind_argument : operand::argument, position});
+                            {is_behind ? operand::output_argument : operand::argument, position});
         if (!*word)
             return expected("an argument");
         return strcmp(word, "_") ? join("'", word, "' marks nothing: write _ to skip an argument")
@@ -241,7 +241,7 @@ class line_parser {
                 return join(join("'", rules().name, "' needs '"), markers[i], "'");
         }
         auto place = line.operands[MARK_IT].place;
-        if (!rules().yields_it && (place == operand::result || place == operand::behind_argument))
+        if (!rules().yields_it && (place == operand::result || place == operand::output_argument))
             return join("'", rules().name, "' needs 'it' to be an argument");
         return nullptr;
     }
@@ -269,8 +269,8 @@ const char *add_declaration(const declaration &line) {
     return nullptr;
 }
 
-// Leaves plain spaces for every kind of blank, and no comment.
-void tidy(char *line) {
+// Turns every kind of blank into spaces, and cuts off the comment.
+void normalise_line(char *line) {
     for (const char *blank : {"\t", "\f", "\v", "\xc2\xa0", "\xef\xbb\xbf", "\xe2\x80\x8b"})
         for (char *at = line; (at = strstr(at, blank));)
             memset(at, ' ', strlen(blank));
@@ -280,7 +280,7 @@ void tidy(char *line) {
 }
 
 bool read_line(const char *path, unsigned number, char *text) {
-    tidy(text);
+    normalise_line(text);
     if (!*text)
         return true;
     declaration line = {};
@@ -322,7 +322,8 @@ bool has_counterpart(const declaration &line, std::initializer_list<pp_role> wan
     return false;
 }
 
-// Half a pair would make a false leak or misuse of every call.
+// With `alloc` but no `free`, or `lock` but no `unlock`, every call would look like a leak or
+// misuse.
 const char *missing_counterpart(const declaration &line) {
     switch (line.role) {
     case PP_ROLE_LOCK:

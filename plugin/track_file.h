@@ -5,12 +5,12 @@
 #include "gcc.h"
 #include "profplug/declared.h"
 
-// The words that give a value its meaning.
+// The words, such as `it` and `size`, that say what an argument or a result means.
 enum marker { MARK_IT, MARK_OLD, MARK_SIZE, MARK_COUNT, MARK_POOL, MARKERS };
 
 // Where a marked value is.
 struct operand {
-    enum { absent, result, this_pointer, argument, behind_argument } place;
+    enum { absent, result, this_pointer, argument, output_argument } place;
     unsigned position; // of an argument, from 0 and without `this`
 
     explicit operator bool() const {
@@ -26,7 +26,7 @@ struct declaration {
     const char *function; // with no template arguments
     const char *measure;  // the function that gives a block's size, if the line has no `size`
     operand operands[MARKERS];
-    unsigned argument_count; // that the line lists
+    unsigned argument_count; // how many the line lists
     tree_code test;          // EQ_EXPR or NE_EXPR, by which the result means success; or ERROR_MARK
     HOST_WIDE_INT tested_value;
 };

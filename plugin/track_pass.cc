@@ -11,13 +11,13 @@
 // that is defined elsewhere may have been built without the plugin, so its calls get hooks as well.
 #include "track_pass.h"
 
+#include "analysis_pass.h"
 #include "declared_functions.h"
 #include "hooks.h"
-#include "processor.h"
 
 namespace {
 
-// ACTION is given an iterator at each statement within CODE that is a STATEMENT.
+// Calls ACTION with an iterator and the statement, for each statement of the given type in CODE.
 template <typename Statement, typename Action> void for_each(gimple_seq *code, Action action) {
     walk_stmt_info walk = {};
     walk.info = &action;
@@ -36,7 +36,7 @@ gimple_seq sequence_of(std::initializer_list<gimple_seq> parts) {
     return whole;
 }
 
-gimple_seq alone(gimple *statement) {
+gimple_seq sequence_with(gimple *statement) {
     gimple_seq code = nullptr;
     gimple_seq_add_stmt_without_update(&code, statement);
     return code;
@@ -51,18 +51,18 @@ gimple_seq keep_result(gcall *call) {
         return nullptr;
     gassign *assignment = gimple_build_assign(destination, result);
     gimple_set_location(assignment, gimple_location(call));
-    return alone(assignment);
+    return sequence_with(assignment);
 }
 
-bool can_bracket(const gcall *call, tree callee) {
+bool can_instrument(const gcall *call, tree callee) {
     return callee && DECL_EXTERNAL(callee) && !gimple_call_must_tail_p(call) &&
            !(gimple_call_flags(call) & (ECF_NORETURN | ECF_RETURNS_TWICE)) &&
            types_compatible_p(gimple_call_fntype(call), TREE_TYPE(callee));
 }
 
-void bracket_call(gimple_stmt_iterator *at, gcall *call) {
+void instrument_call(gimple_stmt_iterator *at, gcall *call) {
     tree callee = gimple_call_fndecl(call);
-    if (!can_bracket(call, callee) || declarations_of(callee).is_empty())
+    if (!can_instrument(call, callee) || declarations_of(callee).is_empty())
         return;
     auto_vec<tree> arguments;
     for (unsigned i = 0; i < gimple_call_num_args(call); i++)
@@ -72,11 +72,11 @@ void bracket_call(gimple_stmt_iterator *at, gcall *call) {
     gsi_insert_after_without_update(at, placeholder, GSI_SAME_STMT);
     gsi_remove(at, false);
 
-    gimple_seq code = alone(call);
+    gimple_seq code = sequence_with(call);
     gimple_seq pass_on = nullptr;
     bool has_result = false;
     for (const declaration *line : declarations_of(callee)) {
-        bracket hooks(*line, callee, arguments, gimple_location(call), false);
+        hook_pair hooks(*line, callee, arguments, gimple_location(call), false);
         if (hooks.needs_result() && !std::exchange(has_result, true))
             pass_on = keep_result(call);
         code = sequence_of({hooks.enter(), hooks.guard(code), hooks.leave(gimple_call_lhs(call))});
@@ -84,11 +84,11 @@ void bracket_call(gimple_stmt_iterator *at, gcall *call) {
     gsi_insert_seq_before_without_update(at, sequence_of({code, pass_on}), GSI_SAME_STMT);
 }
 
-void bracket_body(tree decl, gbind *body, const declaration &line) {
+void instrument_body(tree decl, gbind *body, const declaration &line) {
     auto_vec<tree> parameters;
     for (tree parameter = DECL_ARGUMENTS(decl); parameter; parameter = DECL_CHAIN(parameter))
         parameters.safe_push(parameter);
-    bracket hooks(line, decl, parameters, DECL_SOURCE_LOCATION(decl), true);
+    hook_pair hooks(line, decl, parameters, DECL_SOURCE_LOCATION(decl), true);
     gimple_seq enter = hooks.enter();
     gimple_seq code = gimple_bind_body(body);
     bool reaches_end = gimple_seq_may_fallthru(code);
@@ -113,8 +113,7 @@ struct track_pass : gimple_opt_pass {
     track_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_track"), g) {}
 
     bool gate(function *fun) override {
-        return !declarations.is_empty() && !flag_split_stack && !target_objection_to_unit() &&
-               !target_objection(fun) && !lookup_attribute("naked", DECL_ATTRIBUTES(fun->decl));
+        return !declarations.is_empty() && !reason_to_skip(fun);
     }
 
     unsigned execute(function *fun) override {
@@ -122,15 +121,16 @@ struct track_pass : gimple_opt_pass {
         auto *outermost = body ? dyn_cast<gbind *>(gimple_seq_first_stmt(body)) : nullptr;
         if (!outermost)
             return 0;
-        for_each<gcall>(gimple_bind_body_ptr(outermost), bracket_call);
+        for_each<gcall>(gimple_bind_body_ptr(outermost), instrument_call);
         for (const declaration *line : declarations_of(fun->decl))
             if (!has_required_tail_call(body))
-                bracket_body(fun->decl, outermost, *line);
+                instrument_body(fun->decl, outermost, *line);
         return 0;
     }
 };
 
-// A hook in a split-off part would have two frames of the declared function above it.
+// Turns off GCC's function splitting for declared functions. The runtime leaves one frame out of a
+// hook's path, and a hook in a split-off part would have two frames to leave out.
 void keep_declared_functions_whole(void *gate, void *) {
     if (current_function_decl && current_pass->name && !strcmp(current_pass->name, "fnsplit") &&
         is_declared(current_function_decl))

@@ -1,6 +1,6 @@
 #include "wrapped_calls.h"
 
-// Ahead of GCC's headers, which forbid the word malloc.
+// The table must come before GCC's headers, which poison the identifier malloc.
 static const struct row {
     const char *symbol;
     wrapped kind;

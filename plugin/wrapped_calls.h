@@ -2,7 +2,8 @@
 #ifndef PROFPLUG_PLUGIN_WRAPPED_CALLS_H
 #define PROFPLUG_PLUGIN_WRAPPED_CALLS_H
 
-// `declared` is a function of the track file, or one of its hooks. It has no row.
+// `flow` calls, such as fork and sigaction, concern processes, threads and signals. `declared` is a
+// function of the track file, or one of its hooks, and has no row in the table.
 enum class wrapped { no, descriptor, lock, heap, flow, declared };
 
 // The kind of SYMBOL's row. A stub has the row of the function that it leads to.

@@ -1,5 +1,5 @@
 /* Routes calls to the wrappers in two steps. First the library's own symbol table is made to give
-   the wrapper's address, which settles lazy binding, dlsym and every object loaded later, with no
+   the wrapper's address, which covers lazy binding, dlsym and every object loaded later, with no
    need to wrap dlopen. Then the slots that already hold the real address are rewritten, pointers in
    static data among them, so a function's address is still the same wherever it is taken. */
 #include "code/wrappers.h"
@@ -46,43 +46,43 @@ enum { FILTER_BITS = 4096 };
 struct binder {
     uint32_t words;
     bool found_any;
-    long page_map, memory;           /* descriptors of those files in /proc, or negative */
-    uint8_t filter[FILTER_BITS / 8]; /* of the real addresses found in this round */
+    long page_map, memory; /* descriptors of those files in /proc, or negative */
+    /* A Bloom filter of the addresses of the real functions that were just found. */
+    uint8_t filter[FILTER_BITS / 8];
 };
 
 /* A run of read-only pages, unprotected at the first write. */
-struct window {
+struct protected_pages {
     uintptr_t start, end;
     int protection;
-    bool is_open;
+    bool is_writable;
 };
 
-static bool open_window(struct window *window) {
-    if (!window->is_open)
-        window->is_open =
-            pp_protect(window->start, window->end, window->protection | PROT_WRITE) == 0;
-    return window->is_open;
+static bool make_writable(struct protected_pages *pages) {
+    if (!pages->is_writable)
+        pages->is_writable =
+            pp_protect(pages->start, pages->end, pages->protection | PROT_WRITE) == 0;
+    return pages->is_writable;
 }
 
-static void close_window(const struct window *window) {
-    if (window->is_open)
-        pp_protect(window->start, window->end, window->protection);
+static void restore_protection(const struct protected_pages *pages) {
+    if (pages->is_writable)
+        pp_protect(pages->start, pages->end, pages->protection);
 }
 
 /* Some linkers put the symbols in the segment of the code, after the headers and before the
    relocations. Where code may not be made writable, the pages that hold only such tables stop
    being executable, which they never needed to be. */
-static bool open_symbols(struct window *window, const struct pp_dynamic *dynamic,
-                         const Elf64_Phdr *segment) {
-    if (open_window(window))
+static bool make_symbols_writable(struct protected_pages *pages, const struct pp_dynamic *dynamic,
+                                  const Elf64_Phdr *segment) {
+    if (make_writable(pages))
         return true;
     uintptr_t names = (uintptr_t)dynamic->names;
     uintptr_t end = (uintptr_t)(dynamic->data.entries + dynamic->data.count) & ~(pp_page_size - 1);
-    if (segment->p_offset || names < (uintptr_t)dynamic->symbols || end < names ||
-        end > window->end)
+    if (segment->p_offset || names < (uintptr_t)dynamic->symbols || end < names || end > pages->end)
         return false;
-    *window = (struct window){window->start, end, PROT_READ, false};
-    return open_window(window);
+    *pages = (struct protected_pages){pages->start, end, PROT_READ, false};
+    return make_writable(pages);
 }
 
 static void note_unbound(const struct row *row) {
@@ -97,7 +97,7 @@ static size_t filter_bit(uintptr_t address) {
 }
 
 /* Another thread's dlopen may have listed an object that it has yet to relocate. */
-static bool is_ready(const struct dl_phdr_info *object) {
+static bool is_relocated(const struct dl_phdr_info *object) {
     struct dl_find_object found;
     for (size_t i = 0; i < object->dlpi_phnum; i++)
         if (object->dlpi_phdr[i].p_type == PT_LOAD)
@@ -122,7 +122,8 @@ static bool is_programs_own(const struct dl_phdr_info *object, const struct pp_d
 static bool is_wanted(const struct row *row, uint32_t words, const struct dl_phdr_info *object) {
     if (!(row->words & words) || pp_real[row - rows])
         return false;
-    if (row->words == PP_WORD_FD) /* what a stand-in for libc opens is seen as it does so */
+    /* Only libc opens descriptors unseen: any other library's opens reach the wrappers. */
+    if (row->words == PP_WORD_FD)
         return pp_segment_at(object, PT_LOAD, (uintptr_t)_dl_find_object);
     /* libstdc++'s operators call malloc and free; those of an allocator may not. */
     return !row->is_operator || pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[PP_CALL_malloc]);
@@ -133,24 +134,24 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
     struct binder *binder = data;
     struct pp_dynamic dynamic = pp_read_dynamic(object);
     const Elf64_Phdr *segment = pp_segment_at(object, PT_LOAD, (uintptr_t)dynamic.symbols);
-    if (!segment || !is_ready(object))
+    if (!segment || !is_relocated(object))
         return 0;
     uintptr_t start = dynamic.bias + segment->p_vaddr;
-    struct window window = {start, start + segment->p_memsz, pp_protection_of(object, segment),
-                            false};
+    struct protected_pages pages = {start, start + segment->p_memsz,
+                                    pp_protection_of(object, segment), false};
     for (const struct row *row = rows; row < rows + PP_CALL_COUNT; row++) {
         const Elf64_Sym *current = is_wanted(row, binder->words, object)
                                        ? pp_current_definition(&dynamic, row->name)
                                        : NULL;
         if (!current)
             continue;
-        if (!window.is_open && is_programs_own(object, &dynamic)) {
+        if (!pages.is_writable && is_programs_own(object, &dynamic)) {
             if (is_wanted(&rows[PP_CALL_malloc], binder->words, object) &&
                 pp_current_definition(&dynamic, "malloc"))
                 pp_add_blind_spot(PP_BLIND_OWN_MALLOC, PP_MEM_WORDS);
             return 0;
         }
-        if (!open_symbols(&window, &dynamic, segment)) {
+        if (!make_symbols_writable(&pages, &dynamic, segment)) {
             note_unbound(row);
             continue;
         }
@@ -163,7 +164,7 @@ static int redirect_definitions(struct dl_phdr_info *object, size_t size, void *
             if (symbol->st_value == value)
                 pp_publish(&symbol->st_value, (uintptr_t)row->wrapper - dynamic.bias);
     }
-    close_window(&window);
+    restore_protection(&pages);
     return 0;
 }
 
@@ -220,7 +221,8 @@ static void redirect_variables(const struct binder *binder, uintptr_t start, uin
     }
 }
 
-/* Or into a block of the heap, which is still small when the runtime starts with the program. */
+/* They may also have copied one into the heap. That is still small if the runtime starts with the
+   program, and only its top is searched otherwise. */
 static void redirect_heap(const struct binder *binder, uintptr_t program_end) {
     enum { MOST_PAGES = 4096 };
     uintptr_t end = pp_round_up((uintptr_t)pp_syscall(SYS_brk, 0), pp_page_size);
@@ -232,17 +234,17 @@ static void redirect_heap(const struct binder *binder, uintptr_t program_end) {
 }
 
 /* The loader looks the allocator up once, and keeps the addresses among its read-only data. */
-static void redirect_loaders_allocator(const struct binder *binder, struct window *relro) {
+static void redirect_loaders_allocator(const struct binder *binder, struct protected_pages *relro) {
     for (uintptr_t *word = (uintptr_t *)relro->start; word < (uintptr_t *)relro->end; word++) {
         const struct row *row = row_for(binder, *word, NULL);
-        if (row && row->words == PP_WORD_MEM && open_window(relro))
+        if (row && row->words == PP_WORD_MEM && make_writable(relro))
             pp_publish(word, (uintptr_t)row->wrapper);
     }
 }
 
 static void redirect_slots(const struct binder *binder, const struct dl_phdr_info *object,
                            const struct pp_dynamic *dynamic, struct pp_relocations relocations,
-                           struct window *relro) {
+                           struct protected_pages *relro) {
     for (size_t i = 0; i < relocations.count; i++) {
         const Elf64_Rela *relocation = &relocations.entries[i];
         uintptr_t *slot = (uintptr_t *)(dynamic->bias + relocation->r_offset);
@@ -252,7 +254,7 @@ static void redirect_slots(const struct binder *binder, const struct dl_phdr_inf
         const struct row *row = row_for(binder, *slot, dynamic->names + symbol->st_name);
         const Elf64_Phdr *segment = row ? pp_segment_at(object, PT_LOAD, (uintptr_t)slot) : NULL;
         bool in_relro = (uintptr_t)slot - relro->start < relro->end - relro->start;
-        if (segment && (segment->p_flags & PF_W) && (!in_relro || open_window(relro)))
+        if (segment && (segment->p_flags & PF_W) && (!in_relro || make_writable(relro)))
             pp_publish(slot, (uintptr_t)row->wrapper);
         else if (segment)
             note_unbound(row);
@@ -260,7 +262,7 @@ static void redirect_slots(const struct binder *binder, const struct dl_phdr_inf
 }
 
 /* The loader, libc and interposing libraries keep real addresses for their own use. */
-static bool is_provider(const struct dl_phdr_info *object) {
+static bool defines_wrapped_call(const struct dl_phdr_info *object) {
     for (size_t i = 0; i < PP_CALL_COUNT; i++)
         if (pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[i]))
             return true;
@@ -270,9 +272,10 @@ static bool is_provider(const struct dl_phdr_info *object) {
 static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data) {
     (void)size;
     struct pp_dynamic dynamic = pp_read_dynamic(object);
-    if (!dynamic.symbols || !is_ready(object) || pp_segment_at(object, PT_LOAD, (uintptr_t)rows))
+    if (!dynamic.symbols || !is_relocated(object) ||
+        pp_segment_at(object, PT_LOAD, (uintptr_t)rows))
         return 0;
-    struct window relro = {.protection = PROT_READ};
+    struct protected_pages relro = {.protection = PROT_READ};
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
         const Elf64_Phdr *segment = &object->dlpi_phdr[i];
         if (segment->p_type != PT_GNU_RELRO)
@@ -285,8 +288,8 @@ static int redirect_imports(struct dl_phdr_info *object, size_t size, void *data
     redirect_slots(data, object, &dynamic, dynamic.calls, &relro);
     if (pp_is_loader(object))
         redirect_loaders_allocator(data, &relro);
-    close_window(&relro);
-    if (is_provider(object))
+    restore_protection(&relro);
+    if (defines_wrapped_call(object))
         return 0;
     uintptr_t end = 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {

@@ -53,7 +53,7 @@ void pp_bind_wrappers(uint32_t words) {
 
 bool pp_is_libcs_own(enum pp_call_id call) {
     (void)call;
-    return false; /* it cannot be told */
+    return false; /* a static link does not show where a function came from */
 }
 
 pp_real_function *pp_in_libc(enum pp_call_id call) {

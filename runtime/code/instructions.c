@@ -110,13 +110,13 @@ static void forget_popped_slots(struct pp_unwind_rule *rule) {
     if (rule->cfa.kind != PP_SUM || rule->cfa.base != PP_SP_REGISTER)
         return;
     uint8_t kept = 0;
-    for (uint8_t i = 0; i < rule->recipe_count; i++) {
-        struct pp_recipe recipe = rule->recipes[i];
-        if (recipe.kind != PP_LOAD || recipe.base != PP_BASE_CFA ||
-            (int64_t)rule->cfa.offset + recipe.offset >= 0)
-            rule->recipes[kept++] = recipe;
+    for (uint8_t i = 0; i < rule->register_count; i++) {
+        struct pp_register_rule saved = rule->registers[i];
+        if (saved.kind != PP_LOAD || saved.base != PP_BASE_CFA ||
+            (int64_t)rule->cfa.offset + saved.offset >= 0)
+            rule->registers[kept++] = saved;
     }
-    rule->recipe_count = kept;
+    rule->register_count = kept;
 }
 
 static void describe(struct pp_code_cursor *cursor, struct pp_instruction *draft) {

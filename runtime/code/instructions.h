@@ -14,7 +14,7 @@ enum pp_address_kind {
 };
 
 enum pp_instruction_flag {
-    PP_IN_STARTUP_CODE = 1, /* libc and the loader, with which no path starts */
+    PP_IN_STARTUP_CODE = 1, /* libc and the loader, whose outermost frames paths leave out */
     PP_IN_RUNTIME = 2,
     PP_IN_EXIT = 4, /* each handler that exit runs starts a path */
 };
@@ -29,7 +29,7 @@ struct pp_instruction {
     uint8_t flags;   /* enum pp_instruction_flag */
     uint16_t marker; /* the enum pp_site_flag of a frame that is shown as no code; else 0 */
     uintptr_t offset;
-    struct pp_unwind_rule rule; /* last, since a stored one is cut short */
+    struct pp_unwind_rule rule; /* last, since only the part that is in use is stored */
 };
 
 /* The object that a walk over a stack is in. It is looked up afresh by each walk, so nothing has to
@@ -40,7 +40,8 @@ struct pp_code_cursor {
     struct pp_known_object *known;
 };
 
-/* Null if ADDRESS is in no object, or there is no memory. It must be in use. */
+/* Null if ADDRESS is in no object, or there is no memory. The program must be using ADDRESS, so
+   that its object cannot be unloaded. */
 struct pp_instruction *pp_instruction_at(struct pp_code_cursor *cursor, uintptr_t address,
                                          enum pp_address_kind kind);
 

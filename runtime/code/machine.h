@@ -14,7 +14,7 @@ uintptr_t pp_direct_callee(const struct dl_phdr_info *image, uintptr_t return_ad
 uintptr_t pp_direct_jump_target(const struct dl_phdr_info *image, uintptr_t address);
 
 /* The rule of the kernel's signal frame, if the code at PC returns from a handler and has no unwind
-   information of its own; else null. Only while signals are held. */
+   information of its own; else null. Call it only while signals are blocked. */
 const struct pp_unwind_rule *pp_signal_return_rule(uintptr_t pc);
 
 /* The rule within the stubs that probes lead through. */

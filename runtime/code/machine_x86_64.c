@@ -52,6 +52,6 @@ const struct pp_unwind_rule pp_stub_rule = {
     .kind = PP_CALLED_FRAME,
     .return_register = PP_PC_REGISTER,
     .cfa = {PP_SUM, PP_SP_REGISTER, 0, 8},
-    .recipe_count = 1,
-    .recipes = {{PP_LOAD, PP_BASE_CFA, PP_PC_REGISTER, -8}},
+    .register_count = 1,
+    .registers = {{PP_LOAD, PP_BASE_CFA, PP_PC_REGISTER, -8}},
 };

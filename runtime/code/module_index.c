@@ -13,8 +13,8 @@ struct pp_module_index {
     struct pp_variable_list variables;
 };
 
-/* Only counts them while the index has no arrays. Many functions mention the same variable, so
-   repeats close together are left out. */
+/* Fills in the index's arrays, or only counts their items if they are not there yet. Many functions
+   mention the same variable, so repeats close together are left out. */
 static void gather(const struct pp_loaded_module *module, struct pp_module_index *index) {
     static const void *recent[61];
     pp_zero(recent, sizeof recent);

@@ -1,5 +1,5 @@
 /* A module's functions by address, and its lock variables. Both are gathered on first use, so that
-   a large program starts as quickly as a small one. The module must be sure to stay. */
+   a large program starts as quickly as a small one. The module must not be unloading. */
 #ifndef PROFPLUG_RUNTIME_MODULE_INDEX_H
 #define PROFPLUG_RUNTIME_MODULE_INDEX_H
 

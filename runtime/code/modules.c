@@ -14,7 +14,8 @@ struct pp_loaded_function *pp_functions;
 static uint32_t next_function = 1;
 static size_t functions_capacity;
 
-struct survey {
+/* What is learnt of a module before it is added. */
+struct scan {
     struct pp_bootstrap *bootstrap;
     struct pp_loaded_object object;
     const struct pp_code_record *first;
@@ -23,51 +24,50 @@ struct survey {
     uint64_t fingerprint;
 };
 
-static bool find_records(struct survey *survey) {
-    const struct pp_code_record *anchor = survey->bootstrap->anchor;
-    if (!pp_find_loaded_object((uintptr_t)anchor, &survey->object))
+static bool find_records(struct scan *scan) {
+    const struct pp_code_record *anchor = scan->bootstrap->anchor;
+    if (!pp_find_loaded_object((uintptr_t)anchor, &scan->object))
         return false;
-    const struct dl_phdr_info *image = &survey->object.image;
+    const struct dl_phdr_info *image = &scan->object.image;
     const Elf64_Phdr *segment = pp_segment_at(image, PT_LOAD, (uintptr_t)anchor);
     uintptr_t start = image->dlpi_addr + segment->p_vaddr;
-    survey->first = pp_first_code_record(anchor, start);
-    survey->end = start + segment->p_memsz;
+    scan->first = pp_first_code_record(anchor, start);
+    scan->end = start + segment->p_memsz;
     return true;
 }
 
 /* Returns the first record if RECORD is null. */
-static const struct pp_code_record *next_record(const struct survey *survey,
+static const struct pp_code_record *next_record(const struct scan *scan,
                                                 const struct pp_code_record *record) {
-    return record ? pp_next_code_record(record, survey->end) : survey->first;
+    return record ? pp_next_code_record(record, scan->end) : scan->first;
 }
 
-static void refuse_other_versions(const struct survey *survey) {
+static void refuse_other_versions(const struct scan *scan) {
     const char *example = NULL;
-    for (const struct pp_code_record *record = NULL; (record = next_record(survey, record));) {
+    for (const struct pp_code_record *record = NULL; (record = next_record(scan, record));) {
         if (record->abi_version <= PP_ABI_VERSION || !record->function_count)
             continue;
         example = example ? example : pp_follow(&record->file);
         pp_lose(PP_LOSS_FOREIGN_ABI, record->function_count);
     }
     pp_say("not recording the calls of code in ",
-           pp_is_program(&survey->object) ? program_invocation_name
-                                          : survey->object.image.dlpi_name,
+           pp_is_program(&scan->object) ? program_invocation_name : scan->object.image.dlpi_name,
            " that an incompatible version of the plugin built, such as ", example ? example : "all",
            "; compile it again with profplug ", PROFPLUG_VERSION);
 }
 
-/* A module that comes back with the same fingerprint gets its old function numbers, and with them
-   all that is known of its addresses. With no build id to vouch for it, every record counts. */
-static void count_functions(struct survey *survey) {
-    bool may_change = !survey->object.build_id && !pp_is_program(&survey->object);
-    survey->fingerprint = survey->object.key;
-    for (const struct pp_code_record *record = NULL; (record = next_record(survey, record));) {
+/* A module that is loaded again with the same fingerprint gets its old function numbers, and keeps
+   what is known of its addresses. Without a build id, the fingerprint has to cover every record. */
+static void count_functions(struct scan *scan) {
+    bool may_change = !scan->object.build_id && !pp_is_program(&scan->object);
+    scan->fingerprint = scan->object.key;
+    for (const struct pp_code_record *record = NULL; (record = next_record(scan, record));) {
         if (may_change)
-            survey->fingerprint = pp_hash_words(survey->fingerprint, record, record->size);
-        for (struct pp_code code = {record, NULL}; pp_next_code(&code); survey->function_count++)
+            scan->fingerprint = pp_hash_words(scan->fingerprint, record, record->size);
+        for (struct pp_code code = {record, NULL}; pp_next_code(&code); scan->function_count++)
             if (may_change)
-                survey->fingerprint =
-                    pp_hash_text(survey->fingerprint, pp_definition_of(&code).location.name);
+                scan->fingerprint =
+                    pp_hash_text(scan->fingerprint, pp_definition_of(&code).location.name);
     }
 }
 
@@ -84,30 +84,30 @@ static bool reserve_functions(size_t count) {
     return true;
 }
 
-static struct pp_loaded_module *numbers_for(const struct survey *survey) {
+static struct pp_loaded_module *numbers_for(const struct scan *scan) {
     struct pp_loaded_module *module = pp_modules;
-    while (module && (module->bootstrap || module->fingerprint != survey->fingerprint))
+    while (module && (module->bootstrap || module->fingerprint != scan->fingerprint))
         module = module->next;
-    if (module || !reserve_functions((size_t)next_function + survey->function_count) ||
+    if (module || !reserve_functions((size_t)next_function + scan->function_count) ||
         !(module = pp_allocate(sizeof *module)))
         return module;
     module->next = pp_modules;
-    module->fingerprint = survey->fingerprint;
+    module->fingerprint = scan->fingerprint;
     module->first_function = next_function;
-    module->function_count = survey->function_count;
-    next_function += survey->function_count;
+    module->function_count = scan->function_count;
+    next_function += scan->function_count;
     pp_publish(&pp_modules, module);
     return module;
 }
 
-static void load(struct pp_loaded_module *module, const struct survey *survey) {
+static void load(struct pp_loaded_module *module, const struct scan *scan) {
     uint32_t function = module->first_function;
-    for (const struct pp_code_record *record = NULL; (record = next_record(survey, record));) {
+    for (const struct pp_code_record *record = NULL; (record = next_record(scan, record));) {
         for (struct pp_code code = {record, NULL}; pp_next_code(&code);)
             pp_functions[function++].code = code;
     }
-    pp_copy(&module->object, &survey->object, sizeof module->object);
-    pp_publish(&module->bootstrap, survey->bootstrap);
+    pp_copy(&module->object, &scan->object, sizeof module->object);
+    pp_publish(&module->bootstrap, scan->bootstrap);
     __atomic_add_fetch(&pp.generations.code, 1, __ATOMIC_SEQ_CST);
 }
 
@@ -132,26 +132,26 @@ static bool is_loaded(const struct pp_loaded_module *module) {
 }
 
 struct pp_loaded_module *pp_add_module(struct pp_bootstrap *bootstrap) {
-    struct survey survey = {.bootstrap = bootstrap};
-    if (!find_records(&survey))
+    struct scan scan = {.bootstrap = bootstrap};
+    if (!find_records(&scan))
         return NULL;
     if (bootstrap->abi_version > PP_ABI_VERSION) {
-        refuse_other_versions(&survey);
+        refuse_other_versions(&scan);
         return NULL;
     }
-    count_functions(&survey);
+    count_functions(&scan);
 
     pp_enter_critical();
     PP_FOR_EACH_MODULE(earlier) {
-        if (earlier->object.start == survey.object.start || !is_loaded(earlier))
+        if (earlier->object.start == scan.object.start || !is_loaded(earlier))
             drop(earlier);
     }
-    struct pp_loaded_module *module = numbers_for(&survey);
+    struct pp_loaded_module *module = numbers_for(&scan);
     if (module)
-        load(module, &survey);
+        load(module, &scan);
     pp_leave_critical();
     if (!module)
-        pp_lose(PP_LOSS_PROBES, survey.function_count);
+        pp_lose(PP_LOSS_PROBES, scan.function_count);
     return module;
 }
 

@@ -5,7 +5,7 @@
 #include "code/objects.h"
 #include "code/records.h"
 
-/* It outlasts the module, so that one loaded again and again keeps its numbers. */
+/* This stays after dlclose, so that a module that is loaded again keeps its function numbers. */
 struct pp_loaded_module {
     struct pp_loaded_module *next;
     uint64_t fingerprint;
@@ -14,7 +14,7 @@ struct pp_loaded_module {
     struct pp_bootstrap *bootstrap; /* null once unloaded; the fields below go with it */
     struct pp_loaded_object object;
     struct pp_module_index *index; /* made when it is first needed */
-    uint8_t *stubs;                /* that its probes lead to */
+    uint8_t *stubs;                /* the code that its probes call or jump to */
     size_t stubs_size;
 };
 
@@ -22,11 +22,11 @@ extern struct pp_loaded_module *pp_modules;
 
 struct pp_loaded_function {
     struct pp_code code; /* zeroed once unloaded */
-    uint32_t probed_for; /* the enum pp_words that its probes are in for */
-    uint32_t wanted_for; /* and those that they are about to be */
+    uint32_t probed_for; /* the words that its probes serve, as enum pp_words */
+    uint32_t wanted_for; /* the words that they will serve after the next patching */
 };
 
-/* By number. The array may move whenever a module is added. */
+/* Indexed by function number. The array may move whenever a module is added. */
 extern struct pp_loaded_function *pp_functions;
 
 PP_INLINE struct pp_loaded_function *pp_function_numbered(uint32_t function) {
@@ -54,8 +54,8 @@ struct pp_loaded_module *pp_add_module(struct pp_bootstrap *bootstrap);
 /* Null for an object that was built without the plugin, or has yet to register. */
 struct pp_loaded_module *pp_module_of(const struct pp_loaded_object *object);
 
-/* Whether MODULE's memory is sure to stay, given that ADDRESS is in use. Within the critical
-   section. */
+/* Whether MODULE is safe to read: no dlclose is under way, or the module holds ADDRESS, which the
+   program is using. Call it within the critical section. */
 bool pp_module_stays(const struct pp_loaded_module *module, uintptr_t address);
 
 /* Forgets the modules that dlclose has removed. */

@@ -12,7 +12,7 @@ struct pp_loaded_object {
     const uint8_t *eh_frame_header;
     const uint8_t *build_id;
     uint32_t build_id_size;
-    /* Stands for the file. Another one that is later loaded at the same address has another key. */
+    /* Identifies the file. Another that is later loaded at the same address has another key. */
     uint64_t key;
 };
 
@@ -30,7 +30,7 @@ PP_INLINE bool pp_is_program(const struct pp_loaded_object *object) {
     return object->is_program;
 }
 
-/* Its record, or 0 if there is no room. */
+/* Adds OBJECT to the recording unless it is there. Returns its record, or 0 if there is no room. */
 pp_ref pp_describe_object(const struct pp_loaded_object *object);
 
 /* CHANGE is 1 before a dlclose, and -1 once the modules that it removed are forgotten. */

@@ -74,7 +74,8 @@ static uint64_t describe_from_records(const struct pp_instruction *instruction) 
     return routine;
 }
 
-/* They come after all function numbers, since a path of functions may start with a gap. */
+/* A routine's number is above every function number, because the two can meet in one tree: a path
+   of probed functions may start with a gap, which is a routine. */
 static uint32_t number_of_routine(uint64_t key) {
     void *number = pp_map_get(&routines, key);
     if (!number && pp_map_reserve(&routines))

@@ -8,7 +8,7 @@
 
 /* These go beside the words that a function is probed for. */
 enum {
-    PP_FOLLOWS_TAIL_CALLS = 1 << 29, /* it makes some, and probes see where each of them ends */
+    PP_FOLLOWS_TAIL_CALLS = 1 << 29, /* it has tail calls, and all their targets are probed */
     PP_ENDS_SLOW_CALLS = 1 << 30,    /* a function that `slow` measures may jump to it */
 };
 
@@ -17,12 +17,11 @@ extern const struct pp_probed_word {
     uint32_t word;
 } pp_probed_words[PP_CHOICES];
 
-/* Those of the words being counted that want probes in the function. Within the critical section.
- */
+/* Returns those of the words being counted that want probes in the function. Call it within the
+   critical section. */
 uint32_t pp_words_for_function(const struct pp_code *code);
 
-/* If a glob of a word being counted has found no function to probe, adds a sentence that says so.
- */
+/* Adds a sentence to TEXT for the words whose fn= globs have matched no function. */
 void pp_describe_unmatched_words(struct pp_text *text);
 
 /* The words are about to change. */

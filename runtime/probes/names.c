@@ -46,7 +46,8 @@ static size_t write_functions(const struct pp_loaded_module *module, struct pp_m
     return writer.size;
 }
 
-/* All names go in at once: a probe has no time to spare, and a killed process no later chance. */
+/* All names are written before any probe runs. A probe must be quick, and a process that is killed
+   cannot write them later. */
 bool pp_name_functions(const struct pp_loaded_module *module) {
     if (pp_map_get(&named_modules, (uintptr_t)module))
         return true;

@@ -17,7 +17,7 @@ static bool is_within_reach(const struct pp_loaded_module *module, uintptr_t sta
     return high - low < pp_stub_reach;
 }
 
-/* Below the module for choice, where the program's heap will not grow into it. */
+/* Tries addresses below the module first, since the program's heap grows above it. */
 static long map_stubs(const struct pp_loaded_module *module, size_t size) {
     enum { TRIES = 64 };
     uintptr_t below = (module->object.start - size) & ~(pp_page_size - 1);
@@ -51,8 +51,8 @@ static long protect_code(const struct pp_loaded_module *module, int extra) {
     return result;
 }
 
-/* Moves PROBE to the next of a function's. A jump to the function's own part needs none, since the
-   part carries its frame on. */
+/* Moves PROBE to the next of a function's. A jump to the function's own split-off part needs
+   no probe, since that part continues the same call. */
 static bool next_probe(struct pp_item_reader *item, struct pp_probe *probe) {
     while (pp_next_item(item)) {
         if (!pp_is_probe(item->kind) || item->kind == PP_ITEM_PART_TAIL)
@@ -83,7 +83,7 @@ static void choose_functions(struct pp_loaded_module *module) {
     pp_plan_slow_calls(module);
 }
 
-/* The words that each function will have probes for. */
+/* Decides which words each function will have probes for. */
 static struct plan make_plan(struct pp_loaded_module *module) {
     struct plan plan = {0};
     struct pp_probe probe = {0};

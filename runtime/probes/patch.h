@@ -5,7 +5,7 @@
 #include "code/modules.h"
 
 /* Gives each function of MODULE the probes that the words being counted want for it, and no others.
-   The module must be sure to stay. */
+   The module must not be unloading. */
 void pp_patch_module(struct pp_loaded_module *module);
 
 /* The same for all modules, after a change of words. */

@@ -26,8 +26,8 @@ static uint32_t branch(uint32_t opcode, const void *from, const void *to) {
     return opcode | ((uint32_t)(((const char *)to - (const char *)from) / 4) & 0x3ffffff);
 }
 
-/* Makes instruction fetches see what was written. libgcc's __clear_cache may lack the note of BTI.
- */
+/* Makes instruction fetches see what was written. libgcc's __clear_cache would do, but linking it
+   could cost the runtime its note of branch protection. */
 static void publish_code(const void *start, size_t size) {
     for (size_t offset = 0; offset < size; offset += sizeof(uint32_t))
         __asm__ volatile("dc cvau, %0" : : "r"((const char *)start + offset) : "memory");

@@ -1,4 +1,4 @@
-/* Reading DWARF's encodings. Past the end everything reads as 0, and the reader is marked. */
+/* Reading DWARF's encodings. Past the end everything reads as 0, and `is_damaged` is set. */
 #ifndef PROFPLUG_RUNTIME_UNWIND_BYTES_H
 #define PROFPLUG_RUNTIME_UNWIND_BYTES_H
 

@@ -18,7 +18,7 @@ struct pp_fde {
     struct pp_bytes initial_instructions, instructions;
 };
 
-/* False if no sound entry covers the instruction at PC. */
+/* False if no valid entry covers the instruction at PC. */
 bool pp_find_fde(const struct pp_unwind_tables *tables, uintptr_t pc, struct pp_fde *fde);
 
 #endif

@@ -30,9 +30,11 @@ struct machine {
     unsigned depth;
 };
 
-struct pp_recipe pp_make_recipe(enum pp_recipe_kind kind, uint64_t base, uint64_t offset) {
+struct pp_register_rule pp_make_register_rule(enum pp_register_rule_kind kind, uint64_t base,
+                                              uint64_t offset) {
     bool fits = base <= PP_BASE_CFA && (int64_t)offset == (int32_t)offset;
-    return (struct pp_recipe){fits ? kind : PP_UNSUPPORTED, (uint8_t)base, 0, (int32_t)offset};
+    return (struct pp_register_rule){fits ? kind : PP_UNSUPPORTED, (uint8_t)base, 0,
+                                     (int32_t)offset};
 }
 
 static bool push(struct machine *machine, uint8_t base, uint64_t number) {
@@ -98,7 +100,7 @@ static bool run_operation(struct machine *machine, struct pp_bytes *expression, 
 
 struct pp_term pp_simplify_expression(struct pp_bytes expression, uintptr_t pc,
                                       bool starts_with_cfa) {
-    const struct pp_term unsupported = {.recipe.kind = PP_UNSUPPORTED};
+    const struct pp_term unsupported = {.rule.kind = PP_UNSUPPORTED};
     struct machine machine = {.stack[0].base = PP_BASE_CFA, .depth = starts_with_cfa};
     while (pp_has_bytes(&expression))
         if (!run_operation(&machine, &expression, pc))
@@ -107,9 +109,9 @@ struct pp_term pp_simplify_expression(struct pp_bytes expression, uintptr_t pc,
         return unsupported;
     struct operand result = machine.stack[machine.depth - 1];
     if (!result.is_loaded)
-        return (struct pp_term){pp_make_recipe(PP_SUM, result.base, result.number), 0};
+        return (struct pp_term){pp_make_register_rule(PP_SUM, result.base, result.number), 0};
     if ((int64_t)result.number != (int32_t)result.number)
         return unsupported;
-    return (struct pp_term){pp_make_recipe(PP_LOAD, result.base, result.offset),
+    return (struct pp_term){pp_make_register_rule(PP_LOAD, result.base, result.offset),
                             (int32_t)result.number};
 }

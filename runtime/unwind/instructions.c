@@ -39,9 +39,10 @@ enum {
 
 struct row {
     struct pp_term cfa;
-    /* As last defined. They outlast an expression, since either may then be defined alone. */
+    /* These are kept even while an expression defines the CFA, because a later instruction may set
+       one of them and rely on the other. */
     uint64_t cfa_register, cfa_offset;
-    struct pp_recipe registers[PP_REGISTER_COUNT];
+    struct pp_register_rule registers[PP_REGISTER_COUNT];
 };
 
 static struct {
@@ -59,40 +60,41 @@ static struct pp_term take_expression(struct pp_bytes *bytes, bool starts_with_c
     return pp_simplify_expression(pp_take_counted_bytes(bytes), state.pc, starts_with_cfa);
 }
 
-static struct pp_recipe initial_recipe(uint64_t target) {
+static struct pp_register_rule initial_rule(uint64_t target) {
     return state.initial.registers[target < PP_REGISTER_COUNT ? target : 0];
 }
 
-/* The recipe that INSTRUCTION gives the register TARGET. */
-static struct pp_recipe take_recipe(struct pp_bytes *bytes, uint8_t instruction, uint64_t target) {
-    const struct pp_recipe unsupported = {.kind = PP_UNSUPPORTED};
+/* The rule that INSTRUCTION gives the register TARGET. */
+static struct pp_register_rule take_register_rule(struct pp_bytes *bytes, uint8_t instruction,
+                                                  uint64_t target) {
+    const struct pp_register_rule unsupported = {.kind = PP_UNSUPPORTED};
     bool is_signed =
         instruction == DW_CFA_offset_extended_sf || instruction == DW_CFA_val_offset_sf;
     switch (instruction) {
     case DW_CFA_offset_extended:
     case DW_CFA_offset_extended_sf:
-        return pp_make_recipe(PP_LOAD, PP_BASE_CFA, take_offset(bytes, is_signed));
+        return pp_make_register_rule(PP_LOAD, PP_BASE_CFA, take_offset(bytes, is_signed));
     case DW_CFA_val_offset:
     case DW_CFA_val_offset_sf:
-        return pp_make_recipe(PP_SUM, PP_BASE_CFA, take_offset(bytes, is_signed));
+        return pp_make_register_rule(PP_SUM, PP_BASE_CFA, take_offset(bytes, is_signed));
     case DW_CFA_restore_extended:
-        return initial_recipe(target);
+        return initial_rule(target);
     case DW_CFA_undefined:
-        return (struct pp_recipe){.kind = PP_UNDEFINED};
+        return (struct pp_register_rule){.kind = PP_UNDEFINED};
     case DW_CFA_same_value:
-        return (struct pp_recipe){.kind = PP_UNCHANGED};
+        return (struct pp_register_rule){.kind = PP_UNCHANGED};
     case DW_CFA_register: {
         uint64_t base = pp_take_uleb128(bytes);
-        return base < PP_REGISTER_COUNT ? pp_make_recipe(PP_SUM, base, 0) : unsupported;
+        return base < PP_REGISTER_COUNT ? pp_make_register_rule(PP_SUM, base, 0) : unsupported;
     }
     case DW_CFA_expression: {
-        struct pp_recipe address = take_expression(bytes, true).recipe;
+        struct pp_register_rule address = take_expression(bytes, true).rule;
         address.kind = address.kind == PP_SUM ? PP_LOAD : PP_UNSUPPORTED;
         return address;
     }
     case DW_CFA_val_expression: {
         struct pp_term value = take_expression(bytes, true);
-        return value.addend ? unsupported : value.recipe;
+        return value.addend ? unsupported : value.rule;
     }
     default:
         bytes->is_damaged = true;
@@ -102,9 +104,9 @@ static struct pp_recipe take_recipe(struct pp_bytes *bytes, uint8_t instruction,
 
 /* Vector registers and the like play no part in finding a caller. */
 static void define_register(struct pp_bytes *bytes, uint8_t instruction, uint64_t target) {
-    struct pp_recipe recipe = take_recipe(bytes, instruction, target);
+    struct pp_register_rule rule = take_register_rule(bytes, instruction, target);
     if (target < PP_REGISTER_COUNT)
-        state.row.registers[target] = recipe;
+        state.row.registers[target] = rule;
 }
 
 static void define_cfa(struct pp_bytes *bytes, uint8_t instruction) {
@@ -115,7 +117,8 @@ static void define_cfa(struct pp_bytes *bytes, uint8_t instruction) {
         row->cfa_offset = pp_take_uleb128(bytes);
     else if (instruction != DW_CFA_def_cfa_register)
         row->cfa_offset = take_offset(bytes, true);
-    row->cfa = (struct pp_term){pp_make_recipe(PP_SUM, row->cfa_register, row->cfa_offset), 0};
+    row->cfa =
+        (struct pp_term){pp_make_register_rule(PP_SUM, row->cfa_register, row->cfa_offset), 0};
 }
 
 static void advance(uint64_t distance) {
@@ -185,24 +188,24 @@ void pp_derive_rule(const struct pp_fde *fde, uintptr_t pc, struct pp_unwind_rul
     pp_zero(&state.row, sizeof state.row);
     pp_zero(&state.initial, sizeof state.initial);
     pp_zero(rule, sizeof *rule);
-    bool is_sound = run_instructions(fde->initial_instructions);
+    bool is_valid = run_instructions(fde->initial_instructions);
     pp_copy(&state.initial, &state.row, sizeof state.row);
-    if (!is_sound || !run_instructions(fde->instructions) ||
+    if (!is_valid || !run_instructions(fde->instructions) ||
         fde->return_register >= PP_REGISTER_COUNT)
         return;
 
     const struct row *row = &state.row;
     if (row->registers[fde->return_register].kind == PP_UNDEFINED)
         rule->kind = PP_OUTERMOST_FRAME;
-    else if (row->cfa.recipe.kind >= PP_SUM && row->cfa.recipe.base != PP_BASE_CFA)
+    else if (row->cfa.rule.kind >= PP_SUM && row->cfa.rule.base != PP_BASE_CFA)
         rule->kind = fde->is_signal_frame ? PP_SIGNAL_FRAME : PP_CALLED_FRAME;
     rule->return_register = (uint8_t)fde->return_register;
-    rule->cfa = row->cfa.recipe;
+    rule->cfa = row->cfa.rule;
     rule->cfa_addend = row->cfa.addend;
     for (unsigned target = 0; target < PP_REGISTER_COUNT; target++) {
         if (row->registers[target].kind == PP_UNCHANGED)
             continue;
-        rule->recipes[rule->recipe_count] = row->registers[target];
-        rule->recipes[rule->recipe_count++].target = (uint8_t)target;
+        rule->registers[rule->register_count] = row->registers[target];
+        rule->registers[rule->register_count++].target = (uint8_t)target;
     }
 }

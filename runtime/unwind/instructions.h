@@ -6,7 +6,7 @@
 #include "unwind/rule.h"
 
 /* The rule's kind is PP_NO_UNWIND_INFO if they cannot be followed. The working memory is static,
-   to spare small stacks, so this is only for the critical section. */
+   to spare small stacks, so call this only within the critical section. */
 void pp_derive_rule(const struct pp_fde *fde, uintptr_t pc, struct pp_unwind_rule *rule);
 
 #endif

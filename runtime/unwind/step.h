@@ -8,8 +8,9 @@
 struct pp_unwinder {
     bool (*read)(struct pp_unwinder *unwinder, uintptr_t address, uintptr_t *value);
     uintptr_t pc;
-    /* A bit for each register: its word is its value, or the address where that was saved. One
-       with neither bit is unknown. The last word is the CFA of the frame just left. */
+    /* These have a bit for each register. If it is `known`, its word is its value. If it is
+       `saved`, its word is the address that holds the value. The last word is the CFA of the frame
+       just left. */
     uint64_t known, saved;
     uintptr_t words[PP_REGISTER_COUNT + 1];
 };

@@ -4,7 +4,7 @@
 //
 // and leaves the code as it is, noting that this call takes "DBImpl::mutex_" and that the function
 // mentions the variable cache_lock.
-#include "survey_pass.h"
+#include "analysis_pass.h"
 
 #include "arguments.h"
 #include "call_sites.h"
@@ -14,12 +14,12 @@
 #include "names.h"
 #include "processor.h"
 
-function_survey *survey;
+function_analysis *analysis;
 
 namespace {
 
-// Names what CALL's arguments that are declared to point to locks have in common, as std::lock's
-// often do. False if there are none, or they differ.
+// Names the lock that CALL passes to a function such as std::lock, judging by the types of its
+// parameters. Returns false if no argument is a lock, or if two locks have different names.
 bool name_lock_arguments(const gcall *call, lock_name &shared) {
     bool has_lock = false;
     tree parameter = gimple_call_fntype(call) ? TYPE_ARG_TYPES(gimple_call_fntype(call)) : nullptr;
@@ -38,67 +38,56 @@ bool name_lock_arguments(const gcall *call, lock_name &shared) {
     return has_lock;
 }
 
-void survey_call(gcall *call) {
+void analyse_call(gcall *call) {
     unsigned hook = hook_flags_of(call);
     if (hook)
-        survey->hooks_by_call.put(gimple_location(call), hook);
+        analysis->hooks_by_call.put(gimple_location(call), hook);
     if ((hook & HOOK_NAMES_LOCK) ||
         (wrapped_kind_of(call) == wrapped::lock && gimple_call_num_args(call) > 0)) {
         tree lock = gimple_call_arg(call, 0);
-        survey->locks_by_call.put(gimple_location(call), name_lock_at(lock));
+        analysis->locks_by_call.put(gimple_location(call), name_lock_at(lock));
         if (TREE_CODE(lock) == ADDR_EXPR)
-            describe_lock_variables(TREE_OPERAND(lock, 0), true, survey->lock_variables);
+            describe_lock_variables(TREE_OPERAND(lock, 0), true, analysis->lock_variables);
         return;
     }
     lock_name name = {};
     if (name_lock_arguments(call, name))
-        survey->locks_by_call.put(gimple_location(call), name);
+        analysis->locks_by_call.put(gimple_location(call), name);
 }
 
-bool survey_mention(gimple *, tree object, tree, void *) {
-    describe_lock_variables(get_base_address(object), false, survey->lock_variables);
+bool analyse_operand(gimple *, tree object, tree, void *) {
+    describe_lock_variables(get_base_address(object), false, analysis->lock_variables);
     return false;
 }
 
-void survey_block(basic_block block) {
+void analyse_block(basic_block block) {
     for (auto at = gsi_start_phis(block); !gsi_end_p(at); gsi_next(&at))
-        walk_stmt_load_store_addr_ops(at.phi(), nullptr, nullptr, nullptr, survey_mention);
+        walk_stmt_load_store_addr_ops(at.phi(), nullptr, nullptr, nullptr, analyse_operand);
     for (auto at = gsi_start_nondebug_bb(block); !gsi_end_p(at); gsi_next_nondebug(&at)) {
-        walk_stmt_load_store_addr_ops(gsi_stmt(at), nullptr, survey_mention, nullptr,
-                                      survey_mention);
+        walk_stmt_load_store_addr_ops(gsi_stmt(at), nullptr, analyse_operand, nullptr,
+                                      analyse_operand);
         if (auto *call = dyn_cast<gcall *>(gsi_stmt(at)))
-            survey_call(call);
+            analyse_call(call);
     }
 }
 
-const char *reason_to_leave_alone(function *fun) {
-    if (lookup_attribute("naked", DECL_ATTRIBUTES(fun->decl)))
-        return "it is naked";
-    if (fun->calls_eh_return)
-        return "it returns through __builtin_eh_return";
-    if (flag_split_stack)
-        return "-fsplit-stack is on";
-    const char *reason = target_objection_to_unit();
-    return reason ? reason : target_objection(fun);
-}
-
-struct survey_pass : gimple_opt_pass {
-    survey_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_survey"), g) {}
+struct analysis_pass : gimple_opt_pass {
+    analysis_pass() : gimple_opt_pass(describe_pass(GIMPLE_PASS, "profplug_analysis"), g) {}
 
     unsigned execute(function *fun) override {
-        delete survey;
-        survey = nullptr;
+        delete analysis;
+        analysis = nullptr;
         forget_names();
 
-        const char *reason = reason_to_leave_alone(fun);
+        const char *reason = reason_to_skip(fun);
         if (!reason) {
             require_unwind_tables();
-            reason = reason_to_leave_out(fun);
-            survey = new function_survey();
-            survey->reason_for_no_probes = reason;
+            reason = reason_to_omit_probes(fun);
+            analysis = new function_analysis();
+            analysis->reason_for_no_probes = reason;
             basic_block block = nullptr;
             FOR_EACH_BB_FN(block, fun) {
-                survey_block(block);
+                analyse_block(block);
             }
         }
         if (reason && options.explain)
@@ -110,10 +99,21 @@ struct survey_pass : gimple_opt_pass {
 
 } // namespace
 
+const char *reason_to_skip(function *fun) {
+    if (has_attribute(fun->decl, "naked"))
+        return "it is naked";
+    if (fun->calls_eh_return)
+        return "it returns through __builtin_eh_return";
+    if (flag_split_stack)
+        return "-fsplit-stack is on";
+    const char *reason = target_reason_to_skip_unit();
+    return reason ? reason : target_reason_to_skip(fun);
+}
+
 void require_unwind_tables() {
     flag_unwind_tables = flag_asynchronous_unwind_tables = 1;
 }
 
-opt_pass *make_survey_pass() {
-    return new survey_pass;
+opt_pass *make_analysis_pass() {
+    return new analysis_pass;
 }
