@@ -193,7 +193,7 @@ static bool could_not_be_seen(const struct model *model, enum finding_kind kind)
     case OF_LOCKS:
         return model_counter(model, COUNTER_LOCK_WAIT)->blindness;
     case OF_RESOURCES:
-        return model->resources.entries.count;
+        return !model->resources.entries.count;
     case OF_MEMORY:
         return !model_counter(model, COUNTER_MEM_LIVE)->is_recorded;
     default:
