@@ -61,15 +61,21 @@ PP_INLINE void pp_enter_frame(struct pp_stack *stack, struct pp_frame *top, pp_h
                               uint32_t flags, uintptr_t sp) {
     if (flags & PP_FRAME_COUNTED)
         pp_own_add(&((struct pp_node *)pp_at(head >> 32))->calls, 1);
-    pp_push_frame(stack, top, head, flags, sp);
-    if (!(flags & PP_FRAME_CLOCKED))
+    if (!(flags & PP_FRAME_CLOCKED)) {
+        pp_push_frame(stack, top, head, flags, sp);
         return;
-    pp_ticks now = top[1].entered = pp_now();
+    }
+    pp_ticks now = pp_now();
     pp_settle_wall_if_due(now);
     if (flags & PP_FRAME_TIMED)
         pp_charge_time(top->timed_node, now);
+    /* The event comes before the frame, since a new block of the trace starts with the stack. */
     if (flags & PP_FRAME_TRACED)
         pp_trace_function(PP_TAG_ENTER, head & PP_FRAME_FUNCTION, now);
+    /* A signal handler may have moved the stack meanwhile. */
+    top = pp_top_frame(pp_local.stack);
+    pp_push_frame(pp_local.stack, top, head, flags, sp);
+    top[1].entered = now;
 }
 
 /* The call of FRAME has ended at NOW, and `slow` or `throttle` wants its length. */

@@ -53,7 +53,7 @@ Test(words, each_word_records_its_counters) {
         {"lock:contended,lock", LOCK},
         {"light", FD CONTENDED CPU MEM},
         {"calls:fn=ma?n", "CALL_COUNT "},
-        {"time:fn=main:fn=a::b", "CALL_COUNT CALL_TIME "},
+        {"time:fn=main:fn=m*", "CALL_COUNT CALL_TIME "},
         {"on", FD LOCK CPU},
         {"1", FD LOCK CPU},
         {"all", FD LOCK "CALL_COUNT CALL_TIME " CPU MEM "WALL_TIME "},
@@ -94,9 +94,10 @@ Test(words, an_unknown_word_is_answered_with_the_nearest) {
 }
 
 Test(words, slips_that_cost_the_recording_or_its_name_are_explained) {
-    expect_contains(run_with("heap").err, "slow and trace\nprofplug: not recording");
+    expect_contains(run_with("heap").err, "trace and track\nprofplug: not recording");
     expect_contains(run_with("fd,quiet,out=my file.prof").err, "write out=\"PATH\"");
     expect_lacks(run_with("fd,quiet,out=my.prof,lokc").err, "PATH");
+    expect_contains(run_with("time:fn=main:fn=a::b,quiet").err, "time:fn=a::b matches no function");
 }
 
 Test(words, a_counter_that_was_not_recorded_names_its_word) {
