@@ -298,6 +298,7 @@ void pp_stop_growing(long error) {
 }
 
 void *pp_begin_record(size_t size) {
+    pp_assert(pp_is_in_critical());
     size = pp_round_up(size, PP_UNIT);
     size_t start = pp.header->used;
     if (file.is_full)

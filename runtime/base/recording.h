@@ -43,7 +43,15 @@ PP_INLINE void *pp_at(pp_ref ref) {
     return (char *)pp.header + (size_t)ref * PP_UNIT;
 }
 
+/* The same, where the record must be of one TYPE. */
+PP_INLINE void *pp_record_at(pp_ref ref, enum pp_type type) {
+    pp_assert(ref && (size_t)ref * PP_UNIT < pp.header->used);
+    pp_assert(((const struct pp_record *)pp_at(ref))->type == type);
+    return pp_at(ref);
+}
+
 PP_INLINE pp_ref pp_ref_to(const void *record) {
+    pp_assert((size_t)((const char *)record - (char *)pp.header) < pp.header->used);
     return (pp_ref)((size_t)((const char *)record - (char *)pp.header) / PP_UNIT);
 }
 

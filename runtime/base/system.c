@@ -83,7 +83,12 @@ void pp_hold_signals(void) {
     signal_holds++;
 }
 
+bool pp_holds_signals(void) {
+    return signal_holds;
+}
+
 void pp_release_signals(void) {
+    pp_assert(signal_holds);
     if (--signal_holds)
         return;
     pp_restore_signals(mask_before_hold);
@@ -97,6 +102,7 @@ void pp_count_signals_held(int change) {
 
 /* The kernel reads the word as a set of signals to block, and all are blocked already. */
 bool pp_is_readable(uintptr_t address) {
+    pp_assert(pp_holds_signals());
     return address && pp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, address, NULL, sizeof address) == 0;
 }
 
@@ -116,7 +122,12 @@ void pp_enter_critical(void) {
         pp_lock_word(&critical_lock);
 }
 
+bool pp_is_in_critical(void) {
+    return critical_depth;
+}
+
 void pp_leave_critical(void) {
+    pp_assert(critical_depth && critical_lock != FREE);
     if (!--critical_depth)
         pp_unlock_word(&critical_lock);
     pp_release_signals();
@@ -134,6 +145,7 @@ static void *map_for_good(size_t size) {
 }
 
 void *pp_allocate(size_t size) {
+    pp_assert(pp_is_in_critical());
     size = pp_round_up(size, PP_UNIT);
     if (size > CHUNK_SIZE / 4)
         return map_for_good(size);

@@ -5,6 +5,8 @@
 #ifndef PROFPLUG_RUNTIME_SYSTEM_H
 #define PROFPLUG_RUNTIME_SYSTEM_H
 
+#include "base/assert.h"
+
 #include <stddef.h>
 #include <sys/syscall.h>
 
@@ -54,6 +56,8 @@ void pp_restore_signals(uint64_t mask);
 void pp_hold_signals(void);
 void pp_release_signals(void);
 
+bool pp_holds_signals(void);
+
 /* Around the work of a handler that has every signal blocked already. CHANGE is 1, then -1. */
 void pp_count_signals_held(int change);
 
@@ -70,6 +74,7 @@ void pp_unlock_word(uint32_t *lock);
    meet a table half changed nor jump out with the lock held. It nests. Fast paths only read. */
 void pp_enter_critical(void);
 void pp_leave_critical(void);
+bool pp_is_in_critical(void);
 /* In a forked child, which lacks any thread that was within it. */
 void pp_free_critical_section(void);
 

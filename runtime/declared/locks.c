@@ -62,10 +62,10 @@ PP_INLINE struct pp_lock_call *begin_call(const void *address, bool is_unlock) {
 /* ---- Locking ---- */
 
 PP_INLINE bool find_lock_and_use(struct pp_lock_call *call, const struct pp_caller *caller) {
-    struct pp_place place = pp_place_of(caller);
-    struct pp_lock *lock = pp_lock_at((void *)call->address, PP_FAMILY_DECLARED, place);
-    call->lock = (struct pp_declared_lock *)lock;
-    call->use = lock ? pp_use_at(place.node, lock, PP_EXCLUSIVE) : NULL;
+    struct pp_attempt attempt =
+        pp_attempt_of_call((void *)call->address, PP_FAMILY_DECLARED, PP_EXCLUSIVE, caller);
+    call->lock = (struct pp_declared_lock *)attempt.lock;
+    call->use = attempt.use;
     return call->use;
 }
 
@@ -205,7 +205,7 @@ uintptr_t pp_enter_unlock(void *it, const void *context, enum pp_handle_type typ
     if (pp_likely(entry)) {
         if (pp_unlikely(pp_has_waiters(lock)) && entry->levels == 1)
             pp_hand_over(it, PP_FAMILY_DECLARED, &PP_CALLER);
-        pp_note_released(lock, entry);
+        pp_note_released(lock, entry, PP_EXCLUSIVE);
     } else if (lock) {
         pp_report_misuse(PP_UNLOCK_NOT_HELD, it, PP_FAMILY_DECLARED, &PP_CALLER);
         lock->owner = 0;

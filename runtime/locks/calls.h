@@ -38,13 +38,28 @@ PP_INLINE enum pp_wait_result pp_result_of_wait(long result, enum pp_lock_api ap
                                                                           : PP_WAIT_FAILED;
 }
 
+/* The two records that taking a lock adds to: the lock's own, and that of the call's path. */
 struct pp_attempt {
     struct pp_lock *lock;
     struct pp_lock_use *use; /* null if there is no room to record it */
 };
 
-struct pp_attempt pp_prepare_attempt(void *address, enum pp_lock_family family,
-                                     enum pp_lock_mode mode, struct pp_place place);
+/* Finds or adds those of the lock at ADDRESS and the path at PLACE. */
+struct pp_attempt pp_attempt_at(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
+                                struct pp_place place);
+
+/* The same for the path of the call that CALLER made. */
+PP_INLINE struct pp_attempt pp_attempt_of_call(void *address, enum pp_lock_family family,
+                                               enum pp_lock_mode mode,
+                                               const struct pp_caller *caller) {
+    struct pp_lock *lock = pp_find_lock(address, family);
+    struct pp_lock_use *use =
+        pp_likely(lock) ? pp_record_of_call(caller, PP_INDEX_LOCK_USE + mode, lock->live_class)
+                        : NULL;
+    if (pp_likely(use))
+        return (struct pp_attempt){lock, use};
+    return pp_attempt_at(address, family, mode, pp_place_of(caller));
+}
 
 /* The thread is about to release the lock at ADDRESS. */
 void pp_before_release(void *address, enum pp_lock_family family, const struct pp_caller *caller);

@@ -125,11 +125,11 @@ long pp_wait_on_condition(const struct pp_call *call, const struct timespec *dea
     void *mutex = (void *)call->arguments[1];
     struct pp_place place = pp_place_of(call->caller);
     struct pp_attempt condition =
-        pp_prepare_attempt(pp_subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, place);
+        pp_attempt_at(pp_subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, place);
     struct condition_wait state = {.address = mutex, .deadline = deadline};
     place.names_lock = false; /* the name at this call is the condition's */
     pp_before_release(mutex, PP_FAMILY_MUTEX, call->caller);
-    state.mutex = pp_prepare_attempt(mutex, PP_FAMILY_MUTEX, PP_EXCLUSIVE, place);
+    state.mutex = pp_attempt_at(mutex, PP_FAMILY_MUTEX, PP_EXCLUSIVE, place);
     if (state.mutex.use)
         pp_keep_handovers(state.mutex.lock);
     if (state.mutex.use && pp_local.held->count && pp_counts_holds())

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "paths/problems.h"
-#include "trace/trace.h"
 
 enum { FIRST_CAPACITY = 7, RECENT_ENTRIES = 16 };
 
@@ -28,17 +27,15 @@ bool pp_is_void(const struct pp_held *held) {
     return lock->owner != pp_local.tid || &pp_local.held->entries[lock->held_at] != held;
 }
 
-/* The last entry takes the place of the one that goes. */
-static void remove_entry(struct pp_held *entry) {
+void pp_move_last_held(struct pp_held *place) {
     struct pp_held_locks *held = pp_local.held;
     const struct pp_held *last = &held->entries[held->count - 1];
-    if (entry != last) {
-        struct pp_lock *moved = pp_at(last->lock);
-        if (moved->owner == pp_local.tid && &held->entries[moved->held_at] == last)
-            moved->held_at = (uint32_t)(entry - held->entries);
-        *entry = *last;
-    }
-    held->count--;
+    /* A signal handler's locks may have moved the list to a larger one since PLACE was found. */
+    if (place < held->entries || place >= last)
+        return;
+    if (!pp_is_void(last))
+        ((struct pp_lock *)pp_at(last->lock))->held_at = (uint32_t)(place - held->entries);
+    *place = *last;
 }
 
 static void drop_void_among_last(uint32_t count) {
@@ -48,7 +45,7 @@ static void drop_void_among_last(uint32_t count) {
     pp_count_held_edit(1);
     for (uint32_t i = held->count; i && count; count--)
         if (pp_is_void(&held->entries[--i]))
-            remove_entry(&held->entries[i]);
+            pp_remove_held(&held->entries[i]);
     pp_count_held_edit(-1);
 }
 
@@ -56,8 +53,16 @@ void pp_drop_void_held(void) {
     drop_void_among_last(RECENT_ENTRIES);
 }
 
-static bool make_room(void) {
+bool pp_make_room_for_held(struct pp_lock *lock, enum pp_lock_mode mode) {
     const struct pp_held_locks *held = pp_local.held;
+    struct pp_held *stale = mode == PP_EXCLUSIVE ? pp_own_hold_of(lock) : NULL;
+    if (stale) {
+        pp_count_held_edit(1);
+        pp_remove_held(stale);
+        pp_count_held_edit(-1);
+    }
+    if (held->count < held->capacity)
+        return true;
     drop_void_among_last(held->count);
     pp_enter_critical();
     bool has_room = held->count <= held->capacity / 2 || pp_grow_held(pp_local.seat) ||
@@ -68,48 +73,19 @@ static bool make_room(void) {
     return has_room;
 }
 
-void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use, enum pp_lock_mode mode,
-                      pp_ticks now, bool is_counted) {
-    if (is_counted)
-        pp_count_acquisition(lock, use, mode);
-    struct pp_held *again = mode == PP_EXCLUSIVE ? pp_own_hold_of(lock) : NULL;
-    if (again && lock->kind == PP_LOCK_RECURSIVE) {
-        again->levels++;
-        return;
-    }
-    if (!again && pp_local.held->count == pp_local.held->capacity && !make_room())
-        return;
-    uint16_t counted = !is_counted ? PP_UNCOUNTED : use->released ? PP_COUNTED : PP_COUNTED_FIRST;
-    struct pp_held entry = {pp_ref_to(lock), pp_ref_to(use), now, 0, 1, mode, counted};
-    pp_list_held(lock, entry, again);
-    if (is_counted)
-        pp_trace_pair(PP_EVENT_ACQUIRE, entry.lock, entry.use, now);
+static bool is_shared_hold(const struct pp_held *entry, const struct pp_lock *lock) {
+    return entry->lock == pp_ref_to(lock) && entry->mode == PP_SHARED;
 }
 
-void pp_note_released(struct pp_lock *lock, struct pp_held *entry) {
-    if (entry->levels > 1) {
-        entry->levels--;
-        return;
-    }
-    if (entry->counted && (pp.counting & PP_WORD_LOCK)) {
-        pp_ticks now = pp_now();
-        pp_charge_hold_to_path(pp_at(entry->use),
-                               pp_charge_hold_to_lock(lock, entry, entry->mode, now));
-        pp_trace_pair(PP_EVENT_RELEASE, entry->lock, entry->use, now);
-    }
-    pp_count_held_edit(1);
-    if (entry->mode == PP_EXCLUSIVE)
-        lock->owner = 0;
-    else
-        pp_shared_add(&lock->readers, -1);
-    remove_entry(entry);
-    pp_count_held_edit(-1);
-}
-
-struct pp_held *pp_search_held(const struct pp_lock *lock) {
+/* `held_at` is that of the lock's latest reader. Trying it first keeps a thread that holds
+   thousands of read locks from searching them all. */
+struct pp_held *pp_shared_hold_of(const struct pp_lock *lock) {
     struct pp_held_locks *held = pp_local.held;
+    uint32_t likeliest = pp_load(&lock->held_at);
+    if (likeliest < held->count && is_shared_hold(&held->entries[likeliest], lock))
+        return &held->entries[likeliest];
     for (uint32_t i = held->count; i--;)
-        if (held->entries[i].lock == pp_ref_of(lock) && held->entries[i].mode == PP_SHARED)
+        if (is_shared_hold(&held->entries[i], lock))
             return &held->entries[i];
     return NULL;
 }

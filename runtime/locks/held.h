@@ -1,18 +1,15 @@
-/* The locks that the calling thread holds, and the hot path of taking and releasing one. A lock's
-   figures are updated while it is held, so only readers need atomic operations. */
+/* The list of locks that the calling thread holds, and what is recorded when one is taken or
+   released. A lock's figures change while it is held, so only readers need atomic operations. */
 #ifndef PROFPLUG_RUNTIME_HELD_H
 #define PROFPLUG_RUNTIME_HELD_H
 
 #include "locks/table.h"
+#include "trace/trace.h"
 
 /* pp_lock.queue packs the number of waiters, in its low bits, with the sum of the times at which
    waits ended less those at which they began. From these follows all the waiting done up to any
    moment, so a holder learns what it cost others from one reading at each end of its hold. */
 enum { PP_WAITER_BITS = 16 };
-
-/* pp_held.counted. The hot path leaves a path's first release to the general form, which notes
-   where that came. */
-enum { PP_UNCOUNTED, PP_COUNTED, PP_COUNTED_FIRST };
 
 PP_INLINE bool pp_has_waiters(const struct pp_lock *lock) {
     return (uint16_t)__atomic_load_n(&lock->queue, __ATOMIC_RELAXED);
@@ -24,29 +21,57 @@ PP_INLINE uint64_t pp_waiting_until(const struct pp_lock *lock, pp_ticks now) {
     return queue - waiters + (waiters * now << PP_WAITER_BITS);
 }
 
+/* ---- The list ---- */
+
 /* Moves SEAT to a list twice the size, or gives it its first. Within the critical section. */
 bool pp_grow_held(struct pp_seat *seat);
 
-/* Drops the latest entries for locks that another thread has unlocked or destroyed. */
-void pp_drop_void_held(void);
-
+/* Whether another thread has unlocked or destroyed the entry's lock. */
 bool pp_is_void(const struct pp_held *held);
 
-struct pp_held *pp_search_held(const struct pp_lock *lock);
+/* Drops such entries from among the latest. */
+void pp_drop_void_held(void);
 
 /* The calling thread's entry for LOCK if it holds that exclusively, else null. */
 PP_INLINE struct pp_held *pp_own_hold_of(const struct pp_lock *lock) {
     struct pp_held_locks *held = pp_local.held;
     bool is_own = lock->owner == pp_local.tid && lock->held_at < held->count &&
                   held->entries[lock->held_at].lock == pp_ref_to(lock);
-    return pp_likely(is_own) ? &held->entries[lock->held_at] : NULL;
+    return is_own ? &held->entries[lock->held_at] : NULL;
 }
+
+/* The same if it holds a read lock. */
+struct pp_held *pp_shared_hold_of(const struct pp_lock *lock);
 
 /* The same in either mode. */
 PP_INLINE struct pp_held *pp_find_held(const struct pp_lock *lock) {
     struct pp_held *entry = pp_own_hold_of(lock);
-    return entry || !lock->readers ? entry : pp_search_held(lock);
+    return pp_likely(entry) || !lock->readers ? entry : pp_shared_hold_of(lock);
 }
+
+/* Around each change of the list, which a signal handler may find half done. */
+PP_INLINE void pp_count_held_edit(int change) {
+    pp_in_order();
+    pp_local.held_edits += change;
+    pp_in_order();
+}
+
+/* Puts the list's last entry in the place of another, which is about to be removed. */
+void pp_move_last_held(struct pp_held *place);
+
+PP_INLINE void pp_remove_held(struct pp_held *entry) {
+    struct pp_held_locks *held = pp_local.held;
+    pp_assert(held->count);
+    if (pp_unlikely(entry != &held->entries[held->count - 1]))
+        pp_move_last_held(entry);
+    held->count--;
+}
+
+/* Makes sure that LOCK can be added: there is room, and no entry from a hold whose end was missed.
+ */
+bool pp_make_room_for_held(struct pp_lock *lock, enum pp_lock_mode mode);
+
+/* ---- Taking and releasing ---- */
 
 PP_INLINE void pp_add_total(uint64_t *total, uint64_t amount, enum pp_lock_mode mode) {
     if (mode == PP_EXCLUSIVE)
@@ -63,12 +88,6 @@ PP_INLINE void pp_keep_longest(pp_ticks *longest, pp_ticks ticks) {
         continue;
 }
 
-PP_INLINE void pp_count_held_edit(int change) {
-    pp_in_order();
-    pp_local.held_edits += change;
-    pp_in_order();
-}
-
 PP_INLINE void pp_count_acquisition(struct pp_lock *lock, struct pp_lock_use *use,
                                     enum pp_lock_mode mode) {
     use->locked++;
@@ -79,56 +98,87 @@ PP_INLINE void pp_count_acquisition(struct pp_lock *lock, struct pp_lock_use *us
     }
 }
 
-/* There must be room, unless the entry REPLACES one that LOCK already has. */
-PP_INLINE void pp_list_held(struct pp_lock *lock, struct pp_held entry, bool replaces) {
-    struct pp_held_locks *held = pp_local.held;
-    uint32_t index = replaces ? lock->held_at : held->count;
-    struct pp_held *place = &held->entries[index];
-    entry.earlier_waiting = pp_waiting_until(lock, entry.since);
-    pp_count_held_edit(1);
-    place->lock = entry.lock;
-    place->use = entry.use;
-    if (entry.mode == PP_EXCLUSIVE) {
-        lock->owner = pp_local.tid;
-        lock->held_at = index;
-    } else if (pp_shared_add(&lock->readers, 1) == 1) {
-        __atomic_store_n(&lock->waiting_blamed, entry.earlier_waiting, __ATOMIC_RELAXED);
+/* In the place of a time: the clock is to be read only if the time is needed. */
+#define PP_THIS_MOMENT ((pp_ticks)-1)
+
+/* LOCK has been taken, at time SINCE. It is listed in any case, but counted only if IS_COUNTED. */
+PP_INLINE void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use,
+                                enum pp_lock_mode mode, pp_ticks since, bool is_counted) {
+    if (is_counted)
+        pp_count_acquisition(lock, use, mode);
+    bool seems_held = mode == PP_EXCLUSIVE && pp_unlikely(lock->owner);
+    struct pp_held *again =
+        seems_held && lock->kind == PP_LOCK_RECURSIVE ? pp_own_hold_of(lock) : NULL;
+    if (again) {
+        again->levels++;
+        return;
     }
+    if (pp_unlikely(seems_held || pp_local.held->count == pp_local.held->capacity) &&
+        !pp_make_room_for_held(lock, mode))
+        return;
+
+    since = since == PP_THIS_MOMENT ? pp_now() : since;
+    struct pp_held entry = {
+        pp_ref_to(lock), pp_ref_to(use), since, pp_waiting_until(lock, since), 1, mode, is_counted};
+    struct pp_held_locks *held = pp_local.held;
+    uint32_t index = held->count;
+    pp_assert(index < held->capacity);
+    pp_count_held_edit(1);
+    held->entries[index].lock = entry.lock;
+    held->entries[index].use = entry.use;
+    if (mode == PP_EXCLUSIVE)
+        lock->owner = pp_local.tid;
+    else if (pp_shared_add(&lock->readers, 1) == 1)
+        __atomic_store_n(&lock->waiting_blamed, entry.earlier_waiting, __ATOMIC_RELAXED);
+    lock->held_at = index;
     pp_in_order();
-    held->count += !replaces;
+    held->count++;
     pp_in_order();
-    *place = entry; /* only now is it safe from a signal handler's own locks */
+    held->entries[index] = entry; /* only now is it safe from a signal handler's own locks */
     pp_count_held_edit(-1);
+    if (is_counted)
+        pp_trace_pair(PP_EVENT_ACQUIRE, entry.lock, entry.use, since);
 }
 
-/* LOCK has just been taken, at time NOW. It is held in any case, but counted only if IS_COUNTED. */
-void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use, enum pp_lock_mode mode,
-                      pp_ticks now, bool is_counted);
-
-/* The half of counting a hold that must come before the release. Returns how long it lasted.
-   Readers that hold together share the blame: each takes what has built up since one last left. */
-PP_INLINE pp_ticks pp_charge_hold_to_lock(struct pp_lock *lock, const struct pp_held *entry,
-                                          enum pp_lock_mode mode, pp_ticks now) {
+/* Readers that hold together share the blame: each takes what has built up since one last left. */
+PP_INLINE void pp_count_hold(struct pp_lock *lock, const struct pp_held *entry,
+                             enum pp_lock_mode mode) {
+    struct pp_lock_use *use = pp_record_at(entry->use, PP_LOCK_USE);
+    pp_ticks now = pp_now();
     pp_ticks lasted = now > entry->since ? now - entry->since : 0;
     pp_add_total(&lock->totals.hold, lasted, mode);
     pp_keep_longest(&lock->totals.longest_hold, lasted);
+    use->hold += lasted;
+    pp_add_to_histogram(pp_record_at(use->holds, PP_HISTOGRAM), lasted);
 
     uint64_t waiting = pp_waiting_until(lock, now);
     uint64_t earlier = mode == PP_EXCLUSIVE
                            ? entry->earlier_waiting
                            : __atomic_exchange_n(&lock->waiting_blamed, waiting, __ATOMIC_RELAXED);
     if (pp_unlikely((int64_t)(waiting - earlier) > 0))
-        ((struct pp_lock_use *)pp_at(entry->use))->blame += (waiting - earlier) >> PP_WAITER_BITS;
-    return lasted;
+        use->blame += (waiting - earlier) >> PP_WAITER_BITS;
+    pp_trace_pair(PP_EVENT_RELEASE, entry->lock, entry->use, now);
 }
 
-PP_INLINE void pp_charge_hold_to_path(struct pp_lock_use *use, pp_ticks lasted) {
-    use->hold += lasted;
-    pp_add_to_histogram(pp_at(use->holds), lasted);
+/* LOCK, whose entry is ENTRY, is about to be released. MODE is the entry's: a caller that knows it
+   in advance gets shorter code. */
+PP_INLINE void pp_note_released(struct pp_lock *lock, struct pp_held *entry,
+                                enum pp_lock_mode mode) {
+    pp_assert(entry->lock == pp_ref_to(lock) && entry->mode == mode && entry->levels);
+    if (pp_unlikely(entry->levels > 1)) {
+        entry->levels--;
+        return;
+    }
+    if (pp_likely(entry->counted && (pp.counting & PP_WORD_LOCK)))
+        pp_count_hold(lock, entry, mode);
+    pp_count_held_edit(1);
+    if (mode == PP_EXCLUSIVE)
+        lock->owner = 0;
+    else
+        pp_shared_add(&lock->readers, -1);
+    pp_remove_held(entry);
+    pp_count_held_edit(-1);
 }
-
-/* LOCK, whose entry is ENTRY, is about to be released. */
-void pp_note_released(struct pp_lock *lock, struct pp_held *entry);
 
 /* The thread is ending. */
 void pp_report_locks_still_held(void);

@@ -7,8 +7,7 @@
 #include <semaphore.h>
 
 static struct pp_attempt prepare(const struct pp_call *call) {
-    return pp_prepare_attempt(pp_subject_of(call), PP_FAMILY_SEMAPHORE, PP_CONDITION,
-                              pp_place_of(call->caller));
+    return pp_attempt_of_call(pp_subject_of(call), PP_FAMILY_SEMAPHORE, PP_CONDITION, call->caller);
 }
 
 /* The record is found first, since the semaphore may be gone once the call has succeeded. */

@@ -13,12 +13,13 @@ PP_INLINE void pp_push_unrecorded_hold(struct pp_unrecorded_hold hold) {
     struct pp_unrecorded_holds *holds = &pp_local.seat->unrecorded_holds;
     if (pp_unlikely(holds->count == PP_MOST_UNRECORDED_HOLDS))
         pp_make_room_for_hold();
-    struct pp_unrecorded_hold *entry = &holds->entries[holds->count];
-    entry->address = NULL;
+    uint32_t index = holds->count;
+    pp_assert(index < PP_MOST_UNRECORDED_HOLDS);
+    holds->entries[index].address = NULL;
     pp_in_order();
-    holds->count = (uint32_t)(entry - holds->entries) + 1;
+    holds->count = index + 1;
     pp_in_order();
-    *entry = hold;
+    holds->entries[index] = hold;
 }
 
 /* Both return whether the lock at ADDRESS was there. The second looks only at the newest. */

@@ -12,12 +12,13 @@
 #ifndef PROFPLUG_RUNTIME_PATH_CACHE_H
 #define PROFPLUG_RUNTIME_PATH_CACHE_H
 
+#include "base/recording.h"
 #include "paths/walk.h"
 
 struct pp_cached_path {
     uintptr_t keys[2];
     struct pp_cached_path *next; /* in its bucket */
-    uint64_t last_record;        /* subject:record, as pp_record_of_call last found them */
+    uint64_t last_record;        /* pp_key(tag, subject, record): see pp_record_of_call */
     pp_ref node;
     bool is_folded;
     struct pp_stack_word words[]; /* the last points at `keys`, and never matches */
@@ -67,6 +68,29 @@ PP_INLINE struct pp_cache_search pp_search_cache(const struct pp_path_cache *cac
         search.keys[1] = *word->slot;
         search.words_matched += (size_t)(word - entry->words) + 1;
     }
+}
+
+/* A lookup of the call that CALLER made. Its entry, or null, may be used until pp_end_lookup. */
+struct pp_lookup {
+    struct pp_cached_path *entry;
+    uintptr_t interrupted_fp;
+};
+
+PP_INLINE struct pp_lookup pp_begin_lookup(struct pp_path_cache *cache,
+                                           const struct pp_caller *caller) {
+    struct pp_lookup lookup = {NULL, cache->caller_fp};
+    cache->caller_fp = caller->fp;
+    cache->lookups_under_way++;
+    pp_in_order();
+    if (pp_likely(cache->generation == pp_load(&pp.generations.code)))
+        lookup.entry = pp_search_cache(cache, caller).found;
+    return lookup;
+}
+
+PP_INLINE void pp_end_lookup(struct pp_path_cache *cache, struct pp_lookup lookup) {
+    pp_in_order();
+    cache->lookups_under_way--;
+    cache->caller_fp = lookup.interrupted_fp;
 }
 
 /* Files the path that WALK has just found from CALLER, if there is room. While signals are held. */

@@ -39,59 +39,30 @@ __attribute__((noinline)) static struct pp_path unwind(const struct pp_caller *c
     return path;
 }
 
-/* An entry may be used until the lookup ends. Null if there is none. */
-PP_INLINE struct pp_cached_path *begin_lookup(struct pp_path_cache *cache,
-                                              const struct pp_caller *caller) {
-    cache->caller_fp = caller->fp;
-    cache->lookups_under_way++;
-    pp_in_order();
-    return pp_likely(cache->generation == pp_load(&pp.generations.code))
-               ? pp_search_cache(cache, caller).found
-               : NULL;
-}
-
-PP_INLINE void end_lookup(struct pp_path_cache *cache, uintptr_t interrupted_fp) {
-    pp_in_order();
-    cache->lookups_under_way--;
-    cache->caller_fp = interrupted_fp;
-}
-
-void *pp_record_of_call(const struct pp_caller *caller, enum pp_index_tag tag, uint32_t subject) {
-    struct pp_seat *seat = pp_local.seat;
-    uintptr_t interrupted_fp = seat->cache.caller_fp;
-    struct pp_cached_path *entry = begin_lookup(&seat->cache, caller);
-    uint64_t last = pp_likely(entry) ? entry->last_record : 0;
-    if (pp_unlikely(last >> 32 != subject)) {
-        bool has_path = entry && entry->node != pp_ref_to(seat->tree.overflow);
-        void *record = has_path
-                           ? pp_table_get(seat->tree.index.table, pp_key(tag, entry->node, subject))
-                           : NULL;
-        last = record ? entry->last_record = (uint64_t)subject << 32 | pp_ref_to(record) : 0;
-    }
-#ifdef PROFPLUG_CHECKED
-    if (last)
-        pp_check_path(caller, (struct pp_path){pp_at(entry->node), entry->is_folded});
-#endif
-    end_lookup(&seat->cache, interrupted_fp);
-    return last ? pp_at((pp_ref)last) : NULL;
-}
-
 struct pp_path pp_capture(const struct pp_caller *caller) {
     struct pp_path_cache *cache = &pp_local.seat->cache;
     struct pp_path path = {NULL, false};
-    uintptr_t interrupted_fp = cache->caller_fp;
-    const struct pp_cached_path *entry = begin_lookup(cache, caller);
-    if (pp_likely(entry))
-        path = (struct pp_path){pp_at(entry->node), entry->is_folded};
-    end_lookup(cache, interrupted_fp);
+    struct pp_lookup lookup = pp_begin_lookup(cache, caller);
+    if (pp_likely(lookup.entry))
+        path = (struct pp_path){pp_at(lookup.entry->node), lookup.entry->is_folded};
+    pp_end_lookup(cache, lookup);
     if (pp_unlikely(!path.node))
         path = unwind(caller);
     else if (pp_unlikely(path.is_folded) && path.node == pp_local.seat->tree.overflow)
         pp_lose(PP_LOSS_PATHS, 1);
-#ifdef PROFPLUG_CHECKED
     pp_check_path(caller, path);
-#endif
     return path;
+}
+
+pp_ref pp_remember_record(struct pp_cached_path *entry, enum pp_index_tag tag, uint32_t subject) {
+    const struct pp_tree *tree = &pp_local.seat->tree;
+    bool has_path = entry && entry->node != pp_ref_to(tree->overflow);
+    pp_ref record =
+        has_path ? pp_ref_of(pp_table_get(tree->index.table, pp_key(tag, entry->node, subject)))
+                 : 0;
+    if (record)
+        entry->last_record = pp_key(tag, subject, record);
+    return record;
 }
 
 struct pp_node *pp_capture_interrupted(const ucontext_t *context) {

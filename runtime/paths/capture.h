@@ -17,10 +17,33 @@ PP_INLINE struct pp_node *pp_node_of(const struct pp_caller *caller) {
     return pp_capture(caller).node;
 }
 
-/* The record that the thread's index has under TAG for that path and SUBJECT, if the cache has the
-   path and there is such a record; else null. One call must always ask with the same TAG. The
-   answer is kept with the path, which spares a busy server a miss in the processor's cache. */
-void *pp_record_of_call(const struct pp_caller *caller, enum pp_index_tag tag, uint32_t subject);
+/* The debug build compares every path with the one that libgcc's unwinder finds. */
+#ifdef PROFPLUG_CHECKED
+void pp_check_path(const struct pp_caller *caller, struct pp_path path);
+#else
+#define pp_check_path(caller, ...) ((void)0)
+#endif
+
+/* The slow part of pp_record_of_call. ENTRY may be null. */
+pp_ref pp_remember_record(struct pp_cached_path *entry, enum pp_index_tag tag, uint32_t subject);
+
+/* The record that the thread's index has under TAG for that path and SUBJECT. It is null if there
+   is none yet, or if the cache lacks the path: the caller then captures the path and adds one. The
+   last answer is kept with the path, which spares a busy server a miss in the processor's cache. */
+PP_INLINE void *pp_record_of_call(const struct pp_caller *caller, enum pp_index_tag tag,
+                                  uint32_t subject) {
+    struct pp_path_cache *cache = &pp_local.seat->cache;
+    struct pp_lookup lookup = pp_begin_lookup(cache, caller);
+    /* If the tag and the subject are the last ones, they cancel out and leave the record. */
+    uint64_t record =
+        pp_likely(lookup.entry) ? lookup.entry->last_record ^ pp_key(tag, subject, 0) : UINT64_MAX;
+    if (pp_unlikely(record >= pp_key(0, 1, 0)))
+        record = pp_remember_record(lookup.entry, tag, subject);
+    if (record)
+        pp_check_path(caller, (struct pp_path){pp_at(lookup.entry->node), lookup.entry->is_folded});
+    pp_end_lookup(cache, lookup);
+    return record ? pp_at((pp_ref)record) : NULL;
+}
 
 /* The path that a signal interrupted. Only while signals are held. */
 struct pp_node *pp_capture_interrupted(const ucontext_t *context);
@@ -34,10 +57,5 @@ struct pp_node *pp_node_of_past_call(uintptr_t return_address);
 
 /* The path of a finished walk. */
 struct pp_path pp_path_of_walk(struct pp_tree *tree, struct pp_walk *walk);
-
-#ifdef PROFPLUG_CHECKED
-/* In the tests' build of the runtime, this is given the result of every capture. */
-void pp_check_path(const struct pp_caller *caller, struct pp_path path);
-#endif
 
 #endif

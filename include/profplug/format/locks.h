@@ -70,7 +70,7 @@ struct pp_lock {
     uint64_t queue;
     int32_t owner; /* the tid of its exclusive holder, or 0 */
     int32_t last_owner;
-    uint32_t held_at;      /* its place among the owner's held locks */
+    uint32_t held_at;      /* its place in the list of its owner, or of its latest reader */
     uint32_t life;         /* goes up when the lock is destroyed or replaced */
     pp_ref live_class;     /* name.lock_class, or 0 once it is destroyed */
     uint8_t kind;          /* enum pp_lock_kind */
