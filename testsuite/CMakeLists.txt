@@ -55,7 +55,3 @@ foreach(source IN LISTS tests)
     set_tests_properties(${area}/${name} PROPERTIES TIMEOUT 3600)
   endif()
 endforeach()
-
-if(TARGET profplug_shared_objects)
-  add_subdirectory(checked)
-endif()

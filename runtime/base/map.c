@@ -7,6 +7,7 @@ static size_t capacity_of(const struct pp_map_table *table) {
 }
 
 static void put(struct pp_map_table *table, uint64_t key, void *value) {
+    pp_assert(key && table->count < capacity_of(table));
     uint64_t offset = pp_first_offset(table, key);
     struct pp_map_entry *entry = pp_entry_at(table, offset);
     while (entry->key && entry->key != key) {
@@ -19,6 +20,7 @@ static void put(struct pp_map_table *table, uint64_t key, void *value) {
 }
 
 bool pp_map_reserve(struct pp_map *map) {
+    pp_assert(pp_is_in_critical());
     if (map->table && 2 * ((size_t)map->table->count + 1) <= capacity_of(map->table))
         return true;
     size_t capacity = map->table ? 2 * capacity_of(map->table) : FIRST_CAPACITY;

@@ -24,6 +24,7 @@ struct pp_map {
 
 /* A key made of two references or function numbers, and one of 16 tags. */
 PP_INLINE uint64_t pp_key(unsigned tag, uint32_t first, uint32_t second) {
+    pp_assert(tag < 16 && first < 1U << 30 && second < 1U << 30);
     return (uint64_t)tag << 60 | (uint64_t)first << 30 | second;
 }
 

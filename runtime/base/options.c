@@ -157,48 +157,33 @@ static const struct row {
     setter *set;
     int choice;
 } rows[] = {
-    {"fd", PP_WORD_FD, NULL, 0},
+    {"trace:nocalls", 0, clear_word, PP_WORD_TRACE_CALLS}, /* in the place of its row below */
+#define PP_WORD(name, bits, text, also) {text, (bits) | (also), NULL, 0},
+#include "profplug/words.def"
     {"fd:all", PP_WORD_FD, NULL, 0},
-    {"fd:used", PP_WORD_FD_USED, NULL, 0},
-    {"fd:live", PP_WORD_FD_LIVE, NULL, 0},
-    {"lock", PP_WORD_LOCK, NULL, 0},
     {"mutex", PP_WORD_LOCK, NULL, 0},
-    {"lock:contended", PP_WORD_LOCK_CONTENDED, NULL, 0},
     {"mutex:contended", PP_WORD_LOCK_CONTENDED, NULL, 0},
-    {"calls", PP_WORD_CALLS, NULL, 0},
     {"calls:fn=", PP_WORD_CALLS, set_glob, PP_CHOICE_CALLS},
-    {"time", TIME, NULL, 0},
     {"time:fn=", TIME, set_glob, PP_CHOICE_TIME},
-    {"cpu", PP_WORD_CPU, NULL, 0},
     {"cpu:hz=", PP_WORD_CPU, set_number, HZ},
     {"perf", PP_WORD_CPU, NULL, 0},
     {"perf:hz=", PP_WORD_CPU, set_number, HZ},
-    {"mem", PP_WORD_MEM, NULL, 0},
-    {"mem:lost", PP_WORD_MEM | PP_WORD_MEM_LOST, NULL, 0},
-    {"mem:sample", PP_WORD_MEM_SAMPLE, NULL, 0},
     {"mem:sample=", PP_WORD_MEM_SAMPLE, set_number, HEAP_SAMPLE},
-    {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS, NULL, 0},
     {"trace:ring", 0, set_trace_mode, PP_TRACE_RING},
     {"trace:stream", 0, set_trace_mode, PP_TRACE_STREAM},
     {"trace:stop", 0, set_trace_mode, PP_TRACE_STOP},
     {"trace:size=", 0, set_number, TRACE_SIZE},
-    {"trace:nocalls", 0, clear_word, PP_WORD_TRACE_CALLS},
     {"trace:fn=", 0, set_glob, PP_CHOICE_TRACE},
-    {"wall", PP_WORD_WALL, NULL, 0},
-    {"slow", PP_WORD_SLOW, NULL, 0},
     {"slow:fn=", 0, set_glob, PP_CHOICE_SLOW},
     {"slow:over=", 0, set_number, SLOW_LIMIT},
     {"slow:keep=", 0, set_number, SLOW_KEPT},
     {"slow:dump", 0, set_flag, FIELD(slow_dumps)},
-    {"track", PP_WORD_TRACK, NULL, 0},
     {"light", LIGHT, NULL, 0},
     {"on", ON, NULL, 0},
     {"1", ON, NULL, 0},
     {"all", ON | TIME | PP_WORD_MEM | PP_WORD_WALL, NULL, 0},
     {"off", 0, set_flag, FIELD(off)},
     {"0", 0, set_flag, FIELD(off)},
-    {"throttle", PP_WORD_THROTTLE | PP_WORD_CALLS, NULL, 0},
-    {"control", PP_WORD_CONTROL, NULL, 0},
     {"paused", PP_WORD_CONTROL, set_flag, FIELD(paused)},
     {"dump:every=", 0, set_number, DUMP_PERIOD},
     {"dump:keep=", 0, set_number, DUMPS_KEPT},
@@ -334,6 +319,8 @@ uint32_t pp_with_implied_words(uint32_t words) {
 }
 
 static void settle_words(struct pp_options *options, bool may_default) {
+    if (options->words & PP_WORD_THROTTLE)
+        options->words |= PP_WORD_CALLS;
     if (!(options->words & ~PP_WORD_CONTROL) && (may_default || options->words))
         options->words |= ON;
     if ((options->words & PP_WORD_THROTTLE) &&

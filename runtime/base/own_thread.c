@@ -14,17 +14,21 @@ void pp_wake_own_thread(void) {
         pp_syscall(SYS_futex, bell, FUTEX_WAKE, INT32_MAX);
 }
 
-void pp_rest_own_thread(uint64_t ns) {
+void pp_call_own_thread(void) {
     enum { MOST_TRIES = 2000 };
     struct timespec moment = {0, 20000};
-    pp_publish(&pp_own_thread.rest_until_ns, ns ? pp_monotonic_ns() + ns : 0);
-    for (int tries = 0;
-         tries < MOST_TRIES && pp_service_tid() &&
-         pp_load(&pp_own_thread.is_resting) != (pp_load(&pp_own_thread.rest_until_ns) != 0);
+    uint32_t call = __atomic_add_fetch(&pp_own_thread.calls, 1, __ATOMIC_SEQ_CST);
+    for (int tries = 0; tries < MOST_TRIES && pp_service_tid() &&
+                        (int32_t)(pp_load(&pp_own_thread.answered) - call) < 0;
          tries++) {
         pp_wake_own_thread();
         pp_syscall(SYS_nanosleep, &moment, NULL);
     }
+}
+
+void pp_rest_own_thread(uint64_t ns) {
+    pp_publish(&pp_own_thread.rest_until_ns, ns ? pp_monotonic_ns() + ns : 0);
+    pp_call_own_thread();
 }
 
 uint64_t pp_program_cpu_ns(void) {

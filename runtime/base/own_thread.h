@@ -5,11 +5,11 @@
 #include "base/system.h"
 
 extern struct pp_own_thread {
-    int32_t tid;             /* 0 while there is none */
-    uint64_t earlier_cpu_ns; /* of those that have ended */
-    uint32_t *bell;          /* the futex that it sleeps on, or null */
-    uint64_t rest_until_ns;  /* it does nothing unasked until then */
-    bool is_resting;
+    int32_t tid;              /* 0 while there is none */
+    uint64_t earlier_cpu_ns;  /* of those that have ended */
+    uint32_t *bell;           /* the futex that it sleeps on, or null */
+    uint64_t rest_until_ns;   /* it does nothing unasked until then */
+    uint32_t calls, answered; /* how often it has been told to look for work, and has done so */
     bool has_own_descriptors; /* so what it opens takes no number from the program */
 } pp_own_thread;
 
@@ -17,10 +17,13 @@ PP_INLINE int32_t pp_service_tid(void) {
     return pp_load(&pp_own_thread.tid);
 }
 
-/* Has it look for work now. */
+/* Wakes it if it is asleep. It misses this if it is just about to go to sleep. */
 void pp_wake_own_thread(void);
 
-/* Has it rest for NS, or with 0 go on. Returns once it does, or after a moment if it is held up. */
+/* Has it look for work, and returns once it has, or after a moment if it is held up. */
+void pp_call_own_thread(void);
+
+/* In the same way, has it rest for NS, or with 0 go on. */
 void pp_rest_own_thread(uint64_t ns);
 
 /* The CPU time that the process has used in all other threads. */

@@ -141,13 +141,13 @@ static long reach(char *start, size_t size) {
 static long make_usable(char *start, size_t needed) {
     size_t step = file.usable / 8 < SMALLEST_STEP ? SMALLEST_STEP : file.usable / 8;
     size_t size = pp_round_up(needed + step, pp_page_size);
-    if (needed > 2 * (size_t)HUGE_PAGE) {
-        /* Where the file system has them, huge pages cost a quarter as much to fault in. */
+    /* Where the file system has them, huge pages cost a quarter as much to fault in. But one change
+       makes the kernel write all of such a page to disk again, so they only suit a stream. */
+    if (pp_options.trace_mode == PP_TRACE_STREAM && needed > 2 * (size_t)HUGE_PAGE) {
         pp_syscall(SYS_madvise, start, mapped_size, MADV_HUGEPAGE);
         size = pp_round_up(needed, HUGE_PAGE);
-        /* A streamed trace stays in the file, and need not stay resident too. */
-        if (pp_options.trace_mode == PP_TRACE_STREAM && file.path[0] &&
-            size > 4 * (size_t)HUGE_PAGE)
+        /* It stays in the file, and need not stay resident too. */
+        if (file.path[0] && size > 4 * (size_t)HUGE_PAGE)
             pp_syscall(SYS_madvise, start + size - 3 * (size_t)HUGE_PAGE, HUGE_PAGE, MADV_DONTNEED);
     }
     size = size < file.capacity ? size : file.capacity;

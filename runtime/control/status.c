@@ -10,36 +10,10 @@
 #include "paths/thread.h"
 
 void pp_append_words(struct pp_text *text, uint32_t words) {
-    static const struct {
-        const char *name;
-        uint32_t words;
-    } names[] = {
-        {"fd", PP_WORD_FD},
-        {"fd:used", PP_WORD_FD_USED},
-        {"fd:live", PP_WORD_FD_LIVE},
-        {"lock", PP_WORD_LOCK},
-        {"lock:contended", PP_WORD_LOCK_CONTENDED},
-        {"time", PP_WORD_TIME | PP_WORD_CALLS},
-        {"calls", PP_WORD_CALLS},
-        {"cpu", PP_WORD_CPU},
-        {"mem:lost", PP_WORD_MEM | PP_WORD_MEM_LOST},
-        {"mem", PP_WORD_MEM},
-        {"mem:sample", PP_WORD_MEM_SAMPLE},
-        {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
-        {"trace:nocalls", PP_WORD_TRACE},
-        {"wall", PP_WORD_WALL},
-        {"slow", PP_WORD_SLOW},
-        {"track", PP_WORD_TRACK},
-        {"throttle", PP_WORD_THROTTLE},
-    };
     const char *separator = "";
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if ((words & names[i].words) != names[i].words)
-            continue;
-        words &= ~names[i].words;
-        pp_append_all(text, separator, names[i].name);
-        separator = ",";
-    }
+    words &= ~(uint32_t)PP_WORD_CONTROL;
+    for (const char *word; (word = pp_take_word(&words)); separator = ",")
+        pp_append_all(text, separator, word);
     pp_append(text, *separator ? "" : "nothing");
 }
 

@@ -1,6 +1,6 @@
 #include "declared/hooks.h"
 
-#include "declared/pools.h"
+#include <stddef.h>
 
 const struct pp_hooks pp_hooks[PP_ROLES] = {
     [PP_ROLE_LOCK] = {pp_enter_lock, pp_leave_lock},
@@ -18,9 +18,4 @@ const struct pp_hooks pp_hooks[PP_ROLES] = {
 void pp_abandon_declared_calls(void) {
     pp_abandon_lock_calls();
     pp_abandon_allocation();
-}
-
-void pp_uncount_declared(void) {
-    pp_uncount_handles();
-    pp_clear_all_pools();
 }

@@ -12,9 +12,6 @@ extern const struct pp_hooks pp_hooks[PP_ROLES];
    later is still counted. */
 void pp_abandon_declared_calls(void);
 
-/* Takes the handles and the pools' blocks out of their levels, for `reset`. */
-void pp_uncount_declared(void);
-
 /* ---- Within this folder ---- */
 
 /* False for what failed calls give: a null pointer, one such as MAP_FAILED, a negative number, or

@@ -121,6 +121,7 @@ static void trace_close(const struct pp_descriptor *descriptor, const struct pp_
 }
 
 void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller) {
+    pp_assert(descriptor->record.type == PP_DESCRIPTOR && descriptor->kind < PP_DESCRIPTOR_KINDS);
     struct pp_path path = pp_capture(caller);
     struct pp_node *node = path.node;
     bool is_counted = pp.counting & PP_WORD_FD;

@@ -130,6 +130,7 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
 
 /* Moves later entries back into the hole, so that none is cut off from its home. */
 static void remove_entry(struct shard *shard, size_t hole) {
+    pp_assert(is_busy && shard->count && shard->count < shard->capacity);
     size_t mask = shard->capacity - 1;
     for (size_t i = (hole + 1) & mask; shard->entries[i].address; i = (i + 1) & mask) {
         if (((i - home_of(shard, shard->entries[i].address)) & mask) >= ((i - hole) & mask)) {

@@ -31,7 +31,7 @@ static __thread bool is_changing;    /* a signal handler has then neither the ba
 
 /* Returns the level of the whole heap. */
 static int64_t add_to_levels(pp_ref ref, int64_t count, int64_t bytes) {
-    struct pp_gauge *gauge = pp_at(ref);
+    struct pp_gauge *gauge = pp_record_at(ref, PP_GAUGE);
     int64_t highest = pp_load(&peak.bytes);
     int64_t last_peak = pp_load(&gauge->last_peak);
     int64_t count_before = pp_load(&gauge->count), value_before = pp_load(&gauge->level.value);
@@ -78,6 +78,7 @@ static void settle_slot(struct pp_heap_batch *batch, struct pp_heap_change *slot
 static void settle_all(struct pp_heap_batch *batch) {
     while (used_slots)
         settle_slot(batch, &batch->slots[__builtin_ctz(used_slots)]);
+    pp_assert(batch->bytes == 0);
 }
 
 /* Only once: if the thread lacks it later, a signal handler has interrupted its use. */

@@ -53,6 +53,7 @@ struct pp_mapping *pp_mapping_above(uintptr_t address) {
 }
 
 static void insert(uintptr_t low, uintptr_t high, pp_ref gauge, uint64_t serial) {
+    pp_assert(low < high && (!pp_mapping_above(low) || pp_mapping_above(low)->start >= high));
     struct pp_mapping *mapping = spares ? at(spares) : pp_begin_record(sizeof *mapping);
     if (!mapping) {
         pp_lose(PP_LOSS_MAPPINGS, 1);

@@ -1,8 +1,6 @@
 #include "heap/memory.h"
 
 #include "base/text.h"
-#include "heap/former_blocks.h"
-#include "heap/history.h"
 #include "heap/mappings.h"
 
 #include <fcntl.h>
@@ -16,7 +14,7 @@ struct pp_memory *pp_memory = &unrecorded;
 /* A forked child has its parent's stacks. */
 static uint64_t largest_stack = USUAL_STACK;
 
-static void add_record(bool is_partial) {
+void pp_add_memory_record(bool is_partial) {
     pp_enter_critical();
     struct pp_memory *memory = pp_memory == &unrecorded ? pp_begin_record(sizeof *memory) : NULL;
     if (memory) {
@@ -28,23 +26,8 @@ static void add_record(bool is_partial) {
     pp_leave_critical();
 }
 
-void pp_begin_memory(void) {
-    static bool is_forked_child;
+void pp_forget_memory_record(void) {
     pp_memory = &unrecorded;
-    if (pp.counting & PP_MEM_WORDS)
-        add_record(is_forked_child);
-    is_forked_child = true;
-}
-
-void pp_follow_heap_words(uint32_t before) {
-    if (!(before & PP_MEM_WORDS) && (pp.counting & PP_MEM_WORDS)) {
-        add_record(true);
-        pp_restart_heap_history();
-    }
-    if ((before & PP_MEM_WORDS) && !(pp.counting & PP_MEM_WORDS))
-        pp_memory->is_partial = true;
-    if (before & ~pp.counting & PP_WORD_MEM_LOST)
-        pp_distrust_former_blocks();
 }
 
 void pp_note_stack_size(size_t size) {

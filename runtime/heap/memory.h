@@ -8,11 +8,12 @@
 /* It is in private memory until a word of the heap starts, or if the recording has no room. */
 extern struct pp_memory *pp_memory __attribute__((visibility("hidden")));
 
-/* For each new recording. A forked child's has none of the blocks that it inherits. */
-void pp_begin_memory(void);
+/* Puts it in the recording, unless it is there. IS_PARTIAL says that blocks may have been missed.
+ */
+void pp_add_memory_record(bool is_partial);
 
-/* After the words that are counted have changed from BEFORE. */
-void pp_follow_heap_words(uint32_t before);
+/* For each new recording. */
+void pp_forget_memory_record(void);
 
 void pp_note_stack_size(size_t size);
 

@@ -157,6 +157,7 @@ static struct pp_lock *make_record(void *address, enum pp_lock_family family) {
 
 /* FRESH has the new lock's address, kind, flags and is_unexamined. */
 static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) {
+    pp_assert(pp_is_in_critical());
     void *address = (void *)fresh->name.address;
     enum pp_lock_family family = pp_family_of(fresh->kind);
     struct pp_lock *lock = pp_map_get(&locks, key_of(address, family));

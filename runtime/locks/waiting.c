@@ -57,6 +57,7 @@ pp_ticks pp_end_wait(struct pp_wait *wait, enum pp_wait_result result) {
     pp_ticks now = pp_now();
     now = now > wait->since ? now : wait->since;
     bool is_lock = wait->use->mode != PP_CONDITION;
+    pp_assert(!wait->is_counted || !is_lock || pp_has_waiters(wait->lock));
     if (wait->is_counted && is_lock)
         pp_shared_add(&wait->lock->queue, (now << PP_WAITER_BITS) - 1);
     if (wait->is_counted && is_lock && result == PP_WAIT_SUCCEEDED)

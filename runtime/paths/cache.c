@@ -56,6 +56,7 @@ void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
         {search.keys[0], search.keys[1]}, *bucket, 0, pp_ref_to(node), is_folded};
     pp_copy(entry->words, walk->reads + search.words_matched, word_count * sizeof *entry->words);
     entry->words[word_count] = (struct pp_stack_word){entry->keys, ~entry->keys[0]};
+    pp_assert((char *)&entry->words[word_count + 1] <= (char *)cache->buckets + cache->size);
     cache->used += sizeof *entry + (word_count + 1) * sizeof *entry->words;
     *bucket = entry;
 }

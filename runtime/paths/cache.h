@@ -88,6 +88,7 @@ PP_INLINE struct pp_lookup pp_begin_lookup(struct pp_path_cache *cache,
 }
 
 PP_INLINE void pp_end_lookup(struct pp_path_cache *cache, struct pp_lookup lookup) {
+    pp_assert(cache->lookups_under_way);
     pp_in_order();
     cache->lookups_under_way--;
     cache->caller_fp = lookup.interrupted_fp;

@@ -47,11 +47,15 @@ PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
     return value;
 }
 
+PP_INLINE void pp_reset_peak(struct pp_level *level) {
+    level->peak = level->value;
+}
+
 /* COUNT things of AMOUNT in all come to be held by GAUGE's path, or cease to be. Any thread may do
    either. Both return the new value of the process's TOTAL. */
 PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t count,
                                  int64_t amount) {
-    struct pp_gauge *record = pp_at(gauge);
+    struct pp_gauge *record = pp_record_at(gauge, PP_GAUGE);
     pp_shared_add(&record->count, count);
     pp_raise_level(&record->level, amount);
     return pp_raise_level(total, amount);
@@ -59,7 +63,7 @@ PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t c
 
 PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t count,
                                  int64_t amount) {
-    struct pp_gauge *record = pp_at(gauge);
+    struct pp_gauge *record = pp_record_at(gauge, PP_GAUGE);
     pp_shared_add(&record->count, -count);
     pp_shared_add(&record->level.value, -amount);
     return pp_shared_add(&total->value, -amount);

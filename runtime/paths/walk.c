@@ -44,6 +44,7 @@ static bool read_others_stack(struct pp_unwinder *unwinder, uintptr_t address, u
 }
 
 static void start_walk(struct pp_walk *walk, uintptr_t pc, enum pp_address_kind kind) {
+    pp_assert(pp_holds_signals());
     pp_zero(walk, offsetof(struct pp_walk, frames));
     walk->unwinder.read = read_stack;
     walk->unwinder.pc = pc;

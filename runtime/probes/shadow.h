@@ -46,6 +46,7 @@ PP_INLINE void pp_charge_time(pp_ref node, pp_ticks now) {
    handler's probes must find it there, and may use its place until it is counted in. */
 PP_INLINE void pp_push_frame(struct pp_stack *stack, struct pp_frame *top, pp_head head,
                              uint32_t flags, uintptr_t sp) {
+    pp_assert(top >= stack->frames && top + 1 < stack->frames + stack->capacity);
     *(pp_head *)&top[1] = head;
     pp_in_order();
     stack->depth++;
@@ -70,11 +71,16 @@ PP_INLINE void pp_enter_frame(struct pp_stack *stack, struct pp_frame *top, pp_h
     if (flags & PP_FRAME_TIMED)
         pp_charge_time(top->timed_node, now);
     /* The event comes before the frame, since a new block of the trace starts with the stack. */
-    if (flags & PP_FRAME_TRACED)
+    if (flags & PP_FRAME_TRACED) {
         pp_trace_function(PP_TAG_ENTER, head & PP_FRAME_FUNCTION, now);
-    /* A signal handler may have moved the stack meanwhile. */
-    top = pp_top_frame(pp_local.stack);
-    pp_push_frame(pp_local.stack, top, head, flags, sp);
+        /* Starting a block holds signals back, and their handlers' probes may then move the stack.
+         */
+        stack = pp_local.stack;
+        top = pp_top_frame(stack);
+        if (pp_unlikely(!pp_has_room_for_frame(stack)))
+            return;
+    }
+    pp_push_frame(stack, top, head, flags, sp);
     top[1].entered = now;
 }
 
@@ -95,6 +101,7 @@ PP_INLINE void pp_leave_frame(struct pp_stack *stack, const struct pp_frame *top
         /* A signal handler may have moved the stack meanwhile, or emptied it. */
         pp_local.stack->depth -= pp_local.stack->depth != 0;
     } else {
+        pp_assert(stack->depth);
         stack->depth--;
     }
 }

@@ -2,15 +2,10 @@
 #include "base/clock.h"
 #include "base/options.h"
 #include "code/wrappers.h"
-#include "cpu/sampler.h"
-#include "descriptors/audit.h"
-#include "heap/memory.h"
-#include "probes/shadow.h"
-#include "process/leak_search.h"
+#include "control/subsystems.h"
 #include "process/start.h"
 #include "process/summary.h"
 #include "process/threads.h"
-#include "wall/ledger.h"
 
 #include <stdlib.h>
 
@@ -20,17 +15,11 @@ static bool finish_recording(void) {
     if (!pp.tracked || pp_local.suspensions || !pp_is_recorded_process() ||
         __atomic_exchange_n(&is_finished, true, __ATOMIC_ACQ_REL))
         return false;
-    pp_stop_sampling();
-    pp_stop_wall();
-    pp_leave_frames(0);
     pp_note_thread_name();
-    if (pp.tracked & PP_WORD_FD)
-        pp.header->descriptors_checked = pp_audit_descriptors(PP_FD_UNSEEN);
+    pp_tell_subsystems_in_reverse(end_recording);
     pp_refine_clock(true);
     pp.header->ended = pp_now();
-    pp_measure_memory();
-    if (pp.counting & PP_WORD_MEM_LOST)
-        pp_search_for_lost_blocks();
+    pp_tell_subsystems(after_exit);
     pp_close_recording();
     pp_remove_if_left_by_attach();
     return true;

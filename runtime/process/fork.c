@@ -1,12 +1,9 @@
 #include "process/fork.h"
 
-#include "base/clock.h"
-#include "base/text.h"
 #include "code/loader_lock.h"
 #include "code/wrappers.h"
+#include "control/subsystems.h"
 #include "descriptors/exec_leaks.h"
-#include "locks/held.h"
-#include "probes/hook.h"
 #include "process/interrupted.h"
 #include "process/start.h"
 #include "process/stop.h"
@@ -15,80 +12,22 @@
 
 #include <linux/sched.h>
 
-struct inherited_lock {
-    void *address;
-    enum pp_lock_kind kind;
-    enum pp_lock_mode mode;
-    uint32_t levels;
-    char text[96];
-};
-
-/* The child sees the parent's later writes to the recording, so what it keeps is copied first. */
-struct legacy {
-    size_t size;
-    uint32_t lock_count;
-    struct pp_unrecorded_holds unrecorded_holds;
-    struct inherited_lock locks[];
-};
-
-static __thread struct legacy *legacy;
 static __thread unsigned forks_under_way;
 static __thread bool is_in_wrapped_fork, owes_service;
-
-static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *entry) {
-    const struct pp_lock *lock = pp_at(entry->lock);
-    const struct pp_lock_class *lock_class = pp_at(lock->name.lock_class);
-    copy->address = (void *)lock->name.address;
-    copy->kind = lock->kind;
-    copy->mode = entry->mode;
-    copy->levels = entry->levels;
-    struct pp_text text = pp_text_in(copy->text, sizeof copy->text);
-    pp_append(&text,
-              lock_class->name ? ((const struct pp_string *)pp_at(lock_class->name))->text : "");
-}
-
-static struct legacy *copy_thread_state(void) {
-    const struct pp_held_locks *held = pp_local.held;
-    size_t size = sizeof(struct legacy) + held->count * sizeof(struct inherited_lock);
-    struct legacy *copy =
-        held->count || pp_local.seat->unrecorded_holds.count ? pp_map_pages(size) : NULL;
-    if (!copy)
-        return NULL;
-    copy->size = size;
-    pp_copy(&copy->unrecorded_holds, &pp_local.seat->unrecorded_holds,
-            sizeof copy->unrecorded_holds);
-    /* A process-shared lock stays the parent's. */
-    for (const struct pp_held *entry = held->entries; entry < held->entries + held->count; entry++)
-        if (!pp_is_void(entry) &&
-            !(((const struct pp_lock *)pp_at(entry->lock))->flags & PP_LOCK_PROCESS_SHARED))
-            copy_held_lock(&copy->locks[copy->lock_count++], entry);
-    return copy;
-}
-
-static void hold_again(const struct inherited_lock *copy) {
-    struct pp_place place = {pp_node_of(&PP_CALLER),
-                             .lock_name = copy->text[0] ? pp_intern(copy->text) : 0};
-    struct pp_lock *lock = pp_assume_lock(copy->address, copy->kind, place);
-    struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, copy->mode) : NULL;
-    for (uint32_t level = 0; use && level < copy->levels; level++)
-        pp_note_acquired(lock, use, copy->mode, pp_now(), false);
-}
 
 /* Fork handlers that were registered before these run inside them. The thread is suspended, so
    they are not recorded, and above all do not write to the parent's recording from the child. */
 void pp_before_fork(void) {
     pp_announce_fork();
     if (!forks_under_way++ && pp.tracked && pp_local.seat) {
-        legacy = copy_thread_state();
+        pp_tell_subsystems(before_fork);
         pp_prepare_if_interrupted();
     }
     pp_suspend_thread();
 }
 
-static void drop_legacy(void) {
-    if (legacy)
-        pp_unmap_pages(legacy, legacy->size);
-    legacy = NULL;
+static void end_fork(bool is_seated_child) {
+    pp_tell_subsystems(after_fork, is_seated_child);
     pp_end_interrupted_fork();
 }
 
@@ -96,7 +35,7 @@ static void in_parent(void) {
     pp_end_announced_fork();
     pp_resume_thread();
     if (!--forks_under_way)
-        drop_legacy();
+        end_fork(false);
 }
 
 static void in_child(bool libc_is_usable) {
@@ -106,20 +45,13 @@ static void in_child(bool libc_is_usable) {
         return;
     }
     if (pp_carry_on_unrecorded()) {
-        drop_legacy();
+        end_fork(false);
         return;
     }
     pp_hold_signals();
     pp_forget_recording();
     pp_unseat_thread();
-    if (pp_begin_recording() && pp_thread_records() && legacy) {
-        pp_copy(&pp_local.seat->unrecorded_holds, &legacy->unrecorded_holds,
-                sizeof legacy->unrecorded_holds);
-        for (uint32_t i = 0; i < legacy->lock_count; i++)
-            hold_again(&legacy->locks[i]);
-    }
-    pp_follow_real_stack();
-    drop_legacy();
+    end_fork(pp_begin_recording() && pp_thread_records());
     pp_release_signals();
     owes_service = is_in_wrapped_fork && libc_is_usable;
     if (!owes_service)

@@ -9,12 +9,8 @@
 #include "base/own_thread.h"
 #include "code/wrappers.h"
 #include "control/counting.h"
+#include "control/subsystems.h"
 #include "cpu/crash_handlers.h"
-#include "cpu/sampler.h"
-#include "descriptors/audit.h"
-#include "heap/memory.h"
-#include "paths/counters.h"
-#include "probes/names.h"
 #include "probes/patch.h"
 #include "process/checkers.h"
 #include "process/fork.h"
@@ -43,16 +39,10 @@ bool pp_begin_recording(void) {
     header->sample_ns = 1000000000 / pp_options.sample_hz;
     pp_describe_process();
     pp_describe_blind_spots();
-    pp_describe_counters(pp.counting);
-    pp_begin_memory();
-    pp_name_probed_functions();
+    pp_describe_counters_of(pp.counting);
     pp_describe_clock();
-    header->wall_since = header->start.ticks;
     header->unseen_threads = !pp_is_only_thread();
-    if (pp.tracked & PP_WORD_FD)
-        pp_audit_descriptors(PP_FD_INHERITED);
-    if (pp.counting & PP_WORD_CPU)
-        pp_start_sampling();
+    pp_tell_subsystems(begin_recording);
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include "base/filters.h"
 #include "base/message.h"
 #include "control/counting.h"
-#include "descriptors/audit.h"
+#include "control/subsystems.h"
 #include "heap/blocks.h"
 #include "service/thread.h"
 
@@ -17,8 +17,7 @@ void pp_stop_recording(enum pp_blind_spot why, const char *detail) {
     uint32_t last_counted = pp.header->counting;
     pp_count_words(0);
     pp.header->counting = last_counted;
-    if (pp.tracked & PP_WORD_FD)
-        pp.header->descriptors_checked = pp_audit_descriptors(PP_FD_UNSEEN);
+    pp_tell_subsystems_in_reverse(end_recording);
     pp_publish(&pp.tracked, 0);
     pp_publish(&pp_block_filter, NULL); /* so that no free finds a sampled block */
     pp_refine_clock(true);

@@ -7,8 +7,8 @@
 #include "base/totals.h"
 #include "declared/resources.h"
 #include "descriptors/table.h"
-#include "heap/lost.h"
 #include "heap/memory.h"
+#include "lost/lost.h"
 #include "paths/problems.h"
 #include "probes/choice.h"
 

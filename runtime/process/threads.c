@@ -3,15 +3,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "code/wrappers.h"
-#include "cpu/sampler.h"
-#include "heap/levels.h"
+#include "control/subsystems.h"
 #include "locks/held.h"
 #include "paths/sites.h"
-#include "paths/thread_counts.h"
 #include "probes/shadow.h"
 #include "service/thread.h"
-#include "slow/slow.h"
-#include "trace/trace.h"
 #include "wall/waits.h"
 
 #include <errno.h>
@@ -39,7 +35,6 @@ void pp_note_thread_name(void) {
 
 static void vacate(struct pp_seat *seat) {
     pp_enter_critical();
-    pp_end_wall_thread(seat);
     seat->thread->ended = pp_now();
     pp_publish(&seat->thread->state, PP_THREAD_FINISHED);
     seat->next_vacant = NULL;
@@ -66,12 +61,8 @@ static void on_thread_end(void *value) {
 void pp_end_thread(void) {
     if (!pp_local.seat || !pp.tracked)
         return;
-    pp_report_locks_still_held();
-    pp_note_thread_ended();
     pp_note_thread_name();
-    pp_trace_keep_name();
-    pp_end_heap_thread();
-    pp_end_sampling_thread(pp_local.seat);
+    pp_tell_subsystems_in_reverse(end_thread, pp_local.seat);
     vacate(pp_local.seat);
     if (pp_local.is_counted_live)
         pp_count_live_threads(-1);
@@ -125,11 +116,6 @@ static void occupy(struct pp_seat *seat, uint64_t origin) {
     seat->start_routine = pp_local.start.routine;
     seat->start = &pp_local.start;
     seat->origin = origin;
-    seat->unrecorded_holds.count = 0;
-    if (seat->stack)
-        seat->stack->depth = 0;
-    pp_outdate_cache(&seat->cache);
-    seat->held->count = 0;
     thread->tid = pp_local.tid;
     thread->thread_count++;
     thread->started = thread->timed_until = pp_now();
@@ -140,13 +126,10 @@ static void occupy(struct pp_seat *seat, uint64_t origin) {
     thread->creator = pp_ref_of(pp_local.start.creator);
     thread->thread_pointer = pp_thread_pointer();
     pp_zero(thread->initializing, sizeof thread->initializing);
-    pp_forget_slow_regions(seat);
     thread->start = seat->start_routine ? pp_site_at(seat->start_routine, PP_TAIL_CALLER) : 0;
     pp_use_seat(seat);
     pp_note_thread_name();
-    pp_trace_new_thread();
-    pp_begin_wall_thread(seat);
-    pp_begin_sampling_thread(seat);
+    pp_tell_subsystems(begin_thread, seat);
     pp_publish(&thread->state, PP_THREAD_LIVE);
 }
 

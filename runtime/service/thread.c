@@ -68,15 +68,15 @@ static uint64_t sooner(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }
 
-/* Returns how long to sleep. */
-static struct timespec do_due_work(void) {
+/* Returns how long to sleep. With nothing due that is long, because each wait on the mailbox makes
+   the kernel write that page of the recording to disk again. */
+static uint64_t do_due_work(void) {
+    const uint64_t longest_sleep_ns = 3600ULL * NS_PER_SECOND;
     uint64_t now_ns = pp_monotonic_ns();
     uint64_t rest_until_ns = pp_load(&pp_own_thread.rest_until_ns);
-    pp_publish(&pp_own_thread.is_resting, now_ns < rest_until_ns);
     if (now_ns < rest_until_ns)
-        return (struct timespec){(time_t)((rest_until_ns - now_ns) / NS_PER_SECOND + 1), 0};
-    uint64_t sleep_ns = sooner(pp_dump_if_due(), pp_observe_if_due());
-    return (struct timespec){0, (long)sooner(sleep_ns, NS_PER_SECOND - 1)};
+        return rest_until_ns - now_ns;
+    return sooner(sooner(pp_dump_if_due(), pp_observe_if_due()), longest_sleep_ns);
 }
 
 static void *serve(void *unused) {
@@ -91,7 +91,11 @@ static void *serve(void *unused) {
         uint32_t mailbox_state = pp_answer_mailbox();
         uint32_t *bell = pp_mailbox_bell() ? pp_mailbox_bell() : &service.must_end;
         pp_publish(&pp_own_thread.bell, bell);
-        struct timespec sleep = do_due_work();
+        uint32_t calls = pp_load(&pp_own_thread.calls);
+        uint64_t sleep_ns = do_due_work();
+        pp_publish(&pp_own_thread.answered, calls);
+        struct timespec sleep = {(time_t)(sleep_ns / NS_PER_SECOND),
+                                 (long)(sleep_ns % NS_PER_SECOND)};
         pp_syscall(SYS_futex, bell, FUTEX_WAIT, pp_mailbox_bell() ? mailbox_state : false, &sleep);
     }
     pp_own_thread.earlier_cpu_ns += pp_thread_cpu_ns(0, PP_RUN_TIME);
@@ -217,7 +221,7 @@ void pp_call_service(void) {
     if (!service.is_wanted && !is_forbidden && (pp.tracked & PP_WORD_CONTROL))
         pp_open_mailbox();
     service.is_wanted = true;
-    pp_wake_own_thread();
+    pp_call_own_thread();
     start_or_end();
     unlock_service(mask);
 }

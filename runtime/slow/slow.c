@@ -129,12 +129,6 @@ PP_KEEPS_REGISTERS void pp_keep_if_slowest(struct pp_slow_times *times, pp_ticks
     pp_leave_critical();
 }
 
-void pp_reconsider_slow_calls(void) {
-    for (struct pp_record *record = NULL; (record = pp_next_record(record));)
-        if (pp_load(&record->type) == PP_SLOW_TIMES)
-            ((struct pp_slow_times *)record)->worth_keeping = 0;
-}
-
 const char *pp_take_slow_dump_reason(void) {
     static char taken[sizeof dump_reason];
     if (!pp_load(&wants_dump))
@@ -147,11 +141,6 @@ const char *pp_take_slow_dump_reason(void) {
 /* ---- The program's own events and regions ---- */
 
 /* Regions that were open while `slow` was off may have ended unseen. */
-void pp_forget_slow_regions(struct pp_seat *seat) {
-    if (seat->slow)
-        seat->slow->region_count = 0;
-}
-
 static struct pp_slow_thread *own_state(void) {
     struct pp_seat *seat = pp_local.seat;
     if (!seat->slow && !pp_recording_is_full()) {

@@ -52,10 +52,6 @@ PP_INLINE void pp_measure_call(struct pp_slow_times *times, pp_ticks began, pp_t
 void pp_note_event_for_slow(enum pp_event kind, uint64_t label, const void *data, size_t count);
 void pp_begin_slow_region(pp_ref name);
 void pp_end_slow_region(pp_ref name);
-void pp_forget_slow_regions(struct pp_seat *seat);
-
-/* After a reset or a change of settings, any call may be among the slowest again. */
-void pp_reconsider_slow_calls(void);
 
 /* For the runtime's own thread: a sentence about a call that should set off a dump, or null. */
 const char *pp_take_slow_dump_reason(void);

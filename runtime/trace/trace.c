@@ -20,10 +20,6 @@ void pp_trace_restart(void) {
     pp_shared_add(&pp_trace_run, RUN_STEP);
 }
 
-void pp_trace_new_thread(void) {
-    pp_local.trace = (struct pp_trace_writer){0};
-}
-
 void pp_trace_keep_name(void) {
     struct pp_trace_block *block = pp_local.trace.block;
     if (block)

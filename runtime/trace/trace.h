@@ -81,9 +81,7 @@ void pp_trace_stack(pp_ticks now);
 /* Tracing is about to be switched on again: each thread's next event says so, with its stack. */
 void pp_trace_restart(void);
 
-/* The thread has just been seated. */
-void pp_trace_new_thread(void);
-/* It is ending, and the next one to take its seat will overwrite its name there. */
+/* Copies the thread's name into its block, since the next thread in its seat will overwrite it. */
 void pp_trace_keep_name(void);
 
 #endif

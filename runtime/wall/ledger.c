@@ -287,6 +287,7 @@ static void open_ledger(struct pp_seat *seat, pp_ticks start, bool is_new) {
 }
 
 static void close_ledger(struct pp_seat *seat) {
+    pp_assert(pp_is_in_critical());
     struct pp_ledger *ledger = pp_ledger_of(seat);
     if (!ledger)
         return;
@@ -311,7 +312,11 @@ void pp_begin_wall_thread(struct pp_seat *seat) {
 }
 
 void pp_end_wall_thread(struct pp_seat *seat) {
+    if (!pp_ledger_of(seat))
+        return;
+    pp_enter_critical();
     close_ledger(seat);
+    pp_leave_critical();
 }
 
 void pp_start_wall(void) {

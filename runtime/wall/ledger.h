@@ -61,7 +61,7 @@ PP_INLINE struct pp_ledger *pp_ledger_of(const struct pp_seat *seat) {
     return ledger && pp_load(&ledger->tid) ? ledger : NULL;
 }
 
-/* The calling thread has just been seated, or is ending. Within the critical section. */
+/* The calling thread has just been seated, or is ending. */
 void pp_begin_wall_thread(struct pp_seat *seat);
 void pp_end_wall_thread(struct pp_seat *seat);
 

@@ -117,7 +117,8 @@ static char *without_path_counts(const char *err) {
 }
 
 static bool starts_thread(const char *words) {
-    return counts(words, "paused") || counts(words, "control");
+    return counts(words, "paused") || counts(words, "control") || counts(words, "wall") ||
+           counts(words, "slow");
 }
 
 static bool is_fit(yajl_val wanted, const char *words) {

@@ -1,6 +1,7 @@
 /* The peak, mappings, verdicts on lines, and resident memory. */
 #include "support/support.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,6 +36,21 @@ Test(uses, peak_adds_up_among_threads) {
     expect_between(peak, 100000, 1300000);
     expect_between(number_at(report, "counters.MEM_PEAK.total"), peak - peak / 100,
                    peak + peak / 100);
+}
+
+static void expect_blocks_of_busy_threads(const char *recording) {
+    expect_number(folded_total(folded(recording, "MEM_LIVE"), "*;keep_small_blocks"), 3L * 50 * 24);
+}
+
+Test(uses, the_level_is_exact_while_threads_hold_back_their_changes) {
+    build_uses("");
+    struct job job = start_job("PROFPLUG=mem,control,quiet,out=run.prof ./uses busy_threads 1");
+    await_output(&job, "ready\n");
+    expect_blocks_of_busy_threads("run.prof");
+    run_ok("profplug ctl %d dump snapshot.prof", job.pid);
+    expect_blocks_of_busy_threads("snapshot.prof");
+    signal_job(&job, SIGKILL);
+    expect_blocks_of_busy_threads("run.prof");
 }
 
 Test(uses, mappings) {

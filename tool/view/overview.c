@@ -37,27 +37,10 @@ const char *peak_text(const struct model *model, const struct counter *counter) 
 }
 
 static const char *words_text(uint32_t words) {
-    static const struct {
-        uint32_t word;
-        const char *text;
-    } known[] = {{PP_WORD_FD, "fd"},
-                 {PP_WORD_LOCK, "lock"},
-                 {PP_WORD_LOCK_CONTENDED, "lock:contended"},
-                 {PP_WORD_CALLS, "calls"},
-                 {PP_WORD_TIME, "time"},
-                 {PP_WORD_CPU, "cpu"},
-                 {PP_WORD_MEM, "mem"},
-                 {PP_WORD_MEM_LOST, "mem:lost"},
-                 {PP_WORD_MEM_SAMPLE, "mem:sample"},
-                 {PP_WORD_WALL, "wall"},
-                 {PP_WORD_SLOW, "slow"},
-                 {PP_WORD_TRACE, "trace"},
-                 {PP_WORD_TRACK, "track"}};
     struct list texts = {0};
-    words &= words & PP_WORD_MEM_LOST ? ~(uint32_t)PP_WORD_MEM : UINT32_MAX;
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (words & known[i].word)
-            list_add(&texts, known[i].text);
+    words &= ~(uint32_t)PP_WORD_CONTROL;
+    for (const char *text; (text = pp_take_word(&words));)
+        list_add(&texts, text);
     return texts.count ? text_join(&texts, ",") : "no built-in counter";
 }
 

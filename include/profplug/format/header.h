@@ -9,27 +9,28 @@
 enum { PP_FORMAT_VERSION = 2, PP_HEADER_SIZE = 1024, PP_RATE_BITS = 32 };
 
 enum pp_word {
-    PP_WORD_FD_USED = 1 << 0,
-    PP_WORD_FD_LIVE = 1 << 1,
-    PP_WORD_LOCK = 1 << 2,
-    PP_WORD_CALLS = 1 << 3,
-    PP_WORD_TIME = 1 << 4,
-    PP_WORD_CPU = 1 << 5,
-    PP_WORD_MEM = 1 << 6,
-    PP_WORD_TRACE = 1 << 7,
-    PP_WORD_TRACE_CALLS = 1 << 8, /* trace without :nocalls */
-    PP_WORD_THROTTLE = 1 << 9,
-    PP_WORD_CONTROL = 1 << 10,
+#define PP_WORD(name, bits, text, also) PP_WORD_##name = (bits),
+#include "profplug/words.def"
     PP_WORD_USER = 1 << 11, /* the program's own counters and stopwatches; on with any word */
-    /* Each is the light form of a word above, and is not counted while that one is. */
-    PP_WORD_LOCK_CONTENDED = 1 << 12,
-    PP_WORD_MEM_SAMPLE = 1 << 13,
-    PP_WORD_WALL = 1 << 14,
-    PP_WORD_SLOW = 1 << 15,
-    PP_WORD_MEM_LOST = 1 << 17, /* with PP_WORD_MEM */
-    PP_WORD_TRACK = 1 << 18,
-    PP_WORD_FD = PP_WORD_FD_USED | PP_WORD_FD_LIVE,
 };
+
+/* Takes the first word out of *WORDS, and returns its text. Null once there is none. */
+static inline const char *pp_take_word(uint32_t *words) {
+    static const struct {
+        uint32_t bits;
+        const char *text;
+    } rows[] = {
+#define PP_WORD(name, bits, text, also) {(bits) | (also), text},
+#include "profplug/words.def"
+    };
+    for (unsigned i = 0; i < sizeof rows / sizeof *rows; i++) {
+        if ((*words & rows[i].bits) == rows[i].bits) {
+            *words &= ~rows[i].bits;
+            return rows[i].text;
+        }
+    }
+    return 0;
+}
 
 /* PP_RECORDING in a file that its process no longer has mapped means that the process was killed,
    or with `execs_under_way` that it became another program. */

@@ -112,6 +112,35 @@ SCENARIO(racing_peaks) {
     pthread_join(others[1], NULL);
 }
 
+enum { KEPT_BLOCKS = 100, KEPT_SIZE = 24 };
+
+static KEEP void keep_small_blocks(void **blocks) {
+    for (int i = 0; i < KEPT_BLOCKS; i++)
+        blocks[i] = malloc(KEPT_SIZE);
+}
+
+/* It is busy for long enough to get a batch, and its last changes stay in that. */
+static void *churn_then_keep(void *done) {
+    void *blocks[KEPT_BLOCKS];
+    for (int round = 0; round < 200; round++) {
+        keep_small_blocks(blocks);
+        for (int i = round < 199 ? 0 : KEPT_BLOCKS / 2; i < KEPT_BLOCKS; i++)
+            free(blocks[i]);
+    }
+    pthread_barrier_wait(done);
+    return pause(), NULL;
+}
+
+/* Three threads each hold half of their last blocks. */
+SCENARIO(busy_threads) {
+    static pthread_barrier_t done;
+    pthread_barrier_init(&done, NULL, 4);
+    for (int i = 0; i < 3; i++)
+        start_thread(churn_then_keep, &done);
+    pthread_barrier_wait(&done);
+    be_ready(number);
+}
+
 /* ---- Over time ---- */
 
 static KEEP void *allocate(size_t size) {

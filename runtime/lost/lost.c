@@ -1,18 +1,27 @@
 /* Every word of the process is a root, unless it is known not to be: it lies in a block, in one
    that was freed, below a stack pointer, or in the runtime's own memory. So a doubt can hide a
    leak, but cannot invent one. */
-#include "heap/lost.h"
+#include "lost/lost.h"
 
 #include "code/objects.h"
 #include "heap/blocks.h"
 #include "heap/former_blocks.h"
 #include "heap/mappings.h"
-#include "heap/reach.h"
+#include "lost/reach.h"
 #include "paths/counters.h"
 #include "paths/thread.h"
 
 #include <dlfcn.h>
 #include <sys/param.h>
+
+static const struct pp_counter_row counter = {"MEM_LOST",
+                                              "Heap that nothing points to",
+                                              "mem:lost",
+                                              PP_WORD_MEM_LOST,
+                                              PP_LOST,
+                                              PP_UNIT_BYTES,
+                                              PP_COUNTER_AT_EXIT,
+                                              0};
 
 static PP_PER_RECORDING struct pp_map tallies; /* by the gauge of MEM_LIVE */
 static PP_PER_RECORDING struct pp_lost_totals totals;
@@ -123,7 +132,7 @@ enum pp_search pp_charge_lost_blocks(const struct pp_still_thread *threads) {
     }
     if (outcome == PP_SEARCHED) {
         pp_visit_blocks(charge_if_lost, reach);
-        pp_describe_lost_counter();
+        pp_describe_counter(&counter, false);
     }
     pp_leave_critical();
     return outcome;

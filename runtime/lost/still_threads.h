@@ -2,7 +2,7 @@
 #ifndef PROFPLUG_RUNTIME_STILL_THREADS_H
 #define PROFPLUG_RUNTIME_STILL_THREADS_H
 
-#include "heap/lost.h"
+#include "lost/lost.h"
 
 /* Returns PP_SEARCHED or what it lacked, and lists them at *THREADS. Either way, release them. */
 enum pp_search pp_hold_other_threads(struct pp_still_thread **threads);

@@ -1,7 +1,7 @@
 /* Which blocks can be reached from given words, by a pointer to any of their bytes. Any aligned
    word that looks like such a pointer counts as one. No other thread may run meanwhile. */
-#ifndef PROFPLUG_RUNTIME_HEAP_REACH_H
-#define PROFPLUG_RUNTIME_HEAP_REACH_H
+#ifndef PROFPLUG_RUNTIME_LOST_REACH_H
+#define PROFPLUG_RUNTIME_LOST_REACH_H
 
 #include "heap/memory.h"
 #include "heap/word_set.h"

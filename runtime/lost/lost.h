@@ -1,6 +1,6 @@
 /* mem:lost: the search, at exit, for blocks that nothing points to. */
-#ifndef PROFPLUG_RUNTIME_HEAP_LOST_H
-#define PROFPLUG_RUNTIME_HEAP_LOST_H
+#ifndef PROFPLUG_RUNTIME_LOST_LOST_H
+#define PROFPLUG_RUNTIME_LOST_LOST_H
 
 #include "paths/walk.h"
 

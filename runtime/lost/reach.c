@@ -1,4 +1,4 @@
-#include "heap/reach.h"
+#include "lost/reach.h"
 
 #include "base/text.h"
 #include "heap/blocks.h"

@@ -1,5 +1,5 @@
 /* Each thread is sent the signal that no program can block, and waits in its handler. */
-#include "process/still_threads.h"
+#include "lost/still_threads.h"
 
 #include "base/blind_spots.h"
 #include "base/clock.h"

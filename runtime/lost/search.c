@@ -1,9 +1,9 @@
-#include "process/leak_search.h"
+#include "lost/search.h"
 
 #include "heap/blocks.h"
 #include "heap/memory.h"
+#include "lost/still_threads.h"
 #include "paths/thread.h"
-#include "process/still_threads.h"
 
 static void take_registers(const struct pp_unwinder *unwinder, uintptr_t *registers) {
     for (unsigned i = 0; i < PP_REGISTER_COUNT; i++)
