@@ -77,8 +77,7 @@ const char *find_mismatch(tree decl, const declaration &line) {
 
 bool fits(tree decl, const declaration &line, const char *name) {
     location_t place = DECL_SOURCE_LOCATION(decl);
-    // A declaration like `int f();` hides the parameters. The definition will get the hooks
-    // instead.
+    // A declaration like `int f();` hides the parameters. The definition will get the hooks.
     if (!prototype_p(TREE_TYPE(decl)) && DECL_EXTERNAL(decl) && line.argument_count)
         return false;
     const char *fault = find_mismatch(decl, line);

@@ -174,8 +174,7 @@ gimple_seq hook_pair::enter() {
     return code;
 }
 
-// Returns whether the call succeeded, judging by its result. Stores its lock, block or handle in
-// IT.
+// Returns whether the call succeeded, and stores its lock, block or handle in IT.
 tree hook_pair::outcome(tree result, tree it) {
     tree succeeded = copy(integer_zero_node);
     tree done = create_artificial_label(location);

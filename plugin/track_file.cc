@@ -322,8 +322,7 @@ bool has_counterpart(const declaration &line, std::initializer_list<pp_role> wan
     return false;
 }
 
-// With `alloc` but no `free`, or `lock` but no `unlock`, every call would look like a leak or
-// misuse.
+// Without its `free` or `unlock` line, every `alloc` or `lock` would look like a leak or misuse.
 const char *missing_counterpart(const declaration &line) {
     switch (line.role) {
     case PP_ROLE_LOCK:
