@@ -3,6 +3,7 @@
      base      containers, text and messages; knows nothing of recordings
      symbols   names code and variables from ELF files and DWARF
      reader    finds recordings and checks their records
+     attach    loads the runtime into a running process
      model     merges recordings
      analysis  draws conclusions from the model, as data
      timeline  plays traces in order of time, and explains slow calls

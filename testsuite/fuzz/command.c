@@ -19,13 +19,13 @@ struct symbols *symbols_open(const struct object_identity *identity) {
     return pool_copy(identity, sizeof *identity);
 }
 
-const char *symbols_fault(const struct symbols *symbols) {
+const char *symbols_failure(const struct symbols *symbols) {
     return ((const struct object_identity *)symbols)->build_id_size ? NULL : "is missing";
 }
 
 struct list symbols_frames_at(struct symbols *symbols, uint64_t address) {
     struct list frames = {0};
-    for (uint32_t line = 0; !symbols_fault(symbols) && line < address % 4; line++) {
+    for (uint32_t line = 0; !symbols_failure(symbols) && line < address % 4; line++) {
         struct symbol_frame frame = {
             address & 4 ? "odd" : "even", "code.c", "", line, .in_system_header = address & 8,
             .is_part = address & 16};
@@ -35,7 +35,7 @@ struct list symbols_frames_at(struct symbols *symbols, uint64_t address) {
 }
 
 struct symbol_variable symbols_variable_at(struct symbols *symbols, uint64_t address) {
-    return (struct symbol_variable){symbols_fault(symbols) ? "" : "locks[]", "",
+    return (struct symbol_variable){symbols_failure(symbols) ? "" : "locks[]", "",
                                     .indices = {(uint32_t)address}};
 }
 

@@ -25,7 +25,7 @@ static struct object_identity *build_stripped(const char *flags) {
 
 static void expect_everything(const struct object_identity *identity) {
     struct symbols *symbols = symbols_open(identity);
-    cr_expect_null(symbols_fault(symbols));
+    cr_expect_null(symbols_failure(symbols));
     expect_text(frames_text(symbols, exported),
                 formatted("exported:%d", (int)line_in_program("symbols/code.c", "int exported")));
     expect_contains(frames_text(symbols, hidden), "cloned:");
@@ -33,15 +33,15 @@ static void expect_everything(const struct object_identity *identity) {
 
 static void expect_only_exports(const struct object_identity *identity) {
     struct symbols *symbols = symbols_open(identity);
-    cr_expect_null(symbols_fault(symbols));
+    cr_expect_null(symbols_failure(symbols));
     expect_text(frames_text(symbols, exported), "exported:0");
     expect_text(frames_text(symbols, hidden), "");
 }
 
 static void expect_nothing(const struct object_identity *identity, const char *fault) {
     struct symbols *symbols = symbols_open(identity);
-    cr_assert_not_null(symbols_fault(symbols));
-    expect_text(symbols_fault(symbols), fault);
+    cr_assert_not_null(symbols_failure(symbols));
+    expect_text(symbols_failure(symbols), fault);
     expect_text(frames_text(symbols, exported), "");
 }
 

@@ -20,11 +20,12 @@ struct list ranked_semaphores(const struct model *model, const struct lock_filte
 /* A list of a class's struct locks. */
 struct list ranked_locks(const struct lock_class *lock_class, const struct lock_filter *filter);
 
-/* The struct locks of all classes. Locks outside static variables have no names of their own, so
-   one stands for each such class. */
+/* A list of the struct locks of all classes. Only static locks have names of their own, so each
+   other class appears as one lock with the class's totals. */
 struct list ranked_named_locks(const struct model *model, const struct lock_filter *filter);
 
-/* The lists are of struct place, ranked. */
+/* One class's contention, by enum pp_lock_mode. Each list is of struct place, largest value
+   first. */
 struct contention {
     struct lock_totals totals[LOCK_MODES]; /* without `changed` and the longest times */
     struct list blamed[LOCK_MODES];        /* value: the waiting it caused; count: its holds */

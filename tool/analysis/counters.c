@@ -29,8 +29,8 @@ const struct counter *counter_named(const struct model *model, const char *name)
 }
 
 const char *explain_unrecorded(const struct counter *counter) {
-    if (counter->blindness)
-        return text_format("%s was not recorded: %s", counter->name, counter->blindness);
+    if (counter->blind_reason)
+        return text_format("%s was not recorded: %s", counter->name, counter->blind_reason);
     return text_format("%s was not recorded; run the program again with `%s` in PROFPLUG",
                        counter->name, counter->word);
 }

@@ -4,10 +4,10 @@
 
 #include "model/model.h"
 
-/* The recorded counter that says most, for a user who names none. */
+/* The most useful of the recorded counters, for a user who names none. */
 const struct counter *default_counter(const struct model *model);
 
-/* Ends the command, listing those that there are, if none has this name. */
+/* If no counter has this name, ends the command with a list of those that exist. */
 const struct counter *counter_named(const struct model *model, const char *name);
 
 /* Says that a counter was not recorded, and how to record it. */

@@ -8,7 +8,7 @@ struct held_lock {
     uint64_t address;
     struct list holdings;
     size_t cleared;               /* how many of them are known to lead to no further cycle */
-    struct holding queued_writer; /* one that has long been waiting, if any */
+    struct holding queued_writer; /* a writer that has waited long, if there is one */
 };
 
 static struct held_lock *lock_awaited_by(const struct map *index, const struct thread *thread) {
@@ -78,18 +78,18 @@ static bool blocks_itself(const struct lock_claim *held) {
     return held->kind != PP_LOCK_RECURSIVE && held->kind != PP_LOCK_ERRORCHECK;
 }
 
-/* One that was seen from outside has no age, but is known not to have moved. */
+/* A wait that was found through /proc has no age, but the thread is known not to have run. */
 static bool has_waited_long(const struct thread *thread) {
     return wait_age_ns(thread) < 0 || wait_age_ns(thread) >= NS_PER_SECOND;
 }
 
-bool waits_for_good(const struct thread *thread) {
+bool waits_indefinitely(const struct thread *thread) {
     const struct wait *wait = thread->wait;
     enum process_state state = thread->process->state;
     if (!thread->is_blocked || wait->kind == WAIT_OUTSIDE)
         return false;
-    /* A snapshot is copied while threads move, and running processes are read one after another. So
-       only an old wait is surely of one moment with the others. */
+    /* Threads keep running while a snapshot is copied, and running processes are read one after
+       another. So only a long wait is sure to have overlapped with the others. */
     if ((state == PROCESS_SNAPSHOT || (state == PROCESS_RUNNING && wait->is_shared)) &&
         !has_waited_long(thread))
         return false;
@@ -133,8 +133,8 @@ static const struct holding *next_blocker(const struct search *search,
     struct held_lock *lock = lock_awaited_by(&search->locks, thread);
     for (; lock && lock->cleared < lock->holdings.count; lock->cleared++) {
         const struct holding *holding = lock->holdings.items[lock->cleared];
-        /* Readers stop a reader only through a writer that the lock prefers. It takes a long wait
-           to tell that from a reader that is about to wake. */
+        /* Readers block another reader only if a writer is queued and the lock prefers writers. A
+           short wait may just be a reader that is about to wake, so only a long one counts. */
         if (holding->claim && holding->claim->mode == PP_SHARED &&
             awaited_mode(thread) == PP_SHARED)
             return has_waited_long(thread) && open_vertex(search, &lock->queued_writer)
@@ -182,7 +182,7 @@ static void search_from(struct search *search, struct vertex *start) {
 }
 
 static void add_vertex(struct search *search, const struct thread *thread) {
-    struct held_lock *lock = awaits_holder(thread) && waits_for_good(thread)
+    struct held_lock *lock = awaits_holder(thread) && waits_indefinitely(thread)
                                  ? lock_awaited_by(&search->locks, thread)
                                  : NULL;
     if (!lock)

@@ -7,23 +7,23 @@
 /* What a thread has that another may wait for. */
 struct holding {
     const struct thread *thread;
-    /* Its hold of a recorded lock. NULL for its own end, an initialiser that it runs, and a lock
-       that is only known to be its. */
+    /* Its hold of a recorded lock. This is NULL if the other thread waits to join it, or for an
+       initialiser that it runs, or for a lock whose hold was not recorded. */
     const struct lock_claim *claim;
     const char *name;
 };
 
-/* A list of cycles. Each is a list of struct holding, in which every thread waits for the next
-   one's, and the last for the first's. A claim that is its thread's `awaited` is a writer's place
-   in the queue of an rwlock. */
+/* Returns a list of cycles, each a list of struct holding. Every thread waits for the next holding,
+   and the last for the first. If a claim is its thread's `awaited`, that thread is a writer queued
+   for an rwlock, which keeps new readers out. */
 struct list find_deadlocks(const struct model *model);
 
-/* Who has each of the things that threads wait for. */
+/* Builds an index of who has each thing that threads wait for. */
 struct map index_holdings(const struct model *model);
 /* A list of the struct holdings that stand in the way of a thread's wait. */
 struct list holdings_awaited_by(const struct map *index, const struct thread *thread);
 
-/* Whether the thread's wait is one that goes on until another thread acts. */
-bool waits_for_good(const struct thread *thread);
+/* Whether the thread will keep waiting until another thread acts. */
+bool waits_indefinitely(const struct thread *thread);
 
 #endif

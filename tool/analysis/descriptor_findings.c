@@ -61,7 +61,7 @@ struct finding *leak_finding(const struct descriptor_group *group, const struct 
     struct finding *finding = new_finding(FINDING_LEAK, first->process, count);
     finding->title_has_count = true;
     const char *target =
-        has_telling_target(first) ? first->target : descriptor_kinds_text(group->kinds);
+        has_informative_target(first) ? first->target : descriptor_kinds_text(group->kinds);
     const char *states = socket_states_text(descriptors);
     bool has_exited = first->process->state == PROCESS_EXITED;
     finding->title =

@@ -20,8 +20,8 @@ struct flame {
 /* Has only the branches that the counter charges. */
 const struct flame *flame_build(const struct model *model, const struct counter *counter);
 
-/* The paths of both models, with the values that path_changes last gave them. It has no totals.
-   `functions` gains a struct function for each name, whose id is its place in that map. */
+/* A tree of both models' paths, with the values from the last call of path_changes. Its totals are
+   not set. `functions` gains a struct function for each name, whose id is its index in that map. */
 const struct flame *flame_of_changes(const struct comparison *comparison, struct map *functions);
 
 /* The next node in depth-first pre-order, or NULL. */

@@ -54,7 +54,7 @@ static int64_t median_of(const struct list *members, size_t counter_id) {
     return values[(members->count - 1) / 2];
 }
 
-/* A difference smaller than this says nothing, whatever its ratio. */
+/* A difference smaller than this is noise, however large its ratio. */
 static double noise_of(const struct counter *counter) {
     static const double noise[] = {
         [UNIT_COUNT] = 5, [UNIT_NANOSECONDS] = 10e6, [UNIT_BYTES] = 0x1p20, [UNIT_SAMPLES] = 10};

@@ -1,4 +1,4 @@
-/* Many processes side by side, and those that stand out. */
+/* Compares many processes, and finds those whose counters are far from the median. */
 #ifndef ANALYSIS_FLEET_H
 #define ANALYSIS_FLEET_H
 

@@ -186,34 +186,3 @@ const struct function_profile *profile_like(const struct list *profiles,
             return other;
     return NULL;
 }
-
-static void keep_largest(struct map *places, struct place place, struct amount amount) {
-    struct place *largest = places_add(places, place, 0, amount.count);
-    if (amount.value > largest->value) {
-        largest->value = amount.value;
-        largest->path = place.path;
-        largest->stack = place.stack;
-    }
-}
-
-struct list counter_places(const struct model *model, const struct counter *counter) {
-    struct map places = {0};
-    LIST_EACH (const struct path, path, &model->paths.entries) {
-        struct amount own = path_amount(path, counter);
-        if (own.value && counter->kind == COUNTER_MAXIMUM)
-            keep_largest(&places, place_of(path), own);
-        else if (own.value)
-            places_add(&places, place_for_counter(counter, path), own.value, own.count);
-    }
-    return places_ranked(&places);
-}
-
-struct list peak_places(const struct model *model, const struct counter *counter) {
-    struct map places = {0};
-    LIST_EACH (const struct path, path, &model->paths.entries) {
-        int64_t peak = path_amount(path, counter).peak;
-        if (peak)
-            keep_largest(&places, place_of(path), (struct amount){.value = peak});
-    }
-    return places_ranked(&places);
-}

@@ -1,5 +1,5 @@
-/* One counter by function, with callers and callees. A path that passes through a function, or
-   along a call, more than once adds to its total once. */
+/* One counter by function, with callers and callees. A recursive path passes through a function or
+   a call several times, but adds to its total only once. */
 #ifndef ANALYSIS_FUNCTIONS_H
 #define ANALYSIS_FUNCTIONS_H
 
@@ -11,7 +11,7 @@ struct line_profile {
     uint64_t line;
 
     int64_t own;
-    const struct folded_call *most_in; /* the largest, or NULL */
+    const struct folded_call *most_in; /* the largest folded call on this line, or NULL */
 };
 
 /* The part of a line's own amount that fell in one function of the standard library. */
@@ -31,7 +31,7 @@ struct function_profile {
     uint32_t flags;                     /* enum pp_node_flag */
     struct list callers, callees;       /* struct call_profile, largest first */
     const struct line_profile *hottest; /* its line with most of `own`, or NULL */
-    size_t times_on_path;               /* while it is built */
+    size_t times_on_path;               /* used only while the profile is built */
 };
 
 struct call_profile {
@@ -47,19 +47,15 @@ struct call_profile {
 /* VIEW_SELF ranks by `own`, and the others by `total`. Only VIEW_CALLERS lists calls. */
 enum profile_view { VIEW_CUMULATIVE, VIEW_SELF, VIEW_CALLERS };
 
-/* A list of struct function_profile, largest first, of those that the counter charges. The
-   standard library's count as the line that called them, unless they match `kept_stdlib`, a glob or
-   NULL. For lock counters and WALL_TIME, so do lock wrappers. */
+/* A list of struct function_profile for the functions that the counter charges, largest first. A
+   function of the standard library is folded: it counts as the line that called it, unless it
+   matches the glob `kept_stdlib`, which may be NULL. For lock counters and WALL_TIME, lock wrappers
+   are folded too. */
 struct list function_profiles(const struct model *model, const struct counter *counter,
                               enum profile_view view, const char *kept_stdlib);
 
 /* The profile of the same function in another such list, or NULL. */
 const struct function_profile *profile_like(const struct list *profiles,
                                             const struct function_profile *function);
-
-/* The lines that the counter charges directly: a ranked list of struct place. */
-struct list counter_places(const struct model *model, const struct counter *counter);
-/* The same, by the highest peak of any path that ends there. */
-struct list peak_places(const struct model *model, const struct counter *counter);
 
 #endif

@@ -33,7 +33,8 @@ struct comparison compare_models(const struct model *before, const struct model 
     return comparison;
 }
 
-static const struct counter *namesake(const struct model *model, const struct counter *counter) {
+static const struct counter *counter_of_same_name(const struct model *model,
+                                                  const struct counter *counter) {
     const struct counter *found = model_find_counter(model, counter->name);
     return found && strcmp(found->name, counter->name) == 0 ? found : NULL;
 }
@@ -46,7 +47,7 @@ static void add_pair(struct list *pairs, const struct comparison *comparison,
                                             counter->kind == COUNTER_MOMENT};
     for (enum side side = BEFORE; side < SIDES; side++) {
         const struct model *model = comparison->models[side];
-        const struct counter *own = pair.counters[side] = namesake(model, counter);
+        const struct counter *own = pair.counters[side] = counter_of_same_name(model, counter);
         if (own && !own->is_recorded)
             return;
         pair.sums_peaks |= own && own->id == COUNTER_MEM_PEAK && model->processes.count > 1;
@@ -61,7 +62,7 @@ static double relative_growth(const struct counter_pair *pair) {
     return (after - before) / fmax(1, fmax(fabs(before), fabs(after)));
 }
 
-/* What piles up matters more than what a longer run has more of anyway. */
+/* A level that grew ranks above a sum that grew, since any longer run has larger sums. */
 static int most_grown_first(const void *left, const void *right) {
     const struct counter_pair *a = left, *b = right;
     double a_growth = relative_growth(a), b_growth = relative_growth(b);
@@ -74,7 +75,7 @@ struct list counter_pairs(const struct comparison *comparison, const char *name)
     for (enum side side = BEFORE; side < SIDES; side++)
         LIST_EACH (const struct counter, counter, &comparison->models[side]->counters)
             if ((!name || strcasecmp(name, counter->name) == 0) &&
-                (side == BEFORE || !namesake(comparison->models[BEFORE], counter)))
+                (side == BEFORE || !counter_of_same_name(comparison->models[BEFORE], counter)))
                 add_pair(&pairs, comparison, counter);
     list_sort(&pairs, most_grown_first);
     return pairs;
@@ -94,7 +95,7 @@ static struct list ranked_changes(const struct map *candidates) {
     return changes;
 }
 
-/* What one line brings to a change, from whichever lines its callers came. */
+/* One line's part of a change, summed over all the lines of its callers. */
 struct line_share {
     const struct change *change;
     struct place place;

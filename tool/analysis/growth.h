@@ -12,7 +12,8 @@ struct change {
     const char *name;
 
     int64_t values[SIDES];
-    struct place place; /* for a path: the line with most of its value, by preference afterwards */
+    /* For a path: its line with the largest value, in the later run if possible. */
+    struct place place;
 };
 
 struct comparison {
@@ -23,7 +24,8 @@ struct comparison {
 
 struct comparison compare_models(const struct model *before, const struct model *after);
 
-/* One counter on both sides. The program's own may be NULL on either. */
+/* One counter in both runs. If it is the program's own, one run may lack it, and that side is
+   NULL. */
 struct counter_pair {
     const struct counter *counters[SIDES];
     const char *name;
@@ -36,8 +38,8 @@ struct counter_pair {
    is that of the only one wanted, or NULL. */
 struct list counter_pairs(const struct comparison *comparison, const char *name);
 
-/* These give lists of struct change, from the greatest growth to the greatest fall. The first is
-   good until it is asked for again. */
+/* These return lists of struct change, from the greatest growth to the greatest fall. The result of
+   path_changes is valid only until its next call. */
 struct list path_changes(struct comparison *comparison, const struct counter_pair *pair);
 struct list lock_wait_changes(struct comparison *comparison);
 

@@ -26,7 +26,7 @@ static struct finding_step *add_wait_step(struct finding *finding, const char *s
                          path_of_wait(thread));
 }
 
-/* Returns the words that the thread's wait is to follow. */
+/* Returns the words with which the label of the thread's wait should start. */
 static const char *add_hold_step(struct finding *finding, const char *subject,
                                  const struct lock_claim *held) {
     add_lock_step(finding, text_format("%s holds %s", subject, lock_claim_text(held)), held->name,
@@ -101,14 +101,14 @@ static struct finding *orphan_finding(const struct model *model, const struct th
 
 static bool only_own_threads_can_end(const struct thread *thread) {
     const struct wait *wait = thread->wait;
-    if (!wait || !waits_for_good(thread) || wait->is_shared)
+    if (!wait || !waits_indefinitely(thread) || wait->is_shared)
         return false;
     bool handler_could = wait->kind == WAIT_SEMAPHORE || wait->kind == WAIT_FUTEX;
     return !(handler_could && thread->process->may_catch_signals);
 }
 
-/* Threads that wait alike. The first stands for them. */
-struct crowd {
+/* Threads that wait for the same thing at the same path. Only the first is shown. */
+struct similar_threads {
     const struct path *path;
     uint64_t address;
     const struct thread *holder; /* the thread, if it has something that another waits for */
@@ -117,18 +117,20 @@ struct crowd {
     int64_t count;
 };
 
-/* The one to look at first keeps others out while it waits. One that joins merely follows. */
-static int interest_of(const struct crowd *crowd) {
-    enum wait_kind kind = crowd->first->wait->kind;
-    return crowd->held ? 3 : kind == WAIT_THREAD ? 0 : kind == WAIT_LOCK ? 1 : 2;
+/* The most relevant thread is one that holds an awaited lock while it waits itself. The least
+   relevant only waits to join another. */
+static int relevance_of(const struct similar_threads *group) {
+    enum wait_kind kind = group->first->wait->kind;
+    return group->held ? 3 : kind == WAIT_THREAD ? 0 : kind == WAIT_LOCK ? 1 : 2;
 }
 
-static int most_telling_first(const void *a, const void *b) {
-    return LARGER_FIRST(interest_of(a), interest_of(b));
+static int most_relevant_first(const void *a, const void *b) {
+    return LARGER_FIRST(relevance_of(a), relevance_of(b));
 }
 
-static struct list crowds_in(const struct process *process, const struct map *holdings) {
-    struct map in_the_way = {0}, crowds = {0};
+static struct list group_similar_threads(const struct process *process,
+                                         const struct map *holdings) {
+    struct map in_the_way = {0}, groups = {0};
     LIST_EACH (const struct thread, thread, &process->threads) {
         struct list awaited = holdings_awaited_by(holdings, thread);
         LIST_EACH (const struct holding, holding, &awaited)
@@ -139,12 +141,13 @@ static struct list crowds_in(const struct process *process, const struct map *ho
         if (thread->is_finished)
             continue;
         const struct holding *holding = map_find(&in_the_way, &thread, sizeof(void *));
-        struct crowd wanted = {thread->wait->path, thread->wait->address, holding ? thread : NULL,
-                               thread, .held = holding ? holding->claim : NULL};
-        ((struct crowd *)MAP_INTERN(&crowds, &wanted, first))->count++;
+        struct similar_threads wanted = {thread->wait->path, thread->wait->address,
+                                         holding ? thread : NULL, thread,
+                                         .held = holding ? holding->claim : NULL};
+        ((struct similar_threads *)MAP_INTERN(&groups, &wanted, first))->count++;
     }
-    list_sort(&crowds.entries, most_telling_first);
-    return crowds.entries;
+    list_sort(&groups.entries, most_relevant_first);
+    return groups.entries;
 }
 
 static struct finding *stuck_finding(const struct process *process, const struct map *holdings) {
@@ -161,15 +164,15 @@ static struct finding *stuck_finding(const struct process *process, const struct
                      : count == 2 ? "stuck: both threads wait for what only the other could do"
                                   : text_format("stuck: all %s wait for what only another could do",
                                                 format_plural(count, "thread"));
-    struct list crowds = crowds_in(process, holdings);
-    LIST_EACH (const struct crowd, crowd, &crowds) {
-        const char *subject = waiter_text(finding, crowd->first);
-        if (crowd->count > 1)
-            subject = text_format("%s, like %s more,", subject, format_count(crowd->count - 1));
-        if (crowd->held)
-            subject = add_hold_step(finding, subject, crowd->held);
-        const struct finding_step *step = add_wait_step(finding, subject, crowd->first);
-        finding->culprit = crowd_at ? finding->culprit : &step->place;
+    struct list groups = group_similar_threads(process, holdings);
+    LIST_EACH (const struct similar_threads, group, &groups) {
+        const char *subject = waiter_text(finding, group->first);
+        if (group->count > 1)
+            subject = text_format("%s, like %s more,", subject, format_count(group->count - 1));
+        if (group->held)
+            subject = add_hold_step(finding, subject, group->held);
+        const struct finding_step *step = add_wait_step(finding, subject, group->first);
+        finding->culprit = group_at ? finding->culprit : &step->place;
     }
     return finding;
 }
@@ -178,24 +181,24 @@ static struct finding *stuck_finding(const struct process *process, const struct
 
 struct hangs {
     struct list *findings;
-    struct map by_story;  /* hangs at the same lines are one */
-    struct map explained; /* the processes that have one */
+    struct map by_signature; /* hangs at the same lines are reported once */
+    struct map explained;    /* the processes with a deadlock or an orphaned lock */
 };
 
 static void add_hang(struct hangs *hangs, struct finding *finding) {
-    uint64_t story = finding->kind;
-    /* A sum, since a cycle may be entered anywhere. */
+    uint64_t signature = finding->kind;
+    /* The steps' hashes are added, so that it does not matter where a cycle starts. */
     LIST_EACH (const struct finding_step, step, &finding->steps)
-        story += ((uintptr_t)step->place.path + 3 * (uintptr_t)step->lock_name) *
-                 ((uintptr_t)step->place.path | 1);
-    struct told {
-        uint64_t story;
+        signature += ((uintptr_t)step->place.path + 3 * (uintptr_t)step->lock_name) *
+                     ((uintptr_t)step->place.path | 1);
+    struct reported {
+        uint64_t signature;
         struct finding *finding;
-    } wanted = {story, finding}, *told = MAP_INTERN(&hangs->by_story, &wanted, finding);
-    if (told->finding == finding)
+    } wanted = {signature, finding}, *reported = MAP_INTERN(&hangs->by_signature, &wanted, finding);
+    if (reported->finding == finding)
         list_add(hangs->findings, finding);
     else
-        told->finding->count++;
+        reported->finding->count++;
 }
 
 void detect_hangs(const struct model *model, struct list *findings) {
@@ -209,7 +212,7 @@ void detect_hangs(const struct model *model, struct list *findings) {
     }
     LIST_EACH (const struct process, process, &model->processes) {
         LIST_EACH (const struct thread, thread, &process->threads) {
-            if (thread->wait && thread->wait->holder_is_gone && waits_for_good(thread) &&
+            if (thread->wait && thread->wait->holder_is_gone && waits_indefinitely(thread) &&
                 !holdings_awaited_by(&holdings, thread).count) {
                 add_hang(&hangs, orphan_finding(model, thread));
                 set_add(&hangs.explained, (uintptr_t)process);

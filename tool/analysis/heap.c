@@ -1,6 +1,5 @@
 #include "analysis/heap.h"
 
-#include "base/pool.h"
 #include "base/text.h"
 
 #include <sys/param.h>
@@ -23,7 +22,8 @@ static bool is_in_loader(const struct frame *frame) {
     return is_in(frame, "*/ld-linux*");
 }
 
-/* These give the program nothing that it has to free, unlike strdup, fopen or operator new. */
+/* What these functions allocate belongs to the library. The program need not free it, unlike the
+   result of strdup, fopen or operator new. */
 static bool keeps_for_itself(const struct frame *frame) {
     static const char *const names[] = {
         "*_IO_*doallocate", "*_IO_*doallocbuf", "*setlocale",   "*tzset*",       "*localtime*",
@@ -55,16 +55,17 @@ static bool is_kept_by_system(const struct path *path) {
 
 enum { QUARTERS = 4, FEWEST_MOMENTS = 2 * QUARTERS, SMALLEST_RISE = 16 << 10 };
 
-/* A program that has only just fallen idle is judged by the time when it was busy. */
-static size_t judged_moments(const struct memory *memory) {
+/* If the program has been idle for only the last third of the run or less, that part is ignored. */
+static size_t relevant_moments(const struct memory *memory) {
     return 3 * memory->busy_moments >= 2 * memory->moment_count ? memory->busy_moments
                                                                 : memory->moment_count;
 }
 
-/* A collected heap swings, and a cache levels off. A leak lifts the floor in every quarter of the
-   run, until that is above the earlier ceilings. Returns how much, or 0. */
+/* Returns how much the level rose over the run if it looks like a leak, or else 0. A leak raises
+   the minimum in every quarter of the run, until that exceeds the first quarter's maximum. A
+   garbage-collected heap, which swings, and a cache, which levels off, do not. */
 static int64_t rise_of(const struct process *process, const int64_t *levels) {
-    size_t end = judged_moments(&process->memory);
+    size_t end = relevant_moments(&process->memory);
     if (end < FEWEST_MOMENTS)
         return 0;
     int64_t floors[QUARTERS], first_ceiling = 0;
@@ -92,24 +93,24 @@ struct site_key {
     uint64_t line, is_system;
 };
 
-struct gathering {
+struct site_entry {
     struct site_key key;
     struct heap_site site;
 };
 
-static struct gathering wanted_for(const struct path *path) {
+static struct site_entry wanted_for(const struct path *path) {
     struct place place = place_of(path);
     bool is_system = is_kept_by_system(path);
-    return (struct gathering){{place.function, place.file, place.library, place.line, is_system},
-                              {place, .verdict = is_system ? HEAP_SYSTEM : HEAP_IN_USE}};
+    return (struct site_entry){{place.function, place.file, place.library, place.line, is_system},
+                               {place, .verdict = is_system ? HEAP_SYSTEM : HEAP_IN_USE}};
 }
 
 static void add_path(struct map *sites, const struct model *model, const struct path *path) {
     struct amount live = path_amount(path, model_counter(model, COUNTER_MEM_LIVE));
     if (!live.value)
         return;
-    struct gathering wanted = wanted_for(path);
-    struct heap_site *site = &((struct gathering *)MAP_INTERN(sites, &wanted, site))->site;
+    struct site_entry wanted = wanted_for(path);
+    struct heap_site *site = &((struct site_entry *)MAP_INTERN(sites, &wanted, site))->site;
     site->place.value += live.value;
     site->place.count += live.count;
     site->lost += path_amount(path, model_counter(model, COUNTER_MEM_LOST)).value;
@@ -131,12 +132,12 @@ struct site_history {
 
 static void add_history(struct map *sums, const struct map *sites, const struct process *process,
                         const struct heap_history *history) {
-    struct gathering wanted = wanted_for(history->path);
-    struct gathering *gathering = MAP_FIND(sites, &wanted, site);
-    if (!gathering)
+    struct site_entry wanted = wanted_for(history->path);
+    struct site_entry *site_entry = MAP_FIND(sites, &wanted, site);
+    if (!site_entry)
         return;
     struct site_history *sum =
-        MAP_INTERN(sums, &(struct site_history){.site = &gathering->site}, levels);
+        MAP_INTERN(sums, &(struct site_history){.site = &site_entry->site}, levels);
     for (size_t i = 0; i < HEAP_MOMENTS; i++)
         sum->levels[i] += history->levels[i];
     int64_t rise = rise_of(process, history->levels);
@@ -151,8 +152,9 @@ static int64_t last_level(const struct process *process, const int64_t *levels) 
     return process ? levels[process->memory.moment_count - 1] : 0;
 }
 
-/* A line such as xmalloc's has many callers, and one that leaks may be small beside the others. */
-static void judge(const struct site_history *sum, const struct process *process) {
+/* A line such as xmalloc's has many callers, and the one that leaks may be small beside the others.
+   So the rise of single paths counts too. */
+static void set_verdict(const struct site_history *sum, const struct process *process) {
     struct heap_site *site = sum->site;
     int64_t level = last_level(process, sum->levels), rise = rise_of(process, sum->levels);
     if (!rise && sum->rise_of_paths >= level / 10)
@@ -190,11 +192,11 @@ struct list heap_sites(const struct model *model) {
         LIST_EACH (const struct heap_history, history, &process->memory.histories.entries)
             add_history(&sums, &sites, process, history);
         LIST_EACH (const struct site_history, sum, &sums.entries)
-            judge(sum, process);
+            set_verdict(sum, process);
     }
     struct list ranked = {0};
-    LIST_EACH (struct gathering, gathering, &sites.entries)
-        list_add(&ranked, &gathering->site);
+    LIST_EACH (struct site_entry, site_entry, &sites.entries)
+        list_add(&ranked, &site_entry->site);
     list_sort(&ranked, most_suspect_first);
     return ranked;
 }

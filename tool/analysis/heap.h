@@ -16,7 +16,8 @@ struct heap_site {
     struct place place; /* its value and count are those of MEM_LIVE */
     enum heap_verdict verdict;
     int64_t lost;
-    /* Its levels in the process where it rose most, or else where it is largest; or NULL. */
+    /* The process in which it rose most, or else in which it is largest, and its levels there. Both
+       may be NULL. */
     const struct process *process;
     const int64_t *levels;
     int64_t rise, rise_ns; /* 0 unless it keeps rising */

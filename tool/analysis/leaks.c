@@ -23,88 +23,92 @@ const char *descriptor_kinds_text(uint32_t kinds) {
     return text_join(&names, ",");
 }
 
-bool has_telling_target(const struct descriptor *descriptor) {
+bool has_informative_target(const struct descriptor *descriptor) {
     const char *target = descriptor->target;
     return *target && !text_matches(target, "socket:\\[*") && !text_matches(target, "pipe:\\[*") &&
            !text_matches(target, "anon_inode:*");
 }
 
 const char *socket_states_text(const struct list *descriptors) {
-    struct tally {
+    struct state_count {
         const char *state;
         int64_t count;
     };
-    struct map tallies = {0};
+    struct map counts = {0};
     LIST_EACH (const struct descriptor, descriptor, descriptors) {
-        struct tally wanted = {descriptor->socket_state, 0};
+        struct state_count wanted = {descriptor->socket_state, 0};
         if (wanted.state)
-            ((struct tally *)MAP_INTERN(&tallies, &wanted, count))->count++;
+            ((struct state_count *)MAP_INTERN(&counts, &wanted, count))->count++;
     }
     struct list parts = {0};
-    LIST_EACH (const struct tally, tally, &tallies.entries)
-        list_add(&parts, text_format("%s in %s", format_count(tally->count), tally->state));
+    LIST_EACH (const struct state_count, state_count, &counts.entries)
+        list_add(&parts,
+                 text_format("%s in %s", format_count(state_count->count), state_count->state));
     return text_join(&parts, ", ");
 }
 
 /* One process's live descriptors of a group, oldest first. */
-struct run {
+struct subgroup {
     struct descriptor_group *group;
     const struct process *process;
     void *const *descriptors;
     size_t count;
-    int64_t first_repeat_ns; /* the process's oldest descriptor from a line that opened several */
+    int64_t first_repeat_ns; /* when a line that opens several first did, in this process */
 };
 
-static int64_t opened_ns(const struct run *run, size_t index) {
-    return ((const struct descriptor *)run->descriptors[index])->opened_ns;
+static int64_t opened_ns(const struct subgroup *subgroup, size_t index) {
+    return ((const struct descriptor *)subgroup->descriptors[index])->opened_ns;
 }
 
-static bool are_standard_streams(const struct run *run) {
-    for (size_t i = 0; i < run->count; i++)
-        if (((const struct descriptor *)run->descriptors[i])->number > STDERR_FILENO)
+static bool are_standard_streams(const struct subgroup *subgroup) {
+    for (size_t i = 0; i < subgroup->count; i++)
+        if (((const struct descriptor *)subgroup->descriptors[i])->number > STDERR_FILENO)
             return false;
     return true;
 }
 
-/* Start-up is the first tenth of the run, within reason. In a very short run it is all that came
-   before the first line that went on to open more. */
-static int64_t startup_end_ns(const struct run *run) {
-    int64_t tenth_ns = MIN(run->process->duration_ns / 10, 60 * NS_PER_SECOND);
-    return MAX(tenth_ns, MIN(run->first_repeat_ns, 100 * NS_PER_MS));
+/* Start-up is the first tenth of the run, but at most a minute. In a very short run it lasts until
+   the first descriptor from a line that opens several, but at most 100 ms. */
+static int64_t startup_end_ns(const struct subgroup *subgroup) {
+    int64_t tenth_ns = MIN(subgroup->process->duration_ns / 10, 60 * NS_PER_SECOND);
+    return MAX(tenth_ns, MIN(subgroup->first_repeat_ns, 100 * NS_PER_MS));
 }
 
-/* A loop that opens more than a few for each thread, or one in a run too short to have phases, does
-   not pass as start-up. */
-static bool is_from_startup(const struct run *run) {
+/* One descriptor may come from start-up. Several do only if the run lasted a second or more, and
+   there are no more than a few for each thread. */
+static bool is_from_startup(const struct subgroup *subgroup) {
     enum { MOST_PER_THREAD = 3 }; /* an event loop's epoll and pipe */
-    if (run->group->closed || opened_ns(run, run->count - 1) > startup_end_ns(run))
+    if (subgroup->group->closed ||
+        opened_ns(subgroup, subgroup->count - 1) > startup_end_ns(subgroup))
         return false;
-    size_t threads = run->process->threads.count;
-    return run->count == 1 || (run->process->duration_ns >= NS_PER_SECOND &&
-                               run->count <= (threads > 1 ? MOST_PER_THREAD * threads : 2));
+    size_t threads = subgroup->process->threads.count;
+    return subgroup->count == 1 ||
+           (subgroup->process->duration_ns >= NS_PER_SECOND &&
+            subgroup->count <= (threads > 1 ? MOST_PER_THREAD * threads : 2));
 }
 
-/* A pool opens its descriptors together, and those of passing clients are all young. Leaked ones
-   date from all over the run. */
-static bool is_rising(const struct run *run) {
-    if (run->count < 3)
+/* Leaked descriptors were opened throughout the run. In contrast, a pool's were opened together,
+   and those of short-lived clients are all recent. */
+static bool is_rising(const struct subgroup *subgroup) {
+    if (subgroup->count < 3)
         return false;
-    int64_t first = opened_ns(run, 0), last = opened_ns(run, run->count - 1);
-    int64_t middle = opened_ns(run, run->count / 2), span = last - first;
-    int64_t start = run->process->counting_since_ns, length = run->process->duration_ns - start;
-    bool may_be_passing =
-        run->group->closed && run->process->state != PROCESS_EXITED && first - start > length / 2;
+    int64_t first = opened_ns(subgroup, 0), last = opened_ns(subgroup, subgroup->count - 1);
+    int64_t middle = opened_ns(subgroup, subgroup->count / 2), span = last - first;
+    int64_t start = subgroup->process->counting_since_ns,
+            length = subgroup->process->duration_ns - start;
+    bool may_be_passing = subgroup->group->closed && subgroup->process->state != PROCESS_EXITED &&
+                          first - start > length / 2;
     return span >= length / 20 && middle - first >= span / 10 && last - middle >= span / 10 &&
            !may_be_passing;
 }
 
-static enum verdict judge_run(const struct run *run) {
-    if (are_standard_streams(run) || is_from_startup(run))
+static enum verdict verdict_of(const struct subgroup *subgroup) {
+    if (are_standard_streams(subgroup) || is_from_startup(subgroup))
         return VERDICT_STARTUP;
-    if (is_rising(run))
+    if (is_rising(subgroup))
         return VERDICT_RISING;
-    bool has_exited = run->process->state == PROCESS_EXITED;
-    if (!run->group->closed && (has_exited || run->count > 1))
+    bool has_exited = subgroup->process->state == PROCESS_EXITED;
+    if (!subgroup->group->closed && (has_exited || subgroup->count > 1))
         return VERDICT_NEVER_CLOSED;
     return has_exited ? VERDICT_LEFT_OPEN : VERDICT_IN_USE;
 }
@@ -113,7 +117,7 @@ static int oldest_first(const void *a, const void *b) {
     return LARGER_FIRST(descriptor_age_ns(a), descriptor_age_ns(b));
 }
 
-static void split_into_runs(struct descriptor_group *group, struct list *runs) {
+static void split_by_process(struct descriptor_group *group, struct list *subgroups) {
     const struct list *all = &group->descriptors;
     for (size_t first = 0, end = 0; first < all->count; first = end) {
         const struct process *process = ((const struct descriptor *)all->items[first])->process;
@@ -121,9 +125,9 @@ static void split_into_runs(struct descriptor_group *group, struct list *runs) {
             end++;
         struct list part = {.items = all->items + first, .count = end - first};
         list_sort(&part, oldest_first);
-        struct run *run = NEW(struct run);
-        *run = (struct run){group, process, part.items, .count = part.count};
-        list_add(runs, run);
+        struct subgroup *subgroup = NEW(struct subgroup);
+        *subgroup = (struct subgroup){group, process, part.items, .count = part.count};
+        list_add(subgroups, subgroup);
     }
 }
 
@@ -135,35 +139,35 @@ static int64_t *first_repeat_of(struct map *repeats, const struct process *proce
     return &((struct repeat *)MAP_INTERN(repeats, &wanted, first_ns))->first_ns;
 }
 
-static void judge(const struct list *groups) {
-    struct list runs = {0};
+static void set_verdicts(const struct list *groups) {
+    struct list subgroups = {0};
     struct map repeats = {0};
     LIST_EACH (struct descriptor_group, group, groups)
-        split_into_runs(group, &runs);
-    LIST_EACH (const struct run, run, &runs) {
-        int64_t *first_ns = first_repeat_of(&repeats, run->process);
-        if (run->group->closed || run->count > 1)
-            *first_ns = MIN(*first_ns, opened_ns(run, 0));
+        split_by_process(group, &subgroups);
+    LIST_EACH (const struct subgroup, subgroup, &subgroups) {
+        int64_t *first_ns = first_repeat_of(&repeats, subgroup->process);
+        if (subgroup->group->closed || subgroup->count > 1)
+            *first_ns = MIN(*first_ns, opened_ns(subgroup, 0));
     }
-    LIST_EACH (struct run, run, &runs) {
-        run->first_repeat_ns = *first_repeat_of(&repeats, run->process);
-        enum verdict verdict = judge_run(run);
-        run->group->verdict = MAX(run->group->verdict, verdict);
+    LIST_EACH (struct subgroup, subgroup, &subgroups) {
+        subgroup->first_repeat_ns = *first_repeat_of(&repeats, subgroup->process);
+        enum verdict verdict = verdict_of(subgroup);
+        subgroup->group->verdict = MAX(subgroup->group->verdict, verdict);
     }
 }
 
-struct gathering {
+struct group_entry {
     struct descriptor_group group;
     struct map closers;
 };
 
-static struct gathering *find_group(const struct map *groups, const struct path *opened) {
+static struct group_entry *find_group(const struct map *groups, const struct path *opened) {
     struct place place = place_of(opened);
     return MAP_FIND(groups, &place, path);
 }
 
 static void add_live(struct map *groups, const struct descriptor *descriptor) {
-    struct gathering wanted = {.group.place = place_of(descriptor->opened)};
+    struct group_entry wanted = {.group.place = place_of(descriptor->opened)};
     struct descriptor_group *group = MAP_INTERN(groups, &wanted, group.place.path);
     group->resource = descriptor->resource;
     list_add(&group->descriptors, descriptor);
@@ -175,20 +179,21 @@ static void add_history(const struct map *groups, const struct model *model,
                         const struct counter *used, const struct map *closings) {
     LIST_EACH (const struct path, path, &model->paths.entries) {
         int64_t opened = path_amount(path, used).value;
-        struct gathering *gathering = opened ? find_group(groups, path) : NULL;
-        if (gathering)
-            gathering->group.opened += opened;
+        struct group_entry *group_entry = opened ? find_group(groups, path) : NULL;
+        if (group_entry)
+            group_entry->group.opened += opened;
     }
     LIST_EACH (const struct closing, closing, &closings->entries) {
-        struct gathering *gathering = find_group(groups, closing->opened);
-        if (!gathering)
+        struct group_entry *group_entry = find_group(groups, closing->opened);
+        if (!group_entry)
             continue;
-        gathering->group.closed += closing->count;
-        places_add(&gathering->closers, place_of(closing->closed), closing->count, 0);
+        group_entry->group.closed += closing->count;
+        places_add(&group_entry->closers, place_of(closing->closed), closing->count, 0);
     }
 }
 
-/* Whether a line closed its others says less than how many it left. */
+/* "Left open" and "never closed" rank equally, so that the number of descriptors decides between
+   them. */
 static enum verdict rank_of(const struct descriptor_group *group) {
     return group->verdict == VERDICT_LEFT_OPEN ? VERDICT_NEVER_CLOSED : group->verdict;
 }
@@ -209,18 +214,18 @@ static struct list groups_of(const struct model *model, const struct list *descr
         if (descriptor->state == PP_FD_OPEN)
             add_live(&groups, descriptor);
     add_history(&groups, model, used, closings);
-    LIST_EACH (struct gathering, gathering, &groups.entries) {
-        struct descriptor_group *group = &gathering->group;
+    LIST_EACH (struct group_entry, group_entry, &groups.entries) {
+        struct descriptor_group *group = &group_entry->group;
         int64_t live = (int64_t)group->descriptors.count;
         /* FD_USED may be off, and some may have been closed unseen. */
         group->opened = MAX(group->opened, live + group->closed);
         group->closed = group->opened - live;
-        group->closers = places_ranked(&gathering->closers);
+        group->closers = places_ranked(&group_entry->closers);
         const struct place *commonest = descriptor_stacks(&group->descriptors).items[0];
         group->place.path = commonest->path;
         group->place.stack = commonest->stack;
     }
-    judge(&groups.entries);
+    set_verdicts(&groups.entries);
     list_sort(&groups.entries, most_suspect_first);
     return groups.entries;
 }
@@ -249,6 +254,6 @@ struct list descriptor_stacks(const struct list *descriptors) {
         place->path_value = ++place->value;
     }
     struct list ranked = places_ranked(&stacks);
-    tell_places_apart(&ranked);
+    find_distinguishing_callers(&ranked);
     return ranked;
 }

@@ -26,16 +26,16 @@ struct descriptor_group {
 
 /* A list of struct descriptor_group, most suspect first. */
 struct list descriptor_groups(const struct model *model);
-/* The same of a declared resource's handles. */
+/* The same for a declared resource's handles. */
 struct list resource_groups(const struct model *model, const struct resource *resource);
-/* Those of descriptors, and then those of each resource. */
+/* The groups of descriptors, followed by those of each resource. */
 struct list all_leak_groups(const struct model *model);
 
 const char *verdict_name(enum verdict verdict);
 /* As "epoll,pipe". */
 const char *descriptor_kinds_text(uint32_t kinds);
-/* False for the likes of "pipe:[4242]", which say no more than the kind does. */
-bool has_telling_target(const struct descriptor *descriptor);
+/* Returns false for a target such as "pipe:[4242]", which says no more than the kind does. */
+bool has_informative_target(const struct descriptor *descriptor);
 
 /* "12 in CLOSE_WAIT, 1 in ESTABLISHED", or nothing if no state is known. */
 const char *socket_states_text(const struct list *descriptors);

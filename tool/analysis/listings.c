@@ -2,13 +2,6 @@
 
 #include "analysis/naming.h"
 #include "base/pool.h"
-#include "base/text.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
-enum { TAB_COLUMNS = 4 };
 
 /* Where a frame's figures go. A million paths share a few frames, so each is looked up once. */
 struct destination {
@@ -26,7 +19,8 @@ static struct destination destination_of(struct map *listings, const struct fram
     return (struct destination){true, MAP_INTERN(&listing->lines, &line, own), &listing->sum};
 }
 
-/* Frames come innermost first, so the first of a recursion is the one that may be its own. */
+/* A recursive path adds to each line once. Frames are visited innermost first, so that once is at
+   the frame whose own amount it may be. */
 static void add_figures(struct line_figures *figures, const struct path *path, bool is_own,
                         struct amount amount, enum counter_kind kind) {
     if (!figures || figures->last_counted == path)
@@ -68,22 +62,4 @@ struct list listings_of(const struct model *model, const struct counter *counter
         list_sort(&listing->lines.entries, earliest_first);
     list_sort(&listings.entries, largest_first);
     return listings.entries;
-}
-
-FILE *open_source(const char *file, const char *folder) {
-    struct stat status;
-    const char *path = folder ? text_format("%s/%s", folder, file) : file;
-    for (const char *rest = file; stat(path, &status) != 0 && (rest = strchr(rest, '/'));)
-        path = text_format("%s/%s", folder ? folder : ".", ++rest);
-    errno = ENOENT;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-}
-
-const char *source_line_text(const char *line) {
-    const char *text = "";
-    for (size_t length; line[length = strcspn(line, "\t\r\n")] == '\t'; line += length + 1) {
-        text = text_format("%s%.*s", text, (int)length, line);
-        text = text_format("%s%*s", text, (int)(TAB_COLUMNS - strlen(text) % TAB_COLUMNS), "");
-    }
-    return text_format("%s%.*s", text, (int)strcspn(line, "\r\n"), line);
 }

@@ -1,12 +1,11 @@
-/* One counter by the lines of each function, and the source files that those lines are in. */
+/* One counter by the lines of each function. */
 #ifndef ANALYSIS_LISTINGS_H
 #define ANALYSIS_LISTINGS_H
 
 #include "model/model.h"
 
-#include <stdio.h>
-
-/* What was charged at a line, with the libraries that it called; and with all that it called. */
+/* `own` is what was charged at a line and in the libraries that it called. `total` also includes
+   all its other callees. */
 struct line_figures {
     uint64_t number;
     struct amount own, total;
@@ -24,11 +23,5 @@ struct listing {
    `pattern` is as for function_matches, or NULL for all. */
 struct list listings_of(const struct model *model, const struct counter *counter,
                         const char *pattern);
-
-/* Tries the path as it was compiled, and then ever shorter ends of it under `folder`, which may be
-   NULL. Returns NULL and sets errno if there is no such file. */
-FILE *open_source(const char *file, const char *folder);
-/* A line of source as it is shown: with spaces for its tabs, and without its ending. */
-const char *source_line_text(const char *line);
 
 #endif

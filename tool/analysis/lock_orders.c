@@ -8,7 +8,7 @@ static const struct wording {
     enum pp_problem_kind kind;
     const char *title, *advice;
 } wordings[] = {
-    /* Gravest first. */
+    /* The most severe comes first. */
     {PP_LOCK_ORDER, "locks are taken in orders that can deadlock", NULL},
     {PP_ORDER_IN_ONE_THREAD, "one thread takes locks in conflicting orders",
      "This can deadlock only if a second thread ever runs one of these lines."},
@@ -43,7 +43,8 @@ static const struct finding *deadlock_of(const struct problem *cycle, const stru
     return NULL;
 }
 
-/* Whatever seemed to excuse a cycle, a deadlock through its locks proves it. */
+/* If the program has deadlocked on a cycle's locks, the cycle is a problem, however harmless it
+   seemed. */
 static struct finding *order_finding(const struct problem *cycle, const struct list *earlier) {
     struct finding *finding = new_finding(FINDING_LOCK_ORDER, cycle->process, cycle->count);
     finding->duplicate_of = deadlock_of(cycle, earlier);
@@ -67,34 +68,36 @@ static struct finding *order_finding(const struct problem *cycle, const struct l
     return finding;
 }
 
-/* The gravest cycle among one set of classes. */
-struct gravest {
+/* The most severe kind of cycle that was seen among one set of lock classes. */
+struct most_severe {
     uint64_t classes; /* a hash */
     const struct wording *wording;
 };
 
-static struct gravest *gravest_like(struct map *known, const struct problem *cycle) {
-    struct gravest wanted = {0, wording_of(cycle->kind)};
+static struct most_severe *most_severe_like(struct map *known, const struct problem *cycle) {
+    struct most_severe wanted = {0, wording_of(cycle->kind)};
     struct map classes = {0};
     LIST_EACH (const struct problem_step, step, &cycle->steps)
         if (set_add(&classes, (uintptr_t)step->lock_class))
             wanted.classes += hash_with(0, (uintptr_t)step->lock_class);
-    struct gravest *gravest = MAP_INTERN(known, &wanted, wording);
-    if (wanted.wording < gravest->wording)
-        gravest->wording = wanted.wording;
-    return gravest;
+    struct most_severe *most_severe = MAP_INTERN(known, &wanted, wording);
+    if (wanted.wording < most_severe->wording)
+        most_severe->wording = wanted.wording;
+    return most_severe;
 }
 
-/* The runtime reports a cycle again as it grows graver, and once more between the classes. */
+/* The runtime records a cycle again whenever it becomes more severe, and once more between the
+   classes. Only the most severe of those is reported. */
 void detect_lock_orders(const struct model *model, struct list *findings) {
-    struct list earlier = *findings, cycles = {0}, likes = {0};
+    struct list earlier = *findings, cycles = {0}, most_severe_of_each = {0};
     struct map known = {0};
     LIST_EACH (const struct problem, problem, &model->problems.entries)
         if (pp_is_cycle(problem->kind)) {
             list_add(&cycles, problem);
-            list_add(&likes, gravest_like(&known, problem));
+            list_add(&most_severe_of_each, most_severe_like(&known, problem));
         }
     LIST_EACH (const struct problem, cycle, &cycles)
-        if (((const struct gravest *)likes.items[cycle_at])->wording->kind == cycle->kind)
+        if (((const struct most_severe *)most_severe_of_each.items[cycle_at])->wording->kind ==
+            cycle->kind)
             list_add(findings, order_finding(cycle, &earlier));
 }

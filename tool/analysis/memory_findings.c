@@ -6,15 +6,13 @@
 #include "base/pool.h"
 #include "base/text.h"
 
-#include <sys/param.h>
-
 /* ---- Lost blocks ---- */
 
-/* Those of one line with the same functions above it. A line such as xmalloc's may leak for one
-   caller on purpose and for another by mistake, and a suppression must be able to tell them apart.
- */
+/* The lost blocks of one line with one chain of calling functions. A line such as xmalloc's may
+   leak on purpose for one caller and by mistake for another, and a suppression must be able to tell
+   them apart. */
 struct loss {
-    uint64_t outline;
+    uint64_t signature;
     struct place place;
     const struct process *process;
 };
@@ -40,7 +38,7 @@ void detect_lost_memory(const struct model *model, struct list *findings) {
     LIST_EACH (const struct process, process, &model->processes)
         LIST_EACH (const struct lost_blocks, lost, &process->memory.lost) {
             struct place place = place_of(lost->path);
-            struct loss wanted = {place_outline(&place), place, process};
+            struct loss wanted = {place_signature(&place), place, process};
             struct loss *loss = MAP_INTERN(&losses, &wanted, place);
             loss->place.value += lost->bytes;
             loss->place.count += lost->count;
@@ -83,7 +81,8 @@ static const char *unexplained_text(const struct process *process,
                        format_size(resident->foreign), format_size(anonymous));
 }
 
-/* Without a measurement, only an allocator that is known by name can be told from the program. */
+/* If resident memory was not measured, only an allocator with well-known function names can be
+   recognised. */
 static const char *unmeasured_text(const struct process *process, const struct resident *resident) {
     if (process->memory.is_measured || process->memory.is_partial ||
         resident->allocator_mapped < LARGE_PROCESS ||
@@ -115,9 +114,10 @@ static struct place place_of_program(const struct model *model, const struct pro
     return place_of(POOL_COPY(path));
 }
 
-/* A forked server's workers all have the same to say. */
+/* Each program is reported once, since a forked server's workers would all give the same
+   warning. */
 void detect_own_allocators(const struct model *model, struct list *findings) {
-    struct told {
+    struct reported {
         const char *program;
         struct finding *finding;
     };
@@ -127,13 +127,14 @@ void detect_own_allocators(const struct model *model, struct list *findings) {
         const char *title = own_allocator_title(process, &resident);
         if (!title)
             continue;
-        struct told *told =
-            MAP_INTERN(&programs, &(struct told){.program = process->program}, finding);
-        if (told->finding) {
-            told->finding->count++;
+        struct reported *reported =
+            MAP_INTERN(&programs, &(struct reported){.program = process->program}, finding);
+        if (reported->finding) {
+            reported->finding->count++;
             continue;
         }
-        struct finding *finding = told->finding = new_finding(FINDING_OWN_ALLOCATOR, process, 1);
+        struct finding *finding = reported->finding =
+            new_finding(FINDING_OWN_ALLOCATOR, process, 1);
         finding->title = title;
         finding->advice =
             "To count its blocks, declare its functions in a track file, as in `alloc "

@@ -32,8 +32,8 @@ static const char *without_template_arguments(const char *name) {
     return depth ? name : kept; /* the < was an operator's */
 }
 
-/* NULL if there is no plain one. The name may follow other words, as in "lock in db::Table::get".
- */
+/* Removes the outermost "scope::", or returns NULL if that is not a plain identifier. Other words
+   may come first, as in "lock in db::Table::get". */
 static const char *without_outer_scope(const char *name) {
     const char *end = strstr(name, "::"), *start = end;
     while (start && start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
@@ -57,7 +57,8 @@ const char *library_text(const char *library) {
     return version ? text_copy(name, (size_t)(version - name) + strlen(".so")) : name;
 }
 
-/* Where the place is one call, "write" says more than "libc.so". */
+/* If the place is a single call into libc, the function's name, such as "write", says more than
+   "libc.so". */
 static const char *via_text(const struct place *place) {
     const struct path *call = place->stack;
     bool is_one_call = call && (place->line || (place->path->frame->flags & FRAME_UNNAMED));
@@ -87,7 +88,8 @@ static const char *caller_text(const struct path *path) {
                                                              : text);
 }
 
-/* Beside the user's code, system headers and a library's nameless frames say too little. */
+/* Among the callers of the user's code, system headers and a library's unnamed frames are only
+   clutter. */
 static bool is_worth_showing(const struct path *caller, const struct path *callee) {
     uint32_t flags = caller->frame->flags, own = callee->frame->flags;
     bool is_in_library = (own & FRAME_FOREIGN) && !(own & FRAME_IN_PROGRAM);
@@ -95,35 +97,36 @@ static bool is_worth_showing(const struct path *caller, const struct path *calle
            (!(flags & FRAME_UNNAMED) || (flags & FRAME_IN_PROGRAM) || is_in_library);
 }
 
-/* Adds to `parts` the callers that fit in `columns` with them, then a mark if there are more. If
-   `telling` is among those, it follows the mark however little room is left. */
+/* Appends to `parts` as many callers as fit in `columns`, then "…" if there are more, and joins
+   them all. If the caller `distinguishing` did not fit, it is added after the "…" anyway. */
 static const char *join_callers(struct list *parts, const struct path *path, size_t columns,
-                                const struct path *telling, bool is_example) {
+                                const struct path *distinguishing, bool is_example) {
     enum { MOST_CALLERS = 200 };
     size_t arrow = text_width(" ← "), width = parts->count ? text_width(parts->items[0]) : 0;
     const struct path *callee = path;
     for (path = path->parent; path->frame; path = path->parent) {
-        if (!is_worth_showing(path, callee) && path != telling)
+        if (!is_worth_showing(path, callee) && path != distinguishing)
             continue;
         const char *start = is_example ? "e.g. " : "";
         const char *caller = text_format("%s%s", start, caller_text(path));
         size_t before = width + (parts->count ? arrow : 0);
         is_example = false;
         size_t mark = path->depth > 1 ? arrow + 1 : 0;
-        bool is_untold = telling && telling->depth < path->depth;
-        mark += is_untold ? arrow + text_width(caller_text(telling)) : 0;
+        bool must_add_distinguishing = distinguishing && distinguishing->depth < path->depth;
+        mark += must_add_distinguishing ? arrow + text_width(caller_text(distinguishing)) : 0;
         /* The first caller's line alone is better than no caller. */
-        if (parts->count == 1 && path != telling && before + text_width(caller) + mark > columns &&
+        if (parts->count == 1 && path != distinguishing &&
+            before + text_width(caller) + mark > columns &&
             (path->frame->flags & FRAME_CALL_SITE) && *path->frame->file)
             caller = text_for_terminal(
                 text_format("%s%s", start, location_text(path->frame->file, path->frame->line)));
         size_t wider = before + text_width(caller);
-        if (parts->count && path != telling &&
+        if (parts->count && path != distinguishing &&
             (wider + mark > columns || parts->count > MOST_CALLERS)) {
-            if (width + arrow + 1 <= columns || is_untold)
+            if (width + arrow + 1 <= columns || must_add_distinguishing)
                 list_add(parts, "…");
-            if (is_untold)
-                list_add(parts, caller_text(telling));
+            if (must_add_distinguishing)
+                list_add(parts, caller_text(distinguishing));
             break;
         }
         list_add(parts, caller);
@@ -134,14 +137,14 @@ static const char *join_callers(struct list *parts, const struct path *path, siz
 
 const char *callers_text(const struct place *place, size_t columns) {
     const char *text =
-        join_callers(&(struct list){0}, place->path, columns, place->telling_caller, false);
+        join_callers(&(struct list){0}, place->path, columns, place->distinguishing_caller, false);
     return *text ? text : "no caller";
 }
 
 const char *place_text_with_callers(const struct place *place, size_t columns) {
     struct list parts = {0};
     list_add(&parts, text_for_terminal(place_text(place)));
-    return join_callers(&parts, place->path, columns, place->telling_caller,
+    return join_callers(&parts, place->path, columns, place->distinguishing_caller,
                         place->path_value > 0 && 2 * place->path_value < place->value);
 }
 
@@ -163,7 +166,8 @@ const char *lock_claim_text(const struct lock_claim *claim) {
     return text_format("%s (%s)", claim->name, claim->mode == PP_SHARED ? "read" : "write");
 }
 
-/* Of a process that was killed, the last moments left no mark. */
+/* A killed process ran for an unknown time after its last recorded event, so an age is only a lower
+   bound. */
 static const char *age_text(const struct thread *thread, int64_t age_ns) {
     bool was_killed = thread->process->state == PROCESS_KILLED;
     if (age_ns < (was_killed ? 10 * NS_PER_MS : 1))
@@ -192,16 +196,15 @@ const char *wait_text(const struct thread *thread) {
     return text_format("waits on %s %s", is_nameless ? "a" : kind, name);
 }
 
-const char *start_text(const struct function *start, const struct frame *maker) {
+const char *start_text(const struct function *start, const struct frame *origin) {
     const char *name = start ? short_name(start->name, NAME_COLUMNS) : "an unknown routine";
-    if (!maker)
+    if (!origin)
         return name;
-    const char *line = location_text(maker->file, maker->line);
-    const char *origin =
-        text_format("std::thread made %s %s", *line ? "at" : "in",
-                    *line ? line : short_name(maker->function->name, NAME_COLUMNS));
+    const char *line = location_text(origin->file, origin->line);
+    const char *made = text_format("std::thread made %s %s", *line ? "at" : "in",
+                                   *line ? line : short_name(origin->function->name, NAME_COLUMNS));
     bool was_never_seen = text_matches(name, "lib*c++.so*+0x*");
-    return was_never_seen ? origin : text_format("%s (%s)", name, origin);
+    return was_never_seen ? made : text_format("%s (%s)", name, made);
 }
 
 bool name_matches(const char *name, const char *pattern) {

@@ -1,4 +1,4 @@
-/* What places, functions, threads and locks are called in text for people. */
+/* How places, functions, threads and locks are written in text for people. */
 #ifndef ANALYSIS_NAMING_H
 #define ANALYSIS_NAMING_H
 
@@ -16,7 +16,8 @@ const char *callers_text(const struct place *place, size_t columns);
 const char *location_text(const char *file, uint64_t line);
 /* A library's name, without its folder and version. */
 const char *library_text(const char *library);
-/* At most `columns` wide. Template arguments are the first to go, and then outer scopes. */
+/* Shortens a name to at most `columns`. It drops template arguments first, and then outer
+   scopes. */
 const char *short_name(const char *name, size_t columns);
 
 /* `pattern` is a name or a glob, with or without its namespaces and classes. */
@@ -37,6 +38,6 @@ const char *wait_age_text(const struct thread *thread);
 /* "waits for table_lock", "waits on condition ready" or "is blocked in io: read" */
 const char *wait_text(const struct thread *thread);
 /* "worker", or "a lambda in main (std::thread at pool.cc:40)" */
-const char *start_text(const struct function *start, const struct frame *maker);
+const char *start_text(const struct function *start, const struct frame *origin);
 
 #endif

@@ -32,12 +32,10 @@ struct place place_for_counter(const struct counter *counter, const struct path 
     return folds_lock_wrappers(counter) ? place_of_lock_use(path) : place_of(path);
 }
 
-uint64_t place_outline(const struct place *place) {
+uint64_t place_signature(const struct place *place) {
     uint64_t hash = place->line;
     for (const struct path *path = place->path; path->frame; path = path->parent)
-        hash =
-            (hash ^ hash >> 29 ^ (uint64_t)path->frame->function->id << 32) * 0x9e3779b97f4a7c15 +
-            1;
+        hash = hash_with(hash + 1, (uint64_t)path->frame->function->id << 32);
     return hash;
 }
 
@@ -76,14 +74,46 @@ static const struct path *first_difference(const struct path *path, const struct
     return path->frame ? path : NULL;
 }
 
-void tell_places_apart(const struct list *places) {
+void find_distinguishing_callers(const struct list *places) {
     enum { MOST_COMPARED = 64 };
     struct list first = {places->items, .count = MIN(places->count, MOST_COMPARED)};
     LIST_EACH (struct place, place, &first) {
         LIST_EACH (const struct place, other, &first) {
             const struct path *caller = first_difference(place->path, other->path);
-            if (caller && (!place->telling_caller || caller->depth < place->telling_caller->depth))
-                place->telling_caller = caller;
+            if (caller && (!place->distinguishing_caller ||
+                           caller->depth < place->distinguishing_caller->depth))
+                place->distinguishing_caller = caller;
         }
     }
+}
+
+static void keep_largest(struct map *places, struct place place, struct amount amount) {
+    struct place *largest = places_add(places, place, 0, amount.count);
+    if (amount.value > largest->value) {
+        largest->value = amount.value;
+        largest->path = place.path;
+        largest->stack = place.stack;
+    }
+}
+
+struct list counter_places(const struct model *model, const struct counter *counter) {
+    struct map places = {0};
+    LIST_EACH (const struct path, path, &model->paths.entries) {
+        struct amount own = path_amount(path, counter);
+        if (own.value && counter->kind == COUNTER_MAXIMUM)
+            keep_largest(&places, place_of(path), own);
+        else if (own.value)
+            places_add(&places, place_for_counter(counter, path), own.value, own.count);
+    }
+    return places_ranked(&places);
+}
+
+struct list peak_places(const struct model *model, const struct counter *counter) {
+    struct map places = {0};
+    LIST_EACH (const struct path, path, &model->paths.entries) {
+        int64_t peak = path_amount(path, counter).peak;
+        if (peak)
+            keep_largest(&places, place_of(path), (struct amount){.value = peak});
+    }
+    return places_ranked(&places);
 }

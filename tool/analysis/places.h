@@ -1,4 +1,5 @@
-/* Lines of the user's code, each standing for all the paths that end there. */
+/* A place is a line of the user's own code. It stands for all the paths that end there, or in a
+   library that the line called. */
 #ifndef ANALYSIS_PLACES_H
 #define ANALYSIS_PLACES_H
 
@@ -7,18 +8,18 @@
 struct place {
     const struct function *function;
     const char *file;
-    const char *library; /* that acted for it, or NULL */
+    const char *library; /* the library that this line called, or NULL */
     uint64_t line;
 
-    const struct path *path; /* up to the place; the weightiest, if several lead there */
+    const struct path *path; /* up to this line; of several, the one with the largest value */
     int64_t value, count;
     int64_t path_value;       /* the part of `value` that `path` brought */
-    const struct path *stack; /* `path`, and the frames of a library that acted for it */
-    /* The innermost caller that tells it from others of a list at the same line; or NULL. */
-    const struct path *telling_caller;
+    const struct path *stack; /* `path`, followed by the library's frames */
+    /* The innermost caller that differs from other places at the same line in a list; or NULL. */
+    const struct path *distinguishing_caller;
 };
 
-/* For the line that opened or closed a descriptor, and for the one that used a lock. */
+/* The place at which a path ends. The second also passes over lock wrappers. */
 struct place place_of(const struct path *path);
 struct place place_of_lock_use(const struct path *path);
 /* Whichever of the two suits what the counter counts. */
@@ -26,13 +27,18 @@ struct place place_for_counter(const struct counter *counter, const struct path 
 bool folds_lock_wrappers(const struct counter *counter);
 
 /* A hash that is equal for places at one line with the same functions above it. */
-uint64_t place_outline(const struct place *place);
+uint64_t place_signature(const struct place *place);
 
 /* Adds to the struct place in a map of them, and returns it. */
 struct place *places_add(struct map *places, struct place place, int64_t value, int64_t count);
 /* Largest value first. */
 struct list places_ranked(struct map *places);
-/* Sets `telling_caller` of the first few places in a list. */
-void tell_places_apart(const struct list *places);
+/* Sets `distinguishing_caller` in the first few places of a list. */
+void find_distinguishing_callers(const struct list *places);
+
+/* The lines that the counter charges directly: a ranked list of struct place. */
+struct list counter_places(const struct model *model, const struct counter *counter);
+/* The same, by the highest peak of any path that ends there. */
+struct list peak_places(const struct model *model, const struct counter *counter);
 
 #endif

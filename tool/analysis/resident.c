@@ -37,7 +37,7 @@ static const char *allocator_on(const struct path *path) {
     return NULL;
 }
 
-/* Returns the resident bytes of those that an allocator made. */
+/* Adds up the program's mappings. Returns the resident bytes of those that an allocator made. */
 static int64_t add_mappings(struct resident *resident, const struct memory *memory) {
     int64_t in_pools = 0, largest = 0;
     LIST_EACH (const struct path_mappings, mappings, &memory->mappings.entries) {
@@ -60,7 +60,7 @@ static int64_t take(int64_t *from, int64_t wanted) {
     return taken;
 }
 
-/* An allocator hardly needs more than this for the blocks that it was seen to give out. */
+/* The most memory that an allocator would plausibly need for the blocks that were recorded. */
 static int64_t most_for_seen_blocks(const struct process *process) {
     enum { PER_BLOCK = 32, FIXED = 8 << 20 };
     struct amount total = process_total(process, COUNTER_MEM_TOTAL);

@@ -18,9 +18,11 @@ enum resident_part {
 
 struct resident {
     int64_t parts[RESIDENT_PARTS], total; /* zeros unless the process was measured */
-    /* What is unexplained, less that in glibc's pools: padding, or blocks from before counting. */
+    /* The unexplained bytes outside glibc's pools. Those inside are padding, or blocks from before
+       counting began. */
     int64_t foreign;
-    /* The most that a known allocator within the program has mapped at one path; or NULL. */
+    /* The well-known allocator linked into the program, and the path at which it mapped most; or
+       NULL. */
     const struct path *allocator_path;
     const char *allocator;
     int64_t allocator_mapped;

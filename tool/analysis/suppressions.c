@@ -11,7 +11,7 @@
 
 enum { LARGEST_FILE = 1 << 20, FUNCTIONS_WRITTEN = 3 };
 
-/* How a pattern starts that is for the end of a path, as in "at main;load;open_file". */
+/* The prefix of a pattern that matches only the end of a path, as in "at main;load;open_file". */
 #define PATH_END "at "
 
 static char *trimmed(char *text) {
@@ -84,7 +84,7 @@ void suppressions_read(struct list *suppressions, const char *file) {
     }
 }
 
-/* The whole path, or any end of it that starts a name. */
+/* Matches the whole file path, or any tail of it that starts after a slash. */
 static bool file_matches(const char *file, const char *pattern) {
     for (; file && *file; file += *file == '/') {
         if (text_matches(file, pattern))
@@ -190,7 +190,8 @@ static const char *pattern_for_name(const char *name) {
     return is_plain ? name : *glob ? glob : "*";
 }
 
-/* Functions last where lines move. A few callers keep a shared helper's other users checked. */
+/* The pattern names functions, which stay valid when lines move. It includes a few callers, so that
+   other users of a shared helper are still checked. */
 const char *suppression_for(enum finding_kind kind, const struct place *place) {
     const struct path *path = path_in_user_code(place->stack);
     const char *functions = pattern_for_name(path->frame->function->name);

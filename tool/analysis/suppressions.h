@@ -1,4 +1,4 @@
-/* Findings that a user has chosen to live with: a file of "kind:pattern" lines. */
+/* A suppression file lists the findings that a user accepts, as "kind:pattern" lines. */
 #ifndef ANALYSIS_SUPPRESSIONS_H
 #define ANALYSIS_SUPPRESSIONS_H
 
@@ -25,7 +25,8 @@ struct proposal {
     const char *line, *comment;
 };
 
-/* Adds to the file, or makes it, with each struct proposal that it lacks. Returns how many. */
+/* Appends each struct proposal that the file lacks, and creates the file if need be. Returns how
+   many it added. */
 size_t suppressions_append(const char *file, const struct list *proposals);
 
 #endif

@@ -1,5 +1,5 @@
-/* How named figures move from one look at a running process to the next. It has its own memory, so
-   it outlasts the models. */
+/* Follows named figures across repeated readings of a running process. It has a pool of its own, so
+   it outlasts each reading's model. */
 #ifndef ANALYSIS_TREND_H
 #define ANALYSIS_TREND_H
 
@@ -7,20 +7,22 @@
 
 #include <stdint.h>
 
-/* All zeros is one that has seen nothing. */
+/* A trend of all zeros has had no readings. */
 struct trend {
     struct map names, figures;
-    int64_t looks;
+    int64_t readings;
 };
 
-struct movement {
-    int64_t since_first, since_last; /* both 0 at the first look */
+struct change {
+    int64_t since_first, since_last; /* both 0 at the first reading */
 };
 
-/* Starts a look, which gives each figure once. One first given in a later look rose from 0. */
-void trend_look(struct trend *trend);
-struct movement trend_of(struct trend *trend, const char *name, int64_t value);
-/* Between looks: a sum has lost a part that had come to `value`, and that is no movement. */
+/* Starts a reading, in which trend_of is called once for each figure. A figure that first appears
+   in a later reading is taken to have risen from 0. */
+void trend_start_reading(struct trend *trend);
+struct change trend_of(struct trend *trend, const char *name, int64_t value);
+/* Call this between readings when a sum loses a part that was worth `value`, so that the loss does
+   not show as a fall. */
 void trend_withdraw(struct trend *trend, const char *name, int64_t value);
 
 #endif

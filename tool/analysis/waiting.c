@@ -1,12 +1,9 @@
 #include "analysis/waiting.h"
 
-#include "analysis/naming.h"
-#include "base/text.h"
-
 #include <string.h>
-#include <sys/param.h>
 
-/* Running counts too, since a holder's is shown at its lock call. */
+/* Running also passes over lock wrappers, since a holder's running time is shown at its lock
+   call. */
 static struct place place_of_activity(struct activity_at activity) {
     bool is_lock = activity.cause == PP_CAUSE_LOCK || activity.cause == PP_CAUSE_CONDITION ||
                    activity.cause == PP_CAUSE_RUNNING;
@@ -19,8 +16,8 @@ struct line_time line_time_of(struct activity_at activity) {
                               .place = place};
 }
 
-static struct line_time *add_time(struct map *times, struct activity_at activity, bool by_line,
-                                  int64_t ns, int64_t count) {
+struct line_time *line_times_add(struct map *times, struct activity_at activity, bool by_line,
+                                 int64_t ns, int64_t count) {
     struct place place = place_of_activity(activity);
     struct line_time wanted = {activity.cause, activity.detail, by_line ? place.function : NULL,
                                .line = by_line ? place.line : 0};
@@ -33,9 +30,9 @@ static struct line_time *add_time(struct map *times, struct activity_at activity
     return time;
 }
 
-struct line_time *line_times_add(struct map *times, struct activity_at activity, int64_t ns,
-                                 int64_t count) {
-    return add_time(times, activity, activity.cause > PP_CAUSE_RUNNABLE, ns, count);
+static struct line_time *add_time(struct map *times, struct activity_at activity, int64_t ns,
+                                  int64_t count) {
+    return line_times_add(times, activity, activity.cause > PP_CAUSE_RUNNABLE, ns, count);
 }
 
 static int longest_time_first(const void *a, const void *b) {
@@ -49,14 +46,13 @@ struct list line_times_ranked(struct map *times) {
 
 static void add_times_behind(struct map *times, const struct wall_time *wait) {
     LIST_EACH (const struct time_behind, behind, &wait->behind)
-        line_times_add(times, behind->activity, behind->ns, 0);
+        add_time(times, behind->activity, behind->ns, 0);
 }
 
 struct list times_of_group(const struct thread_group *group) {
     struct map times = {0};
     LIST_EACH (const struct wall_time, time, &group->times)
-        add_times_behind(&line_times_add(&times, time->activity, time->ns, time->count)->behind,
-                         time);
+        add_times_behind(&add_time(&times, time->activity, time->ns, time->count)->behind, time);
     return line_times_ranked(&times);
 }
 
@@ -83,7 +79,7 @@ int64_t total_wall_ns(const int64_t by_cause[PP_CAUSES]) {
     return ns;
 }
 
-/* The time in which a thread had something to do, as against waiting to be given it. */
+/* The time in which the threads had something to do, rather than waiting for work. */
 static int64_t work_ns(const struct thread_group *group) {
     const int64_t *ns = group->wall_ns;
     return ns[PP_CAUSE_RUNNING] + ns[PP_CAUSE_RUNNABLE] + ns[PP_CAUSE_LOCK] + ns[PP_CAUSE_IO] +
@@ -103,54 +99,4 @@ struct list ranked_thread_groups(const struct model *model) {
     list_add_all(&groups, model->thread_groups.entries);
     list_sort(&groups, most_work_first);
     return groups;
-}
-
-/* ---- Slow calls ---- */
-
-static int slowest_call_first(const void *a, const void *b) {
-    return LARGER_FIRST(((const struct slow_call *)a)->ns, ((const struct slow_call *)b)->ns);
-}
-
-struct list ranked_slow_calls(const struct slow_subject *subject) {
-    struct list calls = {0};
-    list_add_all(&calls, subject->calls);
-    list_sort(&calls, slowest_call_first);
-    return calls;
-}
-
-static int64_t longest_ns(const struct slow_subject *subject) {
-    int64_t ns = subject->times.longest_ns;
-    LIST_EACH (const struct slow_call, call, &subject->calls)
-        ns = MAX(ns, call->ns);
-    return ns;
-}
-
-static int slowest_subject_first(const void *a, const void *b) {
-    return LARGER_FIRST(longest_ns(a), longest_ns(b));
-}
-
-struct list ranked_slow_subjects(const struct model *model, const char *pattern) {
-    struct list subjects = {0};
-    LIST_EACH (const struct slow_subject, subject, &model->slow_subjects.entries)
-        if (subject->function ? function_matches(subject->function, pattern)
-                              : text_matches(subject->name, pattern))
-            list_add(&subjects, subject);
-    list_sort(&subjects, slowest_subject_first);
-    return subjects;
-}
-
-struct list times_of_slow_call(const struct slow_call *call) {
-    struct map times = {0};
-    int64_t running_ns = call->ns - call->forgotten_ns - call->unlisted_ns, samples = 0;
-    LIST_EACH (const struct slow_part, part, &call->parts) {
-        running_ns -= part->ns;
-        samples += part->activity.cause == PP_CAUSE_RUNNING ? part->count : 0;
-    }
-    LIST_EACH (const struct slow_part, part, &call->parts) {
-        bool is_running = part->activity.cause == PP_CAUSE_RUNNING;
-        int64_t ns = is_running ? MAX(0, running_ns) / MAX(1, samples) * part->count : part->ns;
-        add_time(&times, part->activity, part->activity.cause != PP_CAUSE_RUNNABLE, ns,
-                 part->count);
-    }
-    return line_times_ranked(&times);
 }

@@ -18,17 +18,18 @@ struct line_time {
     struct map behind; /* struct line_time: what the threads that it waited for were doing */
 };
 
-/* One with no time in it. */
+/* Returns the key and the place for an activity, with no time yet. */
 struct line_time line_time_of(struct activity_at activity);
-/* Adds to the struct line_time in a map of them, and returns it. */
-struct line_time *line_times_add(struct map *times, struct activity_at activity, int64_t ns,
-                                 int64_t count);
+/* Adds to the struct line_time in a map of them, and returns it. Unless `by_line` is set, all
+   the lines of one cause share an entry. */
+struct line_time *line_times_add(struct map *times, struct activity_at activity, bool by_line,
+                                 int64_t ns, int64_t count);
 /* Longest first. */
 struct list line_times_ranked(struct map *times);
 
 /* A group's struct line_times, ranked. */
 struct list times_of_group(const struct thread_group *group);
-/* What a class's holders or signallers did while others waited, likewise. */
+/* A ranked list of what a class's holders or signallers did while other threads waited. */
 struct list times_behind_class(const struct model *model, const struct lock_class *lock_class);
 /* The same for all the waits at one path. */
 struct list times_behind_activity(const struct model *model, struct activity_at activity);
@@ -37,11 +38,5 @@ struct list times_behind_activity(const struct model *model, struct activity_at 
 struct list ranked_thread_groups(const struct model *model);
 
 int64_t total_wall_ns(const int64_t by_cause[PP_CAUSES]);
-
-/* The slowest first. */
-struct list ranked_slow_subjects(const struct model *model, const char *pattern);
-struct list ranked_slow_calls(const struct slow_subject *subject);
-/* Its struct line_times, ranked. `running` is what its waits leave, at its sampled lines. */
-struct list times_of_slow_call(const struct slow_call *call);
 
 #endif

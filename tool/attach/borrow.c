@@ -16,7 +16,6 @@ bool is_repeatable_wait(long number) {
     return false;
 }
 #else
-#include "base/pool.h"
 #include "base/text.h"
 #include "reader/blocked.h"
 
@@ -26,6 +25,7 @@ bool is_repeatable_wait(long number) {
 #include <fcntl.h>
 #include <profplug/attach.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
@@ -39,7 +39,7 @@ const bool can_borrow_threads = true;
 enum { RESTART_FIRST = 512, RESTART_UNLESS_HANDLED = 514, RESTART_LAST = 516 };
 enum { SYSCALL_SIZE = 2, RED_ZONE = 128, STACK_NEEDED = 48 << 10 };
 
-/* A write that has begun would return short, so no such call is here. */
+/* Writes are not listed, because one that has begun would return a short count. */
 bool is_repeatable_wait(long number) {
     static const long waits[] = {SYS_futex,           SYS_poll,           SYS_ppoll,
                                  SYS_select,          SYS_pselect6,       SYS_epoll_wait,
@@ -62,8 +62,9 @@ static bool was_interrupted(const struct user_regs_struct *registers) {
            (error == EINTR || (error >= RESTART_FIRST && error <= RESTART_LAST));
 }
 
-/* A timed wait that was stopped before goes on as restart_syscall, which a handler's return would
-   break. The call's own number is then in the instruction before it, or else is -1. */
+/* A timed wait that was interrupted earlier continues as restart_syscall, which would fail after a
+   handler's return. So the original number is read from the instruction before the system call.
+   Returns -1 if it is not there. */
 static long number_of_call(pid_t tid, const struct user_regs_struct *registers) {
     enum { MOVE_TO_EAX = 0xb8 };
     struct __attribute__((packed)) {
@@ -93,7 +94,8 @@ struct vector_state {
     size_t size;
 };
 
-/* Only the parts in use are kept. Room for a large unused one would make the kernel ignore all. */
+/* Only the parts that are in use are saved. If the frame claimed room for a large unused part, the
+   kernel would ignore all of it. */
 static bool read_vector_state(pid_t tid, struct vector_state *state) {
     enum { MARKS_AT = 464, HEADER_AT = 512, LEAST_SIZE = 576, LEAF = 0xd, ALWAYS_IN_USE = 3 };
     struct iovec whole = {state->bytes, sizeof state->bytes - sizeof(uint64_t)};
@@ -145,8 +147,8 @@ static bool push(int memory, uint64_t *sp, const void *bytes, size_t size, size_
     return pwrite(memory, bytes, size, (off_t)*sp) == (ssize_t)size;
 }
 
-/* A coroutine's stack may be a small part of its mapping. A thread's own has the thread's data on
- * top. */
+/* A coroutine's stack may be a small part of its mapping, so it is never used. A thread's real
+   stack is recognised by the thread's own data at its top. */
 static bool has_room_on_stack(pid_t tid, const struct user_regs_struct *registers) {
     struct mapped_range stack = mapping_at(tid, registers->rsp);
     return stack.grows || (stack.start && registers->rsp - stack.start >= STACK_NEEDED &&
@@ -154,12 +156,14 @@ static bool has_room_on_stack(pid_t tid, const struct user_regs_struct *register
                            mapping_at(tid, registers->fs_base).start == stack.start);
 }
 
-/* `saved` is what the thread is to go on with. `mark` is 0, or tells of its call: see attach.h. */
+/* `saved` has the registers with which the thread is to continue. `mark` is 0, or describes the
+   system call that was interrupted: see profplug/attach.h. */
 static bool redirect(const struct image *image, pid_t tid, struct user_regs_struct saved,
                      uint64_t mark, const struct borrowed_call *call) {
     enum { HAS_VECTORS_AND_SS = 7, NO_SUCH_STACK = 0x7ff0, DIRECTION_FLAG = 0x400 };
     static struct vector_state vectors;
-    /* The kernel passes over an alternate stack that makes no sense, and keeps the present one. */
+    /* The kernel ignores an invalid alternate stack in the frame, and so keeps the thread's present
+       one. */
     struct signal_frame frame = {image->signal_return, HAS_VECTORS_AND_SS,
                                  .stack.ss_flags = NO_SUCH_STACK, .context = context_of(&saved)};
     if (!has_room_on_stack(tid, &saved) || !read_vector_state(tid, &vectors) ||
@@ -200,7 +204,8 @@ static bool borrow_stopped(const struct image *image, pid_t tid, const struct bo
         return false;
     long number = was_interrupted(&registers) ? number_of_call(tid, &registers) : -1;
     bool is_waiting = number >= 0 && is_repeatable_wait(number);
-    /* The stop has ended some calls with EINTR. This is put right before anything else is done. */
+    /* Stopping a thread makes some system calls fail with EINTR. That is undone first, whether or
+       not the thread is then borrowed. */
     if (number >= 0 && number != SYS_close && (long)registers.rax == -EINTR) {
         registers.rax = (uint64_t)-RESTART_UNLESS_HANDLED;
         ptrace(PTRACE_SETREGS, tid, NULL, &registers);

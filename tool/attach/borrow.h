@@ -1,8 +1,9 @@
-/* Has a thread of another process make one call, and then go on with what it was doing.
+/* Borrows a thread of another process: makes it call one function, and then go on with what it was
+   doing.
 
-   The thread is stopped only to have its registers changed. All that it had is left on its own
-   stack, in the form that the kernel gives it for a signal handler, and the call returns as a
-   handler does. So the thread puts itself back, and nothing depends on this process living on. */
+   The thread is stopped only while its registers are changed. Its old state is saved on its own
+   stack, in the form that the kernel uses for a signal handler, and the call returns as a handler
+   does. So the thread restores itself, even if this process has died meanwhile. */
 #ifndef ATTACH_BORROW_H
 #define ATTACH_BORROW_H
 
@@ -18,7 +19,8 @@ enum borrowing { BORROWED, NOT_NOW, NOT_PERMITTED, THREAD_GONE };
 
 extern const bool can_borrow_threads; /* on this processor */
 
-/* Stops the thread once. It is left alone unless it may load a library at that moment. */
+/* Stops the thread once, and injects the call only if it could safely load a library at that
+   moment. */
 enum borrowing try_to_borrow(const struct image *image, pid_t tid,
                              const struct borrowed_call *call);
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "reader/blocked.h"
 #include "reader/tasks.h"
+#include "symbols/files.h"
 
 #include <elfutils/libdwfl.h>
 #include <profplug/attach.h>
@@ -12,11 +13,11 @@ struct code_range {
     uint64_t start, end;
 };
 
-static pid_t viewer;
+static pid_t live_tid;
 
 static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                     char **path, Elf **elf) {
-    name = *name == '/' ? text_format("/proc/%d/root%s", viewer, name) : name;
+    name = *name == '/' ? text_format("/proc/%d/root%s", live_tid, name) : name;
     return dwfl_linux_proc_find_elf(module, data, name, base, path, elf);
 }
 
@@ -58,7 +59,7 @@ static uint64_t find_signal_return(uint64_t start, uint64_t end) {
     static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"; /* mov $15, %rax; syscall */
     char page[4096];
     for (uint64_t at = start; at < end; at += sizeof page) {
-        const char *found = read_memory_of(viewer, at, page, sizeof page)
+        const char *found = read_memory_of(live_tid, at, page, sizeof page)
                                 ? memmem(page, sizeof page, code, sizeof code - 1)
                                 : NULL;
         if (found)
@@ -71,7 +72,7 @@ static uint64_t find_signal_return(uint64_t start, uint64_t end) {
    the folder is mounted noexec. To call into such a copy would crash the process. */
 static bool is_fully_loaded(uint64_t attach_result) {
     struct pp_attach_result result;
-    return read_memory_of(viewer, attach_result, &result, sizeof result) &&
+    return read_memory_of(live_tid, attach_result, &result, sizeof result) &&
            result.loaded_mark == PP_LOADED_MARK;
 }
 
@@ -82,7 +83,7 @@ static int read_module(Dwfl_Module *module, void **data, const char *path, Dwarf
     struct image *image = context;
     Dwarf_Addr end, bias;
     dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL);
-    dwfl_module_eh_cfi(module, &bias); /* so that no thread is kept waiting for it later */
+    dwfl_module_eh_cfi(module, &bias); /* loaded now, not while a thread is stopped */
     bool is_libc = text_matches(basename(path), "libc.so*") && !image->libc.count;
     if (is_among(basename(path), whole))
         add_range(&image->forbidden, start, end);
@@ -115,21 +116,14 @@ static int read_module(Dwfl_Module *module, void **data, const char *path, Dwarf
     return DWARF_CB_OK;
 }
 
-static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                             const char *path, const char *link, GElf_Word checksum, char **found) {
-    (void)module, (void)data, (void)name, (void)base;
-    (void)path, (void)link, (void)checksum, (void)found;
-    return -1;
-}
-
 struct image *image_open(pid_t pid) {
     static const Dwfl_Callbacks files = {.find_elf = find_elf, .find_debuginfo = find_no_debuginfo};
     struct image *image = NEW(struct image);
-    viewer = task_viewer(pid);
+    live_tid = task_live_thread(pid);
     image->dwfl = dwfl_begin(&files);
-    if (!image->dwfl || dwfl_linux_proc_report(image->dwfl, viewer) != 0 ||
+    if (!image->dwfl || dwfl_linux_proc_report(image->dwfl, live_tid) != 0 ||
         dwfl_report_end(image->dwfl, NULL, NULL) != 0 ||
-        dwfl_linux_proc_attach(image->dwfl, viewer, true) != 0) {
+        dwfl_linux_proc_attach(image->dwfl, live_tid, true) != 0) {
         image_close(image);
         return NULL;
     }

@@ -12,8 +12,8 @@ struct image {
     struct Dwfl *dwfl;
     /* Addresses in the process; 0 if it has none. */
     uint64_t dlopen, signal_return, attach, attach_result;
-    bool has_recent_libc;        /* one that the runtime can be loaded beside */
-    bool has_own_allocator;      /* in the executable, whose inner functions cannot be told */
+    bool has_recent_libc;        /* recent enough for the runtime */
+    bool has_own_allocator;      /* in the executable, so its inner functions are unknown */
     struct list libc, forbidden; /* struct code_range */
 };
 
@@ -21,11 +21,12 @@ struct image {
 struct image *image_open(pid_t pid);
 void image_close(struct image *image);
 
-/* Whether a thread that this process has stopped could call dlopen: it is within no allocator, no
-   work of the loader's and no signal handler. `is_waiting` means that it is in a blocking call. */
+/* Whether a stopped thread could safely call dlopen: it must not be inside an allocator, the loader
+   or a signal handler. `is_waiting` means that it is in a blocking call. */
 bool may_load_from(const struct image *image, pid_t tid, bool is_waiting);
 
-/* A quick half of that, from the next instruction of a thread that is not waiting. */
+/* A quick first test of the same, from only the next instruction of a thread that is not
+   waiting. */
 bool may_load_at(const struct image *image, uint64_t pc);
 
 #endif

@@ -34,25 +34,25 @@ static long status_number(pid_t task, const char *key) {
 }
 
 static void refuse_if_unfit(pid_t pid, const struct loading *loading) {
-    pid_t viewer = task_viewer(pid);
-    long tracer = status_number(viewer, "TracerPid:");
+    pid_t live_tid = task_live_thread(pid);
+    long tracer = status_number(live_tid, "TracerPid:");
     if (!can_borrow_threads)
         fail("attach works only on x86-64; start the program with `profplug run`");
     if (tracer)
         fail("process %d is being traced by process %ld; detach that debugger or tracer first", pid,
              tracer);
-    if (task_state(viewer) == 'T')
+    if (task_state(live_tid) == 'T')
         fail("process %d is stopped; `kill -CONT %d` lets it go on", pid, pid);
-    if (!may_look_into(viewer))
+    if (!may_inspect(live_tid))
         fail("process %d may not be traced; try as root, or as its user with "
              "kernel.yama.ptrace_scope set to 0",
              pid);
-    if (strstr(task_status_value(viewer, "x86_Thread_features:"), "shstk"))
+    if (strstr(task_status_value(live_tid, "x86_Thread_features:"), "shstk"))
         fail("process %d has a shadow stack, on which no call can be planted; start it with "
              "`profplug run`",
              pid);
     if (!loading->ignores_filter &&
-        status_number(viewer, "Seccomp_filters:") >
+        status_number(live_tid, "Seccomp_filters:") >
             status_number(task_id_in_proc(getpid()), "Seccomp_filters:"))
         fail("process %d has a seccomp filter, which may kill it for a call of the runtime's. If "
              "that is systemd's @system-service or a container's usual one, add --force",
@@ -94,7 +94,7 @@ static bool is_open_to_all(const char *path) {
 }
 
 static const char *root_of(pid_t pid) {
-    return text_format("/proc/%d/root", task_viewer(pid));
+    return text_format("/proc/%d/root", task_live_thread(pid));
 }
 
 static bool is_mounted_without(const char *path, unsigned long flags) {
@@ -151,14 +151,14 @@ static bool has_time_left(int64_t began_ns) {
     return clock_read_ns(CLOCK_MONOTONIC) - began_ns < PATIENCE_S * NS_PER_SECOND;
 }
 
-/* A thread that sleeps where it may not be borrowed is stopped once, and then not until it has run.
- */
+/* Remembers a sleeping thread that could not be borrowed, so that it is not stopped again until it
+   has run. */
 struct refusal {
     int64_t tid;
     char times[64];
 };
 
-/* To stop it would end the call with the part that it has so far. */
+/* Stopping such a thread would make its call return only part of the message. */
 static bool waits_for_whole_message(const struct blocked_call *call) {
     return (call->number == SYS_recvfrom && (call->arguments[3] & MSG_WAITALL)) ||
            (call->number == SYS_recvmsg && (call->arguments[2] & MSG_WAITALL));
@@ -184,8 +184,8 @@ static enum borrowing try_thread(const struct image *image, pid_t pid, pid_t tid
 
 /* Tries `only` if that is set, and else each thread in turn. Returns the one that makes the call.
  */
-static pid_t have_called(const struct image *image, pid_t pid, pid_t only,
-                         const struct borrowed_call *call) {
+static pid_t call_in_process(const struct image *image, pid_t pid, pid_t only,
+                             const struct borrowed_call *call) {
     struct map refusals = {.entries.pool = pool_create()};
     for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC); has_time_left(began_ns);) {
         struct list threads = task_ids_in(text_format("/proc/%d/task", pid));
@@ -211,7 +211,8 @@ static struct image *image_with_runtime(pid_t pid, const struct loading *loading
     if (image->attach)
         return image;
     const char *path = runtime_for(pid, loading->runtime);
-    *loader = have_called(image, pid, 0, &(struct borrowed_call){image->dlopen, path, RTLD_NOW});
+    *loader =
+        call_in_process(image, pid, 0, &(struct borrowed_call){image->dlopen, path, RTLD_NOW});
     for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC); !image->attach; usleep(PAUSE_US)) {
         if (!has_time_left(began_ns))
             fail("process %d did not load %s. Its sandbox may forbid that, or it may "
@@ -225,13 +226,14 @@ static struct image *image_with_runtime(pid_t pid, const struct loading *loading
 
 static struct pp_attach_result result_in(pid_t pid, const struct image *image) {
     struct pp_attach_result result;
-    if (!read_memory_of(task_viewer(pid), image->attach_result, &result, sizeof result))
+    if (!read_memory_of(task_live_thread(pid), image->attach_result, &result, sizeof result))
         fail("process %d has ended", pid);
     result.messages[sizeof result.messages - 1] = '\0';
     return result;
 }
 
-/* The thread that loaded the runtime is fit for the second call only once it has left the first. */
+/* The second call goes to the thread that loaded the runtime. That thread cannot be borrowed again
+   until dlopen has returned, so loading is then complete. */
 static void load_and_start(pid_t pid, const struct loading *loading) {
     pid_t loader = 0;
     refuse_if_unfit(pid, loading);
@@ -241,7 +243,7 @@ static void load_and_start(pid_t pid, const struct loading *loading) {
     const char *words = text_format("paused,quiet,out=%s/%s", scratch, loading->file_name);
     struct image *image = image_with_runtime(pid, loading, &loader);
     uint32_t calls_before = loader ? 0 : result_in(pid, image).calls_finished;
-    have_called(image, pid, loader, &(struct borrowed_call){image->attach, words, 0});
+    call_in_process(image, pid, loader, &(struct borrowed_call){image->attach, words, 0});
     struct pp_attach_result result;
     for (int64_t began_ns = clock_read_ns(CLOCK_MONOTONIC);
          (result = result_in(pid, image)).calls_finished == calls_before; usleep(PAUSE_US))

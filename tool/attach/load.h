@@ -11,8 +11,8 @@ struct loading {
     bool ignores_filter;   /* goes on though the process has a seccomp filter of its own */
 };
 
-/* Returns once the process records, or has been told why not. The work is done by a process of its
-   own, which finishes the step that it is at whatever becomes of this one. */
+/* Returns true once the process is recording, or false after printing why it cannot. A detached
+   child does the work, so that killing this command never leaves a thread half changed. */
 bool load_runtime_into(pid_t pid, const struct loading *loading);
 
 #endif

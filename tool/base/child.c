@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The pipe closes at the exec, or else brings back why that failed. */
+/* A successful exec closes the pipe. A failed one sends its errno through it. */
 static pid_t start_program(char **command, const sigset_t *mask, sighandler_t on_child) {
     int errors[2];
     pid_t pid = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;

@@ -1,4 +1,5 @@
-/* Streams JSON. `key` names a member of the open object, and is NULL anywhere else. */
+/* Writes JSON as a stream. Inside an object, `key` is the new member's name; elsewhere it must be
+   NULL. */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
 
@@ -23,7 +24,8 @@ void json_string(yajl_gen json, const char *key, const char *text);
 void json_integer(yajl_gen json, const char *key, int64_t number);
 void json_bool(yajl_gen json, const char *key, bool truth);
 
-/* Writes a member that has an object for each item of a list, whose members `write` writes. */
+/* Writes an array with one object for each item of a list. `write(json, item)` writes the members
+   of each. */
 #define JSON_OBJECTS(json, key, list, write)                                                       \
     do {                                                                                           \
         json_begin_array(json, key);                                                               \

@@ -11,8 +11,8 @@ struct list {
 };
 
 void list_add(struct list *list, const void *item);
-/* Makes room for `more` items. A list that grows in steps leaves its old arrays in the pool,
-   whereas room that is never used costs no memory. */
+/* Makes room for `more` items at once. This saves memory: a list that grows step by step leaves its
+   old arrays in the pool, whereas reserved room costs nothing until it is used. */
 void list_reserve(struct list *list, size_t more);
 void list_add_all(struct list *list, struct list more);
 /* `compare` is given two items, not pointers to them. */

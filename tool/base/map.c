@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Precedes each entry, because the table's callbacks are given nothing else. */
+/* The header before each entry. The table's callbacks get only this pointer, so the hash and the
+   key's size are kept here. */
 struct stored {
     hashval_t hash;
     uint32_t key_size;

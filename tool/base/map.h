@@ -1,5 +1,6 @@
-/* A set of entries that start with their key. Entries never move, and are listed in the order in
-   which they came. All zeros is an empty map in the shared pool; `entries.pool` names another. */
+/* A hash table of structs that start with their key. An entry never moves, and `entries` lists them
+   in the order in which they were added. A map of all zeros is empty and uses the shared pool; set
+   `entries.pool` to use another. */
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
 
@@ -17,22 +18,23 @@ struct map {
 void *map_find(const struct map *map, const void *key, size_t key_size);
 /* The same, but adds a copy of `entry` if there is none. */
 void *map_intern(struct map *map, const void *entry, size_t key_size, size_t entry_size);
-/* The copy of `text` in a map that holds only texts: equal texts give equal pointers. */
+/* Returns the map's copy of `text`, so that equal texts give equal pointers. The map must hold only
+   texts. */
 const char *map_intern_text(struct map *map, const char *text);
 
 /* For a map that is a set of numbers or addresses. set_add returns whether the member is new. */
 bool set_add(struct map *set, uint64_t member);
 bool set_has(const struct map *set, uint64_t member);
 
-/* `entry` points to a struct whose members before `first_value` are the key, with no padding
-   among or after them. */
+/* The same for a struct whose key is all the members before `first_value`. The key is compared as
+   bytes, so there must be no padding among or after those members. */
 #define MAP_FIND(map, entry, first_value)                                                          \
     map_find(map, entry, offsetof(__typeof__(*(entry)), first_value))
 #define MAP_INTERN(map, entry, first_value)                                                        \
     map_intern(map, entry, offsetof(__typeof__(*(entry)), first_value), sizeof *(entry))
 
-/* For those who cannot spare a map's memory: a bare table of pointers, from libiberty's hashtab.h.
- */
+/* A bare table of pointers from libiberty's hashtab.h, for uses where a map would take too much
+   memory. */
 struct htab *table_in_pool(struct objalloc *pool, unsigned (*hash)(const void *item),
                            int (*is_equal)(const void *item, const void *wanted));
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Takes no memory from the pool, since it may have to say that there is none. */
+/* This takes no memory from the pool, because the message may be "out of memory". */
 static void say(const char *format, va_list arguments) {
     char line[8192];
     vsnprintf(line, sizeof line, format, arguments);

@@ -1,5 +1,6 @@
-/* Memory that is freed all at once. The shared pool, named by NULL, lasts as long as the command.
-   Running out of memory ends the command, so nothing here returns NULL. */
+/* A pool (an arena) is memory that is freed all at once. NULL stands for the shared pool, which
+   lasts as long as the command. Running out of memory ends the command, so nothing here returns
+   NULL. */
 #ifndef BASE_POOL_H
 #define BASE_POOL_H
 
@@ -23,8 +24,9 @@ static inline void *pool_copy(const void *bytes, size_t size) {
     return memcpy(pool_alloc(NULL, size), bytes, size);
 }
 
-/* For loops that would grow without end: rewinding frees all that the shared pool gave out since
-   the mark, the growth of older lists and maps included. A mark serves once. */
+/* Rewinding frees everything that the shared pool has given out since the mark, so that a long loop
+   does not use more and more memory. That includes any growth of older lists and maps. Each mark
+   may be rewound to only once. */
 void *pool_mark(void);
 void pool_rewind(void *mark);
 

@@ -60,7 +60,8 @@ static bool reorders_text(wchar_t character) {
            (character >= 0x2066 && character <= 0x2069);
 }
 
-/* How many bytes at the start need no escape. With no `reserved`, all valid ones stay. */
+/* How many bytes at the start need no escape. If `reserved` is NULL, only invalid UTF-8 needs
+   one. */
 static size_t clean_length(const char *text, const char *reserved) {
     const char *end = text;
     wchar_t character;

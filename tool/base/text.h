@@ -1,5 +1,6 @@
-/* Text in the shared pool. Names and paths from a recording are any bytes: each output passes them
-   through here, which writes what it cannot keep as \xNN. Needs a UTF-8 LC_CTYPE. */
+/* Building and escaping text. Results are in the shared pool. Names and paths in a recording can
+   hold any bytes, so every output passes them through these functions, which write unsafe bytes as
+   \xNN. LC_CTYPE must be a UTF-8 locale. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -13,7 +14,8 @@ __attribute__((format(printf, 1, 2))) char *text_format(const char *format, ...)
 __attribute__((format(printf, 1, 0))) char *text_vformat(const char *format, va_list arguments);
 char *text_copy(const char *bytes, size_t most);
 char *text_join(const struct list *texts, const char *separator);
-/* As a glob, or to the letter, since names such as locks[4] have brackets of their own. */
+/* Whether the text equals the pattern, or matches it as a glob. Equality is tried because a name
+   such as locks[4] does not match itself as a glob. */
 bool text_matches(const char *text, const char *pattern);
 
 /* Each returns `text` itself, taking no memory, if it needs no change. */
@@ -30,7 +32,7 @@ void text_write_for_terminal(FILE *out, const char *text);
 /* Writes a piece of valid JSON, with \uNNNN for the characters that JSON allows in a string but a
    terminal would obey. */
 void text_write_json(FILE *out, const char *json, size_t length);
-/* The columns that valid text takes. */
+/* How many columns of a terminal some valid UTF-8 takes. */
 size_t text_width(const char *text);
 /* The length in bytes of as much of valid text as fits in `columns`. */
 size_t text_prefix(const char *text, size_t columns);

@@ -12,7 +12,8 @@ struct scale {
     double factor;
 };
 
-/* In each, the scales for printing come first, rising; other spellings follow. */
+/* Each table starts with the units that are printed, smallest first. The rest are only accepted as
+   input. */
 static const struct scale time_scales[] = {{"ns", 1},     {"µs", 1e3},   {"ms", 1e6},
                                            {"s", 1e9},    {"us", 1e3},   {"m", 60e9},
                                            {"min", 60e9}, {"h", 3600e9}, {0}};

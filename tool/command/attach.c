@@ -41,9 +41,9 @@ struct target {
     pid_t pid; /* in the numbering of /proc */
     const char *program;
     const char *recording; /* its path from here */
-    int file;              /* the same, which may be out of reach once the process has ended */
+    int file;              /* kept open, since the path may stop working when the process ends */
     bool is_counting;
-    bool was_counting; /* by its own PROFPLUG, so it is neither reset nor stopped */
+    bool was_counting; /* it was already recording, so it is neither reset nor stopped */
 };
 
 struct session {
@@ -119,8 +119,8 @@ static bool begin(struct session *session, pid_t pid) {
     return true;
 }
 
-/* A child that was forked meanwhile has the runtime, and counts as its parent does. It may have
-   ended or left the family, so it is found by its file. */
+/* A child that was forked while attached inherits the runtime and records too. It may have ended or
+   been reparented since, so it is found by its file's name. */
 static void add_forked_children(struct session *session, const struct target *parent) {
     const char *mark = strstr(parent->recording, NAME_MARK);
     int folder_length = (int)(strrchr(parent->recording, '/') - parent->recording);
@@ -141,7 +141,7 @@ static void add_forked_children(struct session *session, const struct target *pa
 }
 
 static bool is_running(const struct target *target) {
-    char state = task_state(task_viewer(target->pid));
+    char state = task_state(task_live_thread(target->pid));
     const struct recording_file *file =
         state && state != 'Z' ? find_recording_of(target->pid) : NULL;
     return file && strcmp(basename(file->path), basename(target->recording)) == 0;
@@ -189,13 +189,14 @@ static const char *output_for(const struct options *options, const struct target
     return is_folder ? text_format("%s/%s", options->output, name) : options->output;
 }
 
-/* Returns where the recording now is, or NULL. Of a process that has ended, the file is all. */
+/* Saves the recording, and returns its path or NULL. A running process is asked for a snapshot; of
+   one that has ended, the working file is copied. */
 static const char *collect(const struct options *options, const struct target *target) {
     const char *source = target->recording, *output = output_for(options, target);
     bool is_live = is_running(target);
-    pid_t viewer = is_live ? task_viewer(target->pid) : 0;
+    pid_t live_tid = is_live ? task_live_thread(target->pid) : 0;
     if (is_live)
-        source = text_format("/proc/%d/root%s", viewer, command(target, "dump --reason attach"));
+        source = text_format("/proc/%d/root%s", live_tid, command(target, "dump --reason attach"));
     if (is_live && !target->was_counting)
         command(target, "stop");
     int from = is_live ? open(source, O_RDONLY | O_CLOEXEC | O_NOFOLLOW) : target->file;
@@ -207,9 +208,9 @@ static const char *collect(const struct options *options, const struct target *t
     close(from);
     if (is_live || strstr(source, NAME_MARK))
         unlink(source);
-    const char *fault = store_names(output, &(struct storing){.live_pid = viewer});
-    if (fault)
-        notice("cannot store names in %s: %s", output, fault);
+    const char *failure = store_names(output, &(struct storing){.live_pid = live_tid});
+    if (failure)
+        notice("cannot store names in %s: %s", output, failure);
     return output;
 }
 
@@ -266,13 +267,10 @@ int command_attach(int argc, char **argv) {
             begin(&session, *pid);
     wait_for_end(&session);
 
-    struct list arguments = {0};
-    list_add(&arguments, "profplug report");
-    list_add_all(&arguments, finish(&session));
-    if (arguments.count == 1)
+    struct list saved = finish(&session);
+    if (!saved.count)
         return STATUS_CANNOT;
-    notice("saved %s%s", text_for_shell(arguments.items[1]),
-           arguments.count > 2 ? text_format(" and %zu more", arguments.count - 2) : "");
-    list_add(&arguments, NULL);
-    return command_report((int)arguments.count - 1, (char **)arguments.items);
+    notice("saved %s%s", text_for_shell(saved.items[0]),
+           saved.count > 1 ? text_format(" and %zu more", saved.count - 1) : "");
+    return report_on(saved);
 }

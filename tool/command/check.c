@@ -1,18 +1,17 @@
 #include "command/command.h"
 
+#include "analysis/caveats.h"
 #include "analysis/counters.h"
-#include "analysis/functions.h"
-#include "analysis/gaps.h"
 #include "analysis/suppressions.h"
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "command/inputs.h"
+#include "command/output.h"
 #include "command/values.h"
 #include "view/check_results.h"
 #include "view/report.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,7 +27,7 @@ struct limit {
 struct check {
     struct list limits; /* struct limit */
     struct list suppressions;
-    uint32_t failing_kinds; /* of warning: a bit for each enum finding_kind */
+    uint32_t failing_kinds; /* the warnings of --fail-on, a bit for each enum finding_kind */
     bool allows_startup, is_strict;
     const char *suppressions_to_write, *sarif_file; /* or NULL */
 
@@ -51,7 +50,7 @@ static uint32_t kinds_of_warning_named(const char *names) {
     uint32_t known = kinds_of_severity(SEVERITY_WARNING), kinds = 0;
     for (const char *at = names; *(at += strspn(at, ", "));) {
         const char *name = text_copy(at, strcspn(at, ", "));
-        /* A problem fails anyway, so to name one does no harm. */
+        /* The name of a problem is accepted too, though a problem always fails. */
         uint32_t kind = strcasecmp(name, "all") == 0
                             ? known
                             : kind_named(name, ~kinds_of_severity(SEVERITY_HINT));
@@ -168,7 +167,7 @@ static void resolve_limit(struct limit *limit, const struct model *model) {
     limit->is_peak = dot && strcasecmp(dot, ".peak") == 0;
     const struct counter *counter = limit->counter =
         counter_named(model, limit->is_peak ? text_copy(name, (size_t)(dot - name)) : name);
-    if (!counter->is_recorded && !counter->blindness)
+    if (!counter->is_recorded && !counter->blind_reason)
         fail("%s", explain_unrecorded(counter));
     if (limit->is_peak && counter->kind != COUNTER_LEVEL)
         fail("%s has no peak; those that end in _LIVE do", counter->name);
@@ -201,18 +200,16 @@ static void check_limit(struct check *check, const struct limit *limit) {
 }
 
 static void check_completeness(struct check *check) {
-    struct list gaps = find_gaps(check->model);
-    LIST_EACH (const struct gap, gap, &gaps)
-        if (gap->hides_faults || strcmp(gap->kind, "unseen") == 0)
-            add_result(check, (struct check_result){.is_error = check->is_strict, gap->text});
+    struct list caveats = find_caveats(check->model);
+    LIST_EACH (const struct caveat, caveat, &caveats)
+        if (caveat->hides_problems || strcmp(caveat->kind, "unseen") == 0)
+            add_result(check, (struct check_result){.is_error = check->is_strict, caveat->text});
 }
 
 static void save_sarif(const struct check *check) {
-    FILE *out = fopen(check->sarif_file, "we");
-    if (out)
-        write_sarif(out, &check->results);
-    if (!out || ferror(out) || fclose(out) != 0)
-        fail("cannot write %s: %s", check->sarif_file, strerror(errno));
+    FILE *out = output_open(check->sarif_file);
+    write_sarif(out, &check->results);
+    output_close(out, check->sarif_file);
 }
 
 static void print_results(const struct check *check, const char *checked) {
@@ -263,12 +260,12 @@ static const char *what_was_checked(const struct check *check) {
         list_add(&parts, resource->name);
     int64_t limits = 0, blind_limits = 0;
     LIST_EACH (const struct limit, limit, &check->limits)
-        ++*(limit->counter->blindness ? &blind_limits : &limits);
+        ++*(limit->counter->blind_reason ? &blind_limits : &limits);
     if (limits)
         list_add(&parts, format_plural(limits, "limit"));
-    /* The right words were given, so this is a gap in the recording, not the user's mistake. */
-    bool was_blind = blind_limits || model_counter(check->model, COUNTER_FD_LIVE)->blindness ||
-                     model_counter(check->model, COUNTER_LOCK_WAIT)->blindness;
+    /* The user gave the right words, so a blind spot is not reported as a usage error. */
+    bool was_blind = blind_limits || model_counter(check->model, COUNTER_FD_LIVE)->blind_reason ||
+                     model_counter(check->model, COUNTER_LOCK_WAIT)->blind_reason;
     return was_blind && !parts.count ? "nothing" : text_join(&parts, ", ");
 }
 

@@ -57,7 +57,7 @@ static const char *escaped(const char *word) {
     return text;
 }
 
-/* The process has a working folder of its own. */
+/* The process has its own working folder, so a relative path would mean something else to it. */
 static const char *absolute(const char *path) {
     if (!*path)
         fail("the file's name is empty");
@@ -85,18 +85,18 @@ static const char *command_text(const struct options *options) {
     return text_join(&words, " ");
 }
 
-/* The process may have binaries that are no longer on any disk. */
+/* Names are stored now, while the process can still supply binaries that were deleted from disk. */
 static void name_snapshot(pid_t pid, const char *path) {
-    struct storing storing = {.live_pid = task_viewer(task_id_in_proc(pid)), .syncs = true};
-    const char *fault = store_names(path, &storing);
-    if (fault)
-        notice("cannot store names in %s: %s", path, fault);
+    struct storing storing = {.live_pid = task_live_thread(task_id_in_proc(pid)), .syncs = true};
+    const char *failure = store_names(path, &storing);
+    if (failure)
+        notice("cannot store names in %s: %s", path, failure);
 }
 
-/* The process may be in a container. */
+/* Turns a path of the process's into one that works here. They differ if it is in a container. */
 static const char *seen_from_here(pid_t pid, const char *path) {
     const char *in_its_root =
-        text_format("/proc/%d/root%s", task_viewer(task_id_in_proc(pid)), path);
+        text_format("/proc/%d/root%s", task_live_thread(task_id_in_proc(pid)), path);
     struct stat here, there;
     if (stat(in_its_root, &there) != 0 ||
         (stat(path, &here) == 0 && here.st_dev == there.st_dev && here.st_ino == there.st_ino))
@@ -106,15 +106,16 @@ static const char *seen_from_here(pid_t pid, const char *path) {
     return in_its_root;
 }
 
-/* The name is never taken from the process's answer, since this command may have more rights. */
+/* Writes the snapshot from this command. The path never comes from the process's answer, since this
+   command may have more rights than the process. */
 static struct answer dump_from_here(const struct options *options, pid_t pid) {
     const struct recording_file *file = locate_process(pid);
     const char *path = options->words.count > 1 ? absolute(options->words.items[1])
                                                 : next_snapshot_name(file->path);
     const char *reason = options->reason && *options->reason ? options->reason : "asked for";
-    const char *fault = write_snapshot(file, path, reason);
-    if (fault)
-        return (struct answer){false, text_format("cannot write %s: %s", path, fault)};
+    const char *failure = write_snapshot(file, path, reason);
+    if (failure)
+        return (struct answer){false, text_format("cannot write %s: %s", path, failure)};
     name_snapshot(pid, path);
     return (struct answer){true, path};
 }
@@ -145,8 +146,8 @@ static bool command_process(const struct options *options, pid_t pid) {
     return true;
 }
 
-/* Each is asked by a child of this command, so that one that has just ended or has no control keeps
-   the command from none of the others. */
+/* Each process is asked from a forked child, because a failure ends the one who asks. So a process
+   that has just ended, or lacks `control`, does not stop the rest from being asked. */
 static bool command_family(const struct options *options) {
     if (is_command(options, "dump") && options->words.count > 1)
         fail("with --children each process writes its snapshot beside its recording; name no file");

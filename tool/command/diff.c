@@ -32,8 +32,8 @@ static struct report load_side(struct inputs inputs, enum side side) {
     return inputs_load_report(&inputs);
 }
 
-static void insist_on_counter(const char *name, const struct list *sides,
-                              const struct report reports[SIDES]) {
+static void require_counter(const char *name, const struct list *sides,
+                            const struct report reports[SIDES]) {
     if (!model_find_counter(reports[BEFORE].model, name))
         counter_named(reports[AFTER].model, name);
     LIST_EACH (const char, side, sides) {
@@ -71,7 +71,7 @@ int command_diff(int argc, char **argv) {
     for (enum side side = BEFORE; side < SIDES; side++)
         reports[side] = load_side(inputs, side);
     if (counter)
-        insist_on_counter(counter, &inputs.names, reports);
+        require_counter(counter, &inputs.names, reports);
     if (options.html) {
         FILE *out = output_open(options.output);
         export_html_diff(out, reports[BEFORE].model, reports[AFTER].model, counter);

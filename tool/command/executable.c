@@ -1,5 +1,6 @@
 #include "command/executable.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -35,17 +36,14 @@ static const char *find_in_path(const char *program) {
 /* NULL unless the file is a script. */
 static const char *interpreter_of(const char *path) {
     char line[LONGEST_FIRST_LINE + 1] = "";
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    bool is_script = read(fd, line, LONGEST_FIRST_LINE) > 2 && strncmp(line, "#!", 2) == 0;
-    close(fd);
+    bool is_script =
+        file_read_start(path, line, LONGEST_FIRST_LINE) > 2 && strncmp(line, "#!", 2) == 0;
     const char *name = line + 2 + strspn(line + 2, " \t");
     name = text_copy(name, strcspn(name, " \t\n"));
     return is_script && is_executable(name) ? name : NULL;
 }
 
-/* The loader distrusts the environment only if the program really gains something. */
+/* The loader ignores LD_PRELOAD only if running the program really raises its privileges. */
 static const char *privilege_of(const char *path) {
     struct stat status;
     struct statvfs mount;

@@ -1,7 +1,7 @@
 #include "command/command.h"
 
+#include "analysis/caveats.h"
 #include "analysis/counters.h"
-#include "analysis/gaps.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "command/inputs.h"
@@ -117,11 +117,11 @@ static struct export_request load_request(const struct options *options,
     return request;
 }
 
-static void mention_gaps(const struct model *model) {
-    struct list gaps = find_gaps(model);
-    LIST_EACH (const struct gap, gap, &gaps)
-        if (gap->hides_faults || strcmp(gap->kind, "estimated") == 0)
-            notice("%s", gap->text);
+static void mention_caveats(const struct model *model) {
+    struct list caveats = find_caveats(model);
+    LIST_EACH (const struct caveat, caveat, &caveats)
+        if (caveat->hides_problems || strcmp(caveat->kind, "estimated") == 0)
+            notice("%s", caveat->text);
 }
 
 int command_export(int argc, char **argv) {
@@ -143,7 +143,7 @@ int command_export(int argc, char **argv) {
     request.out = output_open(options.output);
     options.exporter->write(&request);
     output_close(request.out, options.output);
-    if (options.exporter->flags & EXPORTER_NO_GAPS)
-        mention_gaps(request.model);
+    if (options.exporter->flags & EXPORTER_NO_CAVEATS)
+        mention_caveats(request.model);
     return STATUS_FINE;
 }

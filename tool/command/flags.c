@@ -14,7 +14,8 @@ static void print_flag(const char *start, const char *path, const char *end) {
     fputs(text_for_shell(text_format("%s%s%s", start, path, end)), stdout);
 }
 
-/* A shell leaves the quotes in what $(...) gives it, and GCC's complaint does not say why. */
+/* A shell does not remove the quotes in the output of $(...), and GCC's error would not explain
+   that. */
 static void warn_of_quotes(const char *path) {
     if (strcmp(text_for_shell(path), path) != 0)
         notice("this path needs its quotes: make reads them, but in a shell write "

@@ -17,7 +17,8 @@ struct inputs {
     unsigned search; /* enum search */
 };
 
-/* Beside --process and --children, which every such command takes. */
+/* The shared options that a command can ask for. Every command also gets --process and
+   --children. */
 enum shared_options {
     TAKES_DISPLAY = 1, /* --all, --top, --json and --color */
     TAKES_THREAD = 2,
@@ -25,8 +26,8 @@ enum shared_options {
     TAKES_STDLIB = 8,
 };
 
-/* Reads a command line. The command's own parser, if any, is given `own_input`, and each argument
-   before it is taken for a recording. */
+/* Parses a command line. The command's own parser, if it has one, gets `own_input` and sees each
+   argument first. The arguments that it declines name recordings. */
 struct inputs inputs_parse(const struct argp *own, void *own_input, unsigned shared_options,
                            int argc, char **argv);
 

@@ -24,9 +24,9 @@ static const char *places(int64_t count) {
 
 static bool name_recording(const char *path) {
     struct storing storing = {.syncs = true};
-    const char *fault = store_names(path, &storing);
-    if (fault) {
-        notice("cannot store names in %s: %s", path, fault);
+    const char *failure = store_names(path, &storing);
+    if (failure) {
+        notice("cannot store names in %s: %s", path, failure);
         return false;
     }
     printf("%s: stored the names of %s", text_for_terminal(path), places(storing.added));

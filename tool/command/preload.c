@@ -55,7 +55,7 @@ static const char *path_for_loader(const char *runtime) {
     return NULL;
 }
 
-/* It goes last, so that an allocator or a sanitizer that is preloaded keeps its place. */
+/* The runtime goes last, so that a preloaded allocator or sanitizer still comes first. */
 static void add_to_preload(const char *runtime) {
     const char *before = getenv("LD_PRELOAD");
     struct list entries = {0};
@@ -67,8 +67,9 @@ static void add_to_preload(const char *runtime) {
     setenv("LD_PRELOAD", text_join(&entries, ":"), true);
 }
 
-/* AddressSanitizer refuses to start behind another library, lest that one replace malloc. The
-   runtime exports none of libc's names. The user's own options come later, and so win. */
+/* AddressSanitizer refuses to start if another library is loaded before it, in case that library
+   replaces malloc. The runtime exports none of libc's names, so the check is safe to turn off. The
+   user's own options come later, and so take precedence. */
 static void allow_address_sanitizer(void) {
     static const char option[] = "verify_asan_link_order=0";
     const char *before = getenv("ASAN_OPTIONS");

@@ -143,20 +143,21 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     }
 }
 
-static void insist_on(const struct counter *counter) {
+static void require_counter(const struct counter *counter) {
     if (!counter->is_recorded)
         fail("%s", explain_unrecorded(counter));
 }
 
-/* Whether it goes by figures that `lock:contended` does not record. */
+/* Whether the filter uses figures that `lock:contended` does not record. */
 static bool needs_acquisitions(const struct lock_filter *filter) {
     return filter->min_locked || filter->min_changed ||
            (filter->order != BY_WAIT && filter->order != BY_CONTENDED);
 }
 
-/* A counter or a function alone, or a thread, whose locks cannot be told from others', implies a
-   view. Returns whether there is any. */
-static bool settle_views(struct options *options, const struct selection *selection) {
+/* Chooses a view by function where the options imply one: --counter or --function on its own, or
+   --thread, since the full report's locks cannot be narrowed to a thread. Returns whether any such
+   view is to be shown. */
+static bool choose_views(struct options *options, const struct selection *selection) {
     bool *views = options->views;
     if (views[VIEW_CUMULATIVE] || views[VIEW_SELF] || views[VIEW_CALLERS] || options->lines ||
         options->source)
@@ -170,11 +171,11 @@ static bool settle_views(struct options *options, const struct selection *select
 
 /* NULL unless a counter is to be shown by function. */
 static const struct counter *counter_to_show(struct options *options, const struct model *model) {
-    if (!settle_views(options, &model->selection))
+    if (!choose_views(options, &model->selection))
         return NULL;
     const struct counter *counter =
         options->counter ? counter_named(model, options->counter) : default_counter(model);
-    insist_on(counter);
+    require_counter(counter);
     return counter;
 }
 
@@ -212,7 +213,7 @@ static void show_parts(const struct options *options, const struct report *repor
         !show_source(report, counter, options->source, options->source_folder))
         fail("%s charges no function that matches '%s'; `--lines` lists those that it does",
              counter->name, options->source);
-    show_gaps(report->model);
+    show_caveats(report->model);
 }
 
 int command_report(int argc, char **argv) {
@@ -240,19 +241,19 @@ int command_report(int argc, char **argv) {
     report.locks = options.lock_filter;
     report.grouping = options.grouping;
     if (needs_acquisitions(&report.locks) && model_counter(model, COUNTER_LOCK_WAIT)->is_recorded)
-        insist_on(model_counter(model, COUNTER_LOCK_COUNT));
+        require_counter(model_counter(model, COUNTER_LOCK_COUNT));
     if (inputs.json) {
         show_json(&report);
         return STATUS_FINE;
     }
     if (wants_locks && !model_counter(model, COUNTER_LOCK_WAIT)->is_recorded)
-        insist_on(model_counter(model, COUNTER_LOCK_COUNT));
+        require_counter(model_counter(model, COUNTER_LOCK_COUNT));
     if (options.descriptors)
-        insist_on(model_counter(model, COUNTER_FD_LIVE));
+        require_counter(model_counter(model, COUNTER_FD_LIVE));
     if (options.waits)
-        insist_on(model_counter(model, COUNTER_WALL_TIME));
+        require_counter(model_counter(model, COUNTER_WALL_TIME));
     if (options.memory && !model_counter(model, COUNTER_MAP_LIVE)->is_recorded)
-        insist_on(model_counter(model, COUNTER_MEM_LIVE));
+        require_counter(model_counter(model, COUNTER_MEM_LIVE));
     const struct counter *counter = counter_to_show(&options, model);
     if (counter || wants_locks || options.descriptors || options.waits || options.memory ||
         options.threads || options.fleet)
@@ -260,4 +261,12 @@ int command_report(int argc, char **argv) {
     else
         show_overview(&report);
     return STATUS_FINE;
+}
+
+int report_on(struct list paths) {
+    struct list arguments = {0};
+    list_add(&arguments, "profplug report");
+    list_add_all(&arguments, paths);
+    list_add(&arguments, NULL);
+    return command_report((int)arguments.count - 1, (char **)arguments.items);
 }

@@ -1,18 +1,17 @@
 #include "command/command.h"
 
 #include "base/child.h"
+#include "base/files.h"
 #include "base/message.h"
-#include "base/pool.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "command/out_word.h"
 #include "command/preload.h"
 #include "model/store_names.h"
 #include "reader/recording.h"
 
 #include <argp.h>
 #include <errno.h>
-#include <glob.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,62 +54,6 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     }
 }
 
-/* ---- Where recordings go ---- */
-
-static bool is_quote(char letter) {
-    return letter == '\'' || letter == '"';
-}
-
-/* Splits at commas and spaces, except within the quotes of an out=. */
-static struct list split_words(const char *text) {
-    struct list words = {0};
-    while (*(text += strspn(text, ", "))) {
-        const char *end = strncmp(text, "out=", 4) == 0 && is_quote(text[4])
-                              ? strchrnul(text + 5, text[4])
-                              : text;
-        end += strcspn(end, ", ");
-        list_add(&words, text_copy(text, end - text));
-        text = end;
-    }
-    return words;
-}
-
-/* The path of the last out= among the words, or NULL. */
-static const char *output_in(const char *text) {
-    const char *path = NULL;
-    struct list words = split_words(text);
-    LIST_EACH (const char, word, &words)
-        path = strncmp(word, "out=", 4) == 0 ? word + 4 : path;
-    return path && is_quote(*path) ? text_copy(path + 1, strchrnul(path + 1, *path) - path - 1)
-                                   : path;
-}
-
-static bool can_be_quoted(const char *path) {
-    return !strchr(path, '\'') || !strchr(path, '"');
-}
-
-static const char *out_word(const char *path) {
-    if (!can_be_quoted(path))
-        fail("PROFPLUG cannot name a path with both kinds of quote in it: %s", path);
-    return text_format(strchr(path, '\'') ? "out=\"%s\"" : "out='%s'", path);
-}
-
-/* So that a program started after a chdir records to the same place, where `run` will look. */
-static const char *made_absolute(const char *path) {
-    char folder[PATH_MAX];
-    if (*path == '/' || !getcwd(folder, sizeof folder) || strchr(folder, '%'))
-        return path;
-    const char *whole = text_format("%s/%s", folder[1] ? folder : "", path);
-    return can_be_quoted(whole) ? whole : path;
-}
-
-static void prepare_output(const char *path) {
-    if (!*path)
-        fail("--output needs a path");
-    if (path[strlen(path) - 1] == '/' && !strchr(path, '%') && mkdir(path, 0777) && errno != EEXIST)
-        fail("cannot make the folder %s: %s", path, strerror(errno));
-}
-
 static bool is_off(const char *words) {
     return !words || !*words || strcmp(words, "0") == 0 || strcmp(words, "off") == 0;
 }
@@ -118,7 +61,8 @@ static bool is_off(const char *words) {
 static const char *compose_words(struct options *options) {
     if (!options->words.count)
         list_add(&options->words, is_off(getenv("PROFPLUG")) ? "on" : getenv("PROFPLUG"));
-    /* Given `report`, every shell and tool that the program starts would print one of its own. */
+    /* `report` is handled here. If it were passed on, every shell and tool that the program starts
+       would print a report. */
     struct list words = {0}, typed = split_words(text_join(&options->words, ","));
     LIST_EACH (const char, word, &typed) {
         if (strcmp(word, "report") == 0)
@@ -135,42 +79,6 @@ static const char *compose_words(struct options *options) {
         return given;
     output = made_absolute(options->output ? options->output : output ? output : "");
     return *output ? text_format("%s,%s", given, out_word(output)) : given;
-}
-
-/* A glob for a path, whatever the runtime puts in place of %p and its kin. */
-static char *as_glob(const char *path) {
-    char *pattern = NEW_ARRAY(char, 2 * strlen(path) + 1), *to = pattern;
-    for (const char *at = path; *at; at++) {
-        bool is_variable = strncmp(at, "%q{", 3) == 0 && strchr(at, '}');
-        if (is_variable || (*at == '%' && at[1] && strchr("peh%", at[1]))) {
-            at = is_variable ? strchr(at, '}') : at + 1;
-            *to++ = '*';
-            continue;
-        }
-        if (strchr("*?[\\", *at))
-            *to++ = '\\';
-        *to++ = *at;
-    }
-    return pattern;
-}
-
-/* The path is a folder, or a name to which other processes add their pids before any ".prof". */
-static struct list possible_recordings(const char *words) {
-    const char *path = output_in(words);
-    char *pattern = as_glob(path && *path ? path : "./");
-    bool ends_in_slash = pattern[strlen(pattern) - 1] == '/';
-    glob_t found = {0};
-    glob(text_format("%s%sprofplug.*", pattern, ends_in_slash ? "" : "/"), 0, NULL, &found);
-    char *name = strrchr(pattern, '/') ? strrchr(pattern, '/') : pattern;
-    if (text_matches(name, "*.prof"))
-        name[strlen(name) - strlen(".prof")] = '\0';
-    if (!ends_in_slash)
-        glob(text_format("%s*", pattern), GLOB_APPEND, NULL, &found);
-    struct list paths = {0};
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        list_add(&paths, text_format("%s", found.gl_pathv[i]));
-    globfree(&found);
-    return paths;
 }
 
 /* ---- What the program left ---- */
@@ -209,8 +117,8 @@ static bool note_if_new(struct outcome *outcome, const char *path) {
     return is_new;
 }
 
-/* Fetching debug files can be slow, so Ctrl-C must work. One that the program has had is dropped.
- */
+/* Fetching debug files can be slow, so Ctrl-C must work again. A pending one was meant for the
+   program, and is discarded. */
 static void allow_interruption(void) {
     sigset_t signals;
     sigemptyset(&signals);
@@ -223,13 +131,13 @@ static void finish_recordings(struct outcome *outcome, const char *words) {
     struct list paths = possible_recordings(words);
     LIST_EACH (const char, path, &paths) {
         struct storing storing = {0};
-        const char *fault = note_if_new(outcome, path) ? store_names(path, &storing) : NULL;
-        if (fault && !storing.has_writer)
-            notice("cannot store names in %s: %s", path, fault);
+        const char *failure = note_if_new(outcome, path) ? store_names(path, &storing) : NULL;
+        if (failure && !storing.has_writer)
+            notice("cannot store names in %s: %s", path, failure);
     }
 }
 
-/* In a process of its own, so that no failure of it can change the exit status. */
+/* The report is printed by a child process, so that its failure cannot change the exit status. */
 static void print_report(const struct list *recordings) {
     pid_t pid = fork();
     if (pid != 0) {
@@ -237,19 +145,8 @@ static void print_report(const struct list *recordings) {
             notice("cannot print the report: %s", strerror(errno));
         return;
     }
-    struct list arguments = {0};
-    list_add(&arguments, "profplug report");
-    list_add_all(&arguments, *recordings);
-    list_add(&arguments, NULL);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    exit(command_report((int)arguments.count - 1, (char **)arguments.items));
-}
-
-static const char *seen_from_here(const char *path) {
-    char folder[PATH_MAX];
-    size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
-    return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1
-                                                                               : path;
+    exit(report_on(*recordings));
 }
 
 /* Completion reads this list from --help. */
@@ -320,6 +217,6 @@ int command_run(int argc, char **argv) {
     else if (outcome.is_cut_short && WIFSIGNALED(status) && !options.is_quiet)
         notice("%s ended by signal %d (%s); its recording is whole: profplug report %s",
                *options.command, WTERMSIG(status), strsignal(WTERMSIG(status)),
-               text_for_shell(seen_from_here(outcome.last)));
+               text_for_shell(path_from_here(outcome.last)));
     return child_pass_on_status(status);
 }

@@ -1,6 +1,6 @@
 #include "command/command.h"
 
-#include "analysis/waiting.h"
+#include "analysis/slow_calls.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "command/inputs.h"
@@ -51,7 +51,8 @@ static const char *why_none(const struct timeline *timeline) {
                   "a PROFPLUG_REGION in it";
 }
 
-/* Returns whether `slow` has answered. Otherwise there is a trace to try, if anything. */
+/* Shows the calls that `slow` kept. Returns false if there are none, and the caller should try the
+   trace. */
 static bool show_kept_calls(const struct inputs *inputs, const char *pattern) {
     struct report report = inputs_load_report(inputs);
     struct list subjects = ranked_slow_subjects(report.model, pattern ? pattern : "*");

@@ -43,12 +43,12 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
 /* Returns whether the process is still running. Its last screen stays on the terminal. */
 static bool draw(struct trend *trend, const struct recording_file *file, bool is_last) {
     struct recording recording;
-    const char *fault = recording_open(&recording, file);
-    bool is_running = !fault && recording.state == PROCESS_RUNNING;
+    const char *failure = recording_open(&recording, file);
+    bool is_running = !failure && recording.state == PROCESS_RUNNING;
     if (!is_running || is_last)
         terminal_give_back();
-    if (fault)
-        fail("%s: %s", file->path, fault);
+    if (failure)
+        fail("%s: %s", file->path, failure);
     struct model *model = model_create(NULL);
     model_merge(model, &recording);
     recording_close(&recording);
@@ -77,8 +77,9 @@ struct family {
     struct list paths; /* of the last screen's recordings, in a pool of their own */
 };
 
-/* What a worker did before it ended is no fall in what the family does now. */
-static void forget_the_ended(struct family *family, const struct list *files) {
+/* Takes workers that have ended out of the trend. Otherwise their totals would show as a sudden
+   fall. */
+static void forget_ended_processes(struct family *family, const struct list *files) {
     struct list ended = {0}, now = {.pool = pool_create()};
     LIST_EACH (const char, path, &family->paths) {
         bool is_present = false;
@@ -108,7 +109,7 @@ static bool draw_family(struct family *family, bool is_last) {
         terminal_give_back();
     if (!model)
         return false;
-    forget_the_ended(family, &files);
+    forget_ended_processes(family, &files);
     show_top(&family->trend, model);
     return true;
 }
@@ -118,7 +119,7 @@ static void watch_family(const struct options *options) {
     bool is_running, is_last;
     do {
         void *mark = pool_mark();
-        is_last = family.trend.looks + 1 == options->screens;
+        is_last = family.trend.readings + 1 == options->screens;
         is_running = draw_family(&family, is_last);
         pool_rewind(mark);
     } while (is_running && !is_last && !ferror(stdout) && terminal_pause(options->interval_ns));
@@ -127,7 +128,8 @@ static void watch_family(const struct options *options) {
 }
 
 static void watch(const struct options *options, const struct recording_file *file) {
-    /* The way to a file in a container ends with the process, so it is held open. */
+    /* A path through /proc into a container stops working when the process ends, so the file is
+       held open. */
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     struct recording_file held = *file;
     if (descriptor >= 0)
@@ -136,7 +138,7 @@ static void watch(const struct options *options, const struct recording_file *fi
     bool is_running, is_last;
     do {
         void *mark = pool_mark();
-        is_last = trend.looks + 1 == options->screens;
+        is_last = trend.readings + 1 == options->screens;
         is_running = draw(&trend, &held, is_last);
         pool_rewind(mark);
     } while (is_running && !is_last && !ferror(stdout) && terminal_pause(options->interval_ns));

@@ -1,5 +1,6 @@
-/* Chrome's trace event JSON. A call or wait is written once it, or something in it, has proved
-   long enough; so each thread's B and E events come in order, with no more than its stack kept. */
+/* Chrome's trace event JSON. A call's begin event (B) is held back until the call, or something in
+   it, has proved longer than --min-duration. So each thread's B and E events come in order, and
+   only its stack is kept in memory. */
 #include "export/chrome.h"
 
 #include "base/message.h"
@@ -101,8 +102,8 @@ static void write_metadata(struct chrome *chrome, struct chrome_head head, const
 
 /* ---- A thread's own tracks ---- */
 
-/* The tid of the track for what has LEVEL calls around it. A deep stack goes on in made-up threads.
- */
+/* The tid of the track for something with `level` calls around it. A stack that is too deep for one
+   track continues in made-up threads. */
 static int32_t track_at(struct chrome *chrome, const struct traced_thread *thread, size_t level) {
     size_t track = level / TRACK_DEPTH;
     if (!track)
@@ -133,7 +134,8 @@ static const char *quoted(const struct traced_process *process, const char *text
     return copy;
 }
 
-/* Nearly every event is one of these, so each is put together from pieces made once. */
+/* Nearly every event is the start or end of a call, so those are put together from cached strings
+   rather than by yajl. */
 static void write_call_edge(struct chrome *chrome, const struct traced_thread *thread,
                             struct traced_function *function, char phase, int64_t ns) {
     FILE *out = chrome->request->out;
@@ -259,11 +261,10 @@ static void write_event(void *context, const struct event *event) {
 
 /* ---- Names ---- */
 
-/* A pid comes again after exec, in a snapshot, and on another host. */
+/* The same pid can appear twice: after exec, in a snapshot, or on another host. */
 static int64_t unique_pid(struct map *taken, int64_t pid) {
-    while (map_find(taken, &pid, sizeof pid))
+    while (!set_add(taken, (uint64_t)pid))
         pid += BEYOND_ANY_PID;
-    map_intern(taken, &pid, sizeof pid, sizeof pid);
     return pid;
 }
 

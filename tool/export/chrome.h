@@ -20,7 +20,7 @@ struct chrome {
     struct chrome_thread {
         size_t begun;        /* how much of its stack has been written */
         size_t extra_tracks; /* how many have been named */
-        const char *members; /* those that lie between an event's name and its time */
+        const char *members; /* ready-made JSON for between an event's name and its time */
     } * threads;
 };
 
@@ -31,8 +31,9 @@ struct chrome_head {
     const char *category, *name;
 };
 
-/* Each leaves an object open for more members, until chrome_finish. The second starts an
-   asynchronous span, which need not nest, with its "args" open until chrome_end_span. */
+/* chrome_start writes an event and leaves its object open for more members, until chrome_finish.
+   chrome_begin_span starts an asynchronous span, which need not nest, and leaves its "args" open
+   until chrome_end_span. */
 void chrome_start(struct chrome *chrome, const struct chrome_head *head, const char *phase,
                   int64_t ns);
 void chrome_finish(struct chrome *chrome);

@@ -4,11 +4,12 @@
 
 #include "export/exporter.h"
 
-/* Lists of struct counter, never empty. The second is just the one from --counter, if any. */
+/* These return lists of struct counter, which are never empty. If --counter was given, the second
+   has only that one. */
 struct list recorded_counters(const struct model *model);
 struct list requested_counters(const struct export_request *request);
 
-/* The one from --counter, or else the one that says most. */
+/* The counter from --counter, or else default_counter. */
 const struct counter *leading_counter(const struct export_request *request);
 
 #endif

@@ -1,3 +1,4 @@
+/* What an exporter is given. exporters.def lists the exporters. */
 #ifndef EXPORT_EXPORTER_H
 #define EXPORT_EXPORTER_H
 
@@ -6,10 +7,10 @@
 #include <stdio.h>
 
 enum exporter_flag {
-    EXPORTER_BINARY = 1,   /* is not written to a terminal */
-    EXPORTER_TIMELINE = 2, /* needs a trace */
-    EXPORTER_NO_GAPS = 4,  /* has no place for what the figures lack, which goes to stderr */
-    EXPORTER_SOURCE = 8,   /* quotes the program's source */
+    EXPORTER_BINARY = 1,     /* is not written to a terminal */
+    EXPORTER_TIMELINE = 2,   /* needs a trace */
+    EXPORTER_NO_CAVEATS = 4, /* has no place for what the figures lack, which goes to stderr */
+    EXPORTER_SOURCE = 8,     /* quotes the program's source */
 };
 
 struct export_request {

@@ -1,7 +1,6 @@
 /* The heap by line, at the end and at its peak; and resident memory. */
 #include "export/html.h"
 
-#include "analysis/functions.h"
 #include "analysis/heap.h"
 #include "analysis/resident.h"
 

@@ -1,6 +1,6 @@
 #include "export/html.h"
 
-#include "analysis/gaps.h"
+#include "analysis/caveats.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/report.h"
@@ -76,19 +76,19 @@ void html_finding(yajl_gen json, const struct finding *finding) {
     html_steps(json, finding);
 }
 
-static void write_gap(yajl_gen json, const struct gap *gap) {
-    html_text(json, "text", gap->text);
-    json_bool(json, "hidesFaults", gap->hides_faults);
+static void write_caveat(yajl_gen json, const struct caveat *caveat) {
+    html_text(json, "text", caveat->text);
+    json_bool(json, "hidesProblems", caveat->hides_problems);
 }
 
 void html_origin(yajl_gen json, const struct model *model) {
     const struct process *first = model->processes.items[0];
-    struct list gaps = find_gaps(model);
+    struct list caveats = find_caveats(model);
     html_text(json, "title", title_text(model));
     html_text(json, "program", first->program);
     html_text(json, "command", first->command);
     html_text(json, "host", first->host);
     json_integer(json, "startedMs", first->started_realtime_ns / NS_PER_MS);
     json_integer(json, "processCount", (int64_t)model->processes.count);
-    JSON_OBJECTS(json, "gaps", &gaps, write_gap);
+    JSON_OBJECTS(json, "caveats", &caveats, write_caveat);
 }

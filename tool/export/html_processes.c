@@ -47,7 +47,7 @@ static struct map count_leaks(const struct model *model) {
 static int64_t unfinished_wait_ns(const struct process *process) {
     int64_t ns = 0;
     LIST_EACH (const struct thread, thread, &process->threads)
-        if (thread->awaited && thread->awaited->mode != PP_CONDITION)
+        if (thread_awaits_lock(thread))
             ns += MAX(0, claim_age_ns(thread, thread->awaited));
     return ns;
 }

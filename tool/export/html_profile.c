@@ -24,7 +24,8 @@ static void pack(dyn_string_t text, int64_t number) {
     dyn_string_append_char(text, FIRST_CHARACTER + (int)bits);
 }
 
-/* The nodes in pre-order, as one string: a page need not read the trees that it does not show. */
+/* Packs the nodes, in pre-order, into one string, so that the page need not parse the trees that it
+   does not show. */
 void html_tree(yajl_gen json, const struct flame *root, bool has_before) {
     dyn_string_t text = dyn_string_new(0);
     int64_t count = 0;

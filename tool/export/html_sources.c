@@ -2,7 +2,7 @@
  */
 #include "export/html.h"
 
-#include "analysis/listings.h"
+#include "analysis/source_text.h"
 #include "base/text.h"
 
 #include <stdlib.h>

@@ -86,7 +86,7 @@ static void write_unfinished_waits(yajl_gen json, const struct model *model) {
     json_begin_array(json, "waiters");
     LIST_EACH (const struct process, process, &model->processes)
         LIST_EACH (const struct thread, thread, &process->threads)
-            if (thread->awaited && thread->awaited->mode != PP_CONDITION)
+            if (thread_awaits_lock(thread))
                 write_waiter(json, thread, &index);
     json_end_array(json);
 }
@@ -99,14 +99,14 @@ static void write_line_time(yajl_gen json, const struct line_time *time) {
     json_integer(json, "ns", time->ns);
     if (time->count && time->cause > PP_CAUSE_RUNNABLE)
         json_integer(json, "count", time->count);
-    /* Where a thread was kept from a processor says little. */
+    /* The line at which a thread waited for a processor is arbitrary, so it is left out. */
     if (time->cause != PP_CAUSE_RUNNABLE)
         html_place(json, &time->place);
 }
 
 static void write_thread_group(yajl_gen json, const struct thread_group *group) {
     struct list times = times_of_group(group);
-    html_text(json, "start", start_text(group->start, group->maker));
+    html_text(json, "start", start_text(group->start, group->origin));
     json_integer(json, "threads", group->thread_count);
     json_bool(json, "isIdle", group->is_idle);
     json_begin_object(json, "causes");

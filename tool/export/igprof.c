@@ -77,7 +77,8 @@ static void write_callers(struct dump *dump, const struct path *path) {
     }
 }
 
-/* IgProf takes the maximum of NAME_MAX and scales NRG_NAME, but a program's own counters add up. */
+/* IgProf takes the maximum of a counter named *_MAX, and scales one named NRG_*. A program's own
+   counter with such a name is a plain sum, so it is renamed. */
 static const char *counter_name(const struct counter *counter) {
     bool is_misleading = counter->kind != COUNTER_MAXIMUM &&
                          fnmatch("@(*_MAX|NRG_*|)", counter->name, FNM_EXTMATCH) == 0;

@@ -1,8 +1,9 @@
-/* pprof's gzipped protocol buffer. Messages written one after another read as one, so each string,
-   function, location and sample goes out as a profile of its own, and none is kept. */
+/* pprof's gzipped protocol buffer. A reader merges messages that are written one after another. So
+   each string, function, location and sample is written as a small profile of its own, and nothing
+   has to be kept in memory. */
 #include "export/columns.h"
 
-#include "analysis/gaps.h"
+#include "analysis/caveats.h"
 #include "base/message.h"
 #include "base/pool.h"
 #include "base/text.h"
@@ -53,7 +54,8 @@ static void append(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
         &(Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&pprof__profile__descriptor), __VA_ARGS__},      \
         &(writer)->buffer)
 
-/* The model's equal texts are equal pointers, and a few doubles among the others do no harm. */
+/* Strings are looked up by address. That is exact for the model's own, and a few duplicates among
+   the others do no harm. */
 static int64_t string_index(struct writer *writer, const char *text) {
     struct indexed wanted = {*text ? text : NULL, .index = (int64_t)writer->strings.entries.count};
     const struct indexed *found = MAP_INTERN(&writer->strings, &wanted, index);
@@ -185,7 +187,8 @@ static Pprof__ValueType *write_sample_type(struct writer *writer, const char *na
     return type;
 }
 
-/* pprof drops sample types that share a name. Only the program's own can, and they get a prefix. */
+/* pprof drops sample types that share a name. Only the program's own counters can clash, and they
+   then get a prefix. */
 static const char *unused_name(struct map *taken, const char *name) {
     size_t count = taken->entries.count;
     name = map_intern_text(taken, text_for_terminal(name));
@@ -236,9 +239,9 @@ static void write_comment(struct writer *writer, const char *text) {
 }
 
 static void write_caveats(struct writer *writer) {
-    struct list gaps = find_gaps(writer->model);
-    LIST_EACH (const struct gap, gap, &gaps)
-        write_comment(writer, gap->text);
+    struct list caveats = find_caveats(writer->model);
+    LIST_EACH (const struct caveat, caveat, &caveats)
+        write_comment(writer, caveat->text);
     LIST_EACH (const struct counter, counter, &writer->counters)
         if (counter->kind == COUNTER_MAXIMUM)
             write_comment(writer,

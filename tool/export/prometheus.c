@@ -1,10 +1,9 @@
-/* Prometheus's text format. Labels name the program, its locks and its lines, but no process, so
-   that the number of series follows the code and a restart continues them. */
+/* Prometheus's text format. Labels name the program, its locks and its lines, but never a process.
+   So the number of series depends only on the code, and a restart continues the same series. */
 #include "export/columns.h"
 
-#include "analysis/contention.h"
+#include "analysis/caveats.h"
 #include "analysis/findings.h"
-#include "analysis/gaps.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "view/report.h"
@@ -20,7 +19,8 @@ struct series {
     int64_t value;
 };
 
-/* Gathers the series of one metric at a time, because those with equal labels must be one. */
+/* Gathers the series of one metric at a time, so that those with equal labels can be added
+   together. */
 struct metrics {
     FILE *out;
     const struct model *model;
@@ -38,7 +38,7 @@ static const char *escaped(const char *text, const char *special) {
     return result;
 }
 
-/* With a comma before it. */
+/* Returns ,name="value" with its leading comma. */
 static const char *label(const char *name, const char *value) {
     return text_format(",%s=\"%s\"", name, escaped(value, "\"\\"));
 }
@@ -145,7 +145,8 @@ static void write_lock_classes(struct metrics *metrics, const struct counter *co
                  text_format("%s, by class of lock", counter->description));
 }
 
-/* A gauge, since a wait gives up its wake-up delay to `runnable` only once that is known. */
+/* This is a gauge because a wait's time can fall: its wake-up delay moves to `runnable` once that
+   is known. */
 static void write_causes(struct metrics *metrics) {
     LIST_EACH (const struct thread_group, group, &metrics->model->thread_groups.entries)
         for (size_t cause = 0; cause < PP_CAUSES; cause++)
@@ -189,9 +190,9 @@ static void write_stopwatches(struct metrics *metrics) {
 static bool could_not_be_seen(const struct model *model, enum finding_kind kind) {
     switch (kind_facts(kind)->subject) {
     case OF_DESCRIPTORS:
-        return model_counter(model, COUNTER_FD_LIVE)->blindness;
+        return model_counter(model, COUNTER_FD_LIVE)->blind_reason;
     case OF_LOCKS:
-        return model_counter(model, COUNTER_LOCK_WAIT)->blindness;
+        return model_counter(model, COUNTER_LOCK_WAIT)->blind_reason;
     case OF_RESOURCES:
         return !model->resources.entries.count;
     case OF_MEMORY:
@@ -209,9 +210,10 @@ static void add_findings(struct metrics *metrics, enum severity severity, struct
         add_series(metrics, label("kind", finding_kind_name(finding->kind)), finding->count);
 }
 
-/* Kinds and states are there at 0 too, so that an alert sees the first one as a rise. */
+/* Every kind and state is written even at 0, so that an alert sees the first occurrence as a
+   rise. */
 static void write_health(struct metrics *metrics) {
-    struct list gaps = find_gaps(metrics->model);
+    struct list caveats = find_caveats(metrics->model);
     add_findings(metrics, SEVERITY_PROBLEM, find_problems(metrics->model));
     write_metric(metrics, "problems", UNIT_COUNT, GAUGE, "Times that each problem happened");
     add_findings(metrics, SEVERITY_WARNING, find_warnings(metrics->model));
@@ -223,8 +225,8 @@ static void write_health(struct metrics *metrics) {
         add_series(metrics, label("state", process_state_name(process->state)), 1);
     write_metric(metrics, "processes", UNIT_COUNT, GAUGE, "Processes that these figures add up");
 
-    LIST_EACH (const struct gap, gap, &gaps)
-        add_series(metrics, label("kind", gap->kind), gap->count);
+    LIST_EACH (const struct caveat, caveat, &caveats)
+        add_series(metrics, label("kind", caveat->kind), caveat->count);
     write_metric(metrics, "missing", UNIT_COUNT, GAUGE, "What these figures lack");
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const struct family {
-    const char *name; /* as counters give it */
+    const char *name; /* as in struct counter's `word` */
     uint32_t words;
 } families[] = {
     {"fd", PP_WORD_FD},     {"lock", ANY_LOCK_WORD}, {"calls", PP_WORD_CALLS},
@@ -46,9 +46,10 @@ static bool belongs_to(const struct counter *counter, const struct family *famil
     return !counter->is_own && counter->word && strcmp(counter->word, family->name) == 0;
 }
 
-/* Why FAMILY saw nothing in PROCESS, or NULL. A trace has no counter to tell by. */
-static const char *blindness_of(const struct model *model, const struct process *process,
-                                const struct family *family) {
+/* Why this family of words saw nothing in the process, or NULL. The result is always NULL for
+   `trace`, which has no counter that would show that. */
+static const char *blind_reason_of(const struct model *model, const struct process *process,
+                                   const struct family *family) {
     bool has_counter = false;
     LIST_EACH (const struct counter, counter, &model->counters) {
         if (!belongs_to(counter, family))
@@ -69,9 +70,9 @@ static void withdraw_family(struct model *model, const struct family *family) {
     const char *reason = NULL;
     bool some_process_saw = false;
     LIST_EACH (struct process, process, &model->processes) {
-        const char *blindness = blindness_of(model, process, family);
-        if (blindness) {
-            reason = blindness;
+        const char *blind_reason = blind_reason_of(model, process, family);
+        if (blind_reason) {
+            reason = blind_reason;
             process->words &= ~family->words;
         }
         some_process_saw |= process->words & family->words;
@@ -79,7 +80,7 @@ static void withdraw_family(struct model *model, const struct family *family) {
     LIST_EACH (struct counter, counter, &model->counters)
         if (reason && !some_process_saw && belongs_to(counter, family)) {
             counter->is_recorded = false;
-            counter->blindness = reason;
+            counter->blind_reason = reason;
         }
 }
 

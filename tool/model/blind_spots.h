@@ -1,5 +1,6 @@
-/* Words that could not see all that they were asked to. One that was hindered and saw nothing
-   counts as not recorded, so that no view shows a zero for it. */
+/* A blind spot is a reason why a word of PROFPLUG could not see everything, such as a program with
+   a malloc of its own. A word that has one and saw nothing is treated as not recorded, so that no
+   view shows a misleading zero. */
 #ifndef MODEL_BLIND_SPOTS_H
 #define MODEL_BLIND_SPOTS_H
 
@@ -13,7 +14,7 @@ bool was_stopped(const struct pp_header *header);
 /* As in "`fd`, `mem`", or "" if WORDS has none that records. */
 const char *word_names(uint32_t words);
 
-/* Once the totals are known. */
+/* Marks such words as not recorded. It needs the totals, so it runs last. */
 void withdraw_blind_words(struct model *model);
 
 #endif

@@ -39,29 +39,29 @@ static enum detail detail_of(const struct address_names *names) {
 }
 
 struct address_names foreign_names(const struct recording *recording, struct object_address address,
-                                   const char **fault) {
+                                   const char **failure) {
     struct address_names stored = stored_names_at(recording, address);
-    *fault = NULL;
+    *failure = NULL;
     if (detail_of(&stored) == WITH_SOURCE)
         return stored;
     struct symbols *symbols = symbols_of(recording, address.object);
     struct address_names found = look_up(recording, symbols, address);
     if (stored.is_stored && detail_of(&stored) >= detail_of(&found))
         return stored;
-    *fault = symbols_fault(symbols);
+    *failure = symbols_failure(symbols);
     return found;
 }
 
 struct list foreign_frames(const struct recording *recording, pp_ref object, uint64_t offset,
-                           const char **fault) {
+                           const char **failure) {
     struct object_address address = {object, PP_NAMES_OF_CODE, offset};
-    return foreign_names(recording, address, fault).frames;
+    return foreign_names(recording, address, failure).frames;
 }
 
 struct symbol_variable foreign_variable(const struct recording *recording, pp_ref object,
-                                        uint64_t offset, const char **fault) {
+                                        uint64_t offset, const char **failure) {
     struct object_address address = {object, PP_NAMES_OF_VARIABLE, offset};
-    struct address_names names = foreign_names(recording, address, fault);
+    struct address_names names = foreign_names(recording, address, failure);
     if (!names.frames.count)
         return (struct symbol_variable){.name = "", .file = ""};
     const struct symbol_frame *frame = names.frames.items[0];

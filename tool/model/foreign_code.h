@@ -1,5 +1,6 @@
-/* Names for what the plugin did not describe, at an offset in one of a recording's objects. Each
-   sets `fault` to why the object gives no names, or to NULL. */
+/* Names for foreign code and variables, which are those that the plugin did not build. Each
+   function takes an offset in one of a recording's objects. It sets `failure` to the reason why the
+   object gives no names, or to NULL. */
 #ifndef MODEL_FOREIGN_CODE_H
 #define MODEL_FOREIGN_CODE_H
 
@@ -8,12 +9,12 @@
 /* Stored names come first. The binary is asked too if they have no source line, since its debug
    information may have been installed since. */
 struct address_names foreign_names(const struct recording *recording, struct object_address address,
-                                   const char **fault);
+                                   const char **failure);
 
 /* A list of struct symbol_frame, outermost first. It is empty if the code has no name. */
 struct list foreign_frames(const struct recording *recording, pp_ref object, uint64_t offset,
-                           const char **fault);
+                           const char **failure);
 struct symbol_variable foreign_variable(const struct recording *recording, pp_ref object,
-                                        uint64_t offset, const char **fault);
+                                        uint64_t offset, const char **failure);
 
 #endif

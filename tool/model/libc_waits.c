@@ -34,7 +34,8 @@ static enum object object_awaited_in(const struct path *path) {
     return UNKNOWN;
 }
 
-/* Both have two futexes side by side, the first of them on a multiple of 8. */
+/* The address of the object that contains a futex. An rwlock and a condition each have two futexes
+   side by side, of which the first is at a multiple of 8. */
 static uint64_t start_of(enum object object, uint64_t futex) {
     if (object == RWLOCK)
         return (futex & ~7ULL) - offsetof(pthread_rwlock_t, __data.__wrphase_futex);
@@ -43,22 +44,23 @@ static uint64_t start_of(enum object object, uint64_t futex) {
     return futex;
 }
 
-static int32_t holder_of(enum object object, const struct examined *thread, uint64_t address,
+static int32_t holder_of(enum object object, const struct target_thread *thread, uint64_t address,
                          uint64_t awaited_value) {
     int32_t holder = object == THREAD ? (int32_t)awaited_value : 0;
     if (object == MUTEX)
-        examined_read(thread, address + offsetof(pthread_mutex_t, __data.__owner), &holder,
-                      sizeof holder);
+        target_read(thread, address + offsetof(pthread_mutex_t, __data.__owner), &holder,
+                    sizeof holder);
     if (object == RWLOCK)
-        examined_read(thread, address + offsetof(pthread_rwlock_t, __data.__cur_writer), &holder,
-                      sizeof holder);
+        target_read(thread, address + offsetof(pthread_rwlock_t, __data.__cur_writer), &holder,
+                    sizeof holder);
     return holder;
 }
 
-void recognise_libc_wait(struct wait *wait, const struct examined *thread,
+void recognise_libc_wait(struct wait *wait, const struct target_thread *thread,
                          const struct blocked_call *call) {
     enum object object = object_awaited_in(wait->path);
-    /* A condition's waiter sleeps as a bitset, and takes its mutex back with a plain wait. */
+    /* A condition wait sleeps with FUTEX_WAIT_BITSET. A plain FUTEX_WAIT within it is for taking
+       the mutex back. */
     if (object == CONDITION && (call->arguments[1] & FUTEX_CMD_MASK) == FUTEX_WAIT)
         object = MUTEX;
     if (object == UNKNOWN)
@@ -68,7 +70,7 @@ void recognise_libc_wait(struct wait *wait, const struct examined *thread,
     wait->is_shared &= object != THREAD;
     wait->address = start_of(object, wait->address);
     wait->holder_tid = holder_of(object, thread, wait->address, call->arguments[2]);
-    const char *variable = object == THREAD ? "" : examined_variable(thread, wait->address);
+    const char *variable = object == THREAD ? "" : target_variable(thread, wait->address);
     const char *noun = objects[object].noun;
     if (object == THREAD)
         wait->name = text_format("the end of thread %d", wait->holder_tid);

@@ -1,14 +1,15 @@
-/* Where no wrapper has seen a wait, the function of libc that the thread is in says what the futex
-   belongs to, and glibc's own fields in that object say who has it. */
+/* Interprets a futex wait that no wrapper recorded. The libc function on the thread's stack tells
+   what kind of object the futex is part of, and glibc's private fields in that object tell who
+   holds it. */
 #ifndef MODEL_LIBC_WAITS_H
 #define MODEL_LIBC_WAITS_H
 
 #include "model/process.h"
-#include "reader/examined.h"
+#include "reader/target_thread.h"
 
-/* Refines a WAIT_FUTEX that has its path. Its `holder_tid` is set where there is one, and the
-   caller looks that thread up. */
-void recognise_libc_wait(struct wait *wait, const struct examined *thread,
+/* Makes a WAIT_FUTEX more specific; it must already have a path. Sets `holder_tid` if there is a
+   holder, but leaves the caller to find that thread. */
+void recognise_libc_wait(struct wait *wait, const struct target_thread *thread,
                          const struct blocked_call *call);
 
 #endif

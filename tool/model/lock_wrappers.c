@@ -8,15 +8,15 @@
 
 /* ---- By what they do ---- */
 
-/* A function that comes to its lock later than this does more than lock. */
+/* A function that has more lines than this before its lock call is doing more than locking. */
 enum { MOST_LINES_BEFORE_LOCK = 12 };
 
-/* One path's hold. Each end of it has the frames that came and went within the function that
-   lasted throughout. */
+/* Where a lock was taken and where it was released. The holder is the innermost function that ran
+   throughout. The frames below it in either path may be wrappers. */
 struct hold {
     const struct path *taken, *released;
     uint32_t holder_depth;
-    bool is_holder_sure; /* it is in both paths */
+    bool is_holder_sure; /* the holder is in both paths */
 };
 
 static const struct path *outer_part(const struct path *path, uint32_t depth) {
@@ -25,8 +25,9 @@ static const struct path *outer_part(const struct path *path, uint32_t depth) {
     return path;
 }
 
-/* The paths part within the holder. If that ends in a tail call, it is missing from `released`, but
-   is still the first frame in which they differ. Returns false if they have nothing in common. */
+/* The holder is the first frame in which the two paths differ. If it ends in a tail call it is
+   missing from `released`, but the rule still holds. Returns false if the paths have nothing in
+   common. */
 static bool find_holder(struct hold *hold) {
     const struct path *a = outer_part(hold->taken, hold->released->depth);
     const struct path *b = outer_part(hold->released, a->depth);
@@ -58,24 +59,22 @@ static void note_hold(struct model *model, struct hold hold, bool ends_in_wait) 
         note_role(model, path->frame, true);
 }
 
-/* A condition wait releases its mutex and takes it back, but the function that waits is no wrapper
-   for that. */
+/* A condition wait releases its mutex and takes it back, but that does not make the waiting
+   function a wrapper. So the paths of such waits are set aside first. */
 void find_lock_wrappers(struct resolver *resolver) {
     const struct list *uses = &resolver->recording->records[PP_LOCK_USE];
     struct map waits = {.entries.pool = resolver->recording->pool};
-    LIST_EACH (const struct pp_lock_use, use, uses) {
-        uint64_t node = use->node;
+    LIST_EACH (const struct pp_lock_use, use, uses)
         if (use->mode == PP_CONDITION)
-            map_intern(&waits, &node, sizeof node, sizeof node);
-    }
+            set_add(&waits, use->node);
     LIST_EACH (const struct pp_lock_use, use, uses) {
-        uint64_t taken = use->node, released = use->released;
-        if (!released || map_find(&waits, &taken, sizeof taken))
+        pp_ref taken = use->node, released = use->released;
+        if (!released || set_has(&waits, taken))
             continue;
-        struct hold hold = {resolve_path(resolver, (pp_ref)taken),
-                            .released = resolve_path(resolver, (pp_ref)released)};
+        struct hold hold = {resolve_path(resolver, taken),
+                            .released = resolve_path(resolver, released)};
         if (find_holder(&hold))
-            note_hold(resolver->model, hold, map_find(&waits, &released, sizeof released));
+            note_hold(resolver->model, hold, set_has(&waits, released));
     }
 }
 
@@ -98,7 +97,7 @@ static bool mentions_locking(const char *name) {
 }
 
 /* Such as Mutex::Lock, ngx_thread_mutex_lock, sqlite3_mutex_enter or MutexLock::~MutexLock. */
-static bool is_named_as_libcs(const char *name) {
+static bool has_lock_function_name(const char *name) {
     static const char pattern[] =
         "*@(mutex|mtx|rwlock|spinlock|cond|condvar)?(_|::)"
         "@(?(try|try_|timed|un|rd|wr|read|write)lock|enter|leave|?(timed)wait|signal?(all)|"
@@ -111,5 +110,5 @@ bool is_lock_wrapper(const struct frame *frame) {
     return function->lock_role == WRAPS_LOCK ||
            (mentions_locking(function->name) &&
             (is_header(frame->file) ||
-             (function->lock_role != USES_LOCK && is_named_as_libcs(function->name))));
+             (function->lock_role != USES_LOCK && has_lock_function_name(function->name))));
 }

@@ -1,4 +1,5 @@
-/* The program's own functions that only take or release a lock for their callers. */
+/* A lock wrapper is a function of the program's that only takes or releases a lock for its caller.
+   Reports pass over it and name the caller's line. */
 #ifndef MODEL_LOCK_WRAPPERS_H
 #define MODEL_LOCK_WRAPPERS_H
 
@@ -6,11 +7,11 @@
 
 struct resolver;
 
-/* Finds those that return with the lock still held, and those that then release it. It must come
-   before any lock is named or placed. */
+/* Marks the functions that return with the lock still held, and those that then release it. This
+   must run before any lock is named, since names depend on it. */
 void find_lock_wrappers(struct resolver *resolver);
 
-/* Whether it was found so, or else its name leaves no doubt. */
+/* Whether the frame's function was marked as a wrapper, or has a name that clearly is one's. */
 bool is_lock_wrapper(const struct frame *frame);
 
 #endif

@@ -16,7 +16,7 @@ struct heap_history {
 };
 
 struct path_mappings {
-    const struct path *path; /* NULL for those of the allocator that is wrapped */
+    const struct path *path; /* NULL for the mappings that malloc itself made */
     int64_t bytes, resident;
 };
 
@@ -28,7 +28,7 @@ struct lost_blocks {
 struct memory {
     enum pp_search search;
     struct list lost; /* struct lost_blocks */
-    bool is_partial;  /* it holds some that was never counted, as a forked child does */
+    bool is_partial;  /* some of the heap was never counted, as in a forked child */
     int64_t large_bytes, break_bytes;
 
     /* Neither a killed process nor a snapshot is measured. */
@@ -39,7 +39,7 @@ struct memory {
     int64_t history_start_ns; /* into the run: when the heap last began to be counted */
     int64_t slot_ns;
     size_t moment_count; /* 0 if there is no history */
-    size_t busy_moments; /* the first so many, after which the heap stood still */
+    size_t busy_moments; /* the heap stood still after this many moments */
     struct heap_history whole;
     struct map histories; /* struct heap_history */
 };

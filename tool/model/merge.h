@@ -1,4 +1,4 @@
-/* The steps of model_merge, each of which takes in one family of records. */
+/* The steps of model_merge. Each adds one family of records to the model. */
 #ifndef MODEL_MERGE_H
 #define MODEL_MERGE_H
 
@@ -9,9 +9,10 @@ struct merge {
     struct model *model;
     const struct recording *recording;
     struct process *process;
-    struct map threads;                    /* struct thread_entry: those selected, by reference */
-    const struct thread_entry *last_found; /* among those; a thread's nodes tend to come together */
-    struct list kept;                      /* struct kept_counter */
+    /* Struct thread_entry: the selected threads, by pp_ref. */
+    struct map threads;
+    const struct thread_entry *last_found; /* a cache, since a thread's nodes come together */
+    struct list kept;                      /* struct described_counter */
 };
 
 struct thread_entry {
@@ -22,13 +23,14 @@ struct thread_entry {
 };
 
 /* A counter that the recording describes, and the tallies or gauges that keep it. */
-struct kept_counter {
+struct described_counter {
     struct counter *counter;
     uint32_t resource;
     enum pp_counter_kind kind;
 };
 
-/* A process describes a declared resource only once it has met it. Until then its count is 0. */
+/* A process describes a declared resource's counters only when it first uses the resource. Before
+   that they still count as recorded, with the value 0. */
 static inline bool counts_if_used(const struct process *process, const struct counter *counter) {
     return counter->is_declared && (process->words & PP_WORD_TRACK);
 }
@@ -50,11 +52,11 @@ void merge_problems(struct merge *merge);
 void merge_recorded_waits(struct merge *merge);
 void merge_live_waits(struct merge *merge);
 
-/* NULL unless `ref` is a whole pp_declared_resource. */
+/* Returns NULL unless `ref` is a pp_declared_resource with both its counters. */
 struct resource *merge_resource_at(struct merge *merge, pp_ref ref);
 /* Adds to a map of struct closing. */
 void merge_closing(struct merge *merge, struct map *closings, const struct pp_closing *record);
-/* The sum of the paths' peaks gives way to the process's true one. */
+/* Sets the process's true peak, in place of the sum of its paths' peaks. */
 void merge_peak(struct merge *merge, const struct counter *counter, int64_t peak);
 
 struct lock_claim *new_lock_claim(struct merge *merge, const struct pp_lock *lock, pp_ref use,
@@ -70,9 +72,10 @@ struct thread *merge_thread_at(struct merge *merge, pp_ref thread);
 /* The same for the thread that a node belongs to. */
 struct thread *merge_thread_of(struct merge *merge, pp_ref node);
 bool merge_selects_node(struct merge *merge, pp_ref node);
-/* Adds to the node's path and to the process's total, unless its thread is not selected. */
+/* Adds an amount to the node's path and to the process's total. It does nothing if the counter is
+   not recorded, or the node's thread is not selected. */
 void merge_charge(struct merge *merge, pp_ref node, size_t counter_id, struct amount amount);
-/* The same for any path. */
+/* Adds an amount to a path and to the process's total, with no such checks. */
 void charge_path(struct model *model, struct path *path, struct process *process, size_t counter_id,
                  struct amount amount);
 

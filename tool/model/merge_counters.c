@@ -65,8 +65,8 @@ void merge_counter_descriptions(struct merge *merge) {
         if (!recorded->name || !*recorded->name || recorded->kind > PP_COUNTER_AT_EXIT)
             continue;
         struct counter *counter = counter_called(merge->model, recorded->name);
-        struct kept_counter wanted = {counter ? counter : add_counter(merge, recorded),
-                                      recorded->resource, recorded->kind};
+        struct described_counter wanted = {counter ? counter : add_counter(merge, recorded),
+                                           recorded->resource, recorded->kind};
         wanted.counter->is_estimate |= recorded->is_estimate;
         MAP_INTERN(&kept, &wanted, resource);
     }
@@ -102,7 +102,7 @@ static void merge_node(struct merge *merge, const struct pp_node *node) {
         thread->start = path->frame->function;
 }
 
-/* One that the program named after one of profplug's counters gets a prefix. */
+/* If the program gave its counter the name of a built-in one, the name gets the prefix "own.". */
 static size_t own_counter_id(struct merge *merge, const char *name) {
     struct model *model = merge->model;
     LIST_EACH (const struct counter, other, &model->counters)
@@ -126,10 +126,10 @@ static void merge_tally(struct merge *merge, struct pp_tally tally) {
     const char *own_name = recording_string(merge->recording, tally.resource);
     if (own_name)
         merge_charge(merge, tally.node, own_counter_id(merge, own_name), sum);
-    /* Only the count is sure to be kept for these. */
+    /* A tally of descriptors need not keep a value, only a count. */
     if (tally.resource == PP_DESCRIPTORS)
         sum.value = sum.count;
-    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+    LIST_EACH (const struct described_counter, kept, &merge->kept)
         if (kept->resource == tally.resource && kept->kind != PP_COUNTER_LEVEL &&
             kept->kind != PP_COUNTER_AT_PEAK)
             merge_charge(merge, tally.node, kept->counter->id,
@@ -171,7 +171,7 @@ static void merge_gauge(struct merge *merge, struct pp_gauge gauge, const struct
     struct amount at_peak = gauge.last_peak < merge->recording->header.heap.peak
                                 ? (struct amount){MAX(0, gauge.count), MAX(0, gauge.level.value), 0}
                                 : (struct amount){gauge.count_at_peak, gauge.value_at_peak, 0};
-    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+    LIST_EACH (const struct described_counter, kept, &merge->kept)
         if (kept->resource == gauge.resource && kept->kind == PP_COUNTER_LEVEL)
             merge_charge(merge, gauge.node, kept->counter->id,
                          kept->counter->id == COUNTER_FD_LIVE ? peak : level);

@@ -10,12 +10,12 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* A record as it stood before the kernel was asked. */
+/* A copy of a descriptor's record, made before /proc was read. */
 struct reading {
     int64_t number;
     const struct pp_descriptor *record;
     struct pp_descriptor copy;
-    bool explains_number; /* whatever the kernel has with this number is accounted for */
+    bool explains_number; /* the record accounts for the kernel's descriptor */
 };
 
 static bool is_believed_open(enum pp_descriptor_state state) {
@@ -58,12 +58,13 @@ static void improve_target(struct descriptor *descriptor, const struct kernel_de
     descriptor->socket_state = actual->socket_state;
 }
 
-/* `actual` is NULL unless the kernel was asked. */
+/* `actual` is what /proc lists for a running process, or NULL. */
 static void merge_descriptor(struct merge *merge, struct reading *reading,
                              const struct map *actual) {
     struct pp_descriptor record = reading->copy;
     const struct kernel_descriptor *found = NULL;
-    /* If the record has changed, the kernel may have spoken of another with this number. */
+    /* If the record has changed since it was copied, /proc may have shown a different descriptor
+       with this number. */
     if (actual && is_believed_open(record.state) && !differs(reading, reading->record)) {
         found = map_find(actual, &reading->number, sizeof reading->number);
         if (found && !link_suits_kind(found->link, record.kind))
@@ -87,8 +88,9 @@ static bool is_explained(const struct map *readings, const struct kernel_descrip
     return reading && reading->explains_number;
 }
 
-/* The kernel has a descriptor a moment before the runtime notes it, and a moment after it notes
-   the close. So give the process time, and see which numbers the runtime has dealt with since. */
+/* The kernel opens a descriptor a moment before the runtime records it, and closes it a moment
+   after the close is recorded. So a descriptor that seems unrecorded may only be in that state.
+   This waits, reads the recording again, and marks the numbers whose records have changed. */
 static bool explain_by_later_reading(const struct recording *recording, struct map *readings) {
     enum { SETTLING_MICROSECONDS = 50000 };
     struct recording later;

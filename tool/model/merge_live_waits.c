@@ -1,5 +1,5 @@
-/* What the kernel shows of a running process, or a core file of a past one: the waits that no
-   wrapper saw, who has the locks of libc's own, and the stacks of blocked threads. */
+/* Adds what /proc shows of a running process, or a core file of a dead one: the waits that no
+   wrapper recorded, the holders of libc's internal locks, and the stacks of blocked threads. */
 #include "model/merge.h"
 
 #include "base/pool.h"
@@ -16,20 +16,20 @@
 
 struct live_thread {
     struct thread_entry *entry;
-    struct examined task; /* in another pid namespace, its ids are not the recording's */
+    struct target_thread task; /* in another pid namespace, its ids are not the recording's */
     struct blocked_call call;
     bool is_seen_from_outside; /* its wait is known only from `call` */
 };
 
 struct live_process {
     struct merge *merge;
-    const struct core_file *core; /* in place of the next two */
+    const struct core_file *core; /* if it is set, `pid` and `ids` are unused */
     pid_t pid;
     struct map ids;
     struct list threads; /* struct live_thread */
 };
 
-/* A thread's id or its thread pointer, whichever a lock keeps of its holder. */
+/* `key` is what a lock stores to identify its holder: a thread id or a thread pointer. */
 static const struct thread *holder_known_by(const struct live_process *live, uint64_t key) {
     LIST_EACH (const struct live_thread, thread, &live->threads) {
         const struct recorded_thread *reading = &thread->entry->first_reading;
@@ -40,7 +40,8 @@ static const struct thread *holder_known_by(const struct live_process *live, uin
     return NULL;
 }
 
-/* Memory that is awaited as a lock, and names a thread of the process where a lock would. */
+/* Takes a futex for a contended mutex or stdio lock if its memory looks like one: the value is 2,
+   and the owner field names a thread of this process. */
 static void recognise_lock(const struct live_process *live, const struct live_thread *thread,
                            struct wait *wait) {
     union {
@@ -50,17 +51,16 @@ static void recognise_lock(const struct live_process *live, const struct live_th
             uint64_t owner;
         } stream;
     } lock;
-    if (!examined_read(&thread->task, wait->address, &lock, sizeof lock) || lock.stream.word != 2)
+    if (!target_read(&thread->task, wait->address, &lock, sizeof lock) || lock.stream.word != 2)
         return;
     if (lock.stream.count > 0 && lock.stream.owner > UINT32_MAX &&
         (wait->holder = holder_known_by(live, lock.stream.owner)))
         wait->name = "a stdio stream's lock";
     else if (lock.mutex.__data.__nusers &&
              (wait->holder = holder_known_by(live, (uint32_t)lock.mutex.__data.__owner)))
-        wait->name =
-            text_matches(examined_mapping(&thread->task, wait->address).path, "*/ld-linux*")
-                ? LOADERS_LOCK
-                : text_format("the mutex at %#lx", (unsigned long)wait->address);
+        wait->name = text_matches(target_mapping(&thread->task, wait->address).path, "*/ld-linux*")
+                         ? LOADERS_LOCK
+                         : text_format("the mutex at %#lx", (unsigned long)wait->address);
     wait->kind = wait->holder ? WAIT_LOCK : wait->kind;
 }
 
@@ -75,7 +75,7 @@ static void describe_futex(const struct live_process *live, const struct live_th
     wait->name = *wait->detail ? text_format("a %s", wait->detail) : "a futex";
     wait->is_timed = arguments[3];
     wait->is_shared = !(arguments[1] & FUTEX_PRIVATE_FLAG) &&
-                      examined_mapping(&thread->task, wait->address).is_shared;
+                      target_mapping(&thread->task, wait->address).is_shared;
     if ((int)arguments[2] == 2)
         recognise_lock(live, thread, wait);
 }
@@ -109,7 +109,8 @@ static void describe_call(const struct live_process *live, struct live_thread *t
         describe_futex(live, thread, wait);
 }
 
-/* A lock's own word says who has it now. That may be a thread of another process, or of none. */
+/* Reads a mutex's present owner from the process's memory. That may be a thread of another process,
+   or one that no longer exists. */
 static void read_holder(const struct live_process *live, const struct live_thread *thread) {
     const struct lock_claim *awaited = thread->entry->thread->awaited;
     struct wait *wait = thread->entry->thread->wait;
@@ -117,7 +118,7 @@ static void read_holder(const struct live_process *live, const struct live_threa
     bool is_mutex =
         awaited && (awaited->kind < PP_LOCK_RWLOCK || awaited->kind == PP_LOCK_CONDITION);
     if (!is_mutex || wait->kind != WAIT_LOCK ||
-        !examined_read(&thread->task, wait->address, &mutex, sizeof mutex))
+        !target_read(&thread->task, wait->address, &mutex, sizeof mutex))
         return;
     int32_t owner = wait->holder_tid = mutex.__data.__owner;
     bool is_robust = awaited->lock_class->flags & PP_LOCK_ROBUST;
@@ -132,7 +133,8 @@ static void read_holder(const struct live_process *live, const struct live_threa
         (wait->is_shared ? !state || state == 'Z' : !task_find_thread(&live->ids, owner));
 }
 
-/* Searching every process for a pipe's ends is left until it alone stands in a verdict's way. */
+/* Whether every thread waits for something that only this process can provide. Pipes are checked
+   last, since that means searching every process for their ends. */
 static bool all_wait_within(const struct live_process *live) {
     LIST_EACH (const struct live_thread, thread, &live->threads) {
         const struct wait *wait = thread->entry->thread->wait;
@@ -161,10 +163,10 @@ static void unwind(const struct live_process *live, const struct live_thread *li
     struct list frames = {0};
     if (thread->stack_source == STACK_OF_WAIT || thread->stack_source == STACK_UNWOUND ||
         live_thread->entry->first_reading.calls_are_whole ||
-        !examined_unwind(&live_thread->task, &live_thread->call, &frames))
+        !target_unwind(&live_thread->task, &live_thread->call, &frames))
         return;
     const struct outside_frame *outermost = frames.items[0];
-    /* Half a stack says less than all that the probes know. */
+    /* A stack that was only partly unwound says less than the probes' stack. */
     if (outermost->kind == OUTSIDE_GAP && thread->stack_source == STACK_OF_PROBES && thread->stack)
         return;
     thread->stack_source = STACK_UNWOUND;
@@ -174,7 +176,7 @@ static void unwind(const struct live_process *live, const struct live_thread *li
         thread->wait->path = thread->stack;
 }
 
-/* With no wrappers, only its stack tells what a thread's futex is part of. */
+/* When locks are not recorded, only the thread's stack shows what its futex belongs to. */
 static void recognise_by_stack(const struct live_process *live, const struct live_thread *thread) {
     struct wait *wait = thread->entry->thread->wait;
     unwind(live, thread);
@@ -189,11 +191,7 @@ static void recognise_by_stack(const struct live_process *live, const struct liv
     if (wait->kind != WAIT_LOCK || wait->holder || wait->is_shared || may_be_inherited)
         return;
     /* The holder may be newer than the list of threads. */
-    wait->holder_is_gone = examined_lacks_thread(&thread->task, wait->holder_tid);
-}
-
-static bool is_own_thread(pid_t id) {
-    return strcmp(task_status_value(id, "Name:"), "profplug\n") == 0;
+    wait->holder_is_gone = target_lacks_thread(&thread->task, wait->holder_tid);
 }
 
 static bool knows_every_thread(const struct live_process *live) {
@@ -202,7 +200,7 @@ static bool knows_every_thread(const struct live_process *live) {
     size_t count = 0;
     struct list ids = task_ids_in(text_format("/proc/%d/task", live->pid));
     LIST_EACH (const pid_t, id, &ids)
-        count += task_state(*id) != 'Z' && !is_own_thread(*id);
+        count += task_state(*id) != 'Z' && !task_is_runtime_thread(*id);
     return count == live->threads.count;
 }
 
@@ -214,12 +212,13 @@ static void list_threads(struct live_process *live) {
             .task = {live->core, live->pid, live->core ? tid : task_find_thread(&live->ids, tid)}};
         if (!thread.task.tid || entry->thread->is_finished)
             continue;
-        thread.call = examined_call(&thread.task);
+        thread.call = target_blocked_call(&thread.task);
         list_add(&live->threads, POOL_COPY(thread));
     }
 }
 
-/* All the calls are read before any is checked. So those that have stayed were blocked together. */
+/* Every thread's system call is read first, and then each is checked for having stayed blocked. So
+   the threads that have stayed were all blocked at one moment. */
 void merge_live_waits(struct merge *merge) {
     pid_t pid = merge->recording->live_pid;
     struct live_process live = {merge, merge->recording->core, .pid = pid};
@@ -241,7 +240,7 @@ void merge_live_waits(struct merge *merge) {
     LIST_EACH (const struct live_thread, thread, &live.threads) {
         struct thread *own = thread->entry->thread;
         bool has_stayed =
-            thread->call.is_asleep && examined_has_stayed(&thread->task, &thread->call);
+            thread->call.is_asleep && target_has_stayed_blocked(&thread->task, &thread->call);
         is_all_asleep &= has_stayed;
         if (thread->is_seen_from_outside)
             own->is_blocked = has_stayed && own->wait->kind != WAIT_OUTSIDE && !own->wait->is_timed;
@@ -252,12 +251,12 @@ void merge_live_waits(struct merge *merge) {
     }
     LIST_EACH (const struct live_thread, thread, &live.threads) {
         const struct wait *wait = thread->entry->thread->wait;
-        bool is_in_story =
+        bool may_be_in_hang =
             wait && !wait->path &&
             (is_all_asleep || wait->kind == WAIT_LOCK || wait->kind == WAIT_INITIALIZER);
-        if (is_in_story || merge->model->selection.unwinds_threads)
+        if (may_be_in_hang || merge->model->selection.unwinds_threads)
             unwind(&live, thread);
     }
     merge->process->is_all_asleep = is_all_asleep;
-    merge->process->may_catch_signals = live.core || catches_signals(task_viewer(pid));
+    merge->process->may_catch_signals = live.core || catches_signals(task_live_thread(pid));
 }

@@ -33,7 +33,8 @@ static void add_lock(struct merge *merge, struct lock_class *lock_class, struct 
                      struct pp_lock_totals recorded) {
     struct map *merged = &merge->model->merged_locks;
     size_t before = merged->entries.count;
-    /* One that keeps its address has no like, and there may be millions. */
+    /* A lock with an address is never merged with another, so it needs no map entry. That matters,
+       since there may be millions. */
     struct lock *lock = wanted.address ? POOL_COPY(wanted) : MAP_INTERN(merged, &wanted, kind);
     if (wanted.address || merged->entries.count > before)
         list_add(&lock_class->locks, lock);

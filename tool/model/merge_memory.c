@@ -15,8 +15,8 @@ static void merge_mapping(struct merge *merge, const struct pp_mapping *mapping)
     sum->resident += (int64_t)mapping->resident;
 }
 
-/* The slots that have passed since the heap last changed all have its last level. RECORD's may be
-   shorter than the process's, which are 2^SHIFT ticks. */
+/* Adds one path's levels to a history whose slots are 2^shift ticks long. The record's own slots
+   may be shorter. Slots after the record's last one get the final level, `last`. */
 static void add_levels(const struct memory *memory, struct heap_history *history,
                        const struct pp_heap_history *record, unsigned shift, int64_t last) {
     unsigned halvings = MIN(shift - MIN(record->shift, shift), 16);
@@ -75,7 +75,8 @@ void merge_memory(struct merge *merge) {
     memory->is_partial = whole->is_partial;
     memory->large_bytes = whole->large_bytes;
     memory->break_bytes = whole->break_bytes;
-    /* One thread's blocks explain nothing of the process's memory. */
+    /* With --thread only part of the heap is counted, which cannot be compared with resident
+       memory. */
     memory->is_measured = whole->is_measured && !merge->model->selection.thread;
     memory->resident = whole->resident;
     LIST_EACH (const struct pp_mapping, mapping, &recorded.mappings)

@@ -25,16 +25,17 @@ static struct problem_step *read_step(struct merge *merge, struct pp_step record
     return step;
 }
 
-/* Stands for a path's functions, the lines of its last real call, and the library that made it. One
-   fault is then one problem, from whichever lines its callers came. */
-static const char *outline_of(const struct path *whole) {
+/* A key made of a path's functions, the lines in its innermost real frame, and the library that
+   made the call. The callers' lines are left out, so that one mistake is one problem from wherever
+   it was reached. */
+static const char *path_signature(const struct path *whole) {
     const struct path *path = path_before_library(whole);
     uint64_t hash = 0;
     for (bool has_line = true; path->frame; path = path->parent) {
         const struct frame *frame = path->frame;
         uint64_t step = (uint64_t)frame->function->id << 32 | (has_line ? frame->line : 0);
         has_line &= (frame->flags & FRAME_INLINED) != 0;
-        hash = (hash ^ hash >> 29 ^ step) * 0x9e3779b97f4a7c15 + 1;
+        hash = hash_with(hash + 1, step);
     }
     return text_format("%" PRIx64 " %p", hash, (const void *)path_library(whole));
 }
@@ -74,10 +75,11 @@ static void merge_problem(struct merge *merge, const struct pp_problem *record) 
     for (size_t i = 0; i < step_count; i++) {
         struct problem_step *step = read_step(merge, record->steps[i], wanted.kind);
         list_add(&wanted.steps, step);
-        /* One line's descriptors are one leak, whatever starts the programs that get them. */
+        /* The descriptors from one line are one leak, whichever lines start the programs that
+           inherit them. */
         if (wanted.kind != PP_EXEC_LEAK || i == 0)
             list_add(&parts, text_format("%d %p %s", (int)wanted.kind, (void *)step->lock_class,
-                                         outline_of(step->path)));
+                                         path_signature(step->path)));
     }
     wanted.signature = resolve_text(&merge->resolver, text_join(&parts, " "));
     struct problem *problem = MAP_INTERN(&merge->model->problems, &wanted, kind);

@@ -13,7 +13,7 @@ struct resource *merge_resource_at(struct merge *merge, pp_ref ref) {
     if (!record)
         return NULL;
     struct resource wanted = {.name = resolve_string(&merge->resolver, record->name)};
-    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+    LIST_EACH (const struct described_counter, kept, &merge->kept)
         if (kept->resource == ref)
             *(kept->counter->kind == COUNTER_LEVEL ? &wanted.live : &wanted.used) = kept->counter;
     return wanted.used && wanted.live ? MAP_INTERN(&merge->model->resources, &wanted, used) : NULL;
@@ -29,7 +29,7 @@ static void merge_handle(struct merge *merge, struct pp_handle record) {
     struct descriptor handle = {
         .process = merge->process,
         .resource = resource,
-        .number = INT32_MAX, /* and so none of the standard streams */
+        .number = INT32_MAX, /* so that it is not taken for a standard stream */
         .tid = record.tid,
         .state = PP_FD_OPEN,
         .kind = PP_KIND_OTHER,

@@ -21,7 +21,8 @@ bool merge_selects_node(struct merge *merge, pp_ref node) {
     return !merge->model->selection.thread || merge_thread_of(merge, node);
 }
 
-/* A thread's time reaches its nodes only at its next call or return. */
+/* The runtime adds a thread's time to a node only at the next call or return. This adds the time
+   since the last one. */
 static void charge_open_interval(struct merge *merge, struct thread *thread, pp_ref node,
                                  pp_ticks timed_until) {
     const struct recording *recording = merge->recording;
@@ -119,7 +120,8 @@ static const struct function *callable_on(const struct path *path) {
     return callable;
 }
 
-/* A library's start routine that says nothing gives way to what it was seen to call. */
+/* If the start routine is a library's and tells the user nothing, the thread is named after the
+   function that this routine called. */
 static void describe_start(struct merge *merge, struct thread *thread,
                            const struct recorded_thread *reading) {
     const struct frame *start = resolve_site_frame(&merge->resolver, reading->start);
@@ -169,8 +171,9 @@ static bool is_still_blocked(const struct merge *merge, const struct thread_entr
            now.wait.since == before->wait.since;
 }
 
-/* Every wait is read before and after all the held locks. Threads whose wait has not changed were
-   thus all waiting at one moment, with just those locks, however a running process moves. */
+/* A running process keeps changing, so each wait is read both before and after all the held locks.
+   The threads whose wait is the same both times were all waiting at one moment, holding just those
+   locks. */
 void merge_threads(struct merge *merge) {
     LIST_EACH (const void, record, &merge->recording->records[PP_THREAD])
         add_thread(merge, record);

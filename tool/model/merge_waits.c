@@ -1,4 +1,4 @@
-/* The waits that threads have shown in the recording. */
+/* Reads the wait that each thread was in, as the runtime recorded it. */
 #include "model/merge.h"
 
 #include "base/pool.h"
@@ -6,8 +6,8 @@
 
 #include <sys/param.h>
 
-/* What a live thread is known by in others' waits: its id, its thread pointer, and the initialisers
-   that it runs. None of those can equal another. */
+/* A wait can name the thread that it is for by its id, its thread pointer, or the address of an
+   initialiser that it runs. These values never collide, so one index holds them all. */
 struct known_by {
     uint64_t key;
     const struct thread *thread;
@@ -37,7 +37,8 @@ static bool sees_every_thread(const struct merge *merge) {
            !merge->process->losses[PP_LOSS_THREADS];
 }
 
-/* The thread that a lock showed as the wait began still has it if it has not been handed over. */
+/* If the lock has no recorded owner, the thread that held it when the wait began still does, unless
+   the lock has changed hands since. */
 static void find_holder(const struct merge *merge, const struct map *index, struct wait *wait,
                         const struct pp_lock *lock, const struct recorded_thread *reading) {
     bool is_unchanged = reading->shows_every_wait && lock->handed_over < reading->wait.since;

@@ -21,7 +21,7 @@ struct thread_pieces {
 
 struct wall {
     struct merge *merge;
-    struct map pieces;    /* those with records */
+    struct map pieces;    /* struct piece, by the pp_ref of its record */
     struct map by_thread; /* struct thread_pieces */
 };
 
@@ -59,8 +59,9 @@ static bool is_wait(const struct piece *piece) {
     return piece->activity.cause > PP_CAUSE_RUNNABLE;
 }
 
-/* A thread cannot tell when it was woken, only when it ran again. The kernel knows the sum of those
-   delays, and each wake-up is taken to have had an equal share. */
+/* Moves the delay between being woken and running from each wait to `runnable`. A thread cannot
+   measure that delay, but the kernel knows its total, which is divided equally among the
+   wake-ups. */
 static void set_wake_up_delay_apart(struct wall *wall, struct list *pieces, int64_t run_queue_ns) {
     int64_t delay_ns = run_queue_ns, wake_ups = 0;
     size_t count = pieces->count;
@@ -88,8 +89,8 @@ static int shortest_mean_first(const void *left, const void *right) {
     return LARGER_FIRST(b->ns / MAX(1, b->count), a->ns / MAX(1, a->count));
 }
 
-/* The runtime charges a wait when it ends. One that may spin has been charged as running, up to its
-   last sample. */
+/* The runtime charges a wait only when it ends, so this adds the one still going on. A wait that
+   may spin has already been charged as running, up to its last sample. */
 static void add_open_wait(struct wall *wall, const struct thread_entry *entry,
                           struct list *pieces) {
     struct merge *merge = wall->merge;
@@ -120,7 +121,8 @@ static bool waits_for_work(struct activity_at activity) {
            activity.cause == PP_CAUSE_FUTEX || activity.cause == PP_CAUSE_POLL;
 }
 
-/* The main thread belongs to no pool. */
+/* An idle thread is a pool's worker that had almost nothing to do. The main thread never counts as
+   one. */
 static bool is_idle(const struct thread *thread, const struct list *pieces) {
     enum { MOST_WORK = 100 /* a hundredth */ };
     int64_t total_ns = 0, work_ns = 0;
@@ -134,9 +136,7 @@ static bool is_idle(const struct thread *thread, const struct list *pieces) {
 
 static struct thread_group *group_of(struct model *model, const struct thread *thread,
                                      const struct list *pieces) {
-    bool has_maker = thread->is_std_thread && thread->creator;
-    struct thread_group wanted = {thread->start,
-                                  has_maker ? path_in_user_code(thread->creator)->frame : NULL,
+    struct thread_group wanted = {thread->start, std_thread_origin(thread),
                                   .is_idle = is_idle(thread, pieces)};
     return MAP_INTERN(&model->thread_groups, &wanted, thread_count);
 }

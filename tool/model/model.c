@@ -110,7 +110,7 @@ static struct process *describe_process(struct resolver *resolver) {
         process->blind_spots[spot] = header->blind_spots[spot] & header->words;
     if (recording->core)
         describe_core(process, recording->core);
-    /* It shows a moment in the process's life, so what was open then need not be a leak. */
+    /* The process went on after the recording stopped, so what was open then need not be a leak. */
     if (was_stopped(header)) {
         process->state = PROCESS_SNAPSHOT;
         process->reason = "recording stopped";
@@ -118,8 +118,8 @@ static struct process *describe_process(struct resolver *resolver) {
     return process;
 }
 
-static bool records(const struct merge *merge, const struct counter *counter) {
-    LIST_EACH (const struct kept_counter, kept, &merge->kept)
+static bool process_records(const struct merge *merge, const struct counter *counter) {
+    LIST_EACH (const struct described_counter, kept, &merge->kept)
         if (kept->counter == counter)
             return true;
     return counter->id < BUILT_IN_COUNTERS ? merge->process->words & built_in[counter->id].words
@@ -130,7 +130,7 @@ static void note_what_was_recorded(const struct merge *merge) {
     LIST_EACH (struct counter, counter, &merge->model->counters) {
         if (counter->is_own)
             continue;
-        bool is_on = records(merge, counter);
+        bool is_on = process_records(merge, counter);
         counter->is_partial |= !is_on;
         counter->is_recorded |= is_on;
     }
@@ -160,9 +160,9 @@ void model_merge(struct model *model, const struct recording *recording) {
     merge_problems(&merge);
 }
 
-/* CPU time becomes samples, and the error in a short function's time is cut off at zero, only once
-   everything has been added up. */
-static void settle(const struct model *model, struct charge *charge) {
+/* Turns CPU time into samples, and raises to zero a short function's time that measuring error made
+   negative. Doing either before everything is added up would bias the sums. */
+static void finish_charge(const struct model *model, struct charge *charge) {
     size_t counter_id = charge->counter->id;
     struct amount *amount = &charge->amount;
     if (counter_id == COUNTER_PERF_TICKS && model->sample_ns)
@@ -181,7 +181,7 @@ void model_finish(struct model *model) {
             list_add(&model->flagged_paths, path);
         for (struct charge *charge = path->charges; charge; charge = charge->next) {
             struct counter *counter = model->counters.items[charge->counter->id];
-            settle(model, charge);
+            finish_charge(model, charge);
             struct amount without_peak = {charge->amount.count, charge->amount.value, 0};
             amount_add(&counter->total, without_peak, counter->kind);
         }
@@ -189,7 +189,7 @@ void model_finish(struct model *model) {
     LIST_EACH (struct process, process, &model->processes)
         for (struct charge *total = process->totals; total; total = total->next) {
             struct counter *counter = model->counters.items[total->counter->id];
-            settle(model, total);
+            finish_charge(model, total);
             counter->total.peak += total->amount.peak;
         }
     withdraw_blind_words(model);

@@ -1,12 +1,12 @@
-/* Any number of recordings, merged. It lives in the shared pool and refers to no recording, so its
-   size follows the merged tree. A path in it is never NULL or the root unless a comment says so:
-   what is not known is charged to a function called [unknown]. */
+/* The model is any number of recordings, merged. It lives in the shared pool and points into no
+   recording, so those can be closed. A path in it is never NULL or the root unless a comment says
+   so: what is not known is charged to a function called [unknown]. */
 #ifndef MODEL_MODEL_H
 #define MODEL_MODEL_H
 
 #include "base/map.h"
 #include "model/selection.h"
-#include "model/wall.h"
+#include "model/slow_calls.h"
 
 /* How many of the descriptors opened at one path were closed at another. */
 struct closing {
@@ -14,7 +14,7 @@ struct closing {
     int64_t count;
 };
 
-/* One that a track file declares. */
+/* A kind of resource that a track file declares. */
 struct resource {
     const char *name;
     const struct counter *used, *live;
@@ -30,15 +30,16 @@ struct problem_step {
     const char *text;          /* of PP_EXEC_LEAK, as in struct pp_step; else NULL */
 };
 
-/* As enum pp_problem_kind describes. Those with the same steps are one, whatever their process
-   and the lines of their callers. */
+/* Misuse that the runtime recorded; enum pp_problem_kind lists the steps of each kind. Problems
+   with the same steps are merged, even from different processes or different lines of their
+   callers. */
 struct problem {
     const char *signature;
     enum pp_problem_kind kind;
     int64_t count;
     struct list steps; /* struct problem_step, at least one */
-    bool is_stale;     /* a double close that has the steps of the life before, and dates from it */
-    /* Of the first time. */
+    bool is_stale;     /* a double close whose mistake is the first close: see stale_close.h */
+    /* These describe the first time that it happened. */
     const struct process *process;
     int32_t tid, descriptor;
     const struct resource *resource; /* of a double release */
@@ -60,13 +61,13 @@ struct model {
     int64_t sample_ns;    /* the CPU time that one PERF_TICKS stands for, or 0 */
     struct path *root;
     struct path_tree paths;
-    struct list flagged_paths; /* after model_finish: those that have any `flags` */
-    uint32_t deepest;          /* of the paths */
+    struct list flagged_paths; /* the paths that have `flags`; set by model_finish */
+    uint32_t deepest;          /* the greatest depth of any path */
 
     /* Each map's `entries` lists the structs that it is named for. */
     struct map texts, modules, functions, frames;
     struct map lock_classes, lock_uses;
-    struct map merged_locks; /* those with no address; a class lists all of its own */
+    struct map merged_locks; /* only the locks with no address; each class lists all of its own */
     struct map closings, problems, stopwatches, own_counters;
     struct map thread_groups, wall_times, times_behind, slow_subjects;
     struct list descriptors;
@@ -77,7 +78,8 @@ struct model {
 /* Merges a list of struct recording_file. Ends the command if it cannot. */
 struct model *model_load(const struct list *files, const struct selection *selection);
 
-/* The same in steps. `selection` may be NULL. Counters are right only after the one finish. */
+/* The same in steps: create, merge each recording, and finish once. `selection` may be NULL. The
+   counters' totals are valid only after model_finish. */
 struct model *model_create(const struct selection *selection);
 void model_merge(struct model *model, const struct recording *recording);
 void model_finish(struct model *model);
@@ -85,7 +87,8 @@ void model_finish(struct model *model);
 const struct counter *model_counter(const struct model *model, enum counter_id id);
 /* By name, exactly or else in any case. NULL if there is none. */
 const struct counter *model_find_counter(const struct model *model, const char *name);
-/* People are shown samples as CPU time, which also compares across rates. */
+/* Converts samples to CPU time, which is easier to read and does not depend on the sampling rate.
+   Other values are unchanged. */
 int64_t model_shown_value(const struct model *model, const struct counter *counter, int64_t value);
 enum unit shown_unit(const struct counter *counter);
 

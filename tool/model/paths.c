@@ -104,7 +104,8 @@ static int is_same_path(const void *item, const void *wanted) {
     return a->parent == b->parent && a->frame == b->frame;
 }
 
-/* Nearly all paths have few children, which are quicker to walk than to look up. */
+/* Nearly all paths have few children, and walking a short list is quicker than hashing. So only the
+   children that drop past the first LONGEST_WALK go into the hash table. */
 struct path *path_child(struct path_tree *tree, struct path *parent, const struct frame *frame) {
     enum { LONGEST_WALK = 12 };
     struct path *child = parent->first_child, *last = NULL;
@@ -149,7 +150,7 @@ const char *path_library(const struct path *path) {
         return last->library;
     if (!last->module)
         return "generated code";
-    /* An executable is a library only to the plugin-built code within it. */
+    /* Code in the executable counts as a library only if plugin-built code called it. */
     bool has_plugin_built = path->ownership == PLUGIN_BUILT_CODE;
     return (last->flags & FRAME_IN_PROGRAM) && !has_plugin_built ? NULL : last->module->path;
 }

@@ -1,5 +1,6 @@
-/* Functions, call paths and what the counters charge to them. No text here is NULL unless it says
-   so, and all of it is the program's own bytes: see base/text.h. */
+/* Functions, call paths, and the amounts that counters charge to them. No string here is NULL
+   unless a comment says so. Strings hold the program's own bytes, and must be escaped for output:
+   see base/text.h. */
 #ifndef MODEL_PATHS_H
 #define MODEL_PATHS_H
 
@@ -23,8 +24,9 @@ enum counter_kind {
     COUNTER_MOMENT,  /* a level as it stood at one moment */
 };
 
-/* `count` events came to `value`. Only a COUNTER_LEVEL has a `peak`; where several paths or
-   processes are merged it is the sum of their peaks, which need not have come at once. */
+/* `value` is the sum over `count` events. Only a COUNTER_LEVEL has a `peak`. Where paths or
+   processes are merged, that is the sum of their peaks, which need not have come at the same
+   time. */
 struct amount {
     int64_t count, value, peak;
 };
@@ -49,13 +51,13 @@ struct counter {
     size_t id;        /* its place in model.counters; the built-in ones come first */
     enum unit unit;
     enum counter_kind kind;
-    bool is_own;           /* the program counted it through profplug.h */
-    bool is_declared;      /* it is a NAME_USED or NAME_LIVE of a track file */
-    bool is_estimate;      /* some of it was scaled up from samples */
-    bool is_recorded;      /* by some process */
-    bool is_partial;       /* some process did not record it */
-    const char *blindness; /* why it is not recorded though its word was on, or NULL */
-    struct amount total;   /* its peak is the processes', not the paths' */
+    bool is_own;              /* the program counted it through profplug.h */
+    bool is_declared;         /* it is a NAME_USED or NAME_LIVE of a track file */
+    bool is_estimate;         /* some of it was scaled up from samples */
+    bool is_recorded;         /* by some process */
+    bool is_partial;          /* some process did not record it */
+    const char *blind_reason; /* why it is not recorded though its word was on, or NULL */
+    struct amount total;      /* its peak adds up the processes' peaks, not the paths' */
 };
 
 /* An executable or a shared object. */
@@ -63,7 +65,7 @@ struct module {
     const char *path;     /* may be empty */
     const char *build_id; /* in hexadecimal; may be empty */
     size_t id;            /* its place in model.modules */
-    const char *fault;    /* why frames in it have no names, or NULL */
+    const char *failure;  /* why frames in it have no names, or NULL */
     bool is_program;
 };
 
@@ -80,7 +82,7 @@ struct function {
     const struct module *module; /* the first that it was seen in, or NULL */
     uint32_t line;
     enum lock_role lock_role;
-    uint32_t lock_line; /* at which it wraps one */
+    uint32_t lock_line; /* the line of its lock call, if it is a wrapper */
 };
 
 enum frame_flag {
@@ -90,14 +92,14 @@ enum frame_flag {
     FRAME_FOREIGN = 8,     /* the plugin did not build it */
     FRAME_IN_PROGRAM = 16, /* foreign, and in the executable */
     FRAME_UNNAMED = 32,    /* foreign, and called after its module and offset */
-    FRAME_MARK = 64,       /* no function, but the likes of [gap] */
+    FRAME_MARK = 64,       /* a marker such as [gap] or [signal], not a function */
 };
 
 struct frame {
     const struct function *function;
     const char *file;
     const struct module *module; /* or NULL */
-    const char *library; /* code without the plugin that acted for it and has no frame, or NULL */
+    const char *library;         /* format 1: the library that made the call, or NULL */
     uint32_t line;
     uint32_t flags; /* enum frame_flag */
     size_t id;      /* its place in model.frames */
@@ -125,7 +127,7 @@ struct path {
 /* There can be millions of paths, so they are not kept in a map. */
 struct path_tree {
     struct list entries;         /* struct path, by id; the root is the first */
-    struct htab *older_children; /* those that lie too far down their parent's list to walk to */
+    struct htab *older_children; /* children too far down a long list to search for */
     char *unused, *unused_end;   /* the rest of the block that new paths and charges are cut from */
 };
 
@@ -152,12 +154,13 @@ static inline struct amount path_amount(const struct path *path, const struct co
    in depth-first pre-order, without the root. */
 struct list charged_paths(const struct path_tree *tree, const struct counter *counter);
 
-/* Its struct frames, outermost first. */
+/* A list of the path's struct frames, outermost first. */
 struct list path_frames(const struct path *path);
 
-/* The start of a path that ends at its innermost frame of the user's own code. That is plugin-built
-   code outside system headers; failing any, the executable's outside them; and failing that, any
-   function. It ends in a mark only if the path has nothing else. */
+/* Cuts the path off after its innermost frame of the user's own code. That is the innermost
+   plugin-built frame outside system headers. If there is none, it is the executable's innermost
+   frame outside them, and failing that any function. The result ends in a marker only if the path
+   has nothing else. */
 const struct path *path_in_user_code(const struct path *path);
 /* The same, also leaving out the program's own lock wrappers. */
 const struct path *path_at_lock_user(const struct path *path);
@@ -167,7 +170,8 @@ bool frame_is_stdlib(const struct frame *frame);
 
 /* The library, built without the plugin, that made the path's last call; or NULL. */
 const char *path_library(const struct path *path);
-/* The path without the foreign frames and marks that end it, as far back as the user's code. */
+/* Removes the foreign frames and markers at the end of the path, but never the user's innermost
+   frame. */
 const struct path *path_before_library(const struct path *path);
 
 #endif

@@ -30,6 +30,15 @@ int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim
     return claim->since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - claim->since_ns);
 }
 
+bool thread_awaits_lock(const struct thread *thread) {
+    return thread->awaited && thread->awaited->mode != PP_CONDITION;
+}
+
+const struct frame *std_thread_origin(const struct thread *thread) {
+    return thread->is_std_thread && thread->creator ? path_in_user_code(thread->creator)->frame
+                                                    : NULL;
+}
+
 int64_t wait_age_ns(const struct thread *thread) {
     int64_t since_ns = thread->wait->since_ns;
     return since_ns < 0 ? -1 : MAX(0, thread->process->duration_ns - since_ns);

@@ -1,4 +1,5 @@
-/* What stays apart for each process. Moments are nanoseconds from the start of its recording. */
+/* The parts of the model that are not merged across processes. A moment is in nanoseconds from the
+   start of the process's recording. */
 #ifndef MODEL_PROCESS_H
 #define MODEL_PROCESS_H
 
@@ -12,7 +13,7 @@ enum { ANY_MEM_WORD = PP_WORD_MEM | PP_WORD_MEM_SAMPLE };
 struct history {
     int64_t slot_ns;
     size_t slot_count;             /* 0 if there is no history */
-    struct pp_history_slot *slots; /* true values, with no gaps */
+    struct pp_history_slot *slots; /* decoded, with every slot filled in */
 };
 
 struct descriptor_holder {
@@ -45,7 +46,8 @@ struct process {
     int full_errno;
     int64_t started_realtime_ns, counting_since_ns, duration_ns;
     int64_t losses[PP_LOSS_KINDS];
-    /* The words that were on and that each hindered. One that saw nothing has left `words`. */
+    /* For each blind spot, the words that it hindered. A word that saw nothing at all is also
+       removed from `words`. */
     uint32_t blind_spots[PP_BLIND_SPOT_KINDS];
 
     struct charge *totals; /* of all counters but the program's own */
@@ -55,14 +57,13 @@ struct process {
     struct memory memory;
     const struct exhaustion *exhaustion; /* or NULL */
 
-    /* There was a moment at which every one of its threads was in the wait that it shows, with no
-       wake-up on its way. */
+    /* At one moment every thread was in its `wait`, with no wake-up on its way. */
     bool is_all_asleep;
     bool may_catch_signals;
     bool is_from_core; /* then its state is PROCESS_SNAPSHOT, and no time is known */
 };
 
-/* A thread's hold of a lock, or its wait for a lock or a condition. */
+/* A claim is either a thread's hold of a lock, or its wait for a lock or a condition. */
 struct lock_claim {
     const struct lock_class *lock_class;
     const char *name;
@@ -72,10 +73,11 @@ struct lock_claim {
     const struct path *path;
     int64_t since_ns;    /* -1 if unknown */
     int32_t owner;       /* the tid of the lock's exclusive holder, or 0 */
-    int32_t first_owner; /* of a wait: the one that the lock showed as it began, or 0 */
+    int32_t first_owner; /* for a wait: the holder's tid when it began, or 0 */
 };
 
-/* What a wait is for. All but the first are things that another thread of the process may give. */
+/* What a wait is for. WAIT_OUTSIDE is for something outside the process, such as input. The rest
+   can be ended by another thread. */
 enum wait_kind {
     WAIT_OUTSIDE,
     WAIT_LOCK,
@@ -98,16 +100,17 @@ struct wait {
     int64_t since_ns;        /* -1 if unknown */
     bool is_timed;
     bool is_shared; /* another process may be able to end it */
-    /* The thread that has what it waits for, where that is no recorded hold; or NULL. */
+    /* The thread that it waits for, if no recorded hold shows that; or NULL. */
     const struct thread *holder;
-    int32_t holder_tid; /* that a lock showed, perhaps in another process; or 0 */
+    int32_t holder_tid; /* the lock's owner, perhaps in another process; or 0 */
     bool holder_is_gone;
 };
 
 /* How a thread's stack is known. */
 enum stack_source { STACK_UNKNOWN, STACK_OF_WAIT, STACK_UNWOUND, STACK_OF_PROBES, STACK_LAST_SEEN };
 
-/* A thread, or several that ran one after another; then all but the totals is the last one's. */
+/* A thread, or several that ran one after another and shared a record. In that case the totals
+   cover them all, and the rest describes the last. */
 struct thread {
     const struct process *process;
     const char *name;
@@ -123,16 +126,17 @@ struct thread {
     const struct path *stack; /* where it is; NULL if that is unknown, or it has finished */
     enum stack_source stack_source;
     int64_t last_seen_ns;             /* with STACK_LAST_SEEN */
-    int64_t frames_missing;           /* those past the stack limit */
+    int64_t frames_missing;           /* how many more frames lie past the stack limit */
     struct list held;                 /* struct lock_claim, oldest first */
     struct wait *wait;                /* or NULL */
-    const struct lock_claim *awaited; /* if that is for a recorded lock or its like; else NULL */
+    const struct lock_claim *awaited; /* the recorded lock that `wait` is for, or NULL */
     /* Its wait has no time limit, and went on while every thread's locks were read. */
     bool is_blocked;
 };
 
-/* One that is open, or that the runtime took to be. A declared resource's handle is judged in the
-   same way, so it is one of these too, with its value for a target. */
+/* A descriptor that is open, or that the runtime believed to be. A declared resource's handle is
+   one of these too, so that the same code finds its leaks; its `target` is then the handle's
+   value. */
 struct descriptor {
     const struct process *process;
     const struct resource *resource; /* of a handle; else NULL */
@@ -140,8 +144,9 @@ struct descriptor {
     enum pp_descriptor_state state; /* only PP_FD_OPEN counts in FD_LIVE */
     enum pp_descriptor_kind kind;
     const char *target;
-    const char *socket_state;  /* of a running process's TCP socket, as "CLOSE_WAIT"; or NULL */
-    bool has_path;             /* an unseen one has that of the call during which it appeared */
+    const char *socket_state; /* of a running process's TCP socket, as "CLOSE_WAIT"; or NULL */
+    /* If it is unseen, the path is that of the call in which it appeared. */
+    bool has_path;
     const struct path *opened; /* as FD_LIVE charges it */
     const struct path *stack;  /* the same with no recursion folded */
     int64_t opened_ns;
@@ -153,6 +158,10 @@ bool process_has_recording(const struct process *process);
 bool process_is_paused(const struct process *process);
 /* How long a thread has held or awaited a lock, or -1 if that is unknown. */
 int64_t claim_age_ns(const struct thread *thread, const struct lock_claim *claim);
+/* Whether it is waiting for a recorded lock, and not for a condition or a semaphore. */
+bool thread_awaits_lock(const struct thread *thread);
+/* The line of the user's code that made a std::thread. NULL for any other thread. */
+const struct frame *std_thread_origin(const struct thread *thread);
 /* How long it has been in its wait, or -1. */
 int64_t wait_age_ns(const struct thread *thread);
 const char *cause_name(enum pp_cause cause);

@@ -1,7 +1,6 @@
 /* Texts, modules, functions, and the frames of sites. */
 #include "model/resolve_frames.h"
 
-#include "base/pool.h"
 #include "base/text.h"
 #include "model/foreign_code.h"
 
@@ -33,7 +32,7 @@ struct module *resolve_module(struct resolver *resolver, const struct recorded_o
 /* ---- Functions ---- */
 
 struct demangled {
-    jmp_buf too_long; /* a short symbol can stand for a name of any length */
+    jmp_buf too_long; /* a short symbol can demangle to a name of any length */
     size_t length;
     char text[16384];
 };
@@ -47,7 +46,8 @@ static void add_piece(const char *piece, size_t length, void *context) {
     name->text[name->length] = '\0';
 }
 
-/* A parallel region or a coroutine's body is not the function that it is named after. */
+/* GCC moves a parallel region or a coroutine's body into a function named after the original. The
+   demangler drops the suffix that tells them apart, so it is put back. */
 static const char *outlined_suffix(const char *symbol) {
     static const char *const suffixes[] = {"._omp_fn", ".actor", ".destroy"};
     const char *found = NULL;
@@ -96,7 +96,8 @@ const struct frame *resolve_frame(struct resolver *resolver, struct frame frame)
     return MAP_INTERN(&resolver->model->frames, &frame, id);
 }
 
-const struct frame *resolve_stand_in(struct resolver *resolver, const char *name, uint32_t flags) {
+const struct frame *resolve_pseudo_frame(struct resolver *resolver, const char *name,
+                                         uint32_t flags) {
     const struct function *function = function_named(resolver, name, NULL, NULL);
     return resolve_frame(resolver, (struct frame){function, function->file, .flags = flags});
 }
@@ -202,11 +203,11 @@ static void add_symbols(struct resolver *resolver, struct site_frames *site, str
 
 static void add_foreign(struct resolver *resolver, struct site_frames *site,
                         const struct recorded_site *recorded, struct module *module) {
-    const char *fault = NULL;
+    const char *failure = NULL;
     struct list symbols =
-        foreign_frames(resolver->recording, recorded->object, recorded->offset, &fault);
-    if (fault)
-        module->fault = resolve_text(resolver, fault);
+        foreign_frames(resolver->recording, recorded->object, recorded->offset, &failure);
+    if (failure)
+        module->failure = resolve_text(resolver, failure);
     add_symbols(resolver, site, symbols, module, recorded->offset);
 }
 
@@ -216,7 +217,7 @@ static void add_mark(struct resolver *resolver, struct site_frames *site) {
                                         [SITE_RUNTIME] = "[profplug]",
                                         [SITE_GENERATED] = "[generated code]"};
     uint32_t flags = FRAME_MARK | (site->kind == SITE_GENERATED ? FRAME_FOREIGN : 0);
-    list_add(&site->frames, resolve_stand_in(resolver, names[site->kind], flags));
+    list_add(&site->frames, resolve_pseudo_frame(resolver, names[site->kind], flags));
 }
 
 static void add_frames(struct resolver *resolver, struct site_frames *site,
@@ -262,8 +263,8 @@ struct site_frames resolve_outside_frame(struct resolver *resolver,
                                      .build_id_size = file->build_id_size};
     struct symbols *symbols = symbols_open(file);
     struct module *module = resolve_module(resolver, &object);
-    if (symbols_fault(symbols))
-        module->fault = resolve_text(resolver, symbols_fault(symbols));
+    if (symbols_failure(symbols))
+        module->failure = resolve_text(resolver, symbols_failure(symbols));
     add_symbols(resolver, &site, symbols_frames_at(symbols, frame->address), module,
                 frame->address);
     return site;

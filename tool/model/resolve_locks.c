@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "model/foreign_code.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct class_memo {
@@ -20,22 +19,24 @@ static void name_from_variable(struct resolver *resolver, const struct recorded_
     struct recorded_object object;
     if (!recording_object(resolver->recording, record->object, &object))
         return;
-    const char *fault = NULL;
+    const char *failure = NULL;
     struct symbol_variable variable =
-        foreign_variable(resolver->recording, record->object, record->offset, &fault);
-    if (fault)
-        resolve_module(resolver, &object)->fault = resolve_text(resolver, fault);
+        foreign_variable(resolver->recording, record->object, record->offset, &failure);
+    if (failure)
+        resolve_module(resolver, &object)->failure = resolve_text(resolver, failure);
     if (!*variable.name)
         return;
     lock_class->name = resolve_text(resolver, variable.name);
-    /* Failing a declaration the module stands in, since an array's locks differ in first use. */
+    /* Without a declaration, the module's path serves as the file. The first use would not do,
+       since it differs among the locks of one array. */
     lock_class->file = resolve_text(resolver, *variable.file ? variable.file : object.path);
     lock_class->line = variable.line;
     lock_class->is_static = memo->has_indices = true;
     memcpy(memo->indices, variable.indices, sizeof memo->indices);
 }
 
-/* The library if the user's line called it directly, and otherwise that line's function. */
+/* Who first used the lock: a library, if the user's line called it directly, and otherwise that
+   line's function. */
 static const char *first_user_of(const struct lock_class *lock_class) {
     const struct path *whole = lock_class->first_use, *user = path_at_lock_user(whole);
     const char *library = path_library(whole);
@@ -94,14 +95,8 @@ const char *resolve_lock_name(struct resolver *resolver, const struct pp_lock_na
     const struct class_memo *memo = memo_of_class(resolver, name->lock_class);
     const struct lock_class *lock_class = memo->lock_class;
     const uint32_t *indices = memo->has_indices ? memo->indices : name->indices;
-    const char *rest = lock_class->name, *gap;
-    char filled[1024], *end = filled;
-    if (!lock_class->is_static ||
-        strlen(rest) + PP_LOCK_INDICES * sizeof "4294967295" > sizeof filled)
-        return rest;
-    for (size_t i = 0; i < PP_LOCK_INDICES && (gap = strstr(rest, "[]")); i++, rest = gap + 2)
-        end += snprintf(end, (size_t)(filled + sizeof filled - end), "%.*s[%" PRIu32 "]",
-                        (int)(gap - rest), rest, indices[i]);
-    memcpy(end, rest, strlen(rest) + 1);
-    return resolve_text(resolver, filled);
+    char buffer[LONGEST_INDEXED_NAME];
+    return lock_class->is_static
+               ? resolve_text(resolver, name_with_indices(lock_class->name, indices, buffer))
+               : lock_class->name;
 }

@@ -6,14 +6,14 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-/* A path on its way down from the root. */
+/* The state of a path while it is built from the root downwards. */
 struct descent {
     struct path *path;
     /* The outermost frame of the last site, if the next site may take that one's place. */
     struct path *replaceable;
 };
 
-/* Where a node's descent ended, in ids of paths. */
+/* A node's finished struct descent, with path ids for pointers to save memory. */
 struct node_memo {
     uint32_t path_plus_one; /* 0 until it is resolved */
     uint32_t replaceable;   /* or 0 */
@@ -50,15 +50,15 @@ struct path *resolve_call(struct resolver *resolver, struct path *caller, uint32
 }
 
 static struct path *with_a_frame(struct resolver *resolver, struct path *path) {
-    return path->frame ? path : child_of(resolver, path, resolve_stand_in(resolver, NULL, 0));
+    return path->frame ? path : child_of(resolver, path, resolve_pseudo_frame(resolver, NULL, 0));
 }
 
 static bool ends_in(const struct path *path, const struct function *function) {
     return path && path->frame && path->frame->function->name == function->name;
 }
 
-/* The site's first line takes the place of its function's frame. That function is missing from the
-   path if it has no probes, and is then added. */
+/* For format 1, where a site is a line of its parent's function. The site's first line replaces
+   that function's frame. A function with no probes is missing from the path, and is then added. */
 static struct path *add_line_of_parent(struct resolver *resolver, struct path *path,
                                        const struct site_frames *site) {
     LIST_EACH (const struct frame, line, &site->frames) {
@@ -85,14 +85,15 @@ static struct descent add_site(struct resolver *resolver, struct descent from,
     if (site->kind == SITE_IN_PARENT)
         return (struct descent){add_line_of_parent(resolver, from.path, site), NULL};
     const struct frame *own = site->frames.items[0];
-    struct path *twin = NULL;
+    struct path *replaced = NULL;
     if (ends_in(from.replaceable, own->function))
-        twin = from.replaceable;
+        replaced = from.replaceable;
     else if (site->joins_caller && ends_in(from.path, own->function))
-        twin = from.path;
+        replaced = from.path;
 
-    struct path *first = child_of(resolver, twin ? twin->parent : from.path, own), *path = first;
-    first->flags |= flags | (twin ? twin->flags : 0);
+    struct path *first = child_of(resolver, replaced ? replaced->parent : from.path, own),
+                *path = first;
+    first->flags |= flags | (replaced ? replaced->flags : 0);
     for (size_t i = 1; i < site->frames.count; i++)
         path = child_of(resolver, path, site->frames.items[i]);
     return (struct descent){path, site->joins_callee ? first : NULL};
@@ -107,12 +108,12 @@ static struct descent step_down(struct resolver *resolver, struct descent from,
     if (node->function)
         path = resolve_call(resolver, path, node->function);
     else if (node->flags & PP_NODE_OVERFLOW)
-        path = child_of(resolver, path, resolve_stand_in(resolver, "[paths with no room]", 0));
+        path = child_of(resolver, path, resolve_pseudo_frame(resolver, "[paths with no room]", 0));
     path->flags |= node->flags;
     return (struct descent){path, NULL};
 }
 
-/* Makes the page of a reference that lies inside the recording. */
+/* `node` must lie inside the recording. Its page of memos is made if need be. */
 static struct node_memo *memo_of(struct resolver *resolver, pp_ref node) {
     struct node_memo **page = &resolver->nodes[node / MEMOS_PER_PAGE];
     if (!*page)
@@ -190,5 +191,5 @@ struct path *resolve_wall_path(struct resolver *resolver, struct activity_at act
     snprintf(name, sizeof name, "[%s%s%.400s]", cause_name(activity.cause),
              *activity.detail ? ": " : "", activity.detail);
     return child_of(resolver, resolver->model->paths.entries.items[activity.path->id],
-                    resolve_stand_in(resolver, name, FRAME_MARK));
+                    resolve_pseudo_frame(resolver, name, FRAME_MARK));
 }

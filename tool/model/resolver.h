@@ -1,5 +1,6 @@
-/* Turns the numbers and references of one open recording into a model's things, adding those that
-   are new. Whatever the recording says, no result is NULL. Repeated questions take no memory. */
+/* Turns the numbers and references in one open recording into the model's strings, frames, paths
+   and lock classes, and adds those that are new. Even for a damaged recording, no result is NULL
+   unless a comment says so. Asking the same thing again takes no more memory. */
 #ifndef MODEL_RESOLVER_H
 #define MODEL_RESOLVER_H
 
@@ -34,7 +35,7 @@ struct path *resolve_outside_stack(struct resolver *resolver, const struct list 
 /* The frame of the function that a site lies in. NULL if it is no site, or only a mark. */
 const struct frame *resolve_site_frame(struct resolver *resolver, pp_ref site);
 
-/* What a pp_wall_time or an open wait says. */
+/* Takes the members of a pp_wall_time or a pp_open_wait. */
 struct activity_at resolve_activity(struct resolver *resolver, pp_ref node, uint32_t cause,
                                     pp_ref detail);
 /* The path of WALL_TIME for it, which ends in a frame such as [io: read pipe]. */

@@ -10,7 +10,7 @@ struct selection {
     const char *process; /* for the pid, the program, the host or "rankN" */
     const char *thread;  /* for the tid or the name */
 
-    bool unwinds_threads; /* those of a running process that are blocked, from outside */
+    bool unwinds_threads; /* also unwind a running process's blocked threads */
 };
 
 bool selects_process(const struct selection *selection, const struct process *process);

@@ -14,7 +14,7 @@ struct shared_lock {
 
     struct process *process;
     struct lock_class *lock_class;
-    uint64_t address; /* of the one that it waited for longest, or else of any */
+    uint64_t address; /* of the lock that it waited for longest */
     pp_ticks longest_wait;
     int32_t seen_holder;
     int64_t unblamed_ns;
@@ -57,7 +57,8 @@ void note_shared_locks(struct merge *merge) {
 
 bool ran_together(const struct process *process, const struct process *other) {
     int64_t head_start_ns = other->started_realtime_ns - process->started_realtime_ns;
-    bool may_go_on = process->state == PROCESS_KILLED; /* its last moments left no mark */
+    /* It may have run past its last recorded event. */
+    bool may_go_on = process->state == PROCESS_KILLED;
     bool other_may_go_on = other->state == PROCESS_KILLED;
     return process->host == other->host && (head_start_ns <= process->duration_ns || may_go_on) &&
            (-head_start_ns <= other->duration_ns || other_may_go_on);

@@ -1,6 +1,7 @@
-/* Blame across processes. A holder cannot count another process's waiters, but it does see that
-   somebody sleeps on its lock. So the waiting that a process's own holders do not explain is shared
-   among the other processes' holds of that lock which ended with a sleeper, by their length. */
+/* Blame for process-shared locks. A holder cannot measure how long another process waits, but it
+   can see that someone sleeps on its lock. So the waiting that a process's own holders do not
+   explain is divided among the other processes' holds that ended with a sleeper, in proportion to
+   their length. */
 #ifndef MODEL_SHARED_LOCKS_H
 #define MODEL_SHARED_LOCKS_H
 
@@ -8,7 +9,7 @@
 
 void note_shared_locks(struct merge *merge);
 
-/* Once every process is in the model. */
+/* Call this once every process is in the model. */
 void blame_other_processes(struct model *model);
 
 /* Processes may map one lock at different addresses, but always at the same place in a page. */

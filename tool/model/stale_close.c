@@ -1,5 +1,5 @@
-/* The calls alone cannot tell: open, close, open, close, close is the same either way. What tells
-   is whose code, or whose thread, the middle close belongs to. */
+/* The sequence open, close, open, close, close looks the same in both cases. The evidence is whose
+   code, or whose thread, the middle close belongs to. */
 #include "model/stale_close.h"
 
 enum { OPENED, CLOSED, FAILED, EARLIER_OPENED, EARLIER_CLOSED, STEPS };
@@ -19,7 +19,8 @@ static bool is_same_function(const struct path *a, const struct path *b) {
     return path_in_user_code(a)->frame->function == path_in_user_code(b)->frame->function;
 }
 
-/* The suspect shares a line or a function with the life before, and not with this one. */
+/* Whether the middle close shares a line or a function with the number's previous use, and not with
+   the present one. */
 static bool has_earlier_owners_code(const struct path *const paths[STEPS]) {
     if (is_same_line(paths[CLOSED], paths[EARLIER_CLOSED]) &&
         !is_same_line(paths[CLOSED], paths[FAILED]) &&
@@ -39,7 +40,8 @@ static bool has_earlier_owners_code(const struct path *const paths[STEPS]) {
     return false;
 }
 
-/* One thread opened this and failed to close it, and the suspect's had the number before. */
+/* Whether one thread both opened the descriptor and failed to close it, while the middle close came
+   from the thread that closed the number before. */
 static bool has_earlier_owners_thread(struct merge *merge, const struct pp_step *steps) {
     const struct thread *threads[STEPS];
     for (size_t i = 0; i < STEPS; i++)
@@ -55,9 +57,10 @@ static int64_t times_closed(const struct model *model, const struct path *opened
     return closing ? closing->count : 0;
 }
 
-/* The line that failed is this opener's usual closer, and the suspect is another opener's. This
-   also holds where the number has had other lives between. */
-static bool has_other_habits(const struct model *model, const struct path *const paths[STEPS]) {
+/* Whether the close that failed normally closes this opener's descriptors, and the middle close
+   normally closes another opener's. This test works even if the number was reused several times. */
+static bool differs_from_normal_closes(const struct model *model,
+                                       const struct path *const paths[STEPS]) {
     if (!times_closed(model, paths[OPENED], paths[FAILED]) ||
         is_same_line(paths[CLOSED], paths[FAILED]))
         return false;
@@ -74,10 +77,11 @@ bool is_stale_close(struct merge *merge, const struct pp_problem *problem) {
     const struct path *paths[STEPS];
     for (size_t i = 0; i < STEPS; i++)
         paths[i] = resolve_path(&merge->resolver, problem->steps[i].node);
-    /* A line that has also closed this opener's descriptors with no harm is entitled to. */
+    /* A line that has also closed this opener's descriptors without any harm is their rightful
+       closer. */
     if (times_closed(merge->model, paths[OPENED], paths[CLOSED]) > (int64_t)problem->count)
         return false;
     return (paths[OPENED] != paths[EARLIER_OPENED] && has_earlier_owners_code(paths)) ||
            has_earlier_owners_thread(merge, problem->steps) ||
-           has_other_habits(merge->model, paths);
+           differs_from_normal_closes(merge->model, paths);
 }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The records that are to follow a recording's last. */
+/* The new records, which will be appended to the recording. */
 struct appendix {
     const struct recording *recording;
     struct storing *storing;
@@ -77,13 +77,13 @@ static void add_address(struct appendix *appendix, struct object_address address
         !recording_object(appendix->recording, address.object, &object))
         return;
     map_intern(&appendix->addresses, &address, sizeof address, sizeof address);
-    const char *fault;
-    struct address_names names = foreign_names(appendix->recording, address, &fault);
-    if (!fault && !names.is_stored)
+    const char *failure;
+    struct address_names names = foreign_names(appendix->recording, address, &failure);
+    if (!failure && !names.is_stored)
         add_names(appendix, address, &names);
     if (!names.frames.count)
         count_unnamed(appendix->storing, object.path ? object.path : "",
-                      fault ? fault : "has no symbol there; its debug information would help");
+                      failure ? failure : "has no symbol there; its debug information would help");
     else if (names.is_stored)
         appendix->storing->kept++;
     else
@@ -111,7 +111,8 @@ static struct appendix appendix_for(const struct recording *recording, struct st
 
 /* ---- The file ---- */
 
-/* Cutting a file that a process still maps could end that process, so a doubt is enough. */
+/* Truncating a file that a process still maps could crash that process, so this refuses if there is
+   any doubt. */
 static const char *why_in_use(const struct recording *recording, int fd) {
     struct writer writer = find_writer(fd, &recording->header, 0);
     int32_t pid = recording->header.pid;
@@ -153,7 +154,7 @@ static bool append(int fd, const struct appendix *appendix) {
            write_all(fd, &used, sizeof used, offsetof(struct pp_header, used));
 }
 
-/* `refusal` is why the file is open only for reading, or 0. */
+/* `refusal` is the errno with which opening for writing failed, or 0. */
 static const char *store_in(struct recording *recording, int fd, int refusal,
                             struct storing *storing) {
     struct stat status;
@@ -185,15 +186,16 @@ const char *store_names(const char *path, struct storing *storing) {
         fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return strerror(errno);
-    /* This keeps two commands apart. A flock would make readers think that the process runs. */
+    /* This lock stops two commands from appending at once. An flock would make readers think that
+       the process still runs. */
     fcntl(fd, F_OFD_SETLKW, &(struct flock){.l_type = F_WRLCK});
     struct recording recording;
     struct recording_file file = {.path = text_format("/proc/self/fd/%d", fd)};
-    const char *fault = recording_open(&recording, &file);
-    if (!fault) {
-        fault = store_in(&recording, fd, refusal, storing);
+    const char *failure = recording_open(&recording, &file);
+    if (!failure) {
+        failure = store_in(&recording, fd, refusal, storing);
         recording_close(&recording);
     }
     close(fd);
-    return fault;
+    return failure;
 }

@@ -20,12 +20,12 @@ struct storing {
 
     /* The outcome. */
     bool has_writer;
-    int64_t added, kept; /* addresses that now have names, and those that had them before */
+    int64_t added, kept; /* how many addresses got names, and how many already had them */
     struct map unnamed;  /* struct unnamed_object */
 };
 
-/* Also gives back the room that a killed process had not yet used. Returns NULL, or why it failed,
-   in which case the recording is as it was. */
+/* Also trims the unused end that a killed process leaves in its file. Returns NULL, or why it
+   failed, in which case the recording is unchanged. */
 const char *store_names(const char *path, struct storing *storing);
 
 #endif

@@ -1,5 +1,6 @@
 #include "reader/blocked.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "reader/tasks.h"
 
@@ -11,11 +12,7 @@
 
 static const char *thread_file(pid_t pid, pid_t tid, const char *name) {
     char text[256] = "";
-    FILE *file = fopen(text_format("/proc/%d/task/%d/%s", pid, tid, name), "re");
-    if (file && !fgets(text, sizeof text, file))
-        *text = '\0';
-    if (file)
-        fclose(file);
+    file_read_start(text_format("/proc/%d/task/%d/%s", pid, tid, name), text, sizeof text - 1);
     return text_copy(text, sizeof text);
 }
 
@@ -47,13 +44,14 @@ struct blocked_call read_blocked_call(pid_t pid, pid_t tid) {
     return call;
 }
 
-/* One that has been woken shows as running at once, and one that has run has other times. */
+/* A thread that has been woken shows as running at once, and its schedstat changes once it has
+   run. */
 bool has_stayed_blocked(pid_t pid, pid_t tid, const struct blocked_call *call) {
     return task_state(tid) != 'R' && *call->times &&
            strcmp(call->times, thread_file(pid, tid, "schedstat")) == 0;
 }
 
-bool may_look_into(pid_t tid) {
+bool may_inspect(pid_t tid) {
     char none;
     return read_memory_of(tid, 0, &none, 0);
 }
@@ -90,9 +88,9 @@ struct mapped_range mapping_at(pid_t tid, uint64_t address) {
 }
 
 bool catches_signals(pid_t tid) {
-    const uint64_t libcs = 3ULL << 31;
+    const uint64_t reserved_by_libc = 3ULL << 31;
     const char *mask = task_status_value(tid, "SigCgt:");
-    return !*mask || (strtoull(mask, NULL, 16) & ~libcs);
+    return !*mask || (strtoull(mask, NULL, 16) & ~reserved_by_libc);
 }
 
 /* The modes, as the bits S_IRUSR and S_IWUSR, in which a task has the pipe open. */

@@ -1,5 +1,6 @@
-/* What the kernel shows of a running process's blocked threads. Nothing is stopped or signalled.
-   All but `is_asleep` needs the permission that ptrace would. Ids are in the numbering of /proc. */
+/* What /proc shows of a running process's blocked threads. Nothing is stopped or signalled.
+   Everything except `is_asleep` needs the same permission as ptrace. Process and thread ids are
+   those that /proc uses. */
 #ifndef READER_BLOCKED_H
 #define READER_BLOCKED_H
 
@@ -9,17 +10,17 @@
 
 struct blocked_call {
     bool is_asleep;
-    bool is_known; /* the rest could be read */
+    bool is_known; /* whether the members below could be read */
     long number;   /* -1 outside a system call, as in a page fault */
     uint64_t arguments[6], sp, pc;
-    const char *times; /* the same text later means that the thread has not run since */
+    const char *times; /* its schedstat line, which changes whenever it runs */
 };
 
 struct blocked_call read_blocked_call(pid_t pid, pid_t tid);
 /* Whether the thread has slept ever since `call` was read. */
 bool has_stayed_blocked(pid_t pid, pid_t tid, const struct blocked_call *call);
 
-bool may_look_into(pid_t tid);
+bool may_inspect(pid_t tid);
 bool read_memory_of(pid_t tid, uint64_t address, void *bytes, size_t size);
 
 struct mapped_range {
@@ -30,11 +31,11 @@ struct mapped_range {
 };
 struct mapped_range mapping_at(pid_t tid, uint64_t address);
 
-/* Whether it has a handler for any signal but the two that libc keeps. */
+/* Whether the process has a handler for any signal, apart from the two that libc reserves. */
 bool catches_signals(pid_t tid);
 
-/* Whether descriptor `fd` is a pipe of which the process has both ends, and no other that can be
-   seen from here has either. */
+/* Whether `fd` is a pipe whose two ends are both in this process, and in no other process that can
+   be seen from here. */
 bool is_private_pipe(pid_t pid, pid_t tid, int fd);
 
 #endif

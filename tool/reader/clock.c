@@ -1,9 +1,9 @@
 #include "reader/clock.h"
 
+#include "base/files.h"
 #include "base/units.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <time.h>
@@ -14,19 +14,16 @@ int64_t clock_read_ns(clockid_t clock) {
     return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
-/* What this command's time namespace adds. The file starts "monotonic SECONDS NANOSECONDS". */
+/* The offset that this process's time namespace adds to CLOCK_MONOTONIC. The file starts with
+   "monotonic SECONDS NANOSECONDS". */
 static int64_t namespace_offset_ns(void) {
     char text[64] = "", *rest;
-    FILE *file = fopen("/proc/self/timens_offsets", "re");
-    if (!file)
-        return 0;
-    (void)!fread(text, 1, sizeof text - 1, file);
-    fclose(file);
+    file_read_start("/proc/self/timens_offsets", text, sizeof text - 1);
     int64_t seconds = strtoll(text + sizeof "monotonic", &rest, 10);
     return seconds * NS_PER_SECOND + strtoll(rest, NULL, 10);
 }
 
-/* Reads the same clock as a process on this machine does. Gives 0 for another processor's. */
+/* Reads the clock that the runtime used. Returns 0 if this kind of processor does not have it. */
 static pp_ticks read_ticks(enum pp_clock clock) {
 #if defined(__x86_64__)
     if (clock == PP_CLOCK_TSC)
@@ -41,14 +38,15 @@ static pp_ticks read_ticks(enum pp_clock clock) {
     return clock == PP_CLOCK_MONOTONIC ? clock_read_ns(CLOCK_MONOTONIC) - namespace_offset_ns() : 0;
 }
 
-/* One host's counter starts again at boot, and then disagrees with the time of day. */
+/* A counter from another host, or from another boot, disagrees with the time of day. */
 bool clock_is_shared(const struct recording *recording, struct pp_clock_pair by_day) {
     double day_ns = (double)(int64_t)(by_day.ns - recording->header.start_realtime_ns);
     double clock_ns = (double)recording_moment_ns(recording, by_day.ticks);
     return fabs(day_ns - clock_ns) < NS_PER_SECOND / 10.0 + fabs(day_ns) / 1000;
 }
 
-/* The present, or 0. A writer that cannot be looked into may be on another host. */
+/* The present time in ticks if the process still runs, or else 0. A process that is not visible in
+   /proc may be on another host, so its clock is checked first. */
 static pp_ticks now_if_running(const struct recording *recording) {
     if (recording->state != PROCESS_RUNNING)
         return 0;
@@ -56,7 +54,7 @@ static pp_ticks now_if_running(const struct recording *recording) {
     return recording->live_pid || clock_is_shared(recording, now) ? now.ticks : 0;
 }
 
-static pp_ticks last_sign_of_life(const struct recording *recording, pp_ticks last) {
+static pp_ticks last_activity(const struct recording *recording, pp_ticks last) {
     LIST_EACH (const struct pp_descriptor, descriptor, &recording->records[PP_DESCRIPTOR])
         last = MAX(last, descriptor->opened_at);
     LIST_EACH (const void, record, &recording->records[PP_THREAD]) {
@@ -89,8 +87,8 @@ void clock_calibrate(struct recording *recording) {
     recording->is_calibrated = rate > 0;
     recording->ns_per_tick = rate > 0 ? rate : 1;
     pp_ticks last = MAX(header->latest[header->latest_pair & 1].ticks, now_if_running(recording));
-    recording->end = last_sign_of_life(
-        recording, MAX(header->start.ticks, header->ended ? header->ended : last));
+    recording->end =
+        last_activity(recording, MAX(header->start.ticks, header->ended ? header->ended : last));
 }
 
 int64_t recording_ns(const struct recording *recording, int64_t ticks) {

@@ -1,3 +1,4 @@
+/* Converts a recording's ticks to time. */
 #ifndef READER_CLOCK_H
 #define READER_CLOCK_H
 
@@ -6,14 +7,16 @@
 /* Sets the recording's ns_per_tick, is_calibrated and end, from its header, state and records. */
 void clock_calibrate(struct recording *recording);
 
-/* Nanoseconds for each tick from the start to the latest pair of readings, or 0 if they are one.
-   It is finer than the recording's ns_per_tick, but changes while the process runs. */
+/* The mean nanoseconds per tick between the start and the latest reading of the clock, or 0 if
+   there is only one reading. It is more precise than ns_per_tick, but changes while the process
+   runs. */
 double clock_mean_rate(const struct pp_header *header);
 
-/* Whether ticks that were read at a time of day come from the recording's own counter. */
+/* Whether a reading of ticks, taken at a known time of day, comes from the same counter as the
+   recording's ticks. */
 bool clock_is_shared(const struct recording *recording, struct pp_clock_pair by_day);
 
-/* One of this command's clocks. */
+/* Reads a clock in this process. */
 int64_t clock_read_ns(clockid_t clock);
 
 #endif

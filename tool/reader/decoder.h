@@ -1,12 +1,13 @@
-/* What the reader needs to know of one version of the format. A `record` has been checked to have
-   the type and the least size, and each result starts as all zeros. */
+/* Each version of the file format has a decoder. When its functions are called, the record's type
+   and size have been checked, and the result has been zeroed. */
 #ifndef READER_DECODER_H
 #define READER_DECODER_H
 
 #include "reader/recording.h"
 
 struct decoder {
-    /* By enum pp_type, for the records that are the version's own. 0 if it has no such type. */
+    /* The least size of each enum pp_type whose layout belongs to this version, and 0 for the
+       rest. */
     size_t least_size[RECORD_TYPES];
 
     void (*site)(const struct recording *, const void *record, struct recorded_site *);
@@ -20,7 +21,7 @@ struct decoder {
 
 extern const struct decoder format_1_decoder, format_2_decoder;
 
-/* The same for the records that all versions share. */
+/* The least size of each record that is the same in all versions. */
 extern const size_t shared_least_size[RECORD_TYPES];
 
 /* Adds to a site's locations. */

@@ -44,8 +44,8 @@ struct thread_1 {
 
 enum {
     FRAME_FUNCTION = (1 << 26) - 1,
-    FRAME_HELD = 1 << 26, /* it left by a tail call, and stayed while the callee ran */
-    FRAME_GONE = 1 << 27, /* and that callee has taken its place */
+    FRAME_HELD = 1 << 26, /* the function made a tail call, and its frame was kept */
+    FRAME_GONE = 1 << 27, /* the function that it tail-called has replaced it */
     FRAME_UNTIMED = 1 << 28,
 };
 
@@ -156,7 +156,7 @@ static void decode_stack(const struct recording *recording, pp_ref node,
     stack->node = node;
 }
 
-/* This version's counters did not describe themselves. */
+/* Format 1 does not describe its counters, so they are inferred from the words. */
 static void list_counters(const struct recording *recording, struct list *counters) {
     static const struct {
         uint32_t word;

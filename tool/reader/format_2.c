@@ -1,5 +1,5 @@
-/* Format 2, in which the path of an event is a chain of sites. It is the version that the runtime
-   writes, so its structs are those of profplug/format/, which layouts.c holds still. */
+/* Format 2, in which the path of an event is a chain of sites. The runtime writes this version, so
+   the structs are those of profplug/format/. layouts.c checks that they do not change. */
 #include "reader/decoder.h"
 
 #include "base/pool.h"

@@ -15,7 +15,8 @@ struct kernel_descriptor {
     const char *socket_state; /* of a TCP socket that the kernel lists, as "CLOSE_WAIT"; or NULL */
 };
 
-/* Fills a map of struct kernel_descriptor by number. False if the kernel will not tell. */
+/* Fills a map of struct kernel_descriptor, keyed by number. Returns false if /proc cannot be
+   read. */
 bool kernel_descriptors_read(pid_t pid, struct map *descriptors);
 
 /* What one descriptor leads to at this moment, or NULL if it is closed. */

@@ -52,7 +52,7 @@ FROZEN(SIZE(pp_header, 576) && AT(pp_header, magic, 0, 8) && AT(pp_header, versi
        AT(pp_header, trace_mode, 176, 4) && AT(pp_header, descriptors_checked, 180, 4) &&
        AT(pp_header, mailbox, 184, 4) && AT(pp_header, losses, 192, 128) &&
        AT(pp_header, descriptors, 320, 16) && AT(pp_header, heap, 384, 16));
-/* Version 1 has zeros here. */
+/* Format 1 has zeros in these members. */
 FROZEN(AT(pp_header, execs_under_way, 188, 4) && AT(pp_header, ns_per_tick, 448, 8) &&
        AT(pp_header, pid_namespace, 456, 8) && AT(pp_header, inode, 464, 8) &&
        AT(pp_header, blind_spots, 472, 64) && AT(pp_header, wall_since, 536, 8) &&

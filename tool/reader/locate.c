@@ -1,5 +1,6 @@
 #include "reader/locate.h"
 
+#include "base/files.h"
 #include "base/map.h"
 #include "base/message.h"
 #include "base/pool.h"
@@ -19,16 +20,11 @@
 #include <sys/stat.h>
 
 bool is_recording(const char *path) {
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    char magic[sizeof PP_MAGIC - 1];
-    /* A script that starts by setting the variable is no recording. */
-    bool matches = fread(magic, sizeof magic, 1, file) == 1 &&
-                   memcmp(magic, PP_MAGIC, sizeof magic) == 0 && getc(file) < ' ';
-    fclose(file);
-    return matches;
+    char start[sizeof PP_MAGIC] = "";
+    file_read_start(path, start, sizeof start);
+    /* A script that starts by setting the variable PROFPLUG has a printable character next. */
+    return memcmp(start, PP_MAGIC, sizeof start - 1) == 0 &&
+           (unsigned char)start[sizeof start - 1] < ' ';
 }
 
 static struct recording_file *new_file(const char *path, pid_t pid, bool in_folder) {
@@ -37,66 +33,68 @@ static struct recording_file *new_file(const char *path, pid_t pid, bool in_fold
     return file;
 }
 
-/* Null, with the reason in `fault`, if the process is gone or hidden. */
-static struct recording_file *find_in_task(pid_t process, pid_t pid, const char **fault) {
+/* Returns NULL, with the reason in `failure`, if the process is gone or may not be inspected. */
+static struct recording_file *find_in_task(pid_t process, pid_t pid, const char **failure) {
     struct list mappings = {0};
-    pid_t viewer = task_viewer(process);
-    int error = read_mappings(viewer, &mappings);
-    *fault = NULL;
+    pid_t live_tid = task_live_thread(process);
+    int error = read_mappings(live_tid, &mappings);
+    *failure = NULL;
     if (error == ENOENT)
-        *fault = text_format(
+        *failure = text_format(
             "%d: no such file or running process; if it has ended, name its recording", pid);
     else if (error)
-        *fault =
+        *failure =
             text_format("cannot look into process %d: %s; try as its user, or name its recording",
                         pid, strerror(error));
     LIST_EACH (const struct mapping, mapping, &mappings) {
-        const char *path = reach_mapped_file(viewer, mapping);
+        const char *path = reach_mapped_file(live_tid, mapping);
         if (path && is_recording(path))
             return new_file(path, process, false);
         if (strstr(mapping->path, ".prof (deleted)"))
-            *fault =
+            *failure =
                 text_format("process %d records to a file that is gone: %s", pid, mapping->path);
     }
-    if (*fault)
+    if (*failure)
         return NULL;
-    struct recording_file *stand_in = new_file(text_format("/proc/%d", process), process, false);
-    stand_in->is_stand_in = true;
-    return stand_in;
+    struct recording_file *synthetic = new_file(text_format("/proc/%d", process), process, false);
+    synthetic->is_synthetic = true;
+    return synthetic;
 }
 
 static struct recording_file *find_in_process(pid_t pid) {
-    const char *fault;
-    struct recording_file *file = find_in_task(task_id_in_proc(pid), pid, &fault);
+    const char *failure;
+    struct recording_file *file = find_in_task(task_id_in_proc(pid), pid, &failure);
     if (!file)
-        fail("%s", fault);
+        fail("%s", failure);
     return file;
 }
 
 struct recording_file *find_recording_of(pid_t process) {
-    const char *fault;
-    struct recording_file *file = find_in_task(process, process, &fault);
-    return file && !file->is_stand_in ? file : NULL;
+    const char *failure;
+    struct recording_file *file = find_in_task(process, process, &failure);
+    return file && !file->is_synthetic ? file : NULL;
 }
 
 struct list locate_family(pid_t pid, unsigned search, struct list *left_out) {
     struct list family = task_family(task_id_in_proc(pid)), files = {0};
     LIST_EACH (const pid_t, process, &family) {
-        const char *fault;
-        struct recording_file *file = find_in_task(*process, *process, &fault);
-        bool takes_stand_in = (search & FIND_ANY_PROCESS) && may_look_into(task_viewer(*process));
-        if (file && (!file->is_stand_in || takes_stand_in))
+        const char *failure;
+        struct recording_file *file = find_in_task(*process, *process, &failure);
+        bool takes_synthetic =
+            (search & FIND_ANY_PROCESS) && may_inspect(task_live_thread(*process));
+        if (file && (!file->is_synthetic || takes_synthetic))
             list_add(&files, file);
         else if (task_state(*process))
-            list_add(left_out, file ? text_format("process %d is not recording", *process) : fault);
+            list_add(left_out,
+                     file ? text_format("process %d is not recording", *process) : failure);
     }
     return files;
 }
 
-static void refuse_stand_in(const struct recording_file *file) {
-    if (file->is_stand_in && !file->pid)
+static void refuse_synthetic(const struct recording_file *file) {
+    if (file->is_synthetic && !file->pid)
         fail("%s is a core file, which only `stacks` and `check` read", file->path);
-    if (file->is_stand_in)
+    if (file->is_synthetic)
         fail("process %d is not recording; `profplug attach %d` makes it, and `stacks` and `check` "
              "can look at it as it is",
              file->pid, file->pid);
@@ -104,7 +102,7 @@ static void refuse_stand_in(const struct recording_file *file) {
 
 struct recording_file *locate_process(pid_t pid) {
     struct recording_file *file = find_in_process(pid);
-    refuse_stand_in(file);
+    refuse_synthetic(file);
     return file;
 }
 
@@ -112,8 +110,8 @@ static int by_name(const FTSENT **a, const FTSENT **b) {
     return strverscmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* Takes files called *.prof even without the magic, so that a damaged one is not passed over in
-   silence. */
+/* A file named *.prof is listed even if it lacks the magic bytes, so that a damaged one gets an
+   error message. */
 static void add_folder(struct list *files, const char *folder) {
     size_t before = files->count;
     FTS *walk = fts_open((char *[]){(char *)folder, NULL},
@@ -152,7 +150,7 @@ static void add_name(struct list *files, const char *name, unsigned search) {
     struct stat status;
     if (stat(name, &status) == 0) {
         struct recording_file *file = new_file(name, 0, false);
-        file->is_stand_in = is_core_file(name);
+        file->is_synthetic = is_core_file(name);
         if (S_ISDIR(status.st_mode))
             add_folder(files, name);
         else
@@ -186,21 +184,19 @@ static struct list without_repeats(const struct list *files) {
     return distinct;
 }
 
-/* The latest of the recordings that one run of one process left. */
+/* Identifies one run of a process, and says when a recording of it was taken. */
 struct latest {
     int64_t pid;
     uint64_t started_ns;
     pp_ticks taken;
 };
 
-/* Its pid is 0 if the file is no recording. */
+/* The result's pid is 0 if the file is not a recording. */
 static struct latest moment_of(const struct recording_file *file) {
     struct pp_header header = {0};
-    FILE *in = is_recording(file->path) ? fopen(file->path, "re") : NULL;
-    if (in && fread(&header, sizeof header, 1, in) != 1)
+    if (!is_recording(file->path) ||
+        file_read_start(file->path, &header, sizeof header) != sizeof header)
         header.pid = 0;
-    if (in)
-        fclose(in);
     return (struct latest){header.pid, header.start_realtime_ns,
                            header.state == PP_SNAPSHOT ? header.ended : UINT64_MAX};
 }
@@ -237,8 +233,8 @@ struct list list_recordings(const struct list *names, unsigned search) {
         add_name(&files, name, search);
     LIST_EACH (const struct recording_file, file, &files) {
         if (!(search & FIND_ANY_PROCESS))
-            refuse_stand_in(file);
-        if (file->is_stand_in && file->pid && !may_look_into(task_viewer(file->pid)))
+            refuse_synthetic(file);
+        if (file->is_synthetic && file->pid && !may_inspect(task_live_thread(file->pid)))
             fail("process %d is not recording, and its threads may not be looked into: that takes "
                  "the right to trace it. Try as root, or with kernel.yama.ptrace_scope set to 0",
                  file->pid);
@@ -253,12 +249,12 @@ struct list locate_recordings(const struct list *names, unsigned search) {
 
 bool open_or_leave_out(struct recording *recording, const struct recording_file *file,
                        const struct list *files, struct list *left_out) {
-    const char *fault = recording_open(recording, file);
-    if (!fault)
+    const char *failure = recording_open(recording, file);
+    if (!failure)
         return true;
     if (!file->in_folder || left_out->count + 1 == files->count)
-        fail("%s: %s", file->path, fault);
-    list_add(left_out, text_format("%s was left out: %s", file->path, fault));
-    notice("going on without %s: %s", file->path, fault);
+        fail("%s: %s", file->path, failure);
+    list_add(left_out, text_format("%s was left out: %s", file->path, failure));
+    notice("going on without %s: %s", file->path, failure);
     return false;
 }

@@ -35,9 +35,9 @@ static int64_t now_ms(void) {
 static void map_mailbox(struct client *client) {
     struct recording recording;
     const struct recording_file *file = locate_process(client->pid);
-    const char *fault = recording_open(&recording, file);
-    if (fault)
-        fail("%s: %s", file->path, fault);
+    const char *failure = recording_open(&recording, file);
+    if (failure)
+        fail("%s: %s", file->path, failure);
     if (!(recording.header.words & PP_WORD_CONTROL))
         fail("process %d records without `control`; start it with `control` or `paused` in "
              "PROFPLUG. `profplug top %d` and `profplug report %d` work as it is",
@@ -74,21 +74,23 @@ static void await_change(const struct client *client, uint32_t state) {
     syscall(SYS_futex, &client->mailbox->state, FUTEX_WAIT, state, &moment);
 }
 
-/* Why no answer is to be expected, or NULL. Work that has begun may take its time. */
+/* Why no answer can be expected, or NULL if one may still come. There is no time limit once the
+   process has begun the command. */
 static const char *obstacle(const struct client *client, bool has_begun) {
     int64_t waited_ms = now_ms() - client->began_ms;
-    pid_t viewer = find_writer(client->descriptor, client->header, client->process).viewer;
-    if (!viewer)
+    pid_t live_tid = find_writer(client->descriptor, client->header, client->process).live_tid;
+    if (!live_tid)
         return "has ended, or has become another program";
-    char state = task_state(viewer);
+    char state = task_state(live_tid);
     if (waited_ms > STOPPED_PATIENCE_MS && (state == 'T' || state == 't'))
         return state == 'T' ? text_format("is stopped; `kill -CONT %d` lets it go on", client->pid)
                             : "is stopped in a debugger";
     return waited_ms > PATIENCE_MS && !has_begun ? "does not answer: it is frozen or busy" : NULL;
 }
 
-/* Has the kernel mark `word` with FUTEX_OWNER_DIED if this command ends while its pid is there.
-   Asking whether a holder lives would not do, since it may be in another pid namespace. */
+/* Registers `word` as a robust futex, so that the kernel sets FUTEX_OWNER_DIED in it if this
+   process dies while holding the mailbox. The next client cannot simply check the holder's pid,
+   which may belong to another pid namespace. */
 static bool release_at_death(int32_t *word) {
     static struct robust_list_head head;
     head = (struct robust_list_head){{&head.list}, .list_op_pending = (struct robust_list *)word};

@@ -1,4 +1,4 @@
-/* The client's end of a running process's mailbox. */
+/* Sends commands to a running process through the mailbox in its recording. */
 #ifndef READER_MAILBOX_H
 #define READER_MAILBOX_H
 
@@ -10,7 +10,8 @@ struct answer {
     const char *text; /* the reason, if it is not done */
 };
 
-/* Has the process run a command. Ends this one, saying why, if the process cannot be reached. */
+/* Makes the process run a command, and returns its answer. Ends profplug with a message if the
+   process cannot be reached. */
 struct answer ask_process(pid_t pid, const char *command);
 
 #endif

@@ -8,16 +8,16 @@
 #include <sys/types.h>
 
 struct mapping {
-    const char *path; /* which may lead elsewhere in this command's mount namespace */
+    const char *path; /* as the process sees it, in its own mount namespace */
     const char *link; /* in /proc/PID/map_files */
     dev_t device;     /* not always what stat gives, as on overlayfs and btrfs */
     ino_t inode;
 };
 
-/* Adds to a list of struct mapping. `viewer` is from task_viewer. Returns an errno. */
-int read_mappings(pid_t viewer, struct list *mappings);
+/* Adds to a list of struct mapping. `live_tid` is from task_live_thread. Returns an errno. */
+int read_mappings(pid_t live_tid, struct list *mappings);
 
 /* A path by which this command can reach the file, or NULL. */
-const char *reach_mapped_file(pid_t viewer, const struct mapping *mapping);
+const char *reach_mapped_file(pid_t live_tid, const struct mapping *mapping);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "reader/clock.h"
 #include "reader/decoder.h"
-#include "reader/stand_in.h"
 #include "reader/stored_names.h"
+#include "reader/synthetic.h"
 #include "reader/writer.h"
 
 #include <errno.h>
@@ -85,7 +85,7 @@ struct recorded_function recording_function(const struct recording *recording, u
 }
 
 /* `size` is that of the whole file; `header` holds as much of its start as there is. */
-static const char *header_fault(const struct pp_header *header, uint64_t size) {
+static const char *check_header(const struct pp_header *header, uint64_t size) {
     if (size == 0)
         return "the file is empty; copy it again, or record again";
     if (memcmp(header->magic, PP_MAGIC, MIN(size, sizeof header->magic)) != 0)
@@ -112,8 +112,9 @@ static const char *header_fault(const struct pp_header *header, uint64_t size) {
 /* `released` is how much of the file has been unmapped so far. */
 static void release_before(const struct recording *recording, const void *record,
                            size_t *released) {
-    enum { STRETCH = 2 << 20 };
-    size_t passed = (size_t)((const unsigned char *)record - recording->bytes) / STRETCH * STRETCH;
+    enum { RELEASE_STEP = 2 << 20 };
+    size_t passed =
+        (size_t)((const unsigned char *)record - recording->bytes) / RELEASE_STEP * RELEASE_STEP;
     if (passed <= *released || !recording->mapped_size)
         return;
     madvise((void *)(recording->bytes + *released), passed - *released, MADV_DONTNEED);
@@ -131,7 +132,8 @@ const void *next_record(struct record_walk *walk) {
     return *slot;
 }
 
-/* Lists the blocks that `first` says follow it, reading only the last. Returns their size. */
+/* A trace block says how many more follow it directly. Lists those without touching their pages,
+   except the last one's, and returns their total size. */
 static size_t list_followers(struct recording *recording, const struct pp_trace_block *first) {
     size_t room = recording->size - (size_t)((const unsigned char *)first - recording->bytes);
     size_t count = __atomic_load_n(&first->followers, __ATOMIC_ACQUIRE);
@@ -144,7 +146,8 @@ static size_t list_followers(struct recording *recording, const struct pp_trace_
     return count * sizeof *first;
 }
 
-/* A list that is already long may go on for the rest of the file. */
+/* A list that is already long is likely to keep growing, so room is reserved for the rest of the
+   file. */
 static void list_record(struct list *list, const struct pp_record *record, size_t bytes_left) {
     enum { LONG = 4096 };
     if (list->count == list->capacity && list->count >= LONG)
@@ -182,21 +185,22 @@ static enum process_state state_of(const struct pp_header *header, bool has_writ
     return header->execs_under_way ? PROCESS_REPLACED : PROCESS_KILLED;
 }
 
-/* Finishes a recording that has its header and bytes, or closes it. */
-static const char *take_in(struct recording *recording, struct writer writer) {
+/* The last step of opening, once the header and the bytes are in place. Closes the recording if it
+   is damaged. */
+static const char *finish_opening(struct recording *recording, struct writer writer) {
     recording->decoder = decoders[recording->header.version - 1];
     recording->state = state_of(&recording->header, writer.exists);
     recording->may_be_running = recording->state == PROCESS_KILLED && writer.may_be_hidden;
-    recording->live_pid = recording->state == PROCESS_RUNNING ? writer.viewer : 0;
+    recording->live_pid = recording->state == PROCESS_RUNNING ? writer.live_tid : 0;
     recording->size = recording->header.used / PP_UNIT * PP_UNIT;
     recording->pool = pool_create();
     for (size_t type = 0; type < RECORD_TYPES; type++)
         recording->records[type].pool = recording->pool;
 
-    const char *fault = list_records(recording);
-    if (fault) {
+    const char *failure = list_records(recording);
+    if (failure) {
         recording_close(recording);
-        return fault;
+        return failure;
     }
     clock_calibrate(recording);
     index_stored_names(recording);
@@ -206,8 +210,8 @@ static const char *take_in(struct recording *recording, struct writer writer) {
 const char *recording_open_buffer(struct recording *recording, const void *bytes, size_t size) {
     *recording = (struct recording){.file = "(memory)", .bytes = bytes};
     memcpy(&recording->header, bytes, MIN(size, sizeof recording->header));
-    const char *fault = header_fault(&recording->header, size);
-    return fault ? fault : take_in(recording, (struct writer){0});
+    const char *failure = check_header(&recording->header, size);
+    return failure ? failure : finish_opening(recording, (struct writer){0});
 }
 
 static const char *map_file(struct recording *recording, int descriptor, pid_t pid) {
@@ -224,45 +228,45 @@ static const char *map_file(struct recording *recording, int descriptor, pid_t p
         return "not a regular file; save the recording to one first";
     if (length < 0)
         return strerror(errno);
-    const char *fault = header_fault(&recording->header, (uint64_t)status.st_size);
-    if (fault)
-        return fault;
+    const char *failure = check_header(&recording->header, (uint64_t)status.st_size);
+    if (failure)
+        return failure;
 
     void *bytes = mmap(NULL, recording->header.used, PROT_READ, MAP_SHARED, descriptor, 0);
     if (bytes == MAP_FAILED)
         return strerror(errno);
     recording->bytes = bytes;
     recording->mapped_size = recording->header.used;
-    return take_in(recording, writer);
+    return finish_opening(recording, writer);
 }
 
-static const char *open_stand_in(struct recording *recording, pid_t process) {
-    const struct pp_header *header = make_stand_in(process);
+static const char *open_synthetic(struct recording *recording, pid_t process) {
+    const struct pp_header *header = synthesize_recording(process);
     *recording = (struct recording){.file = "", .header = *header, .bytes = (const void *)header};
-    return take_in(recording, (struct writer){.exists = true, .viewer = process});
+    return finish_opening(recording, (struct writer){.exists = true, .live_tid = process});
 }
 
 static const char *open_core(struct recording *recording, const char *path) {
     struct core_file *core = NEW(struct core_file);
-    const char *fault = core_open(core, path);
-    if (fault)
-        return fault;
-    const struct pp_header *header = make_stand_in_for_core(core);
+    const char *failure = core_open(core, path);
+    if (failure)
+        return failure;
+    const struct pp_header *header = synthesize_from_core(core);
     *recording = (struct recording){
         .file = "", .header = *header, .bytes = (const void *)header, .core = core};
-    return take_in(recording, (struct writer){0});
+    return finish_opening(recording, (struct writer){0});
 }
 
 const char *recording_open(struct recording *recording, const struct recording_file *file) {
-    if (file->is_stand_in)
-        return file->pid ? open_stand_in(recording, file->pid) : open_core(recording, file->path);
+    if (file->is_synthetic)
+        return file->pid ? open_synthetic(recording, file->pid) : open_core(recording, file->path);
     *recording = (struct recording){.file = file->path};
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return strerror(errno);
-    const char *fault = map_file(recording, descriptor, file->pid);
+    const char *failure = map_file(recording, descriptor, file->pid);
     close(descriptor);
-    return fault;
+    return failure;
 }
 
 void recording_close(struct recording *recording) {

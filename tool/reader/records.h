@@ -1,6 +1,6 @@
-/* The reader's own view of the records whose layout differs between format versions. Each version's
-   decoder fills these in, so nothing else knows a version. The other records are read in place:
-   see layouts.c. Text lies in the recording, and is NULL if it is absent. */
+/* The reader's own structs for the records whose layout differs between format versions. Each
+   version's decoder fills them in, so no other code depends on the version. The other records are
+   read in place: see layouts.c. Strings point into the recording, and are NULL if absent. */
 #ifndef READER_RECORDS_H
 #define READER_RECORDS_H
 
@@ -17,7 +17,7 @@ struct recorded_location {
 };
 
 enum site_kind {
-    SITE_DESCRIBED, /* by the plugin */
+    SITE_DESCRIBED, /* the plugin recorded its function and lines */
     SITE_FOREIGN,   /* known only by its object and offset */
     SITE_IN_PARENT, /* a line of the parent node's function, and not a frame of its own */
     SITE_GAP,
@@ -33,7 +33,7 @@ struct recorded_site {
     uint64_t offset;
     struct recorded_location definition;
     struct list locations; /* struct recorded_location, outermost first */
-    const char *library;   /* that made the call for a SITE_IN_PARENT */
+    const char *library;   /* the library that made a SITE_IN_PARENT's call */
 };
 
 struct recorded_object {
@@ -52,12 +52,12 @@ struct recorded_thread {
     char name[17];
     pp_ticks started, ended, dropping_since, timed_until;
     pp_ref calls, held_locks;
-    bool calls_are_whole; /* every plugin-built function keeps `calls`, under any word */
+    bool calls_are_whole; /* format 1: `calls` has every plugin-built frame */
 
     struct pp_open_wait wait;
     pp_ref awaited, awaited_use;
     int32_t awaited_holder, tid_before_fork;
-    bool shows_every_wait; /* joins and initialisers too, and which waiters have been signalled */
+    bool shows_every_wait; /* format 2: joins, initialisers and wake-ups are recorded */
     uint64_t thread_pointer, initializing[PP_MOST_INITIALIZERS];
     uint64_t run_queue_ns;
 
@@ -70,13 +70,14 @@ struct recorded_thread {
 /* The calls that probes know to be under way in a thread. */
 struct recorded_calls {
     uint32_t *functions; /* outermost first */
-    pp_ticks *entered;   /* beside each: when it began if it is measured, else 0; may be NULL */
+    pp_ticks *entered;   /* for each: when it began if it is measured, else 0; may be NULL */
     size_t count;
-    int64_t missing;   /* those past the stack limit */
+    int64_t missing;   /* how many more calls lie past the stack limit */
     pp_ref timed_node; /* that the time since `timed_until` belongs to, or 0 */
 };
 
-/* A descriptor's path with no recursion folded: its sites if it has any, or else a node. */
+/* The path at which a descriptor was opened, with no recursion folded. It is a list of sites if
+   there are any, and otherwise a node. */
 struct recorded_stack {
     const pp_ref *sites;
     size_t site_count;
@@ -103,8 +104,8 @@ struct recorded_counter {
     bool is_estimate;
 };
 
-/* These return false, and leave all zeros, for a reference to anything else. Lists and arrays are
-   in the recording's pool. */
+/* These return false, and zero the result, if the reference is not to a record of the right type.
+   Lists and arrays are in the recording's pool. */
 bool recording_site(const struct recording *recording, pp_ref ref, struct recorded_site *site);
 bool recording_object(const struct recording *recording, pp_ref ref,
                       struct recorded_object *object);
@@ -116,7 +117,8 @@ struct recorded_thread recording_thread(const struct recording *recording, const
 struct recorded_calls recording_calls(const struct recording *recording, pp_ref calls);
 struct recorded_stack recording_stack(const struct recording *recording,
                                       const struct pp_descriptor *descriptor);
-/* The struct recorded_counters that tallies and gauges keep, apart from the program's own. */
+/* A list of struct recorded_counter: the counters whose values are in tallies and gauges. It leaves
+   out those that the program made through profplug.h. */
 struct list recording_counters(const struct recording *recording);
 
 #endif

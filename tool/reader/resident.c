@@ -29,11 +29,11 @@ static long read_at(long fd, void *buffer, size_t size, uint64_t offset) {
     return pread((int)fd, buffer, size, (off_t)offset);
 }
 
-static void measure(struct recorded_memory *memory, pid_t viewer) {
-    int smaps = open(text_format("/proc/%d/smaps", viewer), O_RDONLY | O_CLOEXEC);
+static void measure(struct recorded_memory *memory, pid_t live_tid) {
+    int smaps = open(text_format("/proc/%d/smaps", live_tid), O_RDONLY | O_CLOEXEC);
     if (smaps < 0)
         return;
-    int pagemap = open(text_format("/proc/%d/pagemap", viewer), O_RDONLY | O_CLOEXEC);
+    int pagemap = open(text_format("/proc/%d/pagemap", live_tid), O_RDONLY | O_CLOEXEC);
     struct pp_area_reader reader = {read_at, smaps, pagemap, (uint64_t)sysconf(_SC_PAGESIZE),
                                     .memory = &memory->whole};
     memory->whole.resident = (struct pp_resident){0};
@@ -59,6 +59,6 @@ struct recorded_memory recording_memory(const struct recording *recording) {
     }
     list_sort(&memory.mappings, lowest_first);
     if (recording->live_pid && !memory.whole.is_measured)
-        measure(&memory, task_viewer(recording->live_pid));
+        measure(&memory, task_live_thread(recording->live_pid));
     return memory;
 }

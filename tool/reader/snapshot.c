@@ -56,16 +56,17 @@ static bool reconcile(int fd, const struct recording *live, pp_ticks began) {
     return munmap(bytes, live->size) == 0;
 }
 
-/* What was copied may refer to records that were made meanwhile, so those follow it. */
+/* The process goes on adding records during the copy, and copied records may refer to new ones. So
+   the copy is extended until it has caught up. */
 static const char *copy_recording(const struct recording_file *file, FILE *out,
                                   const char *reason) {
     enum { MOST_ROUNDS = 8 };
     struct recording live;
     pp_ticks began = 0;
     for (size_t round = 1, copied = 0;; round++, copied = live.size, recording_close(&live)) {
-        const char *fault = recording_open(&live, file);
-        if (fault)
-            return fault;
+        const char *failure = recording_open(&live, file);
+        if (failure)
+            return failure;
         if (live.header.version != PP_FORMAT_VERSION || live.size < copied) {
             recording_close(&live);
             return "the process may not write it, and its recording cannot be copied";
@@ -77,9 +78,9 @@ static const char *copy_recording(const struct recording_file *file, FILE *out,
     }
     write_reason(out, reason);
     bool is_done = fflush(out) == 0 && !ferror(out) && reconcile(fileno(out), &live, began);
-    const char *fault = is_done ? NULL : strerror(errno);
+    const char *failure = is_done ? NULL : strerror(errno);
     recording_close(&live);
-    return fault;
+    return failure;
 }
 
 const char *write_snapshot(const struct recording_file *file, const char *path,
@@ -91,10 +92,10 @@ const char *write_snapshot(const struct recording_file *file, const char *path,
     FILE *out = fd < 0 ? NULL : fdopen(fd, "w+");
     if (!out)
         return strerror(errno);
-    const char *fault = copy_recording(file, out, reason);
-    if ((fclose(out) != 0 || (!fault && rename(draft, path) != 0)) && !fault)
-        fault = strerror(errno);
-    if (fault)
+    const char *failure = copy_recording(file, out, reason);
+    if ((fclose(out) != 0 || (!failure && rename(draft, path) != 0)) && !failure)
+        failure = strerror(errno);
+    if (failure)
         unlink(draft);
-    return fault;
+    return failure;
 }

@@ -18,7 +18,7 @@ struct address_names {
     bool is_stored;
 };
 
-/* For the opening of a recording. */
+/* Called once, as a recording is opened. */
 void index_stored_names(struct recording *recording);
 
 /* The list is in the recording's pool. All zeros if the recording has no record for the address. */

@@ -1,5 +1,6 @@
 #include "reader/tasks.h"
 
+#include "base/files.h"
 #include "base/pool.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -85,11 +86,8 @@ pid_t task_find_thread(const struct map *index, pid_t own_id) {
 /* The fields of /proc/PID/stat from the third on, or "". */
 static const char *fields_after_name(pid_t task) {
     char line[1024] = "";
-    FILE *file = fopen(text_format("/proc/%d/task/%d/stat", task, task), "re");
-    if (!file)
-        return "";
-    const char *end = fread(line, 1, sizeof line - 1, file) ? strrchr(line, ')') : NULL;
-    fclose(file);
+    file_read_start(text_format("/proc/%d/task/%d/stat", task, task), line, sizeof line - 1);
+    const char *end = strrchr(line, ')');
     return end && end[1] ? text_format("%s", end + 2) : "";
 }
 
@@ -98,7 +96,7 @@ struct list task_family(pid_t process) {
     pid_t *parents = NEW_ARRAY(pid_t, tasks.count + 1);
     LIST_EACH (const pid_t, task, &tasks) {
         const char *fields = fields_after_name(*task); /* the state, and then the parent */
-        bool has_ended = !*fields || (*fields == 'Z' && task_viewer(*task) == *task);
+        bool has_ended = !*fields || (*fields == 'Z' && task_live_thread(*task) == *task);
         parents[task_at] = has_ended ? 0 : (pid_t)strtol(fields + 1, NULL, 10);
     }
     pid_t self = task_id_in_proc(getpid());
@@ -114,20 +112,24 @@ char task_state(pid_t task) {
     return *fields_after_name(task);
 }
 
-pid_t task_viewer(pid_t process) {
+bool task_is_runtime_thread(pid_t task) {
+    return strcmp(task_status_value(task, "Name:"), "profplug\n") == 0;
+}
+
+pid_t task_live_thread(pid_t process) {
     if (task_state(process) != 'Z')
         return process;
-    pid_t viewer = process;
+    pid_t live_tid = process;
     struct list threads = threads_of(process);
     LIST_EACH (const pid_t, thread, &threads) {
         if (strchr("ZX", task_state(*thread)))
             continue;
-        viewer = *thread;
+        live_tid = *thread;
         /* The runtime's own thread has a table of descriptors to itself. */
-        if (strcmp(task_status_value(viewer, "Name:"), "profplug\n") != 0)
+        if (!task_is_runtime_thread(live_tid))
             break;
     }
-    return viewer;
+    return live_tid;
 }
 
 int64_t task_started_ns(pid_t task) {

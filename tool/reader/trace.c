@@ -13,7 +13,7 @@ void trace_release_pages(const struct recording *recording, size_t blocks_read) 
         madvise((void *)recording->bytes, recording->mapped_size, MADV_DONTNEED);
 }
 
-/* The block as it stands, or with sequence 0 if the writer is reusing it. */
+/* Takes the block's present contents. The sequence is 0 if the process is overwriting it. */
 static struct trace_piece take_piece(const struct recording *recording,
                                      const struct pp_trace_block *block) {
     uint64_t sequence = __atomic_load_n(&block->sequence, __ATOMIC_ACQUIRE);
@@ -56,7 +56,7 @@ static pp_ticks last_time_in(const struct trace_piece *piece) {
     return cursor.ticks;
 }
 
-/* The threads that a pp_thread served in turn each get a stream. */
+/* Threads that ran one after another may share a pp_thread record. Each gets its own stream. */
 static struct list group_pieces(const struct recording *recording, struct trace_piece *pieces,
                                 size_t count) {
     struct list streams = {.pool = recording->pool};
@@ -78,7 +78,8 @@ static struct list group_pieces(const struct recording *recording, struct trace_
     return streams;
 }
 
-/* A pp_thread describes the last of its threads, which may have had no room to write at all. */
+/* Adds what each pp_thread record says about the end of its latest thread. That thread may have no
+   stream yet, if there was no room for any of its events. */
 static void add_endings(const struct recording *recording, struct list *streams) {
     size_t count = streams->count, at = 0;
     LIST_EACH (const void, record, &recording->records[PP_THREAD]) {
@@ -143,7 +144,8 @@ static bool find_word(struct trace_cursor *cursor) {
     return true;
 }
 
-/* Whether the event is whole, and is one to pass on. */
+/* Reads the event's further words. Returns false if the event is incomplete, or is only for the
+   reader itself. */
 static bool take_words(struct trace_cursor *cursor) {
     uint32_t count = cursor->subject >> PP_EVENT_BITS;
     cursor->subject &= (1 << PP_EVENT_BITS) - 1;

@@ -1,5 +1,5 @@
-/* The words of a recording's trace, thread by thread, with whole times. Sizes are checked here;
-   what the words refer to is not. */
+/* Reads a recording's trace, thread by thread, as 64-bit words, and widens their short timestamps
+   to full ones. Sizes are checked here, but the references in the words are not. */
 #ifndef READER_TRACE_H
 #define READER_TRACE_H
 
@@ -28,7 +28,7 @@ struct trace_stream {
 /* A list of struct trace_stream, in the recording's pool. A running process's rings are copied. */
 struct list trace_streams(const struct recording *recording);
 
-/* Call it for each block that is read, and the file's pages do not pile up in memory. */
+/* Call this for each block that is read, so that the file's pages do not pile up in memory. */
 void trace_release_pages(const struct recording *recording, size_t blocks_read);
 
 struct trace_cursor {
@@ -39,7 +39,7 @@ struct trace_cursor {
     pp_ticks ticks;
     enum pp_tag tag;
     uint32_t subject;      /* a function, or for PP_TAG_OTHER an enum pp_event */
-    const uint64_t *words; /* that follow */
+    const uint64_t *words; /* the event's further words */
     uint32_t word_count;
     /* A pause or overwritten events came just before it. The caller clears these. */
     bool follows_gap;

@@ -1,16 +1,15 @@
 #include "reader/writer.h"
 
+#include "base/files.h"
 #include "base/pool.h"
 #include "reader/mappings.h"
 #include "reader/tasks.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
-#include <unistd.h>
 
 #define FIRST_PID_NAMESPACE 0xEFFFFFFCU /* from which every process can be seen */
 
@@ -28,25 +27,21 @@ static enum lock look_at_lock(int descriptor) {
 
 static bool is_same_run(const char *path, const struct pp_header *header) {
     struct pp_header other;
-    int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    if (descriptor < 0)
-        return false;
-    bool is_read = pread(descriptor, &other, sizeof other, 0) == sizeof other;
-    close(descriptor);
-    return is_read && other.pid == header->pid &&
-           other.start_realtime_ns == header->start_realtime_ns;
+    return path && file_read_start(path, &other, sizeof other) == sizeof other &&
+           other.pid == header->pid && other.start_realtime_ns == header->start_realtime_ns;
 }
 
-/* The process's viewer if it has the file mapped, or else 0. */
-static pid_t viewer_if_writer(pid_t pid, const struct stat *file, const struct pp_header *header) {
-    pid_t viewer = task_viewer(pid);
+/* Returns task_live_thread(pid) if the process has the file mapped, or else 0. */
+static pid_t live_tid_if_writer(pid_t pid, const struct stat *file,
+                                const struct pp_header *header) {
+    pid_t live_tid = task_live_thread(pid);
     struct list mappings = {0};
-    read_mappings(viewer, &mappings);
+    read_mappings(live_tid, &mappings);
     LIST_EACH (const struct mapping, mapping, &mappings)
         if (mapping->inode == file->st_ino &&
             (mapping->device == file->st_dev ||
-             is_same_run(reach_mapped_file(viewer, mapping), header)))
-            return viewer;
+             is_same_run(reach_mapped_file(live_tid, mapping), header)))
+            return live_tid;
     return 0;
 }
 
@@ -54,8 +49,8 @@ struct nested_process {
     pid_t pid, own_id;
 };
 
-/* Those that know themselves by another id. Listed once, since a folder may hold thousands of
-   recordings. */
+/* The processes whose own pid differs from the one in /proc, as in a container. They are listed
+   only once, since a folder may hold thousands of recordings. */
 static const struct list *nested_processes(void) {
     static struct list processes;
     if (processes.pool)
@@ -72,22 +67,22 @@ static const struct list *nested_processes(void) {
 }
 
 static pid_t search_processes(const struct stat *file, const struct pp_header *header) {
-    pid_t viewer = viewer_if_writer(header->pid, file, header);
-    if (viewer)
-        return viewer;
+    pid_t live_tid = live_tid_if_writer(header->pid, file, header);
+    if (live_tid)
+        return live_tid;
     LIST_EACH (const struct nested_process, process, nested_processes())
         if (process->own_id == header->pid &&
-            (viewer = viewer_if_writer(process->pid, file, header)))
+            (live_tid = live_tid_if_writer(process->pid, file, header)))
             break;
-    return viewer;
+    return live_tid;
 }
 
-/* Whether the recording's pid is that of a process which cannot be looked into, as after a change
-   of user. One that was given the pid afterwards has started later than the recording. */
-static bool has_closed_process(const struct pp_header *header) {
-    pid_t pid = task_id_in_proc(header->pid), viewer = task_viewer(pid);
+/* Whether the recording's pid belongs to a process that may not be inspected, as after a change of
+   user. A process that started after the recording did has merely reused the pid. */
+static bool has_inaccessible_process(const struct pp_header *header) {
+    pid_t pid = task_id_in_proc(header->pid), live_tid = task_live_thread(pid);
     struct list mappings = {0};
-    return read_mappings(viewer, &mappings) == EACCES && task_state(viewer) != 'Z' &&
+    return read_mappings(live_tid, &mappings) == EACCES && task_state(live_tid) != 'Z' &&
            (uint64_t)task_started_ns(pid) <= header->start_realtime_ns;
 }
 
@@ -96,15 +91,15 @@ struct writer find_writer(int descriptor, const struct pp_header *header, pid_t 
     if (header->state == PP_SNAPSHOT || fstat(descriptor, &file) != 0)
         return (struct writer){0};
     enum lock lock = look_at_lock(descriptor);
-    pid_t viewer = pid ? viewer_if_writer(pid, &file, header) : search_processes(&file, header);
-    if (viewer || lock != LOCK_SAYS_NOTHING)
-        return (struct writer){viewer || lock == LOCK_IS_HELD, .viewer = viewer};
+    pid_t live_tid = pid ? live_tid_if_writer(pid, &file, header) : search_processes(&file, header);
+    if (live_tid || lock != LOCK_SAYS_NOTHING)
+        return (struct writer){live_tid || lock == LOCK_IS_HELD, .live_tid = live_tid};
     bool is_copy = header->inode && header->inode != file.st_ino;
     if (is_copy || header->state == PP_EXITED || header->execs_under_way)
         return (struct writer){0};
     if (!header->pid_namespace || stat("/proc/self/ns/pid", &own_namespace) != 0)
-        return (struct writer){.may_be_hidden = has_closed_process(header)};
+        return (struct writer){.may_be_hidden = has_inaccessible_process(header)};
     if (header->pid_namespace == own_namespace.st_ino)
-        return (struct writer){.exists = has_closed_process(header)};
+        return (struct writer){.exists = has_inaccessible_process(header)};
     return (struct writer){.may_be_hidden = !pid && own_namespace.st_ino != FIRST_PID_NAMESPACE};
 }

@@ -1,8 +1,8 @@
-/* Whether a process still writes a recording, and which.
+/* Finds out whether a process still writes a recording, and which process.
 
-   A writer locks its file, and the lock lasts as long as its mapping. That is seen from any
-   namespace, but not on every file system: on overlayfs the lock ends with the descriptor. So
-   the processes in /proc are looked at too. */
+   The writer holds an flock on its file for as long as it has the file mapped. That lock can be
+   seen from any namespace, but on overlayfs it ends when the descriptor is closed. So the processes
+   in /proc are searched too. */
 #ifndef READER_WRITER_H
 #define READER_WRITER_H
 
@@ -12,7 +12,7 @@
 struct writer {
     bool exists;
     bool may_be_hidden; /* none was found, but one on this host could have been missed */
-    pid_t viewer;       /* see task_viewer; 0 if this command cannot look into it */
+    pid_t live_tid;     /* see task_live_thread; 0 if the process may not be inspected */
 };
 
 /* `pid` is the process by which the file was found, in the numbering of /proc, or 0. */

@@ -1,8 +1,8 @@
 #include "symbols/core_file.h"
 
+#include "base/files.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "base/units.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -66,8 +66,7 @@ static struct core_thread thread_with(const struct user_regs_struct *saved) {
 #else
 enum { MACHINE = EM_X86_64 };
 
-/* A call that was cut short has EINTR for its result, or one of the kernel's codes for a restart.
- */
+/* An interrupted system call has EINTR as its result, or one of the kernel's restart codes. */
 static struct core_thread thread_with(const struct user_regs_struct *saved) {
     enum { FIRST_RESTART_CODE = 512, LAST_RESTART_CODE = 516 };
     long number = (long)saved->orig_rax;
@@ -112,22 +111,18 @@ const struct core_thread *core_thread_of(const struct core_file *core, pid_t tid
 
 static bool starts_with_bytes(const char *path, const void *bytes, size_t size) {
     char own[FIRST_PAGE] = {0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return false;
-    bool is_same = read(fd, own, size) > 0 && memcmp(own, bytes, size) == 0;
-    close(fd);
-    return is_same;
+    return file_read_start(path, own, size) && memcmp(own, bytes, size) == 0;
 }
 
-/* With no build id, a file is the one that was mapped if it starts alike and is the older. */
+/* Without a build id, a file is taken to be the one that was mapped if its first page is the same
+   and it is older than the core. */
 static void identify_by_contents(const struct core_file *core, struct object_identity *identity,
                                  const void *page, size_t size) {
     struct stat status;
-    identity->file_size = 1; /* which no ELF file has */
+    identity->file_size = 1; /* matches no ELF file */
     if (stat(identity->path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
-    identity->modified_ns = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+    identity->modified_ns = file_modified_ns(&status);
     if (identity->modified_ns <= core->modified_ns && starts_with_bytes(identity->path, page, size))
         identity->file_size = status.st_size;
 }
@@ -152,11 +147,10 @@ static void identify(const struct core_file *core, struct core_module *module, b
 }
 
 static struct core_module *add_module(struct core_file *core, const char *name, uint64_t start) {
-    bool is_deleted = text_matches(name, "* (deleted)");
-    size_t length = strlen(name) - (is_deleted ? strlen(" (deleted)") : 0);
     struct core_module *module = NEW(struct core_module);
-    *module = (struct core_module){start, .bias = start, .identity.path = text_copy(name, length)};
-    identify(core, module, is_deleted);
+    *module =
+        (struct core_module){start, .bias = start, .identity.path = path_without_deleted(name)};
+    identify(core, module, strcmp(module->identity.path, name) != 0);
     list_add(&core->modules, module);
     return module;
 }
@@ -280,15 +274,14 @@ const char *core_open(struct core_file *core, const char *path) {
     size_t size = 0;
     *core = (struct core_file){.elf = elf,
                                .bytes = elf ? (const unsigned char *)elf_rawfile(elf, &size) : NULL,
-                               .modified_ns =
-                                   status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec};
+                               .modified_ns = file_modified_ns(&status)};
     close(fd);
     struct notes notes = {0};
     if ((size_t)status.st_size < sizeof(Elf64_Ehdr))
         return truncation_text((size_t)status.st_size, "");
-    const char *fault = core->bytes ? read_segments(core, &notes, elf, size) : DAMAGED;
-    if (fault)
-        return fault;
+    const char *failure = core->bytes ? read_segments(core, &notes, elf, size) : DAMAGED;
+    if (failure)
+        return failure;
     if (!core->threads.count || !core->program)
         return DAMAGED;
     if (!notes.files)
@@ -301,11 +294,6 @@ const char *core_open(struct core_file *core, const char *path) {
 
 bool is_core_file(const char *path) {
     Elf64_Ehdr header = {0};
-    struct stat status;
-    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    (void)!fread(&header, 1, sizeof header, file);
-    fclose(file);
+    file_read_start(path, &header, sizeof header);
     return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_type == ET_CORE;
 }

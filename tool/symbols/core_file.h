@@ -21,7 +21,7 @@ struct core_thread {
 struct core_module {
     uint64_t start, end;
     uint64_t bias;                   /* what was added to the file's own addresses */
-    struct object_identity identity; /* which only the file that was mapped can match */
+    struct object_identity identity; /* matches only the very file that was mapped */
 };
 
 struct core_file {

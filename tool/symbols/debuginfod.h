@@ -1,5 +1,5 @@
-/* Debug files from the servers that DEBUGINFOD_URLS names. Without it nothing is asked of anyone.
- */
+/* Downloads debug files from the servers that DEBUGINFOD_URLS names. If that is unset, no server is
+   contacted. */
 #ifndef SYMBOLS_DEBUGINFOD_H
 #define SYMBOLS_DEBUGINFOD_H
 

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 
 #include <dwarf.h>
 
@@ -42,7 +42,7 @@ bool die_has_code(Dwarf_Die *die) {
     return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges);
 }
 
-/* With -fdebug-types-section, a class may only stand for one in another unit. */
+/* With -fdebug-types-section, a class may be only a reference to its definition in another unit. */
 bool peel_type(Dwarf_Die *type) {
     if (dwarf_peel_type(type, type) != 0)
         return false;
@@ -79,13 +79,13 @@ struct family {
 
 static const struct list *children_of(Dwarf_Die *parent) {
     static struct map families;
-    families.entries.pool = lasting_pool();
+    families.entries.pool = permanent_pool();
     struct family wanted = {.parent = parent->addr};
     struct family *family = MAP_INTERN(&families, &wanted, children);
     if (!family->children.pool) {
-        family->children.pool = lasting_pool();
+        family->children.pool = permanent_pool();
         for (Dwarf_Die child = first_child(parent); child.addr; child = next_sibling(&child))
-            list_add(&family->children, memcpy(NEW_LASTING(Dwarf_Die), &child, sizeof child));
+            list_add(&family->children, memcpy(NEW_PERMANENT(Dwarf_Die), &child, sizeof child));
     }
     return &family->children;
 }

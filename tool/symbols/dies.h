@@ -1,4 +1,5 @@
-/* Questions about one DWARF entry. Attributes are also sought in its declaration and its origin. */
+/* Reads one DWARF debugging information entry (DIE). An attribute that it lacks is looked for in
+   its declaration and its abstract origin. */
 #ifndef SYMBOLS_DIES_H
 #define SYMBOLS_DIES_H
 
@@ -26,7 +27,8 @@ bool peel_type(Dwarf_Die *type);
 uint64_t dimension_length(Dwarf_Die *dimension);
 uint64_t type_size(Dwarf_Die *type);
 
-/* As the plugin names a variable: by its namespaces and classes, but not by its function. */
+/* The name that the plugin would give: with its namespaces and classes, but without its
+   function. */
 const char *variable_name(Dwarf_Die *variable);
 /* The mangled name, or else the name as a demangler would give it; "" if there is none. */
 const char *function_symbol(Dwarf_Die *function);

@@ -1,9 +1,9 @@
 #include "symbols/files.h"
 
+#include "base/files.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "symbols/debuginfod.h"
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -32,7 +32,7 @@ static struct elf_file open_elf(const char *path, struct stat *status) {
         elf = NULL;
     }
     close(fd);
-    return elf ? (struct elf_file){elf, lasting_text(path)} : no_file;
+    return elf ? (struct elf_file){elf, permanent_text(path)} : no_file;
 }
 
 static struct elf_file kept_if(bool is_wanted, struct elf_file file) {
@@ -76,8 +76,7 @@ static struct elf_file open_if_same(const char *path, const struct object_identi
     struct stat status;
     struct elf_file file = open_elf(path, &status);
     return kept_if(file.elf && (uint64_t)status.st_size == identity->file_size &&
-                       status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec ==
-                           identity->modified_ns,
+                       file_modified_ns(&status) == identity->modified_ns,
                    file);
 }
 
@@ -86,12 +85,13 @@ static struct elf_file own_vdso(const struct object_identity *identity) {
     if (!header || !identity->build_id_size)
         return no_file;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    Elf *elf = elf_memory(memcpy(pool_alloc(lasting_pool(), size), header, size), size);
+    Elf *elf = elf_memory(memcpy(pool_alloc(permanent_pool(), size), header, size), size);
     return kept_if(has_build_id(elf, identity->build_id, identity->build_id_size),
                    (struct elf_file){elf, ""});
 }
 
-/* A process keeps a file that was deleted or replaced, and may have a root of its own. */
+/* A running process still has a file that was deleted or replaced on disk. It may also have a
+   different root folder. */
 static struct elf_file open_through_process(const struct object_identity *identity) {
     const char *process = text_format("/proc/%d", identity->live_pid);
     struct elf_file file =
@@ -112,20 +112,20 @@ static const char *why_not_found(const struct object_identity *identity) {
         return "is that of another kernel";
     if (access(identity->path, R_OK) != 0)
         return errno == ENOENT ? "is missing"
-                               : lasting_text(text_format("cannot be read: %s", strerror(errno)));
+                               : permanent_text(text_format("cannot be read: %s", strerror(errno)));
     if (!identity->build_id_size && !identity->file_size)
         return "has no build id, and could not be examined when it was recorded";
     return "has changed since it was recorded";
 }
 
-struct elf_file find_binary(const struct object_identity *identity, const char **fault) {
+struct elf_file find_binary(const struct object_identity *identity, const char **failure) {
     elf_version(EV_CURRENT);
     struct elf_file file =
         identity->is_vdso ? own_vdso(identity) : open_if_same(identity->path, identity);
     if (!file.elf && !identity->is_vdso && identity->live_pid)
         file = open_through_process(identity);
     if (!file.elf)
-        *fault = why_not_found(identity);
+        *failure = why_not_found(identity);
     return file;
 }
 
@@ -234,4 +234,11 @@ Dwarf *open_dwarf(struct elf_file file) {
     }
     dwarf_setalt(dwarf, shared_dwarf);
     return dwarf;
+}
+
+int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                      const char *path, const char *link, GElf_Word checksum, char **found) {
+    (void)module, (void)data, (void)name, (void)base;
+    (void)path, (void)link, (void)checksum, (void)found;
+    return -1;
 }

@@ -32,7 +32,8 @@ static bool find_inlined_call(Dwarf_Die *scope, uint64_t address, Dwarf_Die *cal
     return false;
 }
 
-/* Such as _FORTIFY_SOURCE's. Lambdas and implicit members are called artificial too. */
+/* An inline wrapper such as _FORTIFY_SOURCE's. Lambdas and implicit members are marked artificial
+   too, but are real calls. */
 static bool is_artificial_wrapper(Dwarf_Die *call, const struct symbol_frame *frame) {
     return die_flag(call, DW_AT_artificial) &&
            !dwarf_hasattr_integrate(call, DW_AT_object_pointer) &&

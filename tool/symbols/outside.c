@@ -3,9 +3,9 @@
    has them all. */
 #include "symbols/outside.h"
 
+#include "base/files.h"
 #include "base/pool.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "symbols/files.h"
 
 #include <elfutils/libdwfl.h>
@@ -26,11 +26,11 @@ enum { MOST_FRAMES = 100000 };
 
 static struct target {
     pid_t pid;
-    pid_t viewer; /* the thread through which /proc is read, since the first may have ended */
+    pid_t live_tid; /* the thread through which /proc is read, since the first may have ended */
     Dwfl *dwfl;
     int memory;
     char program[PATH_MAX];
-    const struct core_file *core; /* in place of all the above but `dwfl` */
+    const struct core_file *core; /* if it is set, only `dwfl` is used of the above */
 } target;
 
 static struct walk {
@@ -43,7 +43,7 @@ static struct walk {
 /* ---- What libdw asks for ---- */
 
 static const char *seen_from_here(const char *path) {
-    return text_format("/proc/%d/root%s", target.viewer, path);
+    return text_format("/proc/%d/root%s", target.live_tid, path);
 }
 
 /* libdw reads a deleted file from the process's memory. */
@@ -52,24 +52,17 @@ static int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Ad
     return dwfl_linux_proc_find_elf(module, data, seen_from_here(name), base, path, elf);
 }
 
-/* libdw would take whatever file has the name now. */
+/* libdw would open whichever file has the name now, even a different build. */
 static int find_dumped_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                            char **path, Elf **elf) {
     (void)module, (void)name, (void)base, (void)path;
     const struct core_module *dumped = *data;
-    const char *fault;
+    const char *failure;
     size_t size = dumped->end - dumped->start;
     const void *image =
         dumped->identity.is_vdso ? core_memory(target.core, dumped->start, &size) : NULL;
     *elf = image ? elf_memory(pool_copy(image, size), size)
-                 : find_binary(&dumped->identity, &fault).elf;
-    return -1;
-}
-
-static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-                             const char *path, const char *link, GElf_Word checksum, char **found) {
-    (void)module, (void)data, (void)name, (void)base;
-    (void)path, (void)link, (void)checksum, (void)found;
+                 : find_binary(&dumped->identity, &failure).elf;
     return -1;
 }
 
@@ -111,10 +104,10 @@ static void forget_target(void) {
     target = (struct target){0};
 }
 
-static bool look_into(pid_t pid, pid_t tid) {
+static bool open_process(pid_t pid, pid_t tid) {
     static const Dwfl_Callbacks files = {.find_elf = find_elf, .find_debuginfo = find_no_debuginfo};
     if (target.pid == pid) {
-        target.viewer = tid;
+        target.live_tid = tid;
         return true;
     }
     forget_target();
@@ -134,7 +127,7 @@ static bool look_into(pid_t pid, pid_t tid) {
     return is_ready;
 }
 
-static bool look_into_core(const struct core_file *core) {
+static bool open_core(const struct core_file *core) {
     static const Dwfl_Callbacks files = {.find_elf = find_dumped_elf,
                                          .find_debuginfo = find_no_debuginfo};
     if (target.core == core)
@@ -167,12 +160,9 @@ static struct object_identity identity_of(Dwfl_Module *module) {
     if (target.core)
         return dumped_module(module)->identity;
     const char *name = dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
-    size_t length = strlen(name);
-    if (fnmatch("* (deleted)", name, 0) == 0)
-        length -= strlen(" (deleted)");
-    struct object_identity identity = {.path = text_copy(name, length),
+    struct object_identity identity = {.path = path_without_deleted(name),
                                        .is_program = strcmp(name, target.program) == 0,
-                                       .live_pid = target.viewer};
+                                       .live_pid = target.live_tid};
     const unsigned char *id;
     GElf_Addr id_address;
     struct stat status;
@@ -182,7 +172,7 @@ static struct object_identity identity_of(Dwfl_Module *module) {
         identity.build_id_size = size;
     } else if (stat(seen_from_here(name), &status) == 0) {
         identity.file_size = status.st_size;
-        identity.modified_ns = status.st_mtim.tv_sec * NS_PER_SECOND + status.st_mtim.tv_nsec;
+        identity.modified_ns = file_modified_ns(&status);
     }
     return identity;
 }
@@ -257,7 +247,7 @@ static void unwind(pid_t tid, struct list *frames) {
 }
 
 bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames) {
-    if (!look_into(pid, tid))
+    if (!open_process(pid, tid))
         return false;
     walk = (struct walk){point.sp, point.pc, .is_in_system_call = point.is_in_system_call};
     unwind(tid, frames);
@@ -266,7 +256,7 @@ bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, st
 
 bool unwind_core_thread(const struct core_file *core, pid_t tid, struct list *frames) {
     const struct core_thread *thread = core_thread_of(core, tid);
-    if (!thread || !look_into_core(core))
+    if (!thread || !open_core(core))
         return false;
     walk = (struct walk){
         .pc = thread->pc, .is_in_system_call = thread->is_in_system_call, .dumped = thread};
@@ -302,18 +292,14 @@ static const char *variable_at(uint64_t address) {
         return "";
     struct object_identity identity = identity_of(nearest.module);
     struct symbol_variable variable = symbols_variable_at(symbols_open(&identity), address - bias);
-    const char *name = "", *rest = variable.name, *gap;
-    for (size_t i = 0;
-         i < sizeof variable.indices / sizeof *variable.indices && (gap = strstr(rest, "[]"));
-         i++, rest = gap + 2)
-        name = text_format("%s%.*s[%u]", name, (int)(gap - rest), rest, variable.indices[i]);
-    return text_format("%s%s", name, rest);
+    char buffer[LONGEST_INDEXED_NAME];
+    return text_format("%s", name_with_indices(variable.name, variable.indices, buffer));
 }
 
 const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address) {
-    return look_into(pid, tid) ? variable_at(address) : "";
+    return open_process(pid, tid) ? variable_at(address) : "";
 }
 
 const char *core_variable_at(const struct core_file *core, uint64_t address) {
-    return look_into_core(core) ? variable_at(address) : "";
+    return open_core(core) ? variable_at(address) : "";
 }

@@ -1,5 +1,5 @@
-/* The stack of a thread, read from outside: from a core file, or from a running process in which
-   it is blocked. That thread is neither stopped nor signalled. */
+/* Unwinds the stack of another process's thread: from a core file, or from a running process in
+   which it is blocked. The thread is neither stopped nor signalled. */
 #ifndef SYMBOLS_OUTSIDE_H
 #define SYMBOLS_OUTSIDE_H
 
@@ -23,8 +23,8 @@ struct stopping_point {
 };
 
 /* Adds struct outside_frames, outermost first, without start-up code and profplug's runtime. They
-   are true only if the thread has not run meanwhile. Returns false if it may not be looked into. A
-   process's libraries are listed once for all its threads, so ask about those together. */
+   are valid only if the thread has not run meanwhile. Returns false if it may not be inspected. The
+   list of libraries is cached for the latest process, so unwind one process's threads together. */
 bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames);
 bool unwind_core_thread(const struct core_file *core, pid_t tid, struct list *frames);
 

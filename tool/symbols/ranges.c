@@ -1,6 +1,6 @@
 #include "symbols/ranges.h"
 
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 
 struct range {
     uint64_t start, end;
@@ -11,9 +11,9 @@ struct range {
 void ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, const void *item) {
     if (start >= end)
         return;
-    struct range *range = NEW_LASTING(struct range);
+    struct range *range = NEW_PERMANENT(struct range);
     *range = (struct range){.start = start, .end = end, .item = item};
-    ranges->all.pool = lasting_pool();
+    ranges->all.pool = permanent_pool();
     list_add(&ranges->all, range);
 }
 

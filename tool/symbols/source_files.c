@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "symbols/dies.h"
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 
 #include <dwarf.h>
 #include <fnmatch.h>
@@ -20,8 +20,9 @@ bool is_system_header(const char *path) {
     return false;
 }
 
-/* The plugin has a path as the compiler was given it, which the unit's own name still shows. */
-static const char *respelt(Dwarf_Die *unit, const char *path) {
+/* The plugin records a path as it was given to the compiler. So a path is made absolute if the
+   unit's own name is, and relative otherwise. */
+static const char *as_compiled(Dwarf_Die *unit, const char *path) {
     char real[PATH_MAX];
     if (is_system_header(path)) /* Clang reaches them through bin/../lib/gcc/... */
         return strstr(path, "/../") && realpath(path, real) ? text_format("%s", real) : path;
@@ -41,10 +42,10 @@ const char *source_file(Dwarf_Die *unit, const char *path) {
     } wanted = {.in_dwarf = path};
     if (!path)
         return "";
-    known.entries.pool = lasting_pool();
+    known.entries.pool = permanent_pool();
     struct spelling *spelling = MAP_INTERN(&known, &wanted, shown);
     if (!spelling->shown)
-        spelling->shown = lasting_text(respelt(unit, path));
+        spelling->shown = permanent_text(as_compiled(unit, path));
     return spelling->shown;
 }
 

@@ -10,7 +10,7 @@ const char *source_file(Dwarf_Die *unit, const char *path);
 /* `attribute` is DW_AT_decl_file or DW_AT_call_file. */
 const char *source_file_of(Dwarf_Die *die, unsigned attribute);
 
-/* DWARF does not say, so the path decides. */
+/* DWARF does not mark system headers, so this goes by the path. */
 bool is_system_header(const char *path);
 
 #endif

@@ -3,12 +3,12 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "symbols/files.h"
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 
 enum { HIDDEN_VERSION = 0x8000 };
 
 static void add_symbol(struct ranges *ranges, struct elf_symbol symbol, uint64_t size) {
-    struct elf_symbol *copy = NEW_LASTING(struct elf_symbol);
+    struct elf_symbol *copy = NEW_PERMANENT(struct elf_symbol);
     *copy = symbol;
     ranges_add(ranges, symbol.start, symbol.start + size, copy);
 }

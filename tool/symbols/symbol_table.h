@@ -21,8 +21,8 @@ struct symbol_table {
 /* Adds a file's .symtab, .dynsym and PLT stubs. */
 void symbol_table_add(struct symbol_table *table, Elf *elf);
 
-/* The most public name of whatever covers an address, or NULL. Of names that are equally public,
-   `favourite` wins. */
+/* Of the symbols that cover an address, returns the one that a programmer would know: exported, and
+   with the fewest underscores. `favourite` breaks a tie. Returns NULL if there is none. */
 const struct elf_symbol *symbol_at(struct ranges *symbols, uint64_t address, const char *favourite);
 
 /* A copy of a symbol with no version, and none of the marks of a clone or an internal alias. */

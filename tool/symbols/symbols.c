@@ -4,14 +4,14 @@
 #include "base/text.h"
 #include "symbols/files.h"
 #include "symbols/frames.h"
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 #include "symbols/variables.h"
 
 #include <inttypes.h>
 
 struct symbols {
     struct elf_file binary, debug_file;
-    const char *fault;
+    const char *failure;
     pid_t tried_pid;
     struct symbol_table table;
     struct units *units;          /* NULL until the first question */
@@ -20,7 +20,7 @@ struct symbols {
 
 static struct symbols *symbols_of(const struct object_identity *identity) {
     static struct map keys, files;
-    keys.entries.pool = files.entries.pool = lasting_pool();
+    keys.entries.pool = files.entries.pool = permanent_pool();
     const char *key = text_format("%s\n", identity->path);
     for (size_t i = 0; i < identity->build_id_size; i++)
         key = text_format("%s%02x", key, identity->build_id[i]);
@@ -42,16 +42,16 @@ static bool is_found(const struct symbols *symbols) {
 struct symbols *symbols_open(const struct object_identity *identity) {
     struct symbols *symbols = symbols_of(identity);
     bool has_new_way = identity->live_pid && identity->live_pid != symbols->tried_pid;
-    if (is_found(symbols) || (symbols->fault && !has_new_way))
+    if (is_found(symbols) || (symbols->failure && !has_new_way))
         return symbols;
     symbols->tried_pid = identity->live_pid;
-    symbols->binary = find_binary(identity, &symbols->fault);
+    symbols->binary = find_binary(identity, &symbols->failure);
     symbols->debug_file = find_debug_file(identity, symbols->binary);
     return symbols;
 }
 
-const char *symbols_fault(const struct symbols *symbols) {
-    return is_found(symbols) ? NULL : symbols->fault;
+const char *symbols_failure(const struct symbols *symbols) {
+    return is_found(symbols) ? NULL : symbols->failure;
 }
 
 static bool load(struct symbols *symbols) {
@@ -61,7 +61,7 @@ static bool load(struct symbols *symbols) {
     if (symbols->debug_file.elf != symbols->binary.elf)
         symbol_table_add(&symbols->table, symbols->debug_file.elf);
     symbols->units = units_read(open_dwarf(symbols->debug_file));
-    symbols->frames.entries.pool = symbols->variables.entries.pool = lasting_pool();
+    symbols->frames.entries.pool = symbols->variables.entries.pool = permanent_pool();
     return true;
 }
 
@@ -87,12 +87,12 @@ struct list symbols_frames_at(struct symbols *symbols, uint64_t address) {
     struct answer *answer = MAP_INTERN(&symbols->frames, &wanted, frames);
     if (answer->frames.pool)
         return answer->frames;
-    answer->frames.pool = lasting_pool();
+    answer->frames.pool = permanent_pool();
     void *mark = pool_mark();
     struct list frames = find_frames(symbols, address);
     LIST_EACH (struct symbol_frame, frame, &frames) {
-        frame->symbol = lasting_text(frame->symbol);
-        list_add(&answer->frames, memcpy(NEW_LASTING(struct symbol_frame), frame, sizeof *frame));
+        frame->symbol = permanent_text(frame->symbol);
+        list_add(&answer->frames, memcpy(NEW_PERMANENT(struct symbol_frame), frame, sizeof *frame));
     }
     pool_rewind(mark);
     return answer->frames;
@@ -117,7 +117,7 @@ struct symbol_variable symbols_variable_at(struct symbols *symbols, uint64_t add
     struct answer *answer = MAP_INTERN(&symbols->variables, &wanted, variable);
     if (!answer->variable.name) {
         answer->variable = find_variable(symbols, address);
-        answer->variable.name = lasting_text(answer->variable.name);
+        answer->variable.name = permanent_text(answer->variable.name);
     }
     return answer->variable;
 }

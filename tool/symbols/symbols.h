@@ -36,11 +36,17 @@ struct symbol_variable {
     uint32_t indices[3]; /* that fill in the name's [] */
 };
 
+/* Turns "shards[].lock" into "shards[3].lock", in `buffer`. A name that would not fit is returned
+   unchanged. */
+enum { LONGEST_INDEXED_NAME = 1024 };
+const char *name_with_indices(const char *name, const uint32_t indices[3],
+                              char buffer[LONGEST_INDEXED_NAME]);
+
 /* The same file gives the same result, which lasts as long as the command. Never NULL. */
 struct symbols *symbols_open(const struct object_identity *identity);
 
 /* Why the file gives no names, as "has changed since it was recorded"; NULL if it does. */
-const char *symbols_fault(const struct symbols *symbols);
+const char *symbols_failure(const struct symbols *symbols);
 
 /* The struct symbol_frames at an address of the file: its function, then those inlined there.
    Empty if no function is known to cover it. */

@@ -2,7 +2,7 @@
 
 #include "symbols/dies.h"
 #include "symbols/files.h"
-#include "symbols/memory.h"
+#include "symbols/permanent_pool.h"
 
 #include <dwarf.h>
 
@@ -10,8 +10,8 @@ struct units {
     struct list all;
     struct ranges by_code;
     size_t info_size; /* of .debug_info */
-    bool is_skimmed;
-    struct ranges by_mention; /* the addresses that each unit's bytes seem to give as locations */
+    bool is_scanned;
+    struct ranges by_address; /* the addresses that scan_addresses found in each unit */
 };
 
 /* Linkers give discarded code the address 0 or 1. Returns the end of any such range. */
@@ -27,8 +27,8 @@ static uint64_t add_code(struct ranges *ranges, Dwarf_Die *die, const void *item
 
 /* Clang writes no .debug_aranges, so each unit is asked for its own ranges. */
 struct units *units_read(Dwarf *dwarf) {
-    struct units *units = NEW_LASTING(struct units);
-    units->all.pool = lasting_pool();
+    struct units *units = NEW_PERMANENT(struct units);
+    units->all.pool = permanent_pool();
     Elf_Scn *info = dwarf ? section_named(dwarf_getelf(dwarf), ".debug_info") : NULL;
     Elf_Data *bytes = info ? elf_getdata(info, NULL) : NULL;
     units->info_size = bytes ? bytes->d_size : 0;
@@ -37,7 +37,7 @@ struct units *units_read(Dwarf *dwarf) {
     for (Dwarf_CU *cu = NULL; dwarf && !dwarf_get_units(dwarf, cu, &cu, NULL, &type, &die, NULL);) {
         if (type != DW_UT_compile && type != DW_UT_skeleton && type != DW_UT_partial)
             continue;
-        struct unit *unit = NEW_LASTING(struct unit);
+        struct unit *unit = NEW_PERMANENT(struct unit);
         unit->die = die;
         unit->discarded_end = add_code(&units->by_code, &unit->die, unit);
         list_add(&units->all, unit);
@@ -62,15 +62,15 @@ uint64_t variable_address(Dwarf_Die *variable) {
                : 0;
 }
 
-static Dwarf_Die *lasting_die(const Dwarf_Die *die) {
-    return memcpy(NEW_LASTING(Dwarf_Die), die, sizeof *die);
+static Dwarf_Die *permanent_die(const Dwarf_Die *die) {
+    return memcpy(NEW_PERMANENT(Dwarf_Die), die, sizeof *die);
 }
 
 static void index_variable(struct unit *unit, Dwarf_Die *variable) {
     uint64_t address = variable_address(variable);
     Dwarf_Die type;
     if (address && die_follow(variable, DW_AT_type, &type))
-        ranges_add(&unit->variables, address, address + type_size(&type), lasting_die(variable));
+        ranges_add(&unit->variables, address, address + type_size(&type), permanent_die(variable));
 }
 
 static void index_children(struct unit *unit, Dwarf_Die *parent, int depth) {
@@ -79,7 +79,7 @@ static void index_children(struct unit *unit, Dwarf_Die *parent, int depth) {
         if (tag == DW_TAG_variable)
             index_variable(unit, &die);
         if (tag == DW_TAG_subprogram && die_has_code(&die)) {
-            uint64_t end = add_code(&unit->functions, &die, lasting_die(&die));
+            uint64_t end = add_code(&unit->functions, &die, permanent_die(&die));
             unit->discarded_end = end > unit->discarded_end ? end : unit->discarded_end;
         }
         if (tag != DW_TAG_inlined_subroutine && depth < DEEPEST_DIE)
@@ -109,9 +109,10 @@ Dwarf_Die *units_function_at(struct units *units, uint64_t address, struct unit 
     return NULL;
 }
 
-/* Finds the locations that are one DW_OP_addr by their bytes, which is many times quicker than
-   reading every entry. Returns false for a unit that keeps its addresses elsewhere. */
-static bool skim(struct units *units, struct unit *unit) {
+/* Searches a unit's raw bytes for locations that are a single DW_OP_addr, which is many times
+   quicker than parsing every entry. A false match only costs time. Returns false for a unit that
+   keeps its addresses in another section. */
+static bool scan_addresses(struct units *units, struct unit *unit) {
     Dwarf_Off offset = dwarf_dieoffset(&unit->die), next;
     uint8_t address_size;
     if (dwarf_hasattr(&unit->die, DW_AT_addr_base) ||
@@ -128,28 +129,29 @@ static bool skim(struct units *units, struct unit *unit) {
         if ((size_t)(end - at) < sizeof start + sizeof address)
             break;
         memcpy(&address, at + sizeof start, sizeof address);
-        ranges_add(&units->by_mention, address, address + 1, unit);
+        ranges_add(&units->by_address, address, address + 1, unit);
     }
     return true;
 }
 
-static bool may_hold(const struct unit *unit, const struct list *mentioning) {
-    LIST_EACH (const struct unit, other, mentioning)
+static bool may_hold(const struct unit *unit, const struct list *candidates) {
+    LIST_EACH (const struct unit, other, candidates)
         if (other == unit)
             return true;
-    return !unit->is_skimmed;
+    return !unit->is_scanned;
 }
 
-/* No table says which unit holds a variable, so those that may are read until one does. */
+/* DWARF has no index of variables by address, so the units that may hold this one are read in
+   turn. */
 Dwarf_Die *units_variable_at(struct units *units, uint64_t address, uint64_t start) {
-    if (start && !units->is_skimmed) {
+    if (start && !units->is_scanned) {
         LIST_EACH (struct unit, unit, &units->all)
-            unit->is_skimmed = skim(units, unit);
-        units->is_skimmed = true;
+            unit->is_scanned = scan_addresses(units, unit);
+        units->is_scanned = true;
     }
-    struct list mentioning = ranges_at(&units->by_mention, start);
+    struct list candidates = ranges_at(&units->by_address, start);
     LIST_EACH (struct unit, unit, &units->all) {
-        if (start && !may_hold(unit, &mentioning))
+        if (start && !may_hold(unit, &candidates))
             continue;
         struct list variables = ranges_at(&indexed(unit)->variables, address);
         if (variables.count)

@@ -1,4 +1,4 @@
-/* An index of DWARF by address. A compilation unit is read only when a question leads to it. */
+/* An index of DWARF by address. A compilation unit is read only when a lookup needs it. */
 #ifndef SYMBOLS_UNITS_H
 #define SYMBOLS_UNITS_H
 
@@ -10,7 +10,7 @@
 struct unit {
     Dwarf_Die die;      /* has the line table */
     Dwarf_Die contents; /* the same, unless -gsplit-dwarf put them in another file */
-    bool is_indexed, is_skimmed;
+    bool is_indexed, is_scanned;
     struct ranges functions, variables; /* of Dwarf_Die */
     /* The lines of code that the linker discarded lie from 0 to here, mixed with any real ones. */
     uint64_t discarded_end;

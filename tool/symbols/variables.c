@@ -12,10 +12,10 @@
 
 enum { MOST_INDICES = 3, DEEPEST_TYPE = 32 };
 
-/* The way from a variable to a part of it. */
+/* The state of a search from a variable down to the member at an offset. */
 struct member {
     const char *name;
-    uint64_t offset; /* what is left of it */
+    uint64_t offset; /* within the member reached so far */
     uint32_t indices[MOST_INDICES], index_count;
     int depth;
 };
@@ -153,4 +153,18 @@ static const char *demangled_variable(const char *symbol) {
 struct symbol_variable variable_from_symbol(const struct elf_symbol *symbol, uint64_t address) {
     const char *name = demangled_variable(plain_symbol(symbol->name));
     return (struct symbol_variable){.name = with_offset(name, address - symbol->start), .file = ""};
+}
+
+const char *name_with_indices(const char *name, const uint32_t indices[MOST_INDICES],
+                              char buffer[LONGEST_INDEXED_NAME]) {
+    if (strlen(name) + MOST_INDICES * sizeof "4294967295" > LONGEST_INDEXED_NAME)
+        return name;
+    char *end = buffer;
+    const char *brackets;
+    for (size_t i = 0; i < MOST_INDICES && (brackets = strstr(name, "[]"));
+         i++, name = brackets + 2)
+        end += snprintf(end, (size_t)(buffer + LONGEST_INDEXED_NAME - end), "%.*s[%" PRIu32 "]",
+                        (int)(brackets - name), name, indices[i]);
+    memcpy(end, name, strlen(name) + 1);
+    return buffer;
 }

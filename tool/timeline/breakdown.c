@@ -7,18 +7,18 @@
 /* Deeper calls count as their caller's own time, though their waits are still shown. */
 enum { DEEPEST_PART = 64 };
 
-struct breakdown *breakdown_of(struct stretch stretch, size_t outer_frames) {
+struct breakdown *breakdown_of(struct interval interval, size_t outer_frames) {
     struct breakdown *breakdown = NEW(struct breakdown);
-    breakdown->stretch = stretch;
+    breakdown->interval = interval;
     breakdown->outer_frames = outer_frames;
-    breakdown->root.ns = breakdown->root.own_ns = stretch_ns(stretch);
+    breakdown->root.ns = breakdown->root.own_ns = interval_ns(interval);
     breakdown->root.count = 1;
     return breakdown;
 }
 
-struct stretch overlap_of(struct stretch stretch, const struct event *event) {
-    return (struct stretch){event->thread, MAX(stretch.from_ns, event->since_ns),
-                            MIN(stretch.to_ns, event->ns)};
+struct interval overlap_of(struct interval interval, const struct event *event) {
+    return (struct interval){event->thread, MAX(interval.from_ns, event->since_ns),
+                             MIN(interval.to_ns, event->ns)};
 }
 
 static struct part *child_for(struct breakdown *breakdown, struct part *parent,
@@ -33,7 +33,7 @@ static struct part *child_for(struct breakdown *breakdown, struct part *parent,
 
 struct measurer {
     struct breakdown *breakdown;
-    /* By depth: the part that an activity was last found to belong to. */
+    /* A cache by depth: the part that the activity with this serial belongs to. */
     struct {
         uint64_t serial;
         struct part *part;
@@ -56,7 +56,7 @@ static struct part *part_for(struct measurer *measurer, const struct activity *i
 }
 
 static void add_to_part(struct measurer *measurer, const struct event *event,
-                        struct stretch overlap) {
+                        struct interval overlap) {
     const struct activities *stack = &event->thread->stack;
     size_t outer = measurer->breakdown->outer_frames;
     if (stack->count <= outer || (stack->count - outer > DEEPEST_PART && !event->use))
@@ -64,12 +64,12 @@ static void add_to_part(struct measurer *measurer, const struct event *event,
     struct part *parent =
         part_for(measurer, stack->items + outer, MIN(stack->count - outer - 1, DEEPEST_PART));
     struct part *part = child_for(measurer->breakdown, parent, event->activity);
-    int64_t ns = stretch_ns(overlap);
+    int64_t ns = interval_ns(overlap);
     parent->own_ns -= ns;
     part->own_ns += ns;
     part->ns += ns;
     part->count++;
-    if (ns > stretch_ns(part->longest)) {
+    if (ns > interval_ns(part->longest)) {
         part->longest = overlap;
         part->longest_failed = event->has_failed;
         part->longest_is_cut = event->unseen || ns < event->ns - event->since_ns;
@@ -84,13 +84,13 @@ static void measure_event(void *context, const struct event *event) {
         return;
     LIST_EACH (struct measurer, measurer, &by_thread[event->thread->id]) {
         struct breakdown *breakdown = measurer->breakdown;
-        struct stretch overlap = overlap_of(breakdown->stretch, event);
-        if (stretch_ns(overlap) <= 0)
+        struct interval overlap = overlap_of(breakdown->interval, event);
+        if (interval_ns(overlap) <= 0)
             continue;
         if (event->kind != EVENT_END) {
             add_to_part(measurer, event, overlap);
-        } else if (stretch_ns(overlap) > breakdown->region_ns) {
-            breakdown->region_ns = stretch_ns(overlap);
+        } else if (interval_ns(overlap) > breakdown->region_ns) {
+            breakdown->region_ns = interval_ns(overlap);
             breakdown->region = event->activity->region;
         }
     }
@@ -106,8 +106,8 @@ void breakdowns_measure(struct timeline *timeline, const struct list *breakdowns
     LIST_EACH (struct breakdown, breakdown, breakdowns) {
         struct measurer *measurer = NEW(struct measurer);
         measurer->breakdown = breakdown;
-        list_add(&by_thread[breakdown->stretch.thread->id], measurer);
-        until_ns = MAX(until_ns, breakdown->stretch.to_ns);
+        list_add(&by_thread[breakdown->interval.thread->id], measurer);
+        until_ns = MAX(until_ns, breakdown->interval.to_ns);
     }
     timeline_play(timeline, until_ns, measure_event, by_thread);
     LIST_EACH (struct breakdown, breakdown, breakdowns) {

@@ -1,10 +1,10 @@
-/* Where one thread's time went in one stretch of a timeline, and who kept it waiting. */
+/* Where one thread's time went during an interval of a timeline, and who kept it waiting. */
 #ifndef TIMELINE_BREAKDOWN_H
 #define TIMELINE_BREAKDOWN_H
 
 #include "timeline/play.h"
 
-struct stretch {
+struct interval {
     const struct traced_thread *thread;
     int64_t from_ns, to_ns;
 };
@@ -17,14 +17,14 @@ struct part {
 
     int64_t ns, own_ns, count;
     struct list children; /* struct part, longest first */
-    struct stretch longest;
+    struct interval longest;
     bool longest_failed, longest_is_cut;
-    const struct traced_use *lock; /* that a wait needed: for a condition, its mutex or NULL */
+    const struct traced_use *lock; /* the lock of a wait; for a condition, its mutex or NULL */
 };
 
 struct breakdown {
-    struct stretch stretch;
-    size_t outer_frames; /* that the whole stretch lay in, and that are left out */
+    struct interval interval;
+    size_t outer_frames; /* the callers around the whole interval, which are left out */
     struct part root;
     const char *region; /* the thread's region that covers most of it, or NULL */
     int64_t region_ns;
@@ -38,10 +38,10 @@ struct holder {
     const struct traced_thread *thread;
     const struct traced_use *use;
     int64_t ns, count;
-    struct stretch longest;
+    struct interval longest;
 };
 
-/* The longest of a part's waits. */
+/* A stall is the longest of a part's waits, with the thread that caused it. */
 struct stall {
     const struct part *part;
     /* For a condition: the last thread to signal it, or NULL. */
@@ -51,7 +51,8 @@ struct stall {
     /* Who held the lock for most of the time after that, or NULL. */
     const struct holder *holder;
     int64_t others_held_ns;
-    /* Of whichever of the two accounts for more of the wait; NULL if that is little. */
+    /* What the signaller or the holder was doing, whichever accounts for more of the wait. It is
+       NULL if neither accounts for much. */
     struct breakdown *meanwhile;
     const struct traced_use *blamed;
     bool blames_holder;
@@ -59,20 +60,22 @@ struct stall {
     struct map holders;
 };
 
-struct breakdown *breakdown_of(struct stretch stretch, size_t outer_frames);
+struct breakdown *breakdown_of(struct interval interval, size_t outer_frames);
 /* Fills in a list of struct breakdown, in one pass over the timeline. */
 void breakdowns_measure(struct timeline *timeline, const struct list *breakdowns);
-/* Finds their stalls, then those of the culprits, and so on for a few steps. */
+/* Finds each breakdown's stalls, then the stalls of the threads that caused them, and so on for a
+   few steps. */
 void breakdowns_explain(struct timeline *timeline, struct list breakdowns);
 
 /* The part of another breakdown that has the same path, or NULL. */
 const struct part *matching_part(const struct breakdown *other, const struct part *part);
 
-static inline int64_t stretch_ns(struct stretch stretch) {
-    return stretch.to_ns - stretch.from_ns;
+static inline int64_t interval_ns(struct interval interval) {
+    return interval.to_ns - interval.from_ns;
 }
 
-/* The part of `stretch` in which the span that `event` ends was going on. It may be negative. */
-struct stretch overlap_of(struct stretch stretch, const struct event *event);
+/* The overlap between an interval and the span that `event` ends. Its length is negative if they do
+   not meet. */
+struct interval overlap_of(struct interval interval, const struct event *event);
 
 #endif

@@ -1,4 +1,4 @@
-/* From an event's words to what they stand for. */
+/* Decodes the 64-bit words of a recorded event. */
 #include "timeline/player.h"
 
 #include "analysis/naming.h"
@@ -48,7 +48,7 @@ static const char *lock_name(struct traced_process *process, pp_ref ref,
                : resolve_lock_name(&process->resolver, &name);
 }
 
-/* A signal has a node in the place of a use. */
+/* For a condition's signal, the word holds a node where other events have a pp_lock_use. */
 static struct traced_use *use_in(struct traced_process *process, uint64_t word) {
     struct traced_use wanted = {.lock = high_half(word), .use = (pp_ref)word};
     struct traced_use *use = MAP_INTERN(&process->uses, &wanted, name);

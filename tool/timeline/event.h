@@ -17,7 +17,7 @@ struct event {
     unsigned unseen;
     struct traced_thread *thread;
     int64_t ns;
-    int64_t since_ns; /* when what it ends began; for any other event, `ns` */
+    int64_t since_ns; /* the start of the span that it ends; otherwise equal to `ns` */
 
     /* A call or wait, which is on top of the thread's stack, or one of its regions. */
     const struct activity *activity;

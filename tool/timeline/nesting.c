@@ -9,7 +9,8 @@
 /* Copying an activity through memory for each call would double the time that playing takes. */
 #define HOT static inline __attribute__((always_inline))
 
-/* How far down an end's beginning is looked for, so that one that has none costs little. */
+/* How far down the stack an end's beginning is looked for. The limit keeps an unmatched end
+   cheap. */
 enum { DEEPEST_SEARCH = 256 };
 
 static void grow(const struct traced_thread *thread, struct activities *open) {
@@ -42,7 +43,8 @@ HOT void announce(const struct player *player, struct traced_thread *thread, enu
     player->visit(player->context, &event);
 }
 
-/* How many activities there are up to and including the latest like `wanted`, or 0. */
+/* One more than the index of the innermost activity that is like `wanted`, or 0 if there is
+   none. */
 HOT size_t find(const struct activities *open, struct activity wanted) {
     for (size_t count = open->count; count && open->count - count < DEEPEST_SEARCH; count--) {
         const struct activity *activity = &open->items[count - 1];
@@ -146,7 +148,8 @@ void play_wake(const struct player *player, struct traced_thread *thread,
     pop(player, thread, 0, has_failed);
 }
 
-/* It cannot reach back past another of the thread's events. */
+/* The start is moved forward, if need be, so that it does not precede the thread's previous
+   event. */
 void play_off_cpu(const struct player *player, struct traced_thread *thread,
                   const struct traced_use *use, int64_t ns) {
     int64_t since_ns = MAX(thread->now_ns - ns, thread->previous_ns);

@@ -30,7 +30,8 @@ static void play_loss(const struct player *player, struct traced_thread *thread,
     player->visit(player->context, &event);
 }
 
-/* Before a gap, what is open ends with the last event, not when the trace takes up again. */
+/* At a gap in the trace, open spans end at the last event before it, not at the first one after
+   it. */
 static inline void look_ahead(const struct player *player, struct traced_thread *thread) {
     const struct trace_cursor *cursor = &thread->cursor;
     thread->has_next = trace_next(&thread->cursor);

@@ -1,5 +1,5 @@
-/* A timeline's events in order of time. Whatever the trace lacks, each thread's calls and waits
-   nest, and everything that begins also ends: the player supplies the missing halves. */
+/* Replays a timeline's events in order of time. The trace may lack the start or the end of a call
+   or wait. The player supplies those, so a visitor always sees them paired and properly nested. */
 #ifndef TIMELINE_PLAY_H
 #define TIMELINE_PLAY_H
 

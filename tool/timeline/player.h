@@ -36,7 +36,7 @@ void play_wait(const struct player *player, struct traced_thread *thread,
                const struct traced_use *use);
 void play_wake(const struct player *player, struct traced_thread *thread,
                const struct traced_use *use, bool has_failed);
-/* One that is recorded only at its end, and lasted `ns`. */
+/* Time off the processor is recorded only when it ends. It lasted `ns`. */
 void play_off_cpu(const struct player *player, struct traced_thread *thread,
                   const struct traced_use *use, int64_t ns);
 void play_acquire(const struct player *player, struct traced_thread *thread,
@@ -45,7 +45,7 @@ void play_release(const struct player *player, struct traced_thread *thread,
                   struct traced_use *use);
 void play_begin(const struct player *player, struct traced_thread *thread, const char *name);
 void play_end(const struct player *player, struct traced_thread *thread, const char *name);
-/* The trace breaks off here. */
+/* Ends everything that is open, because the trace has a gap or ends here. */
 void play_break(const struct player *player, struct traced_thread *thread);
 
 #endif

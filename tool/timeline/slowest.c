@@ -30,14 +30,14 @@ static size_t bucket_of(int64_t ns) {
 
 static void keep_if_slow(struct list *slowest, size_t most, const struct timed_call *call) {
     struct timed_call **calls = (struct timed_call **)slowest->items;
-    int64_t ns = stretch_ns(call->stretch);
-    if (slowest->count == most && ns <= stretch_ns(calls[most - 1]->stretch))
+    int64_t ns = interval_ns(call->interval);
+    if (slowest->count == most && ns <= interval_ns(calls[most - 1]->interval))
         return;
     if (slowest->count < most)
         list_add(slowest, NEW(struct timed_call));
     calls = (struct timed_call **)slowest->items;
     size_t at = slowest->count - 1;
-    for (; at && stretch_ns(calls[at - 1]->stretch) < ns; at--)
+    for (; at && interval_ns(calls[at - 1]->interval) < ns; at--)
         *calls[at] = *calls[at - 1];
     *calls[at] = *call;
 }
@@ -51,7 +51,7 @@ static void add_call(const struct survey *survey, struct population *population,
         population->partial_count++;
         return;
     }
-    struct bucket *bucket = &population->buckets[bucket_of(stretch_ns(call.stretch))];
+    struct bucket *bucket = &population->buckets[bucket_of(interval_ns(call.interval))];
     if (!bucket->count++)
         bucket->example = call;
     population->whole_count++;
@@ -85,7 +85,7 @@ static void survey_event(void *context, const struct event *event) {
         add_call(survey, &survey->regions, event, activity->region, frames_around(event));
 }
 
-/* The call that `rank` others were no slower than. */
+/* A call from the bucket that holds the rank-th fastest, counted from 0. */
 static struct timed_call *call_at_rank(const struct population *population, int64_t rank) {
     struct bucket *bucket = population->buckets;
     for (; rank >= bucket->count; bucket++)
@@ -94,7 +94,7 @@ static struct timed_call *call_at_rank(const struct population *population, int6
 }
 
 static void add_breakdown(struct list *breakdowns, struct timed_call *call) {
-    call->breakdown = breakdown_of(call->stretch, call->outer_frames);
+    call->breakdown = breakdown_of(call->interval, call->outer_frames);
     list_add(breakdowns, call->breakdown);
 }
 
@@ -144,7 +144,7 @@ struct slowest slowest_find(struct timeline *timeline, const char *pattern, size
         struct timed_call *median = call_at_rank(found, (found->whole_count - 1) / 2);
         add_breakdown(&breakdowns, median);
         slowest.median = median;
-        slowest.p99_ns = stretch_ns(call_at_rank(found, found->whole_count * 99 / 100)->stretch);
+        slowest.p99_ns = interval_ns(call_at_rank(found, found->whole_count * 99 / 100)->interval);
     }
     breakdowns_measure(timeline, &breakdowns);
     breakdowns.count = slowest.calls.count;

@@ -6,7 +6,7 @@
 
 struct timed_call {
     const char *name;
-    struct stretch stretch;
+    struct interval interval;
     size_t outer_frames;
     unsigned unseen;
     struct breakdown *breakdown;
@@ -16,9 +16,10 @@ struct slowest {
     const struct timeline *timeline;
     const char *pattern;
     bool is_region;
-    /* A recursive call is part of the outermost. */
+    /* A recursive call is not counted apart from the outermost one. */
     int64_t whole_count, partial_count;
-    /* Of the whole calls, right to 1%. The median is NULL if there are none. */
+    /* These two cover the whole calls, and are accurate to 1%. The median is NULL if there are
+       none. */
     const struct timed_call *median;
     int64_t p99_ns;
     /* Paths on which throttle stopped tracing the function may hide slower calls than `calls`. */

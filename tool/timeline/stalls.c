@@ -1,4 +1,4 @@
-/* Who a wait was waiting for. */
+/* Finds the thread that a wait was waiting for. */
 #include "timeline/breakdown.h"
 
 #include "base/pool.h"
@@ -28,23 +28,23 @@ static void list_stalls(struct breakdown *breakdown) {
 /* A condition's waiter wants its mutex only once it has been signalled. */
 static void note_hold(struct stall *stall, const struct event *event) {
     const struct part *part = stall->part;
-    struct stretch overlap =
-        overlap_of((struct stretch){NULL, stall->signalled_ns, part->longest.to_ns}, event);
-    if (!part->lock || event->use->lock != part->lock->lock || stretch_ns(overlap) <= 0 ||
+    struct interval overlap =
+        overlap_of((struct interval){NULL, stall->signalled_ns, part->longest.to_ns}, event);
+    if (!part->lock || event->use->lock != part->lock->lock || interval_ns(overlap) <= 0 ||
         (part->awaited->mode == PP_CONDITION && !stall->signaller))
         return;
     struct holder wanted = {event->thread, .use = event->use};
     struct holder *holder = MAP_INTERN(&stall->holders, &wanted, ns);
-    holder->ns += stretch_ns(overlap);
+    holder->ns += interval_ns(overlap);
     holder->count++;
-    if (stretch_ns(overlap) > stretch_ns(holder->longest))
+    if (interval_ns(overlap) > interval_ns(holder->longest))
         holder->longest = overlap;
 }
 
 static void note_signal(struct stall *stall, const struct event *event) {
     const struct part *part = stall->part;
     if (event->use->lock != part->awaited->lock || part->longest_failed ||
-        stretch_ns(overlap_of(part->longest, event)) < 0)
+        interval_ns(overlap_of(part->longest, event)) < 0)
         return;
     stall->signaller = event->thread;
     stall->signal = event->use;
@@ -71,11 +71,11 @@ static void choose_culprit(struct stall *stall) {
         held_ns = MAX(held_ns, holder->ns);
     }
     stall->others_held_ns -= held_ns;
-    struct stretch wait = stall->part->longest;
-    struct stretch meanwhile = {stall->signaller, wait.from_ns, stall->signalled_ns};
-    if (MAX(held_ns, stretch_ns(meanwhile)) <= stretch_ns(wait) / LEAST_SHARE)
+    struct interval wait = stall->part->longest;
+    struct interval meanwhile = {stall->signaller, wait.from_ns, stall->signalled_ns};
+    if (MAX(held_ns, interval_ns(meanwhile)) <= interval_ns(wait) / LEAST_SHARE)
         return;
-    stall->blames_holder = held_ns > stretch_ns(meanwhile);
+    stall->blames_holder = held_ns > interval_ns(meanwhile);
     stall->blamed = stall->signal;
     if (stall->holder && stall->blames_holder) {
         meanwhile = stall->holder->longest;
@@ -93,7 +93,7 @@ void breakdowns_explain(struct timeline *timeline, struct list breakdowns) {
             list_stalls(breakdown);
             LIST_EACH (struct stall, stall, &breakdown->stalls)
                 list_add(&stalls, stall);
-            until_ns = MAX(until_ns, breakdown->stretch.to_ns);
+            until_ns = MAX(until_ns, breakdown->interval.to_ns);
         }
         if (stalls.count)
             timeline_play(timeline, until_ns, note_event, &stalls);

@@ -6,7 +6,6 @@
 #include "reader/clock.h"
 #include "reader/locate.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 struct timeline *timeline_create(const struct selection *selection) {
@@ -36,7 +35,7 @@ static void add_threads(struct timeline *timeline, struct traced_process *proces
 bool timeline_add(struct timeline *timeline, struct recording *recording) {
     if (!(recording->header.words & PP_WORD_TRACE))
         return false;
-    /* First, since a running process's rings soon move on. */
+    /* This comes first, since a running process soon overwrites its ring buffers. */
     struct list streams = trace_streams(recording);
     const struct list *merged = &timeline->model->processes;
     model_merge(timeline->model, recording);
@@ -73,8 +72,9 @@ static bool shares_clock(const struct traced_process *a, const struct traced_pro
                            (struct pp_clock_pair){header->start.ticks, header->start_realtime_ns});
 }
 
-/* Processes that read one clock all use one calibration of it, so their order is exact. Clocks of
-   several hosts would drift apart at the rates that start-up measured, so they take finer ones. */
+/* Processes that share a clock all use the best calibration of it, so their events are in exact
+   order. Clocks on different hosts would drift apart at the rough rates measured at start-up, so
+   then the mean rate over the run is used. */
 static void choose_base(const struct timeline *timeline, struct traced_process *process) {
     const struct traced_process *best = process;
     bool has_other_clock = false;

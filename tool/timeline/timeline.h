@@ -11,7 +11,7 @@ struct traced_function {
     const struct function *function;
     const char *shown; /* its name, safe for a terminal */
     size_t shown_length;
-    /* For visitors to keep what they have worked out. Each starts as 0. */
+    /* Visitors cache their results here. Each starts as 0. */
     enum { NOT_COMPARED, MATCHES, DIFFERS } pattern_match;
     const char *json_name;
 };
@@ -38,9 +38,9 @@ struct traced_use {
     struct place place;
     const char *shown; /* the name and the place, safe for a terminal */
     enum pp_lock_mode mode;
-    bool is_off_cpu; /* it is no lock's, but any other time off the processor, named by its cause */
+    bool is_off_cpu; /* no lock, but other time off the processor, named by its cause */
 
-    struct traced_thread *holder; /* the player's own, like the rest */
+    struct traced_thread *holder; /* only the player uses this and the next two */
     int64_t held_since_ns;
     uint32_t levels;
 };
@@ -75,7 +75,7 @@ struct traced_thread {
     struct activities regions;
     const struct traced_use *last_released; /* during a condition wait, its mutex */
     uint64_t event_count; /* those that were recorded, without any that the player supplies */
-    /* The player's own. */
+    /* Only the player uses the rest. */
     struct trace_cursor cursor;
     bool has_next;
     int64_t previous_ns, now_ns, next_ns, unbroken_since_ns;
@@ -100,7 +100,7 @@ struct timeline {
 /* Opens a list of struct recording_file. Ends the command if it cannot, or if none has a trace. */
 struct timeline *timeline_load(const struct list *files, const struct selection *selection);
 
-/* The same in steps. The recordings must stay open, and where they are. */
+/* The same in steps. The recordings must stay open, and must not be moved. */
 struct timeline *timeline_create(const struct selection *selection);
 bool timeline_add(struct timeline *timeline, struct recording *recording);
 void timeline_finish(struct timeline *timeline);

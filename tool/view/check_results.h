@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 struct check_result {
-    /* A kind of finding, or "limit". Both are NULL for what the recordings lack. */
+    /* `rule` is a kind of finding, or "limit". Both are NULL for a caveat about the recordings. */
     const char *rule, *meaning;
     bool is_error;
     const char *text;
@@ -16,7 +16,7 @@ struct check_result {
     struct list steps;         /* struct finding_step */
 };
 
-/* In a form that editors can follow. `place` may be NULL. */
+/* Prints "file:line: severity: text", which editors can jump to. `place` may be NULL. */
 void print_check_message(const struct place *place, const char *severity, const char *text);
 void print_check_result(const struct check_result *result);
 

@@ -17,7 +17,7 @@ struct group_table {
 
 enum { ROWS_WITH_NOTES = 6 };
 
-/* Whether a lock that was waited for needs room on the first screen too. */
+/* Whether the first screen must also leave room for a contended lock. */
 static bool shares_screen(const struct report *report) {
     return model_counter(report->model, COUNTER_LOCK_WAIT)->total.value >= NS_PER_MS;
 }
@@ -42,7 +42,7 @@ static void note_targets(struct group_table *view, const struct descriptor_group
     LIST_EACH (const struct descriptor, descriptor, &group->descriptors)
         are_alike &= strcmp(descriptor->target, oldest->target) == 0;
     const char *rest = are_alike ? "" : " and others";
-    if (has_telling_target(oldest))
+    if (has_informative_target(oldest))
         table_note(&view->table,
                    text_format("%s%s", text_fit(oldest->target, view->room - strlen(rest)), rest));
     const char *states = socket_states_text(&group->descriptors);
@@ -167,7 +167,8 @@ static int most_first(const void *a, const void *b) {
                         ((const struct earlier_target *)b)->count);
 }
 
-/* They are not counted. But in a process that was attached to, they may be the leak so far. */
+/* Descriptors from before counting are not in FD_LIVE. But after `attach` they may be what has
+   leaked so far, so they are summarised. */
 static void show_earlier(const struct report *report) {
     struct map names = {0}, targets = {0};
     int64_t count = 0;
@@ -198,7 +199,8 @@ static void show_groups(const struct report *report, const struct list *groups, 
     size_t suspects = 0;
     LIST_EACH (const struct descriptor_group, group, groups)
         suspects += group->verdict != VERDICT_STARTUP;
-    /* With no suspect to draw the eye from, those of start-up may as well be shown. */
+    /* Descriptors from start-up are shown only if there are no suspects for them to distract
+       from. */
     size_t shown = MIN(report_rows(report, shares_screen(report) ? 4 : 15),
                        suspects && !report->all ? suspects : groups->count);
     print_groups(report, groups, shown);

@@ -27,7 +27,7 @@ static void flush(struct printer *out) {
     out->end = out->buffer;
 }
 
-/* Always leaves room for the rest of a line, other than its texts. */
+/* Afterwards the buffer always has LINE_ROOM free, so the numbers of a line need no checks. */
 static void put_bytes(struct printer *out, const char *bytes, size_t length) {
     size_t room = (size_t)(out->buffer + sizeof out->buffer - out->end);
     if (length + LINE_ROOM > room)
@@ -51,7 +51,8 @@ static char *three_digits(char *end, uint64_t number) {
     return memcpy(end - 3, known, 3);
 }
 
-/* NUMBER, with a point before its last GROUPS of three digits, on the right of COLUMNS. */
+/* Writes `number` right-aligned in `columns`, with a decimal point before its last `groups` groups
+   of three digits. */
 static inline void put_number(struct printer *out, uint64_t number, int groups, size_t columns) {
     size_t length = 1 + (groups ? 1 + 3 * (size_t)groups : 0);
     uint64_t whole = number;

@@ -127,10 +127,10 @@ void write_locks(yajl_gen json, const struct report *report) {
     write_named_locks(json, report);
     json_begin_array(json, "lock_classes");
     LIST_EACH (const struct lock_class, lock_class, &classes) {
-        struct list doings = times_behind_class(report->model, lock_class);
+        struct list activity = times_behind_class(report->model, lock_class);
         json_begin_object(json, NULL);
         write_class(json, lock_class);
-        JSON_OBJECTS(json, "holders_were", &doings, write_line_time);
+        JSON_OBJECTS(json, "holders_were", &activity, write_line_time);
         json_end_object(json);
     }
     json_end_array(json);

@@ -1,7 +1,7 @@
 /* `profplug report --json`. docs/reports.md lists the members. */
 #include "view/json_parts.h"
 
-#include "analysis/gaps.h"
+#include "analysis/caveats.h"
 
 /* ---- Processes and counters ---- */
 
@@ -28,7 +28,7 @@ static void write_counters(yajl_gen json, const struct model *model) {
     json_integer(json, "sample_ns", model->sample_ns);
 }
 
-/* Of a process, or else of a fleet's member. */
+/* Writes the counters of `process`, or those of `member` if that is NULL. */
 static void write_share(yajl_gen json, const struct model *model, const struct process *process,
                         const struct fleet_member *member) {
     json_begin_object(json, "counters");
@@ -174,10 +174,10 @@ static void write_resources(yajl_gen json, const struct model *model) {
 
 /* ---- The whole ---- */
 
-static void write_gap(yajl_gen json, const struct gap *gap) {
-    json_string(json, "kind", gap->kind);
-    json_integer(json, "count", gap->count);
-    json_string(json, "message", gap->text);
+static void write_caveat(yajl_gen json, const struct caveat *caveat) {
+    json_string(json, "kind", caveat->kind);
+    json_integer(json, "count", caveat->count);
+    json_string(json, "message", caveat->text);
 }
 
 void show_json(const struct report *report) {
@@ -186,7 +186,7 @@ void show_json(const struct report *report) {
     LIST_EACH (const struct finding, finding, &found)
         list_add(finding->kind == FINDING_EXHAUSTION ? &exhaustions : &problems, finding);
     struct list warnings = find_warnings(model);
-    struct list sites = descriptor_groups(model), gaps = find_gaps(model);
+    struct list sites = descriptor_groups(model), caveats = find_caveats(model);
     yajl_gen json = json_open(stdout, true);
     json_begin_object(json, NULL);
     json_begin_array(json, "processes");
@@ -208,7 +208,7 @@ void show_json(const struct report *report) {
     write_thread_groups(json, model);
     JSON_OBJECTS(json, "stopwatches", &model->stopwatches.entries, write_stopwatch);
     write_fleet(json, report);
-    JSON_OBJECTS(json, "missing", &gaps, write_gap);
+    JSON_OBJECTS(json, "missing", &caveats, write_caveat);
     json_end_object(json);
     json_close(json);
 }

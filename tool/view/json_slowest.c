@@ -2,12 +2,12 @@
 
 #include "view/json_parts.h"
 
-static void write_stretch(yajl_gen json, struct stretch stretch) {
-    json_integer(json, "pid", stretch.thread->process->process->pid);
-    json_integer(json, "tid", stretch.thread->tid);
-    json_string(json, "thread", stretch.thread->name);
-    json_integer(json, "start_ns", stretch.from_ns);
-    json_integer(json, "duration_ns", stretch_ns(stretch));
+static void write_interval(yajl_gen json, struct interval interval) {
+    json_integer(json, "pid", interval.thread->process->process->pid);
+    json_integer(json, "tid", interval.thread->tid);
+    json_string(json, "thread", interval.thread->name);
+    json_integer(json, "start_ns", interval.from_ns);
+    json_integer(json, "duration_ns", interval_ns(interval));
 }
 
 /* A flat list, each with its path: JSON writers and readers limit how deep objects nest. */
@@ -37,7 +37,7 @@ static void write_culprit(yajl_gen json, const struct stall *stall) {
 }
 
 static void write_breakdown(yajl_gen json, const struct breakdown *breakdown) {
-    write_stretch(json, breakdown->stretch);
+    write_interval(json, breakdown->interval);
     json_string(json, "region", breakdown->region);
     write_parts(json, breakdown);
     json_begin_array(json, "stalls");
@@ -45,7 +45,7 @@ static void write_breakdown(yajl_gen json, const struct breakdown *breakdown) {
         json_begin_object(json, NULL);
         json_string(json, "lock", stall->part->awaited->name);
         write_place(json, &stall->part->awaited->place);
-        json_integer(json, "wait_ns", stretch_ns(stall->part->longest));
+        json_integer(json, "wait_ns", interval_ns(stall->part->longest));
         json_bool(json, "failed", stall->part->longest_failed);
         if (stall->signaller)
             json_integer(json, "signalled_after_ns",

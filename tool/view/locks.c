@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-enum { PLACE_COLUMNS = 72 }; /* what a label and a time leave of the screen */
+enum { PLACE_COLUMNS = 72 }; /* the columns left after a label and a time */
 
 static const char *quantiles_text(const struct distribution *times) {
     return text_format(
@@ -50,8 +50,8 @@ static void add_blame(struct table *table, const struct lock_class *lock_class,
 }
 
 /* What holders or signallers did while others waited, which only `wall` records. */
-static void add_doings(struct table *table, const struct report *report,
-                       const struct lock_class *lock_class, size_t shown, size_t columns) {
+static void add_holder_activity(struct table *table, const struct report *report,
+                                const struct lock_class *lock_class, size_t shown, size_t columns) {
     struct list times = times_behind_class(report->model, lock_class);
     LIST_EACH (const struct line_time, time, &times) {
         if (time_at == shown || (!report->all && time->ns < lock_class->totals.wait_ns / 20))
@@ -81,7 +81,7 @@ static void add_times(struct table *table, const struct lock_class *lock_class,
     }
 }
 
-static void say_headline(const struct lock_class *lock_class) {
+static void show_lock_heading(const struct lock_class *lock_class) {
     const struct lock_totals *totals = &lock_class->totals;
     const char *waits = text_format("%s of %s contended", format_count(totals->contended),
                                     format_count(totals->locked));
@@ -98,13 +98,14 @@ static void say_headline(const struct lock_class *lock_class) {
                *where ? "  " : "", format_duration(totals->wait_ns), waits);
 }
 
-/* A wait is counted when it ends, so one that is stalling the program is in no figure yet. */
+/* A wait is counted only when it ends, so one that is stalling the program now is in none of the
+   figures. */
 static void show_unfinished_waits(const struct model *model) {
     const struct thread *longest = NULL;
     int64_t count = 0;
     LIST_EACH (const struct process, process, &model->processes)
         LIST_EACH (const struct thread, thread, &process->threads) {
-            if (!thread->awaited || thread->awaited->mode == PP_CONDITION)
+            if (!thread_awaits_lock(thread))
                 continue;
             if (!count++ ||
                 claim_age_ns(thread, thread->awaited) > claim_age_ns(longest, longest->awaited))
@@ -146,10 +147,11 @@ void show_contention(const struct report *report) {
             break;
         struct contention contention = contention_of(lock_class);
         struct table table = {{"", ">", ""}, .indent = 4};
-        say_headline(lock_class);
+        show_lock_heading(lock_class);
         add_blame(&table, lock_class, &contention, report->all ? SIZE_MAX - 1 : 2,
                   screen_room(PLACE_COLUMNS));
-        add_doings(&table, report, lock_class, report_rows(report, 3), screen_room(PLACE_COLUMNS));
+        add_holder_activity(&table, report, lock_class, report_rows(report, 3),
+                            screen_room(PLACE_COLUMNS));
         add_times(&table, lock_class, &contention);
         table_print(&table);
     }
@@ -313,11 +315,11 @@ static void show_class(const struct report *report, const struct lock_class *loc
     size_t shown = MIN(report_rows(report, 10), SIZE_MAX - 1);
     size_t columns = report->all ? SIZE_MAX : screen_room(PLACE_COLUMNS);
     screen_heading(lock_class->name, "%s", type_text(lock_class->kind, lock_class->flags));
-    say_headline(lock_class);
+    show_lock_heading(lock_class);
     struct table table = {{"", ">", ""}, .indent = 4};
     if (!lock_class->is_condition)
         add_blame(&table, lock_class, &contention, shown, columns);
-    add_doings(&table, report, lock_class, shown, columns);
+    add_holder_activity(&table, report, lock_class, shown, columns);
     add_times(&table, lock_class, &contention);
     for (size_t mode = 0; mode < LOCK_MODES; mode++)
         add_places(&table, label_for(lock_class, mode, "waited in", "writers wait", "readers wait"),

@@ -57,14 +57,15 @@ static void show_live_heap(const struct report *report) {
     enum { FEWEST_MOMENTS = 8 };
     const struct model *model = report->model;
     const struct process *first = model->processes.items[0];
-    head_counter(model, model_counter(model, COUNTER_MEM_LIVE));
+    show_counter_heading(model, model_counter(model, COUNTER_MEM_LIVE));
     if (model->processes.count == 1 && !model->selection.thread &&
         first->memory.moment_count >= FEWEST_MOMENTS)
         screen_say(STYLE_PLAIN, 2, "%s  over %s",
                    chart_of(first->memory.whole.levels, first->memory.moment_count, HEAP_MOMENTS),
                    format_duration(first->duration_ns - first->memory.history_start_ns));
 
-    /* However many lines are suspect, the largest of the others show too. */
+    /* Suspect lines have their own quota of rows, so that the largest of the other lines always
+       show too. */
     struct list sites = heap_sites(model);
     struct table table = {{">SHARE", ">AMOUNT", ">BLOCKS", "AT"}, .indent = 2};
     size_t most = report_rows(report, 5), suspects = 0, others = 0;
@@ -123,7 +124,7 @@ void show_memory(const struct report *report) {
     const struct counter *mapped = model_counter(model, COUNTER_MAP_LIVE);
     if (live->is_recorded) {
         show_live_heap(report);
-        /* A peak that is hardly above the end has the same lines. */
+        /* A peak that is barely above the final level would only repeat the same lines. */
         if (peak->is_recorded &&
             (report->all || peak->total.value - live->total.value > peak->total.value / 10))
             show_places(report, peak);

@@ -21,9 +21,7 @@ static const char *if_recorded(const struct model *model, enum counter_id id, co
 
 static void add_thread(struct table *table, const struct model *model,
                        const struct thread *thread) {
-    const struct frame *maker =
-        thread->is_std_thread && thread->creator ? path_in_user_code(thread->creator)->frame : NULL;
-    const char *start = thread->start ? start_text(thread->start, maker) : "";
+    const char *start = thread->start ? start_text(thread->start, std_thread_origin(thread)) : "";
     if (thread->thread_count > 1)
         start = text_format("%s  (%s threads in turn)", start, format_count(thread->thread_count));
     TABLE_ADD(table, text_format("%d", thread->tid),

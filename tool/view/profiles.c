@@ -8,7 +8,7 @@
 
 #include <sys/param.h>
 
-/* `file` and `line` are of a call that it makes; without a file, its definition is shown. */
+/* Shows the function at the given line, or at its definition if `file` is NULL. */
 static const char *function_text(const struct function_profile *function, const char *file,
                                  uint64_t line) {
     const char *where =
@@ -20,8 +20,8 @@ static const char *function_text(const struct function_profile *function, const 
                        function->flags & PP_NODE_THROTTLED ? "  (throttled)" : "");
 }
 
-/* With its hottest line, that line's share of its own time, and the standard library's function in
-   which most of that went. */
+/* Shows the function at its hottest line, with that line's share of its own time. If most of that
+   went in one function of the standard library, it names that too. */
 static const char *hot_function_text(const struct function_profile *function) {
     const struct line_profile *hottest = function->hottest;
     if (!hottest)
@@ -41,7 +41,7 @@ static bool counts_blocks(const struct counter *counter) {
            counter->id != COUNTER_MAP_LIVE;
 }
 
-/* CPU time is rounded to whole samples, and its part must not seem the larger. */
+/* The total is rounded to whole samples, so system time is capped lest it exceed the total. */
 static const char *system_time_text(const struct model *model, int64_t system_ns, int64_t samples) {
     return format_duration(MIN(system_ns, samples * model->sample_ns));
 }
@@ -70,7 +70,7 @@ static const char *summary_of(const struct model *model, const struct counter *c
     return summary;
 }
 
-void head_counter(const struct model *model, const struct counter *counter) {
+void show_counter_heading(const struct model *model, const struct counter *counter) {
     bool has_description = !counter->is_own && *counter->description;
     screen_heading(has_description ? text_format("%s (%s)", counter->description, counter->name)
                                    : counter->name,
@@ -165,7 +165,8 @@ static void add_calls(struct table *table, const struct report *report,
 
 static bool show_functions(const struct report *report, const struct counter *counter,
                            enum profile_view view, const char *pattern, size_t shown) {
-    /* Probes count each function's own calls, and know no line to fold them into. */
+    /* The counters from probes have no calling lines, so the standard library cannot be folded into
+       those. */
     bool is_probed = counter->id == COUNTER_CALL_COUNT || counter->id == COUNTER_CALL_TIME;
     const char *kept_stdlib = report->shows_stdlib || is_probed ? "*" : pattern;
     struct list functions = function_profiles(report->model, counter, view, kept_stdlib);
@@ -182,7 +183,7 @@ static bool show_functions(const struct report *report, const struct counter *co
         if (view == VIEW_CALLERS)
             add_calls(&profile.table, report, counter, &function->callees, false);
     }
-    head_counter(report->model, counter);
+    show_counter_heading(report->model, counter);
     table_print(&profile.table);
     screen_more(shown, matches, "function");
     if (matches && counter->kind == COUNTER_LEVEL)
@@ -207,7 +208,7 @@ void show_places(const struct report *report, const struct counter *counter) {
             TABLE_ADD(&table, format_share(place->value, counter->total.value),
                       counter_text(report->model, counter, place->value),
                       format_count(place->count), place_text_with_callers(place, screen_room(68)));
-    head_counter(report->model, counter);
+    show_counter_heading(report->model, counter);
     table_print(&table);
     screen_more(shown, places.count, "line");
 }

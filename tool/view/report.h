@@ -16,8 +16,8 @@ struct report {
     enum grouping grouping;
 };
 
-/* How many rows to show, where a section would choose `usual`. */
-size_t report_rows(const struct report *report, size_t usual);
+/* How many rows a list should show: as --top or --all says, or else `default_rows`. */
+size_t report_rows(const struct report *report, size_t default_rows);
 
 /* The whole report: what is wrong, then the rest. */
 void show_overview(const struct report *report);
@@ -27,12 +27,15 @@ const char *process_text(const struct process *process);
 const char *title_text(const struct model *model);
 void show_title(const struct model *model);
 void show_finding(const struct report *report, const struct finding *finding);
+/* A section of findings, or nothing if the list is empty. */
+void show_findings(const struct report *report, const char *heading, const char *noun,
+                   struct list findings);
 void warn_if_incomplete(const struct model *model);
-void show_gaps(const struct model *model);
+void show_caveats(const struct model *model);
 
 void show_descriptor_groups(const struct report *report);
 void show_each_descriptor(const struct report *report);
-/* Those that a track file declares. */
+/* The resources that a track file declares. */
 void show_resources(const struct report *report);
 
 /* Elapsed time by group of threads. */
@@ -42,14 +45,14 @@ const char *causes_text(const int64_t by_cause[PP_CAUSES]);
 
 void show_contention(const struct report *report);
 void show_lock_tables(const struct report *report);
-/* Opens up each class that passes the filter. False if none does. */
+/* Shows each class that passes the filter in full. Returns false if none does. */
 bool show_lock_details(const struct report *report);
 
 /* The heap by line, mappings, and what resident memory is made of. */
 void show_memory(const struct report *report);
 
-/* A heading with the counter's total; and that followed by its largest lines. */
-void head_counter(const struct model *model, const struct counter *counter);
+/* The first prints a heading with the counter's total. The second also lists its largest lines. */
+void show_counter_heading(const struct model *model, const struct counter *counter);
 void show_places(const struct report *report, const struct counter *counter);
 
 /* Time, calls, CPU, heap, and the program's own counters and stopwatches. */
@@ -72,13 +75,13 @@ void show_outliers(const struct report *report);
 /* A counter's value with its unit; samples are shown as CPU time, and an estimate has a ~. */
 const char *counter_text(const struct model *model, const struct counter *counter, int64_t value);
 
-/* To follow a counter's figures. It is empty if they are exact. */
+/* A note to print after a counter's figures. It is empty if they are exact. */
 const char *estimate_note(bool is_estimate);
 
-/* To follow a peak. It is empty unless that is the sum of several processes'. */
+/* A note to print after a peak. It is empty unless that is the sum of several processes' peaks. */
 const char *summed_peaks_note(bool is_sum);
 
-/* "at most 9 at once", or what can be said in its place of many processes. */
+/* As "at most 9 at once". For several processes it gives the highest of their peaks. */
 const char *peak_text(const struct model *model, const struct counter *counter);
 
 #endif

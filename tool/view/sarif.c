@@ -1,14 +1,13 @@
 /* SARIF 2.1.0, which code review pages show beside the lines. */
 #include "view/check_results.h"
 
+#include "base/files.h"
 #include "base/json.h"
 #include "base/pool.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <string.h>
-#include <unistd.h>
 
 static void write_text(yajl_gen json, const char *key, const char *text) {
     json_begin_object(json, key);
@@ -16,7 +15,7 @@ static void write_text(yajl_gen json, const char *key, const char *text) {
     json_end_object(json);
 }
 
-/* A bracket could otherwise start a link. */
+/* SARIF reads [text](target) as a link, so brackets are escaped where they could form one. */
 static void write_message(yajl_gen json, const char *text) {
     char *escaped = pool_alloc(NULL, 2 * strlen(text) + 1), *end = escaped;
     for (bool has_link = strstr(text, "]("); *text; *end++ = *text++)
@@ -36,18 +35,15 @@ static const char *percent_encoded(const char *path) {
 }
 
 /* Review pages want paths from the root of the repository, which is taken to be this folder. */
-static const char *from_here(const char *file) {
-    char here[PATH_MAX];
-    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
-    if (length > 1 && strncmp(file, here, length) == 0 && file[length] == '/')
-        file += length + 1;
+static const char *repository_path(const char *file) {
+    file = path_from_here(file);
     while (strncmp(file, "./", 2) == 0)
         file += 2 + strspn(file + 2, "/");
     return file;
 }
 
 static void write_source_line(yajl_gen json, const char *file, uint64_t line) {
-    file = from_here(file);
+    file = repository_path(file);
     json_begin_object(json, "physicalLocation");
     json_begin_object(json, "artifactLocation");
     json_string(json, "uri",
@@ -146,14 +142,14 @@ static void write_tool(yajl_gen json, const struct list *findings) {
 }
 
 static void write_run(yajl_gen json, const struct list *results) {
-    struct list findings = {0}, gaps = {0};
+    struct list findings = {0}, caveats = {0};
     LIST_EACH (const struct check_result, result, results)
-        list_add(result->rule ? &findings : &gaps, result);
+        list_add(result->rule ? &findings : &caveats, result);
     write_tool(json, &findings);
     json_begin_array(json, "invocations");
     json_begin_object(json, NULL);
     json_bool(json, "executionSuccessful", true);
-    JSON_OBJECTS(json, "toolExecutionNotifications", &gaps, write_notification);
+    JSON_OBJECTS(json, "toolExecutionNotifications", &caveats, write_notification);
     json_end_object(json);
     json_end_array(json);
     JSON_OBJECTS(json, "results", &findings, write_result);

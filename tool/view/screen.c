@@ -24,12 +24,12 @@ size_t screen_columns(void) {
     struct winsize size;
     if (columns <= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
         columns = size.ws_col;
-    return columns <= 0 ? USUAL_COLUMNS : (size_t)MIN(MAX(columns, FEWEST), MOST);
+    return columns <= 0 ? DEFAULT_COLUMNS : (size_t)MIN(MAX(columns, FEWEST), MOST);
 }
 
-size_t screen_room(size_t usual) {
+size_t screen_room(size_t default_room) {
     enum { LEAST = 24 };
-    return MAX(usual + screen_columns(), USUAL_COLUMNS + LEAST) - USUAL_COLUMNS;
+    return MAX(default_room + screen_columns(), DEFAULT_COLUMNS + LEAST) - DEFAULT_COLUMNS;
 }
 
 static bool terminal_wants_color(void) {

@@ -1,5 +1,5 @@
-/* Text for people, on stdout, within the screen's width. Everything is made safe for a terminal
- * here. */
+/* Prints text for people on stdout, within the screen's width. Everything is made safe for a
+   terminal here. */
 #ifndef VIEW_SCREEN_H
 #define VIEW_SCREEN_H
 
@@ -7,12 +7,13 @@
 
 #include <stdbool.h>
 
-enum { USUAL_COLUMNS = 100 };
+enum { DEFAULT_COLUMNS = 100 };
 
-/* COLUMNS if that is set, or else the terminal's width, or else the usual. */
+/* COLUMNS if that is set, or else the terminal's width, or else DEFAULT_COLUMNS. */
 size_t screen_columns(void);
-/* The room for text that has `usual` columns on a screen of the usual width. */
-size_t screen_room(size_t usual);
+/* Takes the width that a text gets on a screen of DEFAULT_COLUMNS, and adjusts it to this
+   screen. */
+size_t screen_room(size_t default_room);
 
 enum style { STYLE_PLAIN, STYLE_HEADING, STYLE_BAD, STYLE_SUSPECT, STYLE_NAME, STYLE_FAINT };
 

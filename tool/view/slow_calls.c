@@ -1,6 +1,7 @@
 #include "view/slow_calls.h"
 
 #include "analysis/naming.h"
+#include "analysis/slow_calls.h"
 #include "base/text.h"
 #include "view/time_table.h"
 
@@ -26,8 +27,8 @@ static const char *figures_text(const struct slow_subject *subject) {
                        format_duration(times->longest_ns));
 }
 
-/* A row for each power of ten. A bar's length goes by the digits of its count, so that one call in
-   a million still shows. */
+/* Prints a row for each power of ten. A bar's length is the logarithm of its count, so that one
+   call in a million still shows. */
 static void show_histogram(const struct distribution *times) {
     struct table table = {{">", ">", ""}, .indent = 2};
     for (int64_t from_ns = 0, to_ns = 100; from_ns <= times->longest_ns && to_ns < INT64_MAX / 10;
@@ -49,7 +50,8 @@ static void add_cause_row(struct time_table *table, const char *text, struct lin
     time_table_place(table, row, &time, PLACE_LINES);
 }
 
-/* The other side of a wait: who it was, what it was doing, and what that in turn is mostly for. */
+/* Shows the thread that ended a wait: who it was, what it was doing, and what that activity usually
+   waits behind. */
 static void add_waker(struct time_table *table, const struct model *model,
                       const struct slow_part *part) {
     const char *who = part->waker_name ? text_format("%s (%d)", part->waker_name, part->waker_tid)
@@ -63,9 +65,10 @@ static void add_waker(struct time_table *table, const struct model *model,
     struct line_time doing = line_time_of(part->waker_activity);
     add_cause_row(table, text_format("which was in [%s]", line_time_cause(&doing)), doing);
     struct list further = times_behind_activity(model, part->waker_activity);
-    const struct line_time *usual = further.count ? further.items[0] : NULL;
-    if (usual)
-        add_cause_row(table, text_format("usually behind [%s]", line_time_cause(usual)), *usual);
+    const struct line_time *commonest = further.count ? further.items[0] : NULL;
+    if (commonest)
+        add_cause_row(table, text_format("usually behind [%s]", line_time_cause(commonest)),
+                      *commonest);
 }
 
 static const struct slow_part *longest_woken_part(const struct slow_call *call,
@@ -174,8 +177,9 @@ static void show_subject(const struct report *report, const struct slow_subject 
             show_call(report, subject, call, call_at + 1);
 }
 
-/* Of many that a glob matches, most may never have run. The first stands in any case. */
-static struct list those_that_ran(const struct list *subjects) {
+/* A glob may match many functions that never ran, which are left out. The first is always kept, so
+   that something is shown. */
+static struct list subjects_that_ran(const struct list *subjects) {
     struct list ran = {0};
     LIST_EACH (const struct slow_subject, subject, subjects)
         if (!subject_at || subject->times.count || subject->calls.count || subject->abandoned)
@@ -184,7 +188,7 @@ static struct list those_that_ran(const struct list *subjects) {
 }
 
 void show_slow_calls(const struct report *report, const struct list *subjects) {
-    struct list ran = those_that_ran(subjects);
+    struct list ran = subjects_that_ran(subjects);
     size_t shown = report->all ? SIZE_MAX : 3;
     LIST_EACH (const struct slow_subject, subject, &ran) {
         if (subject_at == shown)
@@ -198,7 +202,7 @@ void show_slow_calls(const struct report *report, const struct list *subjects) {
 
 void show_slow_summary(const struct report *report) {
     struct list subjects = ranked_slow_subjects(report->model, "*");
-    struct list ran = those_that_ran(&subjects);
+    struct list ran = subjects_that_ran(&subjects);
     size_t shown = report_rows(report, 5);
     if (ran.count)
         screen_heading("Slow calls", "`profplug slowest` explains them");

@@ -9,7 +9,7 @@ void show_slow_calls(const struct report *report, const struct list *subjects);
 void show_slow_calls_json(const struct report *report, const char *pattern,
                           const struct list *subjects);
 
-/* One line for each, in the whole report. */
+/* The full report's section, with one line for each subject. */
 void show_slow_summary(const struct report *report);
 
 #endif

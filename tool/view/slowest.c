@@ -39,17 +39,18 @@ static const char *part_text(const struct part *part) {
 
 static void add_row(struct tree *tree, const struct part *part, const char *text, size_t depth) {
     size_t indent = MIN(depth + MIN(depth, WIDE_INDENTS), MOST_INDENT);
-    size_t room = screen_room(USUAL_COLUMNS - tree->table.indent - indent -
+    size_t room = screen_room(DEFAULT_COLUMNS - tree->table.indent - indent -
                               (tree->median ? COMPARED_NUMBER_COLUMNS : NUMBER_COLUMNS));
     const char *name =
         text_format("%*s%s", (int)indent, "", part->awaited ? text : short_name(text, room));
     const char *time = format_duration(part->ns), *count = format_count(part->count);
     const char *own = format_duration(MAX(0, part->own_ns));
-    const struct part *usual = tree->median ? matching_part(tree->median, part) : NULL;
-    struct table_row *row = tree->median ? TABLE_ADD(&tree->table, time, own, count,
-                                                     usual ? format_duration(usual->ns) : "-",
-                                                     usual ? format_count(usual->count) : "-", name)
-                                         : TABLE_ADD(&tree->table, time, own, count, name);
+    const struct part *in_median = tree->median ? matching_part(tree->median, part) : NULL;
+    struct table_row *row = tree->median
+                                ? TABLE_ADD(&tree->table, time, own, count,
+                                            in_median ? format_duration(in_median->ns) : "-",
+                                            in_median ? format_count(in_median->count) : "-", name)
+                                : TABLE_ADD(&tree->table, time, own, count, name);
     row->style = part->awaited ? STYLE_SUSPECT : STYLE_PLAIN;
 }
 
@@ -63,7 +64,7 @@ static void add_children(struct tree *tree, const struct part *parent, size_t de
     }
 }
 
-/* Without a name, the root is left out. */
+/* If `name` is NULL, the root's row is left out. */
 static void show_tree(const struct layout *layout, const struct breakdown *breakdown,
                       const struct breakdown *median, const char *name, size_t indent) {
     struct tree tree = {{{">time", ">own", ">calls", "where"}, .indent = indent},
@@ -85,7 +86,7 @@ static const char *lock_user_text(const struct traced_use *use) {
                        *location ? " at " : "", location);
 }
 
-static bool has_gap_in(const struct timeline *timeline, struct stretch wait) {
+static bool has_gap_in(const struct timeline *timeline, struct interval wait) {
     LIST_EACH (const struct traced_thread, thread, &timeline->threads)
         if (thread->process == wait.thread->process &&
             ((thread->overwritten && thread->start_ns > wait.from_ns) ||
@@ -120,7 +121,7 @@ static const char *holder_text(const struct stall *stall) {
 }
 
 static void show_causes(const struct layout *layout, const struct stall *stall, size_t indent) {
-    struct stretch wait = stall->part->longest;
+    struct interval wait = stall->part->longest;
     int64_t held_ns = (stall->holder ? stall->holder->ns : 0) + stall->others_held_ns;
     int64_t unexplained_ns = wait.to_ns - stall->signalled_ns - held_ns;
     if (stall->signaller)
@@ -128,11 +129,11 @@ static void show_causes(const struct layout *layout, const struct stall *stall, 
                    traced_thread_text(stall->signaller),
                    format_duration(stall->signalled_ns - wait.from_ns),
                    lock_user_text(stall->signal));
-    if (stall->holder && (!stall->signaller || held_ns > stretch_ns(wait) / LEAST_SHARE))
+    if (stall->holder && (!stall->signaller || held_ns > interval_ns(wait) / LEAST_SHARE))
         screen_say(STYLE_PLAIN, indent, "%s", holder_text(stall));
     if (!stall->signaller && !stall->holder)
         screen_say(STYLE_PLAIN, indent, "%s", no_culprit_text(layout->timeline, stall->part));
-    else if (unexplained_ns > stretch_ns(wait) / 4)
+    else if (unexplained_ns > interval_ns(wait) / 4)
         screen_say(STYLE_PLAIN, indent, "For %s no traced thread was in its way. %s",
                    format_duration(unexplained_ns),
                    has_gap_in(layout->timeline, wait) ? GAP_TEXT
@@ -143,7 +144,7 @@ static void show_stalls(const struct layout *layout, const struct breakdown *bre
                         size_t indent) {
     LIST_EACH (const struct stall, stall, &breakdown->stalls) {
         const struct part *part = stall->part;
-        const char *length = format_duration(stretch_ns(part->longest));
+        const char *length = format_duration(interval_ns(part->longest));
         if (part->count > 1)
             length =
                 text_format("%s, the longest of %s,", length, format_plural(part->count, "wait"));
@@ -153,7 +154,7 @@ static void show_stalls(const struct layout *layout, const struct breakdown *bre
         const struct breakdown *meanwhile = stall->meanwhile;
         if (!meanwhile || (!meanwhile->region && !meanwhile->root.children.count))
             continue;
-        screen_say(STYLE_PLAIN, indent, "%s %s%s:", traced_thread_text(meanwhile->stretch.thread),
+        screen_say(STYLE_PLAIN, indent, "%s %s%s:", traced_thread_text(meanwhile->interval.thread),
                    stall->holder && stall->blames_holder && stall->holder->count > 1
                        ? "in its longest hold"
                        : "meanwhile",
@@ -164,33 +165,33 @@ static void show_stalls(const struct layout *layout, const struct breakdown *bre
 }
 
 static const char *comparison_text(const struct slowest *slowest, const struct timed_call *call) {
-    int64_t median_ns = slowest->median ? stretch_ns(slowest->median->stretch) : 0;
+    int64_t median_ns = slowest->median ? interval_ns(slowest->median->interval) : 0;
     if (call->unseen)
         return call->unseen & END_UNSEEN ? "not ended when the trace does, "
                                          : "begun before the trace, ";
     if (!median_ns)
         return "";
-    return text_format("%s the median, ", format_ratio(stretch_ns(call->stretch), median_ns));
+    return text_format("%s the median, ", format_ratio(interval_ns(call->interval), median_ns));
 }
 
 static void show_call(const struct layout *layout, const struct slowest *slowest,
                       const struct timed_call *call, size_t rank) {
-    const struct traced_thread *thread = call->stretch.thread;
+    const struct traced_thread *thread = call->interval.thread;
     const struct process *process = thread->process->process;
     screen_heading(text_format("%zu. %s%s", rank, call->unseen ? "at least " : "",
-                               format_duration(stretch_ns(call->stretch))),
+                               format_duration(interval_ns(call->interval))),
                    "%sin thread %s%s, at %.6f s", comparison_text(slowest, call),
                    traced_thread_text(thread),
                    layout->timeline->processes.count > 1
                        ? text_format(" of %s (pid %d)", process->program, process->pid)
                        : "",
-                   (double)call->stretch.from_ns / NS_PER_SECOND);
+                   (double)call->interval.from_ns / NS_PER_SECOND);
     show_tree(layout, call->breakdown, slowest->median ? slowest->median->breakdown : NULL,
               call->name, 2);
     show_stalls(layout, call->breakdown, 2);
 }
 
-static void show_gaps(const struct timeline *timeline) {
+static void show_caveats(const struct timeline *timeline) {
     uint64_t lost = 0;
     uint32_t some = 0, all = UINT32_MAX;
     LIST_EACH (const struct traced_thread, thread, &timeline->threads) {
@@ -231,7 +232,7 @@ void show_slowest(const struct slowest *slowest, bool all) {
     const char *text = format_plural(slowest->whole_count, slowest->is_region ? "run" : "call");
     if (slowest->median)
         text = text_format("%s, median %s, 99th percentile %s", text,
-                           format_duration(stretch_ns(slowest->median->stretch)),
+                           format_duration(interval_ns(slowest->median->interval)),
                            format_duration(slowest->p99_ns));
     if (slowest->partial_count)
         text = text_format("%s; and %s only partly in the trace", text,
@@ -239,7 +240,7 @@ void show_slowest(const struct slowest *slowest, bool all) {
     screen_say(STYLE_HEADING, 0, "%s: %s", slowest->pattern, text);
     if (slowest->throttled_count)
         show_throttling(slowest);
-    show_gaps(slowest->timeline);
+    show_caveats(slowest->timeline);
     LIST_EACH (const struct timed_call, call, &slowest->calls)
         show_call(&layout, slowest, call, call_at + 1);
 }

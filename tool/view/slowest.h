@@ -1,3 +1,4 @@
+/* `profplug slowest` for a trace. */
 #ifndef VIEW_SLOWEST_H
 #define VIEW_SLOWEST_H
 

@@ -1,9 +1,9 @@
 /* A counter by line: ranked, or beside a function's source. */
 #include "view/report.h"
 
-#include "analysis/functions.h"
 #include "analysis/listings.h"
 #include "analysis/naming.h"
+#include "analysis/source_text.h"
 #include "base/text.h"
 #include "view/table.h"
 
@@ -23,7 +23,7 @@ void show_lines(const struct report *report, const struct counter *counter) {
             TABLE_ADD(&table, format_share(place->value, counter->total.value),
                       counter_text(report->model, counter, place->value),
                       place_text_with_callers(place, screen_room(78)));
-    head_counter(report->model, counter);
+    show_counter_heading(report->model, counter);
     table_print(&table);
     screen_more(shown, places.count, "line");
 }
@@ -95,7 +95,7 @@ bool show_source(const struct report *report, const struct counter *counter, con
                  const char *folder) {
     struct list listings = listings_of(report->model, counter, pattern);
     size_t shown = report_rows(report, 3);
-    head_counter(report->model, counter);
+    show_counter_heading(report->model, counter);
     LIST_EACH (const struct listing, listing, &listings)
         if (listing_at < shown)
             show_listing(report, counter, listing, folder);

@@ -1,8 +1,8 @@
 #include "view/stacks.h"
 
+#include "analysis/caveats.h"
 #include "analysis/deadlocks.h"
 #include "analysis/findings.h"
-#include "analysis/gaps.h"
 #include "analysis/naming.h"
 #include "base/text.h"
 #include "view/table.h"
@@ -34,7 +34,7 @@ static const char *holders_text(const struct map *index, const struct thread *th
                        holdings.count > threads.count ? ", …" : "");
 }
 
-static bool is_kept_out(const struct thread *thread) {
+static bool waits_for_holder(const struct thread *thread) {
     return thread->wait &&
            (thread->wait->kind == WAIT_LOCK || thread->wait->kind == WAIT_INITIALIZER);
 }
@@ -43,7 +43,7 @@ static void show_claims(const struct thread *thread, const struct map *index) {
     if (thread->wait) {
         const struct path *path = thread->wait->path;
         struct place place = path ? place_of_lock_use(path) : (struct place){0};
-        screen_say(is_kept_out(thread) ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s%s%s%s%s",
+        screen_say(waits_for_holder(thread) ? STYLE_SUSPECT : STYLE_PLAIN, 2, "%s%s%s%s%s",
                    wait_text(thread), wait_age_text(thread), holders_text(index, thread),
                    path ? ", in " : "", path ? place_text(&place) : "");
     }
@@ -54,7 +54,7 @@ static void show_claims(const struct thread *thread, const struct map *index) {
     }
 }
 
-static const char *whereabouts(const struct frame *frame) {
+static const char *frame_location_text(const struct frame *frame) {
     const char *line = location_text(frame->file, frame->line);
     if (!*line)
         return frame->module && (frame->flags & FRAME_FOREIGN) && !(frame->flags & FRAME_UNNAMED)
@@ -65,7 +65,7 @@ static const char *whereabouts(const struct frame *frame) {
     return frame->flags & FRAME_INLINED ? text_format("%s  (inlined)", line) : line;
 }
 
-/* Of the standard library's frames, the one that the program called says enough. */
+/* Of a run of frames in the standard library, only the one that the program called is shown. */
 static bool is_folded(const struct path *path, bool has_other_frames) {
     return frame_is_stdlib(path->frame) &&
            (path->parent->frame ? frame_is_stdlib(path->parent->frame) : has_other_frames);
@@ -107,7 +107,7 @@ static void show_frames(const struct report *report, const struct thread *thread
         for (; path->parent->frame == frame; path = path->parent)
             repeats++;
         TABLE_ADD(&table, short_name(frame->function->name, TABLE_WIDEST_CELL),
-                  text_format("%s%s", whereabouts(frame),
+                  text_format("%s%s", frame_location_text(frame),
                               repeats > 1 ? text_format("  (%s deep)", format_count(repeats)) : ""))
             ->style = frame_is_stdlib(frame) ? STYLE_FAINT : STYLE_PLAIN;
     }
@@ -115,54 +115,56 @@ static void show_frames(const struct report *report, const struct thread *thread
     screen_more(0, path->depth, "frame");
 }
 
-/* Threads that do just the same, as those of an idle pool, are shown together. */
-struct crowd {
+/* Threads with the same stack and the same wait, such as an idle pool's, are shown together. */
+struct similar_threads {
     const struct path *stack, *waiting_at;
     uint64_t awaited_address;
     uint64_t stack_source;
-    const struct thread *alone; /* if it holds something */
+    const struct thread *alone; /* set if it must be shown alone, as when it holds a lock */
     struct list threads;
 };
 
-static int urgency_of(const struct crowd *crowd) {
-    const struct thread *thread = crowd->threads.items[0];
-    return 2 * (thread->held.count > 0) + is_kept_out(thread);
+static int urgency_of(const struct similar_threads *group) {
+    const struct thread *thread = group->threads.items[0];
+    return 2 * (thread->held.count > 0) + waits_for_holder(thread);
 }
 
 static int most_urgent_first(const void *a, const void *b) {
     return LARGER_FIRST(urgency_of(a), urgency_of(b));
 }
 
-static struct list crowds_of(const struct process *process, bool keep_apart) {
-    struct map crowds = {0};
+static struct list group_similar_threads(const struct process *process, bool keep_apart) {
+    struct map groups = {0};
     LIST_EACH (const struct thread, thread, &process->threads) {
         if (thread->is_finished)
             continue;
-        struct crowd wanted = {thread->stack, thread->wait ? thread->wait->path : NULL,
-                               thread->wait ? thread->wait->address : 0, thread->stack_source,
-                               .alone = thread->held.count || keep_apart ? thread : NULL};
-        list_add(&((struct crowd *)MAP_INTERN(&crowds, &wanted, threads))->threads, thread);
+        struct similar_threads wanted = {thread->stack, thread->wait ? thread->wait->path : NULL,
+                                         thread->wait ? thread->wait->address : 0,
+                                         thread->stack_source,
+                                         .alone = thread->held.count || keep_apart ? thread : NULL};
+        list_add(&((struct similar_threads *)MAP_INTERN(&groups, &wanted, threads))->threads,
+                 thread);
     }
-    list_sort(&crowds.entries, most_urgent_first);
-    return crowds.entries;
+    list_sort(&groups.entries, most_urgent_first);
+    return groups.entries;
 }
 
-static void head_crowd(const struct crowd *crowd) {
+static void show_group_heading(const struct similar_threads *group) {
     struct list others = {0};
-    for (size_t i = 1; i < MIN(crowd->threads.count, 9); i++)
-        list_add(&others, text_format("%d", ((struct thread *)crowd->threads.items[i])->tid));
-    const char *title = thread_title(crowd->threads.items[0]);
+    for (size_t i = 1; i < MIN(group->threads.count, 9); i++)
+        list_add(&others, text_format("%d", ((struct thread *)group->threads.items[i])->tid));
+    const char *title = thread_title(group->threads.items[0]);
     if (others.count)
-        screen_heading(title, "and %zu more alike: %s%s", crowd->threads.count - 1,
+        screen_heading(title, "and %zu more alike: %s%s", group->threads.count - 1,
                        text_join(&others, ", "),
-                       crowd->threads.count - 1 > others.count ? ", …" : "");
+                       group->threads.count - 1 > others.count ? ", …" : "");
     else
         screen_title(title);
 }
 
 static void show_process(const struct report *report, const struct process *process,
                          const struct list *hangs, const struct map *index) {
-    struct list crowds = crowds_of(process, report->all);
+    struct list groups = group_similar_threads(process, report->all);
     screen_say(STYLE_HEADING, 0, "%s", process_text(process));
     if (process->state == PROCESS_EXITED)
         screen_say(STYLE_FAINT, 0,
@@ -178,22 +180,22 @@ static void show_process(const struct report *report, const struct process *proc
         putchar('\n');
         show_finding(report, hang);
     }
-    LIST_EACH (const struct crowd, crowd, &crowds) {
-        head_crowd(crowd);
-        show_claims(crowd->threads.items[0], index);
-        show_frames(report, crowd->threads.items[0]);
+    LIST_EACH (const struct similar_threads, group, &groups) {
+        show_group_heading(group);
+        show_claims(group->threads.items[0], index);
+        show_frames(report, group->threads.items[0]);
     }
-    if (!crowds.count)
+    if (!groups.count)
         screen_say(STYLE_PLAIN, 0, "All of its threads have finished.");
 }
 
 static void show_nameless_files(const struct model *model) {
-    struct list gaps = find_gaps(model);
-    LIST_EACH (const struct gap, gap, &gaps) {
-        if (strcmp(gap->kind, "unnamed") != 0)
+    struct list caveats = find_caveats(model);
+    LIST_EACH (const struct caveat, caveat, &caveats) {
+        if (strcmp(caveat->kind, "unnamed") != 0)
             continue;
         putchar('\n');
-        screen_say(STYLE_SUSPECT, 0, "%s", gap->text);
+        screen_say(STYLE_SUSPECT, 0, "%s", caveat->text);
     }
 }
 

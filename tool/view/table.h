@@ -19,7 +19,7 @@ struct table {
     struct list rows;
 };
 
-/* Adds a row with these cells from the left, and gives it. */
+/* Adds a row with these cells from the left, and returns it. */
 #define TABLE_ADD(table, ...) table_add(table, &(struct table_row){.cells = {__VA_ARGS__}})
 struct table_row *table_add(struct table *table, const struct table_row *row);
 /* Adds a row with text in the last column alone. */

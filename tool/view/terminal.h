@@ -1,4 +1,5 @@
-/* The terminal as a screen that is drawn again and again. Other output gets one after another. */
+/* Uses the terminal as a screen that is redrawn in place. If the output is not a terminal, the
+   screens are printed one after another. */
 #ifndef VIEW_TERMINAL_H
 #define VIEW_TERMINAL_H
 
@@ -11,7 +12,7 @@ struct terminal_size {
 };
 
 void terminal_take(void);
-/* What is printed afterwards stays when the command ends. */
+/* Returns to the normal screen, so that what is printed next stays when the command ends. */
 void terminal_give_back(void);
 
 struct terminal_size terminal_size(void);

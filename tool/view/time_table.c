@@ -21,7 +21,7 @@ const char *line_time_cause(const struct line_time *time) {
                       CAUSE_COLUMNS);
 }
 
-/* Where a thread was kept from a processor says little. */
+/* The line at which a thread waited for a processor is arbitrary, so it is not shown. */
 const char *line_time_place(const struct line_time *time, size_t columns) {
     if (time->cause == PP_CAUSE_RUNNABLE)
         return "(waiting for a processor)";

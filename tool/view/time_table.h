@@ -10,7 +10,8 @@ struct time_table {
     struct list places; /* those that are still to be put in their rows */
 };
 
-/* ROW is the table's. Its last cell will be the place, in at most so many lines. */
+/* Arranges for the row's last cell to show the time's place, in at most `lines` lines. The cell is
+   filled in when the table is printed and its width is known. */
 void time_table_place(struct time_table *times, struct table_row *row, const struct line_time *time,
                       size_t lines);
 void time_table_print(struct time_table *times, bool has_all_callers);

@@ -46,7 +46,7 @@ static void print_section(size_t columns, const struct section *section) {
     }
 }
 
-/* Deals the rows out in turn, so that a long section leaves room for the others. */
+/* Gives each section one row at a time, so that a long section leaves room for the others. */
 static void share_rows(const struct list *sections, int64_t room) {
     for (size_t turn = 0; turn < MOST_ROWS; turn++)
         LIST_EACH (struct section, section, sections) {
@@ -80,7 +80,7 @@ static void print_title(size_t columns, const struct model *model) {
         print_line(columns, STYLE_FAINT, "NOW is since the last screen, GROWTH since the first.");
 }
 
-/* The first hang's story, in at most `most` lines. */
+/* The first hang's title and steps, in at most `most` lines. */
 static struct list hang_lines(const struct model *model, size_t most) {
     struct list hangs = find_hangs(model), lines = {0};
     const struct finding *hang = hangs.count ? hangs.items[0] : NULL;

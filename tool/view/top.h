@@ -5,7 +5,7 @@
 #include "analysis/trend.h"
 #include "model/model.h"
 
-/* Of a model of one process. The trend carries its figures to the next screen. */
+/* Draws a screen. The trend carries the figures over to the next one. */
 void show_top(struct trend *trend, const struct model *model);
 
 #endif

@@ -11,7 +11,7 @@ struct row {
     const struct place *place; /* or NULL */
     const char *name;
     int64_t value, count;
-    struct movement movement;
+    struct change change;
 };
 
 struct section {
@@ -24,9 +24,10 @@ struct section {
     size_t shown;
 };
 
-/* Takes the next look at a model of one process. Gives a list of struct section. */
+/* Adds the model to the trend as its next reading, and returns a list of struct section. */
 struct list top_sections(struct trend *trend, const struct model *model);
-/* Before a look: the processes of `ended` were in the last one, and will not be in this. */
+/* Call this before a reading. The processes in `ended` were in the previous reading, but will not
+   be in this one. */
 void top_forget(struct trend *trend, const struct model *ended);
 
 #endif

@@ -10,22 +10,23 @@ enum { LEAST_SHARE = 50 /* a fiftieth */, LEAST_SHARE_BEHIND = 10 };
 const char *causes_text(const int64_t by_cause[PP_CAUSES]) {
     int64_t total_ns = total_wall_ns(by_cause);
     struct list texts = {0};
-    for (uint32_t told = 0; texts.count < 4;) {
+    for (uint32_t listed = 0; texts.count < 4;) {
         size_t largest = PP_CAUSES;
         for (size_t cause = 0; cause < PP_CAUSES; cause++)
-            if (!(told >> cause & 1) && by_cause[cause] > total_ns / 100 &&
+            if (!(listed >> cause & 1) && by_cause[cause] > total_ns / 100 &&
                 (largest == PP_CAUSES || by_cause[cause] > by_cause[largest]))
                 largest = cause;
         if (largest == PP_CAUSES)
             break;
-        told |= 1U << largest;
+        listed |= 1U << largest;
         list_add(&texts, text_format("%s %s", cause_name(largest),
                                      format_share(by_cause[largest], total_ns)));
     }
     return text_join(&texts, ", ");
 }
 
-/* In a queue each waiter spends a while behind another that is itself waiting its turn. */
+/* Time behind another waiter for the same thing is left out, since every waiter in a queue has
+   some. */
 static void add_times_behind(struct time_table *table, struct line_time *wait) {
     struct list behind = line_times_ranked(&wait->behind);
     size_t shown = 0;
@@ -41,7 +42,7 @@ static void add_times_behind(struct time_table *table, struct line_time *wait) {
 }
 
 static const char *group_title(const struct thread_group *group) {
-    const char *start = start_text(group->start, group->maker);
+    const char *start = start_text(group->start, group->origin);
     return group->thread_count > 1
                ? text_format("%s × %s", start, format_count(group->thread_count))
                : start;

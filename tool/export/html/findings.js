@@ -37,13 +37,13 @@ function showFindings(data, profile) {
   more.addEventListener('toggle', () => cardsOf(rest).forEach(one => more.append(one)), {once: true});
   showSection('findings', data.before && 'problems that only the later run has',
     data.findings.length ? cardsOf(data.findings.slice(0, FINDINGS_ON_SHOW)) : noFindingsCard(data),
-    gapsOf(data).filter(gap => gap.hidesFaults).map(gap => card('suspect', 'incomplete', gap.text)),
+    caveatsOf(data).filter(caveat => caveat.hidesProblems).map(caveat => card('suspect', 'incomplete', caveat.text)),
     rest.length > 0 && more);
 }
 
-function gapsOf(data) {
-  const labelled = (side, gaps) => gaps.map(gap => ({...gap, text: `${side}: ${gap.text}`}));
-  return data.before ? [...labelled('Before', data.before.gaps), ...labelled('After', data.gaps)] : data.gaps;
+function caveatsOf(data) {
+  const labelled = (side, caveats) => caveats.map(caveat => ({...caveat, text: `${side}: ${caveat.text}`}));
+  return data.before ? [...labelled('Before', data.before.caveats), ...labelled('After', data.caveats)] : data.caveats;
 }
 
 // What the flame graph and the source show first: the first finding, unless --counter chose.

@@ -60,7 +60,7 @@ function offerThemes(onChange) {
 addEventListener('DOMContentLoaded', () => {
   const data = JSON.parse(byId('data').textContent);
   prepareCounters(data);
-  const profile = new Profile(data), gaps = gapsOf(data);
+  const profile = new Profile(data), caveats = caveatsOf(data);
   offerThemes(() => profile.graph?.paint());
   showTitle(data);
   showFindings(data, profile);
@@ -72,7 +72,7 @@ addEventListener('DOMContentLoaded', () => {
       : [showDescriptors, showLocks, showWaits, showMemory, showStopwatches, showProcesses];
     for (const show of sections) show(data, profile);
   }
-  if (gaps.length) showSection('gaps', '', gaps.map(gap => make('p', {}, gap.text)));
+  if (caveats.length) showSection('gaps', '', caveats.map(caveat => make('p', {}, caveat.text)));
   // The page may have grown a scroll bar.
   profile.graph?.layOut();
   view.scrollToPlace();

@@ -1,4 +1,4 @@
-#include "reader/examined.h"
+#include "reader/target_thread.h"
 
 #include "reader/tasks.h"
 #include "symbols/outside.h"
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-struct blocked_call examined_call(const struct examined *thread) {
+struct blocked_call target_blocked_call(const struct target_thread *thread) {
     if (!thread->core)
         return read_blocked_call(thread->pid, thread->tid);
     const struct core_thread *dumped = core_thread_of(thread->core, thread->tid);
@@ -16,9 +16,10 @@ struct blocked_call examined_call(const struct examined *thread) {
     return call;
 }
 
-/* Threads are stopped for a dump one by one. So a later one may have ended an earlier one's wait,
-   and has then changed the futex. */
-bool examined_has_stayed(const struct examined *thread, const struct blocked_call *call) {
+/* A dump stops threads one by one, so one that was stopped later may have woken this one. If it
+   did, the futex no longer has the awaited value. */
+bool target_has_stayed_blocked(const struct target_thread *thread,
+                               const struct blocked_call *call) {
     if (!thread->core)
         return has_stayed_blocked(thread->pid, thread->tid, call);
     int command = (int)call->arguments[1] & FUTEX_CMD_MASK;
@@ -28,12 +29,12 @@ bool examined_has_stayed(const struct examined *thread, const struct blocked_cal
             word == (uint32_t)call->arguments[2]);
 }
 
-bool examined_read(const struct examined *thread, uint64_t address, void *bytes, size_t size) {
+bool target_read(const struct target_thread *thread, uint64_t address, void *bytes, size_t size) {
     return thread->core ? core_read(thread->core, address, bytes, size)
                         : read_memory_of(thread->tid, address, bytes, size);
 }
 
-struct mapped_range examined_mapping(const struct examined *thread, uint64_t address) {
+struct mapped_range target_mapping(const struct target_thread *thread, uint64_t address) {
     if (!thread->core)
         return mapping_at(thread->tid, address);
     LIST_EACH (const struct core_module, module, &thread->core->modules)
@@ -42,13 +43,13 @@ struct mapped_range examined_mapping(const struct examined *thread, uint64_t add
     return (struct mapped_range){.path = "", .is_shared = true};
 }
 
-const char *examined_variable(const struct examined *thread, uint64_t address) {
+const char *target_variable(const struct target_thread *thread, uint64_t address) {
     return thread->core ? core_variable_at(thread->core, address)
                         : outside_variable_at(thread->pid, thread->tid, address);
 }
 
-bool examined_unwind(const struct examined *thread, const struct blocked_call *call,
-                     struct list *frames) {
+bool target_unwind(const struct target_thread *thread, const struct blocked_call *call,
+                   struct list *frames) {
     if (thread->core)
         return unwind_core_thread(thread->core, thread->tid, frames) && frames->count;
     struct stopping_point point = {call->sp, call->pc, call->number >= 0};
@@ -56,16 +57,17 @@ bool examined_unwind(const struct examined *thread, const struct blocked_call *c
            frames->count && has_stayed_blocked(thread->pid, thread->tid, call);
 }
 
-/* A debugger outside a container writes its own numbering into the core, but locks have the
-   container's. libc keeps a thread's own id near its thread pointer. */
-static bool core_has_own_ids(const struct examined *thread) {
+/* Whether the core's thread ids are those that the process itself saw. A debugger outside a
+   container writes the host's ids, whereas locks hold the container's. libc keeps a thread's own id
+   near its thread pointer, so the id is looked for there. */
+static bool core_has_own_ids(const struct target_thread *thread) {
     pid_t words[256];
     uint64_t start = core_thread_of(thread->core, thread->tid)->thread_pointer;
     return core_read(thread->core, start, words, sizeof words) &&
            memmem(words, sizeof words, &thread->tid, sizeof thread->tid);
 }
 
-bool examined_lacks_thread(const struct examined *thread, pid_t own_id) {
+bool target_lacks_thread(const struct target_thread *thread, pid_t own_id) {
     if (thread->core)
         return !core_thread_of(thread->core, own_id) && core_has_own_ids(thread);
     struct map present = task_index_threads(thread->pid);

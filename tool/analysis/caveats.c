@@ -1,4 +1,4 @@
-#include "analysis/gaps.h"
+#include "analysis/caveats.h"
 
 #include "base/pool.h"
 #include "base/text.h"
@@ -6,16 +6,16 @@
 
 #include <string.h>
 
-static void add_gap(struct list *gaps, const char *kind, bool hides_faults, int64_t count,
-                    const char *text) {
+static void add_caveat(struct list *caveats, const char *kind, bool hides_problems, int64_t count,
+                       const char *text) {
     if (!count)
         return;
-    struct gap *gap = NEW(struct gap);
-    *gap = (struct gap){kind, text, count, hides_faults};
-    list_add(gaps, gap);
+    struct caveat *caveat = NEW(struct caveat);
+    *caveat = (struct caveat){kind, text, count, hides_problems};
+    list_add(caveats, caveat);
 }
 
-static void add_losses(struct list *gaps, const struct model *model) {
+static void add_losses(struct list *caveats, const struct model *model) {
     static const char *const texts[][2] = {
 #define PP_LOSS(name, one, many) {one, many},
 #include <profplug/losses.def>
@@ -24,18 +24,18 @@ static void add_losses(struct list *gaps, const struct model *model) {
         int64_t count = 0;
         LIST_EACH (const struct process, process, &model->processes)
             count += process->losses[loss];
-        add_gap(gaps, "lost", true, count,
-                text_format("%s %s", format_count(count), texts[loss][count != 1]));
+        add_caveat(caveats, "lost", true, count,
+                   text_format("%s %s", format_count(count), texts[loss][count != 1]));
     }
     int64_t dropped = 0;
     LIST_EACH (const struct process, process, &model->processes)
         LIST_EACH (const struct thread, thread, &process->threads)
             dropped += thread->events_dropped;
-    add_gap(gaps, "events_dropped", false, dropped,
-            text_format("the trace had no room for %s", format_plural(dropped, "event")));
+    add_caveat(caveats, "events_dropped", false, dropped,
+               text_format("the trace had no room for %s", format_plural(dropped, "event")));
 }
 
-static void add_blind_spot(struct list *gaps, const struct model *model, enum pp_blind_spot spot,
+static void add_blind_spot(struct list *caveats, const struct model *model, enum pp_blind_spot spot,
                            bool is_partial) {
     uint32_t words = 0;
     int64_t count = 0;
@@ -48,10 +48,10 @@ static void add_blind_spot(struct list *gaps, const struct model *model, enum pp
         return;
     const char *where =
         model->processes.count > 1 ? text_format(" in %s", format_plural(count, "process")) : "";
-    add_gap(gaps, is_partial ? "partly_blind" : "blind", true, count,
-            text_format("%s %s%s: %s", word_names(words),
-                        is_partial ? "may have missed events" : "saw nothing", where,
-                        blind_spot_text(spot)));
+    add_caveat(caveats, is_partial ? "partly_blind" : "blind", true, count,
+               text_format("%s %s%s: %s", word_names(words),
+                           is_partial ? "may have missed events" : "saw nothing", where,
+                           blind_spot_text(spot)));
 }
 
 static const char *when_full(const struct process *process) {
@@ -121,10 +121,10 @@ static const char *when_uncalibrated(const struct process *process) {
                : "it ended before its clock's rate was measured, so times take a tick for 1 ns";
 }
 
-static void add_process_gaps(struct list *gaps, const struct model *model) {
+static void add_process_caveats(struct list *caveats, const struct model *model) {
     static const struct {
         const char *kind;
-        bool hides_faults;
+        bool hides_problems;
         const char *(*describe)(const struct process *process);
     } rules[] = {
         {"full", true, when_full},
@@ -149,47 +149,47 @@ static void add_process_gaps(struct list *gaps, const struct model *model) {
         }
         if (count > 1)
             text = text_format("%s (and %s more)", text, format_count(count - 1));
-        add_gap(gaps, rules[i].kind, rules[i].hides_faults, count, text);
+        add_caveat(caveats, rules[i].kind, rules[i].hides_problems, count, text);
     }
 }
 
-static void add_partial_counters(struct list *gaps, const struct model *model) {
+static void add_partial_counters(struct list *caveats, const struct model *model) {
     struct list names = {0};
     LIST_EACH (const struct counter, counter, &model->counters)
         if (counter->is_recorded && counter->is_partial)
             list_add(&names, counter->name);
-    add_gap(gaps, "partial", false, (int64_t)names.count,
-            text_format("only some of the processes recorded %s", text_join(&names, ", ")));
+    add_caveat(caveats, "partial", false, (int64_t)names.count,
+               text_format("only some of the processes recorded %s", text_join(&names, ", ")));
 }
 
-static void add_estimates(struct list *gaps, const struct model *model) {
+static void add_estimates(struct list *caveats, const struct model *model) {
     struct list names = {0};
     LIST_EACH (const struct counter, counter, &model->counters)
         if (counter->is_estimate)
             list_add(&names, counter->name);
-    add_gap(gaps, "estimated", false, (int64_t)names.count,
-            text_format("estimated from samples: %s", text_join(&names, ", ")));
+    add_caveat(caveats, "estimated", false, (int64_t)names.count,
+               text_format("estimated from samples: %s", text_join(&names, ", ")));
 }
 
-static void add_nameless_modules(struct list *gaps, const struct model *model) {
+static void add_nameless_modules(struct list *caveats, const struct model *model) {
     LIST_EACH (const struct module, module, &model->modules.entries)
-        if (module->fault)
-            add_gap(
-                gaps, "unnamed", false, 1,
-                text_format("%s %s, so its code is shown by offset", module->path, module->fault));
+        if (module->failure)
+            add_caveat(caveats, "unnamed", false, 1,
+                       text_format("%s %s, so its code is shown by offset", module->path,
+                                   module->failure));
 }
 
-static void add_descriptor_gap(struct list *gaps, const struct model *model, const char *kind,
-                               enum pp_descriptor_state state, const char *description) {
+static void add_descriptor_caveat(struct list *caveats, const struct model *model, const char *kind,
+                                  enum pp_descriptor_state state, const char *description) {
     int64_t count = 0;
     LIST_EACH (const struct descriptor, descriptor, &model->descriptors)
         count += descriptor->state == state;
-    add_gap(gaps, kind, false, count,
-            text_format("%s %s", format_plural(count, "descriptor"), description));
+    add_caveat(caveats, kind, false, count,
+               text_format("%s %s", format_plural(count, "descriptor"), description));
 }
 
-static void add_path_gap(struct list *gaps, const struct model *model, const char *kind,
-                         enum pp_node_flag flag, const char *description) {
+static void add_path_caveat(struct list *caveats, const struct model *model, const char *kind,
+                            enum pp_node_flag flag, const char *description) {
     bool *is_counted = NEW_ARRAY(bool, model->functions.entries.count);
     int64_t count = 0;
     const char *example = NULL;
@@ -201,30 +201,30 @@ static void add_path_gap(struct list *gaps, const struct model *model, const cha
     if (count > 1)
         example = text_format("%s and %s more", example, format_count(count - 1));
     if (count)
-        add_gap(gaps, kind, false, count, text_format("%s %s", description, example));
+        add_caveat(caveats, kind, false, count, text_format("%s %s", description, example));
 }
 
-struct list find_gaps(const struct model *model) {
-    struct list gaps = {0};
+struct list find_caveats(const struct model *model) {
+    struct list caveats = {0};
     LIST_EACH (const char, sentence, &model->unread)
-        add_gap(&gaps, "unread", true, 1, sentence);
+        add_caveat(&caveats, "unread", true, 1, sentence);
     for (enum pp_blind_spot spot = 0; spot < PP_BLIND_SPOT_KINDS; spot++) {
-        add_blind_spot(&gaps, model, spot, false);
-        add_blind_spot(&gaps, model, spot, true);
+        add_blind_spot(&caveats, model, spot, false);
+        add_blind_spot(&caveats, model, spot, true);
     }
-    add_process_gaps(&gaps, model);
-    add_losses(&gaps, model);
-    add_partial_counters(&gaps, model);
-    add_estimates(&gaps, model);
-    add_nameless_modules(&gaps, model);
-    add_descriptor_gap(&gaps, model, "unseen", PP_FD_UNSEEN,
-                       "opened unseen, inside libc or by an inline system call: not in FD_LIVE");
-    add_descriptor_gap(&gaps, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,
-                       "closed unseen: not in FD_LIVE");
-    add_descriptor_gap(&gaps, model, "uncounted", PP_FD_UNCOUNTED,
-                       "opened before counting started: not in FD_LIVE");
-    add_path_gap(&gaps, model, "throttled", PP_NODE_THROTTLED,
-                 "throttle gave to their callers the time of");
-    add_path_gap(&gaps, model, "recursion", PP_NODE_RECURSIVE, "paths fold the recursion of");
-    return gaps;
+    add_process_caveats(&caveats, model);
+    add_losses(&caveats, model);
+    add_partial_counters(&caveats, model);
+    add_estimates(&caveats, model);
+    add_nameless_modules(&caveats, model);
+    add_descriptor_caveat(&caveats, model, "unseen", PP_FD_UNSEEN,
+                          "opened unseen, inside libc or by an inline system call: not in FD_LIVE");
+    add_descriptor_caveat(&caveats, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,
+                          "closed unseen: not in FD_LIVE");
+    add_descriptor_caveat(&caveats, model, "uncounted", PP_FD_UNCOUNTED,
+                          "opened before counting started: not in FD_LIVE");
+    add_path_caveat(&caveats, model, "throttled", PP_NODE_THROTTLED,
+                    "throttle gave to their callers the time of");
+    add_path_caveat(&caveats, model, "recursion", PP_NODE_RECURSIVE, "paths fold the recursion of");
+    return caveats;
 }

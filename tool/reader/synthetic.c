@@ -1,4 +1,4 @@
-#include "reader/stand_in.h"
+#include "reader/synthetic.h"
 
 #include "base/pool.h"
 #include "base/text.h"
@@ -43,7 +43,7 @@ static struct pp_thread *add_thread(struct pp_header *header, pid_t tid) {
     return thread;
 }
 
-const struct pp_header *make_stand_in(pid_t process) {
+const struct pp_header *synthesize_recording(pid_t process) {
     struct list tasks = task_ids_in(text_format("/proc/%d/task", process));
     struct pp_header *header =
         begin(task_own_id(process), task_status_value(process, "Name:"), tasks.count);
@@ -56,7 +56,7 @@ const struct pp_header *make_stand_in(pid_t process) {
     return header;
 }
 
-const struct pp_header *make_stand_in_for_core(const struct core_file *core) {
+const struct pp_header *synthesize_from_core(const struct core_file *core) {
     struct pp_header *header = begin(core->pid, core->program, core->threads.count);
     header->state = PP_SNAPSHOT;
     LIST_EACH (const struct core_thread, thread, &core->threads)
