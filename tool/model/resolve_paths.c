@@ -19,7 +19,8 @@ struct node_memo {
     uint32_t replaceable;   /* or 0 */
 };
 
-enum { MEMOS_PER_PAGE = 512 };
+/* A page is large enough to be mapped by itself, so only the parts in use take memory. */
+enum { MEMOS_PER_PAGE = 1 << 17 };
 
 struct resolver resolver_for(struct model *model, const struct recording *recording) {
     struct map empty = {.entries.pool = recording->pool};
@@ -116,8 +117,10 @@ static struct descent step_down(struct resolver *resolver, struct descent from,
 /* `node` must lie inside the recording. Its page of memos is made if need be. */
 static struct node_memo *memo_of(struct resolver *resolver, pp_ref node) {
     struct node_memo **page = &resolver->nodes[node / MEMOS_PER_PAGE];
-    if (!*page)
-        *page = pool_alloc(resolver->recording->pool, MEMOS_PER_PAGE * sizeof **page);
+    if (!*page) {
+        size_t count = MIN(MEMOS_PER_PAGE, resolver->recording->size / PP_UNIT);
+        *page = pool_alloc(resolver->recording->pool, count * sizeof **page);
+    }
     return *page + node % MEMOS_PER_PAGE;
 }
 

@@ -63,11 +63,15 @@ row_dwarf() {
 }
 
 # grow KIND COUNT WORDS READER...: ten times the cost is linear; caches may add half as much again.
+# Names are stored first. Otherwise one sample that happened to fall in libc would add the reading of
+# libc's debug file, which takes longer than most of these reports.
 grow() {
     local kind=$1 name=${1/-/_} more=$(($2 * 10)) step
     timed "run_$name" "$3" -- "$plugged/many" "$kind" "$2"
+    attempt -- profplug names run.prof
     timed "$4_$name" -- profplug "${@:4}" run.prof
     timed "run_more_$name" "$3" -- "$plugged/many" "$kind" $more
+    attempt -- profplug names run.prof
     timed "$4_more_$name" -- profplug "${@:4}" run.prof
     for step in run "$4"; do
         figure "$more $kind, $step: time" "${step}_more_$name" ms
