@@ -24,9 +24,9 @@
 /* Stubs have no unwind information, so this frame claims to return straight to the probe. */
         .cfi_startproc simple
         .cfi_return_column x16
-FUNCTION(pp_save_and_call_hook)
         .cfi_def_cfa sp, 16
         .cfi_register x16, x30
+FUNCTION(pp_save_and_call_hook)
         sub sp, sp, FRAME
         .cfi_def_cfa_offset FRAME + 16
         each_pair stp
