@@ -21,10 +21,22 @@ uint32_t pp_asked_words(void) {
     return pp.counting & ~implied_words;
 }
 
+/* There has been a reset while nothing was counted, and nothing has been counted since. */
+static PP_PER_RECORDING bool is_blank;
+
+/* The counters of earlier words would show zero for a time in which they did not count. */
+static void forget_earlier_words(void) {
+    pp.header->words &= PP_WORD_CONTROL | PP_WORD_TRACE | PP_WORD_TRACE_CALLS;
+    pp_withdraw_counters();
+    is_blank = false;
+}
+
 void pp_count_words(uint32_t words) {
     uint32_t before = pp.counting;
     words &= ~pp_words_hindered_by(PP_BLIND_FILTER);
     words = pp_settle_words(words & ~PP_WORD_CONTROL) | (before & PP_WORD_CONTROL);
+    if (is_blank && words != before)
+        forget_earlier_words();
     pp_describe_counters_of(words & ~before);
     pp_tell_subsystems(prepare, words & ~before);
     if (!(before & ~PP_WORD_CONTROL) && words != before)
@@ -53,4 +65,5 @@ void pp_reset_counters(void) {
     }
     pp.header->counting_since = pp_now();
     pp_count_words(words);
+    is_blank = !(words & ~PP_WORD_CONTROL);
 }

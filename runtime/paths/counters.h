@@ -21,4 +21,7 @@ struct pp_counter_row {
 /* Puts ROW in the recording, unless it is there. */
 void pp_describe_counter(const struct pp_counter_row *row, bool is_estimate);
 
+/* Makes readers pass over all that are there, until they are described again. */
+void pp_withdraw_counters(void);
+
 #endif

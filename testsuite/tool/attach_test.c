@@ -45,6 +45,9 @@ Test(attach, a_waiting_server_is_recorded_by_path_and_sees_no_eintr) {
 
     attach_during_two_sessions(&server, server.pid, "fd", ".....");
     expect_number(number_at(report_of("app.prof"), "counters.FD_USED.total"), 2);
+    /* A word of an earlier attach must not show a zero. */
+    attach_during_two_sessions(&server, server.pid, "lock", ".......");
+    expect_number(count_at(report_of("app.prof"), "counters.FD_USED"), 0);
     finish_target(&server);
 }
 
