@@ -114,6 +114,14 @@ static void open_slot(struct pp_heap_batch *batch, pp_ref ref) {
     pp_local.batch_floor = -most;
 }
 
+/* Whether a change of BYTES may make a new peak, with the batch or without it, or leaves the shared
+   level too far behind. */
+static bool needs_whole_batch(const struct pp_heap_batch *batch, int64_t bytes) {
+    int64_t level = pp_load(&pp.header->heap.value) + bytes;
+    return (bytes > 0 && level + (batch->bytes > 0 ? batch->bytes : 0) > pp_load(&peak.bytes)) ||
+           batch->bytes + bytes > batch->room || batch->bytes + bytes < pp_local.batch_floor;
+}
+
 void pp_change_heap_now(pp_ref gauge, int64_t count, int64_t bytes) {
     if (is_changing) {
         change_levels(gauge, count, bytes, false);
@@ -125,11 +133,10 @@ void pp_change_heap_now(pp_ref gauge, int64_t count, int64_t bytes) {
     pp_local.heap_batch = NULL;
     pp_ticks now = pp_now();
     bool is_history_due = pp_is_history_due(now);
-    if (batch && (is_history_due || batch->bytes + bytes > batch->room ||
-                  batch->bytes + bytes < pp_local.batch_floor))
-        settle_all(batch);
-    else if (batch)
+    if (batch)
         settle_slot(batch, pp_slot_for(batch, gauge));
+    if (batch && (is_history_due || needs_whole_batch(batch, bytes)))
+        settle_all(batch);
     if (is_history_due)
         pp_extend_heap_history(now);
     change_levels(gauge, count, bytes, true);

@@ -29,6 +29,17 @@ Test(uses, peak_of_random_heaps) {
                          (const char *[]){"by_malloc", "by_calloc", "by_realloc"});
 }
 
+static void expect_peak(const char *scenario, int64_t bytes) {
+    build_uses("");
+    yajl_val report = record_ok("mem", formatted("./uses %s", scenario));
+    expect_number(number_at(report, "counters.MEM_LIVE.peak"), bytes);
+    expect_number(number_at(report, "counters.MEM_PEAK.total"), bytes);
+}
+
+Test(uses, a_busy_threads_freed_blocks_are_no_part_of_a_peak) {
+    expect_peak("smaller_block_after_peak", 3000 + 24);
+}
+
 Test(uses, peak_adds_up_among_threads) {
     build_uses("");
     yajl_val report = record_ok("mem", "./uses racing_peaks");

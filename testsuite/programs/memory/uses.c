@@ -141,6 +141,32 @@ SCENARIO(busy_threads) {
     be_ready(number);
 }
 
+static KEEP void first_line(void **block, size_t size) {
+    *block = malloc(size);
+}
+
+static KEEP void second_line(void **block, size_t size) {
+    *block = malloc(size);
+}
+
+/* Enough of them give the thread a batch. */
+static KEEP void churn_and_keep_one(void (*line)(void **, size_t)) {
+    void *block = NULL;
+    for (int i = 0; i < 2500; i++) {
+        free(block);
+        line(&block, KEPT_SIZE);
+    }
+}
+
+/* The first block's end is still in the batch when the second is made. */
+SCENARIO(smaller_block_after_peak) {
+    void *block = NULL;
+    churn_and_keep_one(second_line);
+    first_line(&block, 3000);
+    free(block);
+    second_line(&block, 2000);
+}
+
 /* ---- Over time ---- */
 
 static KEEP void *allocate(size_t size) {
