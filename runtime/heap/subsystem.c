@@ -49,9 +49,16 @@ static void reset(void) {
     pp_reset_peak(&pp.header->mapped);
 }
 
+/* No block is live, though a gauge still has those whose end is in some thread's batch. A batch's
+   room lay below the old peak. */
 static void reset_record(void *record, enum pp_type type) {
+    struct pp_gauge *gauge = record;
     if (type == PP_HEAP_HISTORY)
         PP_ZERO_FROM(struct pp_heap_history, record, levels);
+    else if (type == PP_HEAP_BATCH)
+        ((struct pp_heap_batch *)record)->room = INT32_MIN;
+    else if (type == PP_GAUGE && gauge->resource == PP_HEAP)
+        gauge->level.peak = 0;
 }
 
 static void end_thread(struct pp_seat *seat) {

@@ -40,6 +40,10 @@ Test(uses, a_busy_threads_freed_blocks_are_no_part_of_a_peak) {
     expect_peak("smaller_block_after_peak", 3000 + 24);
 }
 
+Test(uses, a_busy_thread_makes_new_peaks_after_a_reset) {
+    expect_peak("smaller_block_after_reset 100", 100);
+}
+
 Test(uses, peak_adds_up_among_threads) {
     build_uses("");
     yajl_val report = record_ok("mem", "./uses racing_peaks");

@@ -3,6 +3,7 @@
 #include "../scenarios.h"
 
 #include <locale.h>
+#include <profplug.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -165,6 +166,17 @@ SCENARIO(smaller_block_after_peak) {
     first_line(&block, 3000);
     free(block);
     second_line(&block, 2000);
+}
+
+/* One line makes a block of 3000 bytes, and after a reset one of NUMBER. */
+SCENARIO(smaller_block_after_reset) {
+    void *block = NULL;
+    churn_and_keep_one(second_line);
+    for (volatile int round = 0; round < 2; round++) {
+        first_line(&block, round ? (size_t)number : 3000);
+        free(block);
+        CHECK(round || profplug_reset() == 0);
+    }
 }
 
 /* ---- Over time ---- */
