@@ -93,7 +93,12 @@ static struct pp_heap_batch *take_batch(void) {
         peak.batch_count++;
         pp_leave_critical();
     }
+    /* The seat's last thread may have used it after its end, or jumped out of a change. */
     used_slots = 0;
+    for (size_t i = 0; seat->heap_batch && i < PP_HEAP_BATCH_SLOTS; i++)
+        settle_slot(seat->heap_batch, &seat->heap_batch->slots[i]);
+    if (seat->heap_batch)
+        seat->heap_batch->bytes = 0;
     return seat->heap_batch;
 }
 

@@ -44,6 +44,15 @@ Test(uses, a_busy_thread_makes_new_peaks_after_a_reset) {
     expect_peak("smaller_block_after_reset 100", 100);
 }
 
+Test(uses, a_thread_may_leave_changes_in_its_batch_for_the_next) {
+    build_uses("");
+    const char *command = "env PROFPLUG_RUNTIME=$BUILD/testsuite/libprofplug-checked.so "
+                          "./uses busy_at_thread_end 70";
+    expect_number(record("mem", command).status, 0);
+    expect_number(folded_total(folded("rec", "MEM_LIVE"), "*;first_line"), 70L * 24);
+    expect_number(folded_total(folded("rec", "MEM_LIVE"), "*;second_line"), 70L * 24);
+}
+
 Test(uses, peak_adds_up_among_threads) {
     build_uses("");
     yajl_val report = record_ok("mem", "./uses racing_peaks");

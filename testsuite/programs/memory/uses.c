@@ -2,6 +2,7 @@
    to end. */
 #include "../scenarios.h"
 
+#include <limits.h>
 #include <locale.h>
 #include <profplug.h>
 #include <sys/mman.h>
@@ -177,6 +178,31 @@ SCENARIO(smaller_block_after_reset) {
         free(block);
         CHECK(round || profplug_reset() == 0);
     }
+}
+
+static pthread_key_t last_key;
+
+/* Its last round comes after the runtime has seen the thread end. */
+static void churn_in_last_round(void *round) {
+    if ((long)round < PTHREAD_DESTRUCTOR_ITERATIONS)
+        pthread_setspecific(last_key, (char *)round + 1);
+    else
+        churn_and_keep_one(first_line);
+}
+
+static void *churn_early_or_late(void *is_late) {
+    if (is_late)
+        pthread_setspecific(last_key, (void *)1);
+    else
+        churn_and_keep_one(second_line);
+    return NULL;
+}
+
+/* Each of NUMBER threads keeps one block from first_line, and as many one from second_line. */
+SCENARIO(busy_at_thread_end) {
+    CHECK(pthread_key_create(&last_key, churn_in_last_round) == 0);
+    for (long i = 0; i < 2 * number; i++)
+        run_thread(churn_early_or_late, (void *)(long)(i < number));
 }
 
 /* ---- Over time ---- */
