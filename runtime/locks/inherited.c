@@ -55,8 +55,12 @@ static void hold_again(const struct inherited_lock *copy) {
                              .lock_name = copy->text[0] ? pp_intern(copy->text) : 0};
     struct pp_lock *lock = pp_assume_lock(copy->address, copy->kind, place);
     struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, copy->mode) : NULL;
-    for (uint32_t level = 0; use && level < copy->levels; level++)
-        pp_note_acquired(lock, use, copy->mode, PP_THIS_MOMENT, false);
+    if (!use)
+        return;
+    pp_note_acquired(lock, use, copy->mode, PP_THIS_MOMENT, false);
+    struct pp_held *entry = pp_own_hold_of(lock);
+    if (entry)
+        entry->levels = copy->levels;
 }
 
 void pp_end_copy_of_held_locks(bool holds_again) {

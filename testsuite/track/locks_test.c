@@ -28,6 +28,7 @@ Test(locks, sound_uses_are_counted_once_and_named) {
     expect_number(number_at(report, "locks[name=first].try_failed"), 0);
     expect_no_alarm(record_ok("lock", "./locks remade"));
     expect_no_alarm(record_ok("lock", "./locks unknown"));
+    expect_no_alarm(record_ok("lock", "./locks forks"));
 }
 
 static void expect_one_wait(const char *words, const char *scenario) {

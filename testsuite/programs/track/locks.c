@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
 
 struct spin {
     atomic_int is_taken;
@@ -97,6 +98,16 @@ KEEP static void sound(void) {
         nested_unlock(&interpreter);
     }
     free(account);
+}
+
+/* Parent and child each release both levels. */
+KEEP static void forks(void) {
+    nested_lock(&interpreter);
+    nested_lock(&interpreter);
+    pid_t child = fork();
+    nested_unlock(&interpreter);
+    nested_unlock(&interpreter);
+    CHECK(child == 0 || wait(NULL) == child);
 }
 
 static long total;
@@ -259,10 +270,10 @@ int main(int count, char **arguments) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"sound", sound},      {"crowd", crowd},   {"late", late},
-                     {"waits", waits},      {"order", order},   {"remade", remade},
-                     {"unknown", unknown},  {"misuse", misuse}, {"deadlock", deadlock},
-                     {"sleepers", sleepers}};
+    } scenarios[] = {{"sound", sound},       {"crowd", crowd},   {"late", late},
+                     {"waits", waits},       {"order", order},   {"remade", remade},
+                     {"unknown", unknown},   {"misuse", misuse}, {"deadlock", deadlock},
+                     {"sleepers", sleepers}, {"forks", forks}};
     for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (!strcmp(arguments[1], scenarios[i].name))
             scenarios[i].run();
