@@ -4,6 +4,7 @@
 #include "declared/hooks.h"
 
 #include "base/clock.h"
+#include "base/options.h"
 #include "locks/calls.h"
 #include "locks/handover.h"
 #include "locks/misuse.h"
@@ -195,6 +196,11 @@ void pp_leave_lock(uintptr_t token, int succeeded, void *it, uint64_t size, cons
 
 /* ---- Unlocking and making ---- */
 
+/* An older thread may have taken an older lock unseen, unless another is known to hold it. */
+static bool may_hold_from_before_attach(const struct pp_lock *lock) {
+    return pp_options.attached_pid && !pp_local.start.created && !lock->maker && !lock->owner;
+}
+
 /* A lock with no record may have been taken before the recording began. */
 uintptr_t pp_enter_unlock(void *it, const void *context, enum pp_handle_type type) {
     (void)context, (void)type;
@@ -206,7 +212,7 @@ uintptr_t pp_enter_unlock(void *it, const void *context, enum pp_handle_type typ
         if (pp_unlikely(pp_has_waiters(lock)) && entry->levels == 1)
             pp_hand_over(it, PP_FAMILY_DECLARED, &PP_CALLER);
         pp_note_released(lock, entry, PP_EXCLUSIVE);
-    } else if (lock) {
+    } else if (lock && !may_hold_from_before_attach(lock)) {
         pp_report_misuse(PP_UNLOCK_NOT_HELD, it, PP_FAMILY_DECLARED, &PP_CALLER);
         lock->owner = 0;
     }

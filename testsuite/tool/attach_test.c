@@ -59,6 +59,17 @@ Test(attach, code_built_with_the_plugin_gets_probes) {
     finish_target(&server);
 }
 
+Test(attach, a_declared_lock_that_was_already_held_may_be_unlocked) {
+    build("app", "tool/attached.c",
+          "-rdynamic -fplugin-arg-profplug-track=$PROGRAMS/track/declared.track");
+    struct job server = start_target("keeps_gate");
+    attach_during_two_sessions(&server, server.pid, "lock", "...");
+    yajl_val report = report_of("app.prof");
+    expect_number(number_at(report, "locks[type=declared lock].locked"), 4);
+    expect_number(count_at(report, "problems[*]"), 0);
+    finish_target(&server);
+}
+
 Test(attach, children_that_come_and_go_are_taken_and_leave_no_files) {
     build_plain("app", "tool/attached.c", "-rdynamic");
     struct job server = start_target("forks");

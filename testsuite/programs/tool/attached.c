@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,6 +44,35 @@ SCENARIO(serves) {
     }
     CHECK(sigprocmask(SIG_SETMASK, NULL, &now) == 0 && sigismember(&now, SIGUSR1) &&
           !sigismember(&now, SIGUSR2));
+}
+
+/* track/declared.track declares these. */
+KEEP static void gate_lock(sem_t *gate) {
+    CHECK(sem_wait(gate) == 0);
+}
+
+KEEP static void gate_unlock(sem_t *gate) {
+    CHECK(sem_post(gate) == 0);
+}
+
+static void *pass_gate(void *gate) {
+    gate_lock(gate);
+    gate_unlock(gate);
+    return NULL;
+}
+
+/* It holds the gate whenever it waits for input. Another thread then comes to wait for the gate. */
+SCENARIO(keeps_gate) {
+    static sem_t gate;
+    CHECK(sem_init(&gate, 0, 1) == 0);
+    gate_lock(&gate);
+    for (char byte; write(STDOUT_FILENO, ".", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 1;) {
+        pthread_t other = start_thread(pass_gate, &gate);
+        usleep(100000);
+        gate_unlock(&gate);
+        CHECK(pthread_join(other, NULL) == 0);
+        gate_lock(&gate);
+    }
 }
 
 /* A dlopen that fails on a noexec mount leaves such a mapping behind. */
