@@ -5,6 +5,7 @@
 #include "cpu/sample_signal.h"
 #include "cpu/sampler.h"
 #include "declared/hooks.h"
+#include "locks/waiting.h"
 #include "wall/waits.h"
 
 #include <signal.h>
@@ -80,6 +81,7 @@ PP_DEFINE_WRAPPER(sigset, set_handler(&call))
     PP_WRAPPER long __wrap_##name(long place, long value) {                                        \
         pp_resume_samples();                                                                       \
         pp_abandon_declared_calls();                                                               \
+        pp_abandon_lock_wait();                                                                    \
         pp_abandon_wait();                                                                         \
         return pp_real[PP_CALL_##name](place, value);                                              \
     }

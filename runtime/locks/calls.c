@@ -100,7 +100,7 @@ wait_for_lock(struct pp_call call, struct pp_attempt attempt, bool is_timed) {
     if (!attempt.use)
         return pp_pass_on(&call);
     struct pp_wait wait = pp_begin_wait(attempt.lock, attempt.use, is_timed, NULL);
-    long result = pp_pass_on(&call);
+    long result = pp_pass_on_wait(&wait, &call);
     pp_ticks now = pp_end_wait(&wait, pp_result_of_wait(result, call.api));
     pp_count_wait(&wait, now - wait.since);
     if (wait.stretch)

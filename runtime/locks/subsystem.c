@@ -3,6 +3,7 @@
 
 #include "locks/held.h"
 #include "locks/inherited.h"
+#include "locks/waiting.h"
 
 static void reset_record(void *record, enum pp_type type) {
     if (type == PP_LOCK_CLASS)
@@ -21,6 +22,7 @@ static void begin_thread(struct pp_seat *seat) {
 
 static void end_thread(struct pp_seat *seat) {
     (void)seat;
+    pp_abandon_lock_wait();
     pp_report_locks_still_held();
 }
 

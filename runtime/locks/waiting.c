@@ -28,7 +28,8 @@ static enum pp_cause cause_of(const struct pp_lock *lock) {
 struct pp_wait pp_begin_wait(struct pp_lock *lock, struct pp_lock_use *use, bool is_timed,
                              const void *mutex) {
     struct pp_wait wait = {lock, use, pp_now(), .is_counted = pp.counting & PP_LOCK_WORDS};
-    if (wait.is_counted && use->mode != PP_CONDITION) {
+    wait.is_queued = wait.is_counted && use->mode != PP_CONDITION;
+    if (wait.is_queued) {
         if (!pp_has_waiters(lock))
             forgive_waiting(lock, wait.since);
         pp_shared_add(&lock->queue, 1 - (wait.since << PP_WAITER_BITS));
@@ -53,13 +54,34 @@ struct pp_wait pp_begin_wait(struct pp_lock *lock, struct pp_lock_use *use, bool
     return wait;
 }
 
+static void leave_queue(struct pp_lock *lock, pp_ticks now) {
+    pp_assert(pp_has_waiters(lock));
+    pp_shared_add(&lock->queue, (now << PP_WAITER_BITS) - 1);
+}
+
+/* Whoever takes `queued_for` leaves the queue, since a jump may also stay within its handler. */
+long pp_pass_on_wait(struct pp_wait *wait, const struct pp_call *call) {
+    struct pp_lock *outer = pp_local.queued_for;
+    pp_local.queued_for = wait->is_queued ? wait->lock : NULL;
+    long result = pp_pass_on(call);
+    wait->is_queued &= __atomic_exchange_n(&pp_local.queued_for, outer, __ATOMIC_RELAXED) != NULL;
+    return result;
+}
+
+void pp_abandon_lock_wait(void) {
+    struct pp_lock *lock = pp_local.seat && pp_local.queued_for
+                               ? __atomic_exchange_n(&pp_local.queued_for, NULL, __ATOMIC_RELAXED)
+                               : NULL;
+    if (lock)
+        leave_queue(lock, pp_now());
+}
+
 pp_ticks pp_end_wait(struct pp_wait *wait, enum pp_wait_result result) {
     pp_ticks now = pp_now();
     now = now > wait->since ? now : wait->since;
     bool is_lock = wait->use->mode != PP_CONDITION;
-    pp_assert(!wait->is_counted || !is_lock || pp_has_waiters(wait->lock));
-    if (wait->is_counted && is_lock)
-        pp_shared_add(&wait->lock->queue, (now << PP_WAITER_BITS) - 1);
+    if (wait->is_queued)
+        leave_queue(wait->lock, now);
     if (wait->is_counted && is_lock && result == PP_WAIT_SUCCEEDED)
         forgive_waiting(wait->lock, now);
     wait->result = result;

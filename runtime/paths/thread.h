@@ -81,7 +81,8 @@ struct pp_local {
     struct pp_heap_batch *heap_batch;
     int64_t batch_floor; /* how far its bytes may fall; 0 until the thread has taken it */
 
-    int32_t tid_before_fork; /* which the mutexes that it held then still show; or 0 */
+    struct pp_lock *queued_for; /* among whose waiters it is, during the real call */
+    int32_t tid_before_fork;    /* which the mutexes that it held then still show; or 0 */
     uint32_t suspensions;
     uint32_t lock_call_depth; /* the calls of declared lock functions that are under way */
     bool is_in_allocator;     /* within a declared one, whose own allocations are not counted */

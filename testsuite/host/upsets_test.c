@@ -30,6 +30,12 @@ Test(upsets, a_thread_may_end_after_it_has_jumped_out_of_a_condition_wait) {
     expect_number(count_at(report_of("rec"), "problems[*]"), 0);
 }
 
+Test(upsets, a_thread_that_has_jumped_out_of_a_lock_wait_is_no_longer_kept_waiting) {
+    expect_text(expect_to_survive("lock", "./upsets jump_out_of_lock_wait"), "");
+    expect_number(folded_total(folded("rec", "LOCK_COUNT"), "*hold_alone"), 1);
+    expect_number(folded_total(folded("rec", "LOCK_BLAME"), "*hold_alone"), 0);
+}
+
 Test(upsets, the_programs_handler_gets_a_stack_overflow_within_a_wrapper) {
     expect_text(expect_to_survive("lock", "./upsets overflow_in_wrapper"), "");
     expect_text(expect_to_survive("all,trace", "./upsets overflow_in_wrapper"), "");

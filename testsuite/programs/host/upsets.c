@@ -58,6 +58,33 @@ SCENARIO(jump_out_of_condition_wait) {
     pthread_exit(NULL);
 }
 
+static void *wait_until_alarm(void *unused) {
+    sigset_t none;
+    sigemptyset(&none);
+    if (!sigsetjmp(escape, 1)) {
+        CHECK(pthread_sigmask(SIG_SETMASK, &none, NULL) == 0);
+        on_alarm(jump_out, 100000);
+        pthread_mutex_lock(&mutex);
+    }
+    return unused;
+}
+
+KEEP void hold_alone(void) {
+    pthread_mutex_lock(&mutex);
+    usleep(10000);
+    pthread_mutex_unlock(&mutex);
+}
+
+SCENARIO(jump_out_of_lock_wait) {
+    sigset_t all;
+    sigfillset(&all);
+    CHECK(pthread_sigmask(SIG_SETMASK, &all, NULL) == 0);
+    pthread_mutex_lock(&mutex);
+    run_thread(wait_until_alarm, NULL);
+    pthread_mutex_unlock(&mutex);
+    hold_alone();
+}
+
 KEEP int lock_ever_deeper(int depth) {
     volatile char frame[100] = {1};
     pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
