@@ -39,7 +39,7 @@ PP_INLINE void *pp_record_of_call(const struct pp_caller *caller, enum pp_index_
         pp_likely(lookup.entry) ? lookup.entry->last_record ^ pp_key(tag, subject, 0) : UINT64_MAX;
     if (pp_unlikely(record >= pp_key(0, 1, 0)))
         record = pp_remember_record(lookup.entry, tag, subject);
-    if (record)
+    if (lookup.entry && record)
         pp_check_path(caller, (struct pp_path){pp_at(lookup.entry->node), lookup.entry->is_folded});
     pp_end_lookup(cache, lookup);
     return record ? pp_at((pp_ref)record) : NULL;
