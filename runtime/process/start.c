@@ -134,6 +134,10 @@ __attribute__((constructor)) static void on_load(void) {
 #endif
 
 bool pp_start_late(const char *words) {
+    if (pp.tracked && pp_options.attached_pid) {
+        pp_keep_service_for_thread();
+        return false;
+    }
     if (pp.header) {
         pp_say("it has been recording before, and cannot start again");
         return false;

@@ -14,7 +14,8 @@ __attribute__((visibility("default"))) void profplug_register(struct pp_bootstra
    and nothing is recorded from then on. */
 bool pp_begin_recording(void);
 
-/* Starts with WORDS in a process that has not recorded. Returns whether it now does. */
+/* Starts with WORDS in a process that has not recorded. Returns whether it did so. If an earlier
+   call has, this one only brings back the runtime's thread. */
 bool pp_start_late(const char *words);
 
 /* For the end of a process. Once `attach` has let go, nobody wants the file, and a server that

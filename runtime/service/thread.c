@@ -244,3 +244,10 @@ void pp_count_live_threads(int change) {
     if (service.is_wanted && (count == 0 || count == change))
         change_parkings(0);
 }
+
+void pp_keep_service_for_thread(void) {
+    if (pp_local.is_counted_live || !pp_thread_records())
+        return;
+    pp_local.is_counted_live = true;
+    pp_count_live_threads(1);
+}

@@ -24,4 +24,7 @@ void pp_fit_service_to(const struct pp_filter *filter);
 /* CHANGE is 1 before the program starts a thread, and -1 when that fails or the thread ends. */
 void pp_count_live_threads(int change);
 
+/* Counts the calling thread, which is older than the runtime, among those that keep it running. */
+void pp_keep_service_for_thread(void);
+
 #endif

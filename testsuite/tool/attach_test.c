@@ -70,6 +70,14 @@ Test(attach, a_declared_lock_that_was_already_held_may_be_unlocked) {
     finish_target(&server);
 }
 
+Test(attach, the_borrowed_thread_may_end) {
+    build_plain("app", "tool/attached.c", "-rdynamic");
+    struct job server = start_target("hands_over");
+    expect_number(attach_during_two_sessions(&server, server.pid, "fd", "...").status, 0);
+    expect_number(folded_total(folded("app.prof", "FD_LIVE"), "outlive*"), 1);
+    finish_target(&server);
+}
+
 Test(attach, children_that_come_and_go_are_taken_and_leave_no_files) {
     build_plain("app", "tool/attached.c", "-rdynamic");
     struct job server = start_target("forks");

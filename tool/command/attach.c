@@ -38,6 +38,7 @@ struct options {
 };
 
 struct target {
+    const struct options *options;
     pid_t pid; /* in the numbering of /proc */
     const char *program;
     const char *recording; /* its path from here */
@@ -74,7 +75,31 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     return 0;
 }
 
+static bool load(const struct options *options, pid_t pid) {
+    struct loading loading = {installed_library(PP_RUNTIME_NAME), text_format(FILE_NAME, pid),
+                              options->is_forced};
+    return load_runtime_into(pid, &loading);
+}
+
+/* The runtime's thread ends with the last thread that it knows to be alive, and of those from
+   before attach it knows only the one that was borrowed. */
+static bool has_lost_runtime_thread(const struct target *target) {
+    struct list threads = task_ids_in(text_format("/proc/%d/task", target->pid));
+    LIST_EACH (const pid_t, tid, &threads)
+        if (task_is_runtime_thread(*tid))
+            return false;
+    const struct recording_file *file = find_recording_of(target->pid);
+    struct recording recording;
+    if (!file || !strstr(file->path, NAME_MARK) || recording_open(&recording, file))
+        return false;
+    bool takes_commands = recording.header.mailbox && recording.header.state == PP_RECORDING;
+    recording_close(&recording);
+    return takes_commands;
+}
+
 static const char *command(const struct target *target, const char *text) {
+    if (has_lost_runtime_thread(target))
+        load(target->options, target->pid);
     struct answer answer = ask_process(target->pid, text);
     if (!answer.is_done)
         fail("process %d: %s", target->pid, answer.text);
@@ -103,11 +128,8 @@ static bool is_recording_now(struct target *target) {
 
 static bool begin(struct session *session, pid_t pid) {
     const struct options *options = session->options;
-    struct loading loading = {installed_library(PP_RUNTIME_NAME), text_format(FILE_NAME, pid),
-                              options->is_forced};
-    struct target target = {.pid = pid};
-    if (!is_recording_now(&target) &&
-        !(load_runtime_into(pid, &loading) && is_recording_now(&target)))
+    struct target target = {options, .pid = pid};
+    if (!is_recording_now(&target) && !(load(options, pid) && is_recording_now(&target)))
         return false;
     if (!target.was_counting) {
         command(&target, "stop");
@@ -129,7 +151,7 @@ static void add_forked_children(struct session *session, const struct target *pa
                       NULL, &found) != 0)
         return;
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct target child = {0};
+        struct target child = {.options = session->options};
         bool is_known = false;
         LIST_EACH (const struct target, target, &session->targets)
             is_known |= strcmp(basename(target->recording), basename(found.gl_pathv[i])) == 0;

@@ -84,6 +84,21 @@ SCENARIO(maps_runtime) {
     CHECK(write(STDOUT_FILENO, ".", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 0);
 }
 
+static void *outlive(void *first_thread) {
+    CHECK(pthread_join((pthread_t)first_thread, NULL) == 0);
+    for (char byte; read(STDIN_FILENO, &byte, 1) == 1;)
+        CHECK(open_session() >= 0 && write(STDOUT_FILENO, "..", 2) == 2);
+    return NULL;
+}
+
+/* The first thread, which is the one to be borrowed, ends at the first input. */
+SCENARIO(hands_over) {
+    char byte;
+    start_thread(outlive, (void *)pthread_self());
+    CHECK(write(STDOUT_FILENO, ".", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 1);
+    pthread_exit(NULL);
+}
+
 SCENARIO(forks) {
     for (char byte; write(STDOUT_FILENO, ".", 1) == 1 && read(STDIN_FILENO, &byte, 1) == 1;) {
         if (fork() == 0)
