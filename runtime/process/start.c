@@ -125,8 +125,9 @@ static void start_once(void) {
 }
 
 #ifndef PROFPLUG_STATIC
-/* For a program that has no plugin-built code to call profplug_register. */
-__attribute__((constructor)) static void on_load(void) {
+/* For a program that has no plugin-built code to call profplug_register. Its priority puts it
+   before the constructor in attach.c, which must be the last. */
+__attribute__((constructor(101))) static void on_load(void) {
     int error = errno;
     start_once();
     errno = error;
