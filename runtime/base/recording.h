@@ -50,6 +50,11 @@ PP_INLINE void *pp_record_at(pp_ref ref, enum pp_type type) {
     return pp_at(ref);
 }
 
+/* The text of a string record. */
+PP_INLINE const char *pp_text_at(pp_ref string) {
+    return ((const struct pp_string *)pp_at(string))->text;
+}
+
 PP_INLINE pp_ref pp_ref_to(const void *record) {
     pp_assert((size_t)((const char *)record - (char *)pp.header) < pp.header->used);
     return (pp_ref)((size_t)((const char *)record - (char *)pp.header) / PP_UNIT);

@@ -36,7 +36,7 @@ static const struct row {
 #define PP_MASKED_WAIT_CALL(name, ...) {#name, __wrap_##name, PP_WORD_WALL | PP_WORD_CPU, false},
 #define PP_HEAP_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, false},
 #define PP_NEW_CALL(name, ...) {#name, __wrap_##name, PP_WORD_MEM, true},
-#define PP_MEMORY_CALL(name, handler, word) {#name, __wrap_##name, PP_WORD_##word, false},
+#define PP_WORD_CALL(name, word) {#name, __wrap_##name, PP_WORD_##word, false},
 #define PP_FLOW_CALL(name) {#name, __wrap_##name, UINT32_MAX, false},
 #include "profplug/wrapped_calls.def"
 };

@@ -23,6 +23,42 @@ static void describe_age(struct pp_text *reply, const char *name, pp_ticks momen
     pp_append(reply, " s ago");
 }
 
+static bool is_among_totals(const char *name) {
+    for (size_t i = 0; i < PP_TOTALS; i++)
+        if (pp_equal(pp_total_kinds[i].name, name))
+            return true;
+    return false;
+}
+
+static uint64_t total_of(const struct pp_counter *counter) {
+    enum pp_type wanted = counter->kind == PP_COUNTER_SUM ? PP_TALLY : PP_GAUGE;
+    int64_t total = 0;
+    for (struct pp_record *record = NULL; (record = pp_next_record(record));) {
+        const struct pp_tally *tally = (const struct pp_tally *)record;
+        const struct pp_gauge *gauge = (const struct pp_gauge *)record;
+        if (pp_load(&record->type) != wanted)
+            continue;
+        if (wanted == PP_TALLY && tally->resource == counter->resource)
+            total += tally->value;
+        else if (wanted == PP_GAUGE && gauge->resource == counter->resource)
+            total += gauge->level.value;
+    }
+    return total > 0 ? (uint64_t)total : 0;
+}
+
+/* Every other sum or level that the recording describes, so a new counter needs no code here. */
+static void describe_other_counters(struct pp_text *reply) {
+    for (struct pp_record *record = NULL; (record = pp_next_record(record));) {
+        const struct pp_counter *counter = (const struct pp_counter *)record;
+        if (pp_load(&record->type) != PP_COUNTER || !counter->name ||
+            (counter->kind != PP_COUNTER_SUM && counter->kind != PP_COUNTER_LEVEL) ||
+            is_among_totals(pp_text_at(counter->name)))
+            continue;
+        pp_add_row(reply, pp_text_at(counter->name), total_of(counter));
+        pp_append(reply, counter->unit == PP_UNIT_NANOSECONDS ? " ns" : "");
+    }
+}
+
 static void describe_totals(struct pp_text *reply) {
     uint64_t totals[PP_TOTALS];
     pp_settle_samples();
@@ -38,6 +74,7 @@ static void describe_totals(struct pp_text *reply) {
             pp_append(reply, " Hz");
         }
     }
+    describe_other_counters(reply);
     pp_add_row(reply, "problems", pp_count_problems());
 }
 

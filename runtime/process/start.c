@@ -51,14 +51,15 @@ static void complain(void *context, const char *message) {
     pp_say("PROFPLUG: ", message);
 }
 
-/* If the heap's calls were bound only when `mem` is started, a pointer to free that the program had
-   stored would cause false leaks. */
+/* Under `control` the calls of every word are bound at once, since any word may start later. To bind
+   them only then would miss the pointers to free that the program had stored, and show false leaks. */
 static void bind_wrappers(void) {
-    uint32_t words = pp.tracked | (pp.tracked & (PP_WORD_CONTROL | PP_MEM_WORDS) ? PP_WORD_MEM : 0);
-    words |= pp.tracked & PP_WORD_CONTROL ? PP_WORD_WALL : 0;
+    uint32_t words = pp.tracked & PP_WORD_CONTROL ? PP_EVERY_WORD : pp.tracked;
+    words |= words & PP_WORD_MEM_SAMPLE ? PP_WORD_MEM : 0;
     if (pp_has_heap_checker()) {
         pp_add_blind_spot(PP_BLIND_HEAP_CHECKER, PP_MEM_WORDS);
-        words = (words & ~PP_MEM_WORDS) | PP_WORD_USER; /* with no word, nothing is bound */
+        words &= ~(PP_MEM_WORDS | PP_WORD_MEM_LOST);
+        words |= PP_WORD_USER; /* with no word at all, nothing would be bound */
     }
     pp_bind_wrappers(words);
     pp.has_libcs_heap = pp_is_libcs_own(PP_CALL_malloc) && pp_is_libcs_own(PP_CALL_calloc) &&
