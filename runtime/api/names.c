@@ -8,7 +8,7 @@ PP_PER_RECORDING struct pp_map pp_literals;
 static PP_PER_RECORDING pp_ref guesses[GUESSES];
 
 static bool is_string(pp_ref string, const char *name) {
-    const char *text = ((const struct pp_string *)pp_at(string))->text;
+    const char *text = pp_text_at(string);
     for (; *text && *text == *name; text++)
         name++;
     return *text == *name;

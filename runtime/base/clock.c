@@ -7,8 +7,6 @@
 #include <fcntl.h>
 #include <time.h>
 
-enum { NS_PER_SECOND = 1000000000 };
-
 static int (*vdso_clock)(clockid_t, struct timespec *);
 static struct pp_clock_pair first_pair;
 static uint64_t ns_per_tick; /* with PP_RATE_BITS after the point */
@@ -21,7 +19,7 @@ PP_ALIGNS_STACK static uint64_t read_ns(clockid_t clock) {
     struct timespec now = {0, 0};
     if (!vdso_clock || vdso_clock(clock, &now) != 0)
         pp_syscall(SYS_clock_gettime, clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * PP_NS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 uint64_t pp_monotonic_ns(void) {
@@ -47,13 +45,13 @@ void pp_follow_time_namespace(void) {
             is_negative |= *at == '-';
         pp_read_number(&at, &numbers[i]);
     }
-    namespace_offset_ns = (is_negative ? -numbers[0] : numbers[0]) * NS_PER_SECOND + numbers[1];
+    namespace_offset_ns = (is_negative ? -numbers[0] : numbers[0]) * PP_NS_PER_SECOND + numbers[1];
 }
 
 uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock) {
     struct timespec used = {0, 0};
     pp_syscall(SYS_clock_gettime, pp_thread_clock(tid, clock), &used);
-    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+    return (uint64_t)used.tv_sec * PP_NS_PER_SECOND + (uint64_t)used.tv_nsec;
 }
 
 uint64_t pp_process_cpu_ns(void) {
@@ -63,7 +61,7 @@ uint64_t pp_process_cpu_ns(void) {
 /* A deadline that has passed is before the present on its own clock. The time of day is the larger
    of the two, so which clock it is on need not be known. */
 uint64_t pp_ns_since_deadline(const struct timespec *deadline) {
-    uint64_t due_ns = (uint64_t)deadline->tv_sec * NS_PER_SECOND + (uint64_t)deadline->tv_nsec;
+    uint64_t due_ns = (uint64_t)deadline->tv_sec * PP_NS_PER_SECOND + (uint64_t)deadline->tv_nsec;
     uint64_t now_ns = read_ns(CLOCK_MONOTONIC);
     now_ns = due_ns > now_ns ? read_ns(CLOCK_REALTIME) : now_ns;
     return now_ns > due_ns ? now_ns - due_ns : 0;

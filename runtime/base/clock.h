@@ -4,6 +4,8 @@
 
 #include "base/recording.h"
 
+#include <time.h>
+
 PP_KEEPS_REGISTERS uint64_t pp_monotonic_ns(void);
 
 PP_INLINE pp_ticks pp_now(void) {
@@ -49,7 +51,13 @@ PP_INLINE int32_t pp_thread_clock(int32_t tid, enum pp_cpu_clock clock) {
 uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock);
 uint64_t pp_process_cpu_ns(void);
 
-struct timespec;
+enum { PP_NS_PER_SECOND = 1000000000 };
+
+PP_INLINE struct timespec pp_timespec_of(uint64_t ns) {
+    return (struct timespec){(time_t)(ns / PP_NS_PER_SECOND), (long)(ns % PP_NS_PER_SECOND)};
+}
+
+/* How long ago DEADLINE passed, on whichever clock it is. */
 uint64_t pp_ns_since_deadline(const struct timespec *deadline);
 
 uint64_t pp_ticks_to_ns(pp_ticks ticks);

@@ -307,7 +307,8 @@ static bool parse_word(struct parser *parser) {
     return is_good;
 }
 
-uint32_t pp_without_lesser_words(uint32_t words) {
+/* Drops lock:contended and mem:sample where `lock` or `mem` is on, since those record more. */
+static uint32_t without_light_forms(uint32_t words) {
     return words & ~((words & PP_WORD_LOCK ? PP_WORD_LOCK_CONTENDED : 0) |
                      (words & PP_WORD_MEM ? PP_WORD_MEM_SAMPLE : 0));
 }
@@ -315,7 +316,7 @@ uint32_t pp_without_lesser_words(uint32_t words) {
 uint32_t pp_with_implied_words(uint32_t words) {
     words |= words & PP_WORD_SLOW ? PP_WORD_WALL : 0;
     words |= words & PP_WORD_WALL ? PP_WORD_CPU | PP_WORD_LOCK_CONTENDED : 0;
-    return pp_without_lesser_words(words);
+    return without_light_forms(words);
 }
 
 static void settle_words(struct pp_options *options, bool may_default) {
@@ -329,7 +330,7 @@ static void settle_words(struct pp_options *options, bool may_default) {
         char *chosen = options->globs[PP_CHOICE_CALLS];
         pp_add_glob(options, PP_CHOICE_TIME, *chosen ? chosen : "*", SIZE_MAX);
     }
-    options->words = pp_without_lesser_words(options->words);
+    options->words = without_light_forms(options->words);
     if (options->words)
         options->words |= PP_WORD_USER;
 }

@@ -49,10 +49,8 @@ bool pp_parse_more_options(const char *text, struct pp_options *options, pp_comp
 bool pp_add_glob(struct pp_options *options, enum pp_choice choice, const char *glob,
                  size_t length);
 
-/* WORDS less each light form of a word whose exact form is there too. */
-uint32_t pp_without_lesser_words(uint32_t words);
-
-/* The same, with the words that others of them are built on. */
+/* WORDS with those that they are built on, as `slow` is on `wall`. A light form such as
+   lock:contended is left out if its exact form is there too. */
 uint32_t pp_with_implied_words(uint32_t words);
 
 #endif

@@ -1,7 +1,6 @@
 #include "control/mailbox.h"
 
 #include "base/recording.h"
-#include "base/text.h"
 #include "control/commands.h"
 
 #include <linux/futex.h>

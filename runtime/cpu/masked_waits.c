@@ -5,15 +5,11 @@
 #include "paths/capture.h"
 #include "wall/waits.h"
 
-static long pass_on(const struct pp_call *call) {
-    return pp_pass_on(call);
-}
-
 static long wait_under_mask(const struct pp_call *call, enum pp_cause cause, const char *detail,
                             bool has_mask) {
     uint64_t paused_at_ns = has_mask ? pp_pause_samples() : 0;
     uint32_t recording = pp.identity;
-    long result = pp_wait_in(pass_on, call, cause, detail, -1);
+    long result = pp_wait_in(pp_pass_on, call, cause, detail, -1);
     if (paused_at_ns && recording == pp.identity && pp_local.seat) /* a handler may have forked */
         pp_charge_pause(pp_node_of(call->caller), paused_at_ns);
     if (paused_at_ns)

@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <time.h>
 
-enum { NS_PER_SECOND = 1000000000, SOON_NS = 1000 };
+enum { SOON_NS = 1000 };
 
 long pp_create_timer(int32_t tid, enum pp_timer_kind kind) {
     struct sigevent event = {.sigev_value.sival_int = kind,
@@ -19,12 +19,8 @@ long pp_create_timer(int32_t tid, enum pp_timer_kind kind) {
     return result < 0 ? result : timer;
 }
 
-static struct timespec timespec_of(uint64_t ns) {
-    return (struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
-}
-
 void pp_set_timer(int32_t timer, uint64_t first_ns, uint64_t period_ns) {
-    struct itimerspec setting = {timespec_of(period_ns), timespec_of(first_ns)};
+    struct itimerspec setting = {pp_timespec_of(period_ns), pp_timespec_of(first_ns)};
     pp_syscall(SYS_timer_settime, timer, 0, &setting, NULL);
 }
 

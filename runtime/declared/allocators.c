@@ -5,7 +5,6 @@
 #include "declared/pools.h"
 #include "heap/former_blocks.h"
 #include "heap/sampling.h"
-#include "paths/capture.h"
 #include "paths/tally.h"
 
 /* Of the call that is under way, while pp_local.is_in_allocator. */

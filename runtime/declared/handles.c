@@ -155,25 +155,12 @@ void pp_leave_acquire(uintptr_t token, int succeeded, void *it, uint64_t size, c
 
 /* ---- Releasing ---- */
 
-static void count_closing(const struct pp_handle *handle) {
-    struct pp_map *index = &pp_local.seat->tree.index;
-    uint64_t key = pp_hash_number(pp_key(PP_INDEX_CLOSING, handle->acquired, handle->released),
-                                  handle->resource);
-    struct pp_closing *closing = pp_map_get(index, key);
-    struct pp_closing first = {.record.type = PP_CLOSING,
-                               .opened = handle->acquired,
-                               .closed = handle->released,
-                               .resource = handle->resource};
-    if (closing || (closing = pp_add_record(index, key, &first.record, sizeof first, sizeof first)))
-        pp_own_add(&closing->count, 1);
-}
-
 static void end_life(const struct event *event) {
     struct shard *shard = event->shard;
     struct pp_handle *handle = event->entry->handle;
     handle->released = pp_ref_to(event->node);
     if (handle->gauge)
-        count_closing(handle);
+        pp_count_closing(handle->acquired, handle->released, handle->resource);
     uncount(handle);
     if (!shard->released.next)
         shard->released.next = shard->released.previous = &shard->released;

@@ -53,7 +53,7 @@ void pp_append_resources(struct pp_text *line) {
     pp_enter_critical();
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&resources, entry));) {
         const struct pp_declared_resource *resource = entry->value;
-        const char *name = ((const struct pp_string *)pp_at(resource->name))->text;
+        const char *name = pp_text_at(resource->name);
         pp_append_all(line, "  ", name, "_USED ");
         pp_append_number(line, resource->acquired);
         pp_append_all(line, "  ", name, "_LIVE ");

@@ -2,10 +2,9 @@
 #include "descriptors/calls.h"
 
 #include "base/clock.h"
-#include "descriptors/closing.h"
 #include "descriptors/exec_leaks.h"
-#include "descriptors/notes.h"
 #include "descriptors/requests.h"
+#include "descriptors/table.h"
 #include "descriptors/targets.h"
 #include "wall/details.h"
 #include "wall/waits.h"
@@ -347,10 +346,6 @@ static bool is_watched(void) {
     return (pp.tracked & PP_WORD_FD) && pp_thread_records();
 }
 
-static long pass_on(const struct pp_call *call) {
-    return pp_pass_on(call);
-}
-
 /* The descriptor that the call is to pass on to other programs, or -1. */
 PP_INLINE int passed_on_by(handler *handle, const struct pp_call *call) {
     if (handle == duplicates_onto)
@@ -365,7 +360,7 @@ PP_INLINE int passed_on_by(handler *handle, const struct pp_call *call) {
 static long make_call(handler *handle, const struct pp_call *call, const char *name,
                       enum pp_cause cause) {
     int passed_on = passed_on_by(handle, call); /* even by a vfork child, which is not watched */
-    handle = is_watched() ? handle : pass_on;
+    handle = is_watched() ? handle : pp_pass_on;
     long result = pp_counts_wall() ? pp_wait_in(handle, call, cause, name, -1) : handle(call);
     if (passed_on >= 0 && (int)result >= 0)
         pp_note_passed_on(passed_on);

@@ -1,8 +1,6 @@
 #include "descriptors/exec_leaks.h"
 
-#include "base/clock.h"
 #include "base/text.h"
-#include "descriptors/notes.h"
 #include "descriptors/table.h"
 #include "descriptors/targets.h"
 #include "paths/problems.h"

@@ -1,8 +1,8 @@
 #include "descriptors/table.h"
 
 #include "base/text.h"
-#include "descriptors/notes.h"
 #include "descriptors/targets.h"
+#include "paths/problems.h"
 #include "paths/tally.h"
 #include "trace/trace.h"
 
@@ -15,6 +15,8 @@ struct pp_map pp_descriptor_notes;
 static PP_PER_RECORDING int highest_number;
 static PP_PER_RECORDING struct pp_history *history;
 static PP_PER_RECORDING struct pp_exhaustion *exhaustion;
+
+/* ---- Records and notes ---- */
 
 static bool add_note(int fd) {
     return pp_note_on(fd) || (pp_map_reserve(&pp_descriptor_notes) &&
@@ -42,6 +44,8 @@ struct pp_descriptor *pp_next_descriptor(const struct pp_descriptor *previous) {
         next = pp_find_descriptor((int)fd);
     return next;
 }
+
+/* ---- FD_LIVE over time ---- */
 
 static void halve_history(void) {
     for (size_t i = 0; i < PP_HISTORY_SLOTS / 2; i++) {
@@ -78,6 +82,8 @@ static void add_to_history(int64_t live, pp_ticks now) {
     slot->highest = slot->last > slot->highest ? slot->last : slot->highest;
 }
 
+/* ---- Opening ---- */
+
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind) {
     struct pp_descriptor *descriptor = pp_find_descriptor(fd);
     if (pp_unlikely(!descriptor) && !(descriptor = add_descriptor(fd))) {
@@ -111,15 +117,6 @@ static void trace_open(const struct pp_descriptor *descriptor, int64_t level) {
     pp_publish(words, (uint64_t)descriptor->opened << 32 | (uint32_t)descriptor->number);
 }
 
-static void trace_close(const struct pp_descriptor *descriptor, const struct pp_node *closer,
-                        int64_t level, pp_ticks now) {
-    uint64_t *words = pp_trace_event(PP_EVENT_CLOSE, 2, now);
-    if (!words)
-        return;
-    words[1] = (uint64_t)level;
-    pp_publish(words, (uint64_t)pp_ref_of(closer) << 32 | (uint32_t)descriptor->number);
-}
-
 void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller) {
     pp_assert(descriptor->record.type == PP_DESCRIPTOR && descriptor->kind < PP_DESCRIPTOR_KINDS);
     struct pp_path path = pp_capture(caller);
@@ -150,13 +147,15 @@ void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller)
         trace_open(descriptor, level);
 }
 
-static void count_closing(pp_ref opened, pp_ref closed) {
-    struct pp_map *index = &pp_local.seat->tree.index;
-    uint64_t key = pp_key(PP_INDEX_CLOSING, opened, closed);
-    struct pp_closing *closing = pp_map_get(index, key);
-    struct pp_closing first = {.record.type = PP_CLOSING, .opened = opened, .closed = closed};
-    if (closing || (closing = pp_add_record(index, key, &first.record, sizeof first, sizeof first)))
-        pp_own_add(&closing->count, 1);
+/* ---- Closing ---- */
+
+static void trace_close(const struct pp_descriptor *descriptor, const struct pp_node *closer,
+                        int64_t level, pp_ticks now) {
+    uint64_t *words = pp_trace_event(PP_EVENT_CLOSE, 2, now);
+    if (!words)
+        return;
+    words[1] = (uint64_t)level;
+    pp_publish(words, (uint64_t)pp_ref_of(closer) << 32 | (uint32_t)descriptor->number);
 }
 
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer) {
@@ -175,10 +174,78 @@ void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *c
     int64_t level = pp_lower_gauge(gauge, &pp.header->descriptors, 1, 1);
     add_to_history(level, now);
     if (closer)
-        count_closing(opened, pp_ref_of(closer));
+        pp_count_closing(opened, pp_ref_of(closer), 0);
     if (pp_local.seat && (pp.counting & PP_WORD_TRACE))
         trace_close(descriptor, closer, level, now);
 }
+
+enum { SWEEP_LENGTH = 3, LONGEST_SWEEP_STEP = 8 };
+
+/* The thread's latest run of closes, from one line, of rising numbers. A long one is a blind sweep,
+   so the double closes that it seemed to begin with are withdrawn. So is a run that comes down,
+   one by one, from a number that was never open. */
+static __thread struct sweep {
+    const struct pp_node *closer;
+    uint32_t recording;
+    int fd;
+    unsigned length;
+    bool may_descend;
+    struct pp_problem *suspected[SWEEP_LENGTH - 1];
+} sweep;
+
+static void follow_sweep(int fd, const struct pp_node *closer, bool was_never_open) {
+    bool rises = fd > sweep.fd && fd - sweep.fd <= LONGEST_SWEEP_STEP;
+    bool descends = sweep.may_descend && fd == sweep.fd - 1;
+    if (closer != sweep.closer || !(rises || descends) || sweep.recording != pp.identity)
+        sweep = (struct sweep){.closer = closer, .recording = pp.identity};
+    sweep.may_descend = was_never_open || (sweep.length && descends);
+    sweep.fd = fd;
+    if (++sweep.length != SWEEP_LENGTH)
+        return;
+    for (size_t i = 0; i < SWEEP_LENGTH - 1; i++)
+        if (sweep.suspected[i])
+            pp_shared_add(&sweep.suspected[i]->count, -1);
+}
+
+struct pp_close pp_begin_close(int fd, const struct pp_node *closer) {
+    struct pp_close close = {fd, closer, pp_find_descriptor(fd), PP_FD_UNUSED, 0, 0};
+    if (close.descriptor) {
+        close.state = close.descriptor->state;
+        close.opened = close.descriptor->opened;
+        close.closed = close.descriptor->closed;
+    }
+    if (pp_is_open(close.descriptor))
+        pp_end_descriptor(close.descriptor, closer);
+    return close;
+}
+
+void pp_end_close(const struct pp_close *close, bool was_not_open) {
+    if (close->fd < 0)
+        return;
+    follow_sweep(close->fd, close->closer, was_not_open && close->state == PP_FD_UNUSED);
+    if (!was_not_open || close->state != PP_FD_CLOSED || sweep.length >= SWEEP_LENGTH ||
+        !(pp.counting & PP_WORD_FD))
+        return;
+    const struct pp_descriptor_note *note = pp_note_on(close->fd);
+    struct pp_step steps[] = {
+        {.node = close->opened},
+        {.node = close->closed},
+        {.node = pp_ref_of(close->closer)},
+        {.node = note->earlier_opened},
+        {.node = note->earlier_closed},
+    };
+    sweep.suspected[sweep.length - 1] =
+        pp_report_problem(PP_DOUBLE_CLOSE, close->fd, steps, sizeof steps / sizeof *steps);
+}
+
+void pp_close_range(unsigned first, unsigned last, const struct pp_node *closer) {
+    for (struct pp_descriptor *at = NULL;
+         (at = pp_next_descriptor(at)) && (unsigned)at->number <= last;)
+        if ((unsigned)at->number >= first && pp_is_open(at))
+            pp_end_descriptor(at, closer);
+}
+
+/* ---- Running out ---- */
 
 /* Lists up to ROOM paths that hold descriptors, and returns how many there are. */
 static uint32_t list_holders(struct pp_holder *holders, uint32_t room) {

@@ -5,6 +5,9 @@
 #define PROFPLUG_RUNTIME_DESCRIPTOR_TABLE_H
 
 #include "paths/capture.h"
+#include "paths/trail.h"
+
+/* ---- Looking up ---- */
 
 extern struct pp_map pp_descriptors;
 
@@ -21,13 +24,55 @@ PP_INLINE bool pp_is_open(const struct pp_descriptor *descriptor) {
     return state != PP_FD_UNUSED && state != PP_FD_CLOSED && state != PP_FD_CLOSED_UNSEEN;
 }
 
+/* What only the runtime needs to know of a number. Notes lie in private memory, so a forked child
+   starts with its parent's. */
+struct pp_descriptor_note {
+    const struct pp_trail
+        *origin; /* where it was opened; null if it is closed or that is unknown */
+    pp_ref earlier_opened, earlier_closed; /* the nodes of the number's life before, or 0 */
+
+    bool is_passed_on;          /* the program has shown that other programs should get it */
+    bool is_from_popen;         /* so libc keeps it from popen's later children */
+    bool is_passed_on_in_vfork; /* like the next, only until the parent goes on */
+    bool is_leaked_in_vfork;
+    struct pp_problem *exec_leak; /* what an exec that is under way has added to */
+};
+
+extern struct pp_map pp_descriptor_notes;
+
+/* Null if the number has never had a record. */
+PP_INLINE struct pp_descriptor_note *pp_note_on(int fd) {
+    return fd < 0 ? NULL : pp_map_get(&pp_descriptor_notes, (uint64_t)fd + 1);
+}
+
+/* ---- Opening ---- */
+
 /* Ends any life that FD was thought to have, and returns its record for the caller to describe
    and then hand to pp_opened; or null. */
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind);
 void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller);
 
+/* ---- Closing ---- */
+
+struct pp_close {
+    int fd;
+    const struct pp_node *closer;
+    struct pp_descriptor *descriptor;
+    /* Its record before this close. */
+    enum pp_descriptor_state state;
+    pp_ref opened, closed;
+};
+
+/* Before the real call, after which the number may be another thread's. */
+struct pp_close pp_begin_close(int fd, const struct pp_node *closer);
+void pp_end_close(const struct pp_close *close, bool was_not_open);
+
+void pp_close_range(unsigned first, unsigned last, const struct pp_node *closer);
+
 /* For one that pp_is_open. CLOSER is null when nothing was seen to close it. */
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer);
+
+/* ---- Running out ---- */
 
 /* A call at NODE has failed with ERROR, which is EMFILE or ENFILE. */
 void pp_note_exhaustion(const struct pp_node *node, int error);

@@ -15,7 +15,7 @@ static const char *const link_starts[] = {
 
 const char *pp_target_of(const struct pp_descriptor *descriptor) {
     if (descriptor->target_is_long)
-        return ((const struct pp_string *)pp_at(descriptor->long_target))->text;
+        return pp_text_at(descriptor->long_target);
     return descriptor->target;
 }
 

@@ -12,7 +12,7 @@ typedef long handler(const struct pp_call *call);
 static __thread uintptr_t last_seen;
 
 /* None of these calls has more arguments, and keeping the others would cost every free. */
-PP_INLINE long pass_on(const struct pp_call *call) {
+PP_INLINE long call_allocator(const struct pp_call *call) {
     return call->real(call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
@@ -43,16 +43,16 @@ PP_INLINE bool is_counting(void) {
 
 PP_INLINE long allocates(const struct pp_call *call) {
     if (!is_counting())
-        return pass_on(call);
+        return call_allocator(call);
     last_seen = 0;
-    long block = pass_on(call);
+    long block = call_allocator(call);
     note_block(call, (uintptr_t)block);
     return block;
 }
 
 PP_INLINE long allocates_through_pointer(const struct pp_call *call) {
     last_seen = 0;
-    long error = pass_on(call);
+    long error = call_allocator(call);
     if ((int)error == 0 && is_counting())
         note_block(call, *(const uintptr_t *)call->arguments[0]);
     return error;
@@ -70,7 +70,7 @@ PP_INLINE long moves_block(const struct pp_call *call) {
         return allocates(call);
     struct pp_block old = pp_take_block((uintptr_t)call->arguments[0]);
     last_seen = 0;
-    long block = pass_on(call);
+    long block = call_allocator(call);
     struct pp_block none = {0};
     bool has_failed = !block && call->arguments[call->size];
     if (!has_failed || !old.gauge || !pp_add_block((uintptr_t)call->arguments[0], old, &none))
@@ -93,7 +93,7 @@ PP_INLINE long reallocates(const struct pp_call *call) {
 PP_INLINE long frees(const struct pp_call *call) {
     if (may_take_argument(call))
         pp_count_free((uintptr_t)call->arguments[0]);
-    return pass_on(call);
+    return call_allocator(call);
 }
 
 /* Whether a call can be passed on unseen: it frees no block that is counted, and gets none that
@@ -114,6 +114,7 @@ PP_INLINE bool is_of_no_interest(handler *handle, const struct pp_call *call) {
     }                                                                                              \
     PP_WRAPPER long __wrap_##name(long a, long b, long c) {                                        \
         struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c}, NULL, {size}, {count}};         \
-        return is_of_no_interest(handle, &call) ? pass_on(&call) : recorded_##name(a, b, c);       \
+        return is_of_no_interest(handle, &call) ? call_allocator(&call)                            \
+                                                : recorded_##name(a, b, c);                        \
     }
 #include "profplug/wrapped_calls.def"

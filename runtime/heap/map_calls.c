@@ -50,14 +50,14 @@ static void note_mapping(const struct pp_call *call, long start, long length) {
 }
 
 /* NUMBER is that of a call made through `syscall`, or negative. */
-PP_INLINE long pass_on(const struct pp_call *call, long number) {
+PP_INLINE long make_call(const struct pp_call *call, long number) {
     const long *a = call->arguments;
     return number < 0 ? pp_pass_on(call)
                       : pp_real[PP_CALL_syscall](number, a[0], a[1], a[2], a[3], a[4], a[5]);
 }
 
 static long maps(const struct pp_call *call, long number) {
-    long start = pass_on(call, number);
+    long start = make_call(call, number);
     if (start != -1)
         note_mapping(call, start, call->arguments[1]);
     return start;
@@ -66,7 +66,7 @@ static long maps(const struct pp_call *call, long number) {
 static long unmaps(const struct pp_call *call, long number) {
     const long *a = call->arguments;
     uint64_t newest = pp_newest_mapping();
-    long result = pass_on(call, number);
+    long result = make_call(call, number);
     if ((int)result == 0 && keeps_mappings())
         pp_remove_mappings((uintptr_t)a[0], end_of(a[0], a[1]), newest);
     return result;
@@ -75,7 +75,7 @@ static long unmaps(const struct pp_call *call, long number) {
 static long remaps(const struct pp_call *call, long number) {
     const long *a = call->arguments;
     uint64_t newest = pp_newest_mapping();
-    long start = pass_on(call, number);
+    long start = make_call(call, number);
     if (start == -1 || !keeps_mappings())
         return start;
     if (a[1] && !(a[3] & MREMAP_DONTUNMAP))
@@ -93,8 +93,8 @@ bool pp_try_mapping_syscall(long number, const struct pp_call *call, long *resul
 
 static long moves_break(const struct pp_call *call, long number) {
     if (!keeps_mappings() || is_allocators(call->caller->pc))
-        return pass_on(call, number);
-    long before = pp_syscall(SYS_brk, 0), result = pass_on(call, number);
+        return make_call(call, number);
+    long before = pp_syscall(SYS_brk, 0), result = make_call(call, number);
     long after = pp_syscall(SYS_brk, 0);
     if (before > 0 && after > 0) {
         pp_forget_former_blocks((uintptr_t)before, (uintptr_t)after);
@@ -105,7 +105,7 @@ static long moves_break(const struct pp_call *call, long number) {
 
 /* The program may now keep pointers past the size that it asked for. */
 static long tells_usable_size(const struct pp_call *call, long number) {
-    long size = pass_on(call, number);
+    long size = make_call(call, number);
     pp_forget_former_blocks((uintptr_t)call->arguments[0], (uintptr_t)(call->arguments[0] + size));
     return size;
 }

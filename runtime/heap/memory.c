@@ -6,13 +6,13 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
-enum { USUAL_STACK = 8 << 20, SMALL_PROCESS_KIB = 16 << 10 };
+enum { DEFAULT_STACK_SIZE = 8 << 20, SMALL_PROCESS_KIB = 16 << 10 };
 
 static struct pp_memory unrecorded;
 struct pp_memory *pp_memory = &unrecorded;
 
 /* A forked child has its parent's stacks. */
-static uint64_t largest_stack = USUAL_STACK;
+static uint64_t largest_stack = DEFAULT_STACK_SIZE;
 
 void pp_add_memory_record(bool is_partial) {
     pp_enter_critical();

@@ -28,8 +28,7 @@ static void copy_held_lock(struct inherited_lock *copy, const struct pp_held *en
     copy->mode = entry->mode;
     copy->levels = entry->levels;
     struct pp_text text = pp_text_in(copy->text, sizeof copy->text);
-    pp_append(&text,
-              lock_class->name ? ((const struct pp_string *)pp_at(lock_class->name))->text : "");
+    pp_append(&text, lock_class->name ? pp_text_at(lock_class->name) : "");
 }
 
 void pp_copy_held_locks(void) {

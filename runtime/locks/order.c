@@ -189,8 +189,7 @@ static bool merge_edge(struct pp_edge *draft, const struct pp_held *from, pp_ref
 }
 
 static bool is_one_variable(const struct pp_lock_class *lock_class) {
-    const char *name =
-        lock_class->name ? ((const struct pp_string *)pp_at(lock_class->name))->text : "";
+    const char *name = lock_class->name ? pp_text_at(lock_class->name) : "";
     while (*name && *name != '[')
         name++;
     return lock_class->is_static && !*name;

@@ -34,7 +34,7 @@ static bool is_copied_mark(uint64_t mark, const struct pp_lock *lock) {
 }
 
 static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family family) {
-    lock->kind = pp_usual_kind_of(family);
+    lock->kind = pp_default_kind_of(family);
     lock->flags = 0;
     if (family == PP_FAMILY_RWLOCK && ((pthread_rwlock_t *)address)->__data.__shared)
         lock->flags = PP_LOCK_PROCESS_SHARED;

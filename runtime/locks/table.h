@@ -30,7 +30,6 @@ enum {
     PP_MUTEX_INHERIT = 32,
     PP_MUTEX_PROTECT = 64,
     PP_MUTEX_SHARED = 128,
-    PP_MUTEX_SPECIAL = PP_MUTEX_ROBUST | PP_MUTEX_INHERIT | PP_MUTEX_PROTECT | PP_MUTEX_SHARED,
 };
 
 PP_INLINE enum pp_lock_family pp_family_of(enum pp_lock_kind kind) {
@@ -38,7 +37,7 @@ PP_INLINE enum pp_lock_family pp_family_of(enum pp_lock_kind kind) {
                                  : (enum pp_lock_family)(kind - PP_LOCK_RWLOCK + 1);
 }
 
-PP_INLINE enum pp_lock_kind pp_usual_kind_of(enum pp_lock_family family) {
+PP_INLINE enum pp_lock_kind pp_default_kind_of(enum pp_lock_family family) {
     return family == PP_FAMILY_MUTEX ? PP_LOCK_MUTEX : PP_LOCK_RWLOCK + family - 1;
 }
 

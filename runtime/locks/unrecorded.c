@@ -34,7 +34,7 @@ void pp_record_unrecorded_holds(void) {
         if (!address)
             continue;
         struct pp_place place = {pp_node_of_past_call(hold->return_address), .names_lock = true};
-        struct pp_lock *lock = pp_assume_lock(address, pp_usual_kind_of(hold->family), place);
+        struct pp_lock *lock = pp_assume_lock(address, pp_default_kind_of(hold->family), place);
         struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, hold->mode) : NULL;
         if (use)
             pp_note_acquired(lock, use, hold->mode, 0, false);

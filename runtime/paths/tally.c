@@ -26,3 +26,14 @@ struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32
     return pp_add_record(&tree->index, pp_key(PP_INDEX_TALLY, tally.node, resource), &tally.record,
                          sizeof tally, sizeof tally);
 }
+
+void pp_count_closing(pp_ref opened, pp_ref closed, pp_ref resource) {
+    struct pp_map *index = &pp_local.seat->tree.index;
+    uint64_t key = pp_key(PP_INDEX_CLOSING, opened, closed);
+    key = resource ? pp_hash_number(key, resource) : key;
+    struct pp_closing *closing = pp_map_get(index, key);
+    struct pp_closing first = {
+        .record.type = PP_CLOSING, .opened = opened, .closed = closed, .resource = resource};
+    if (closing || (closing = pp_add_record(index, key, &first.record, sizeof first, sizeof first)))
+        pp_own_add(&closing->count, 1);
+}

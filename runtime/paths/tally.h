@@ -69,4 +69,8 @@ PP_INLINE int64_t pp_lower_gauge(pp_ref gauge, struct pp_level *total, int64_t c
     return pp_shared_add(&total->value, -amount);
 }
 
+/* Counts one thing that was opened at node OPENED and closed at node CLOSED. RESOURCE is a
+   pp_declared_resource, or 0 for a descriptor. */
+void pp_count_closing(pp_ref opened, pp_ref closed, pp_ref resource);
+
 #endif

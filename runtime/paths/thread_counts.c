@@ -61,10 +61,6 @@ void pp_uncount_threads(void) {
     pp_leave_critical();
 }
 
-static long pass_on(const struct pp_call *call) {
-    return pp_pass_on(call);
-}
-
-PP_DEFINE_WRAPPER(pthread_detach, pp_claim_thread(pass_on, &call))
-PP_DEFINE_WRAPPER(thrd_detach, pp_claim_thread(pass_on, &call))
-PP_DEFINE_WRAPPER(pthread_tryjoin_np, pp_claim_thread(pass_on, &call))
+PP_DEFINE_WRAPPER(pthread_detach, pp_claim_thread(pp_pass_on, &call))
+PP_DEFINE_WRAPPER(thrd_detach, pp_claim_thread(pp_pass_on, &call))
+PP_DEFINE_WRAPPER(pthread_tryjoin_np, pp_claim_thread(pp_pass_on, &call))

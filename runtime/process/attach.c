@@ -3,7 +3,6 @@
 
 #include "base/elf_symbols.h"
 #include "base/message.h"
-#include "base/recording.h"
 #include "base/text.h"
 #include "cpu/restarts.h"
 #include "process/start.h"

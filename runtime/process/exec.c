@@ -6,7 +6,6 @@
 #include "cpu/sampler.h"
 #include "descriptors/exec_leaks.h"
 #include "process/start.h"
-#include "process/threads.h"
 
 #include <stdarg.h>
 

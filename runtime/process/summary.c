@@ -1,7 +1,6 @@
 #include "process/summary.h"
 
 #include "base/blind_spots.h"
-#include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/totals.h"

@@ -24,7 +24,6 @@
 enum {
     STACK_SIZE = 128 << 10,
     LARGEST_STACK_SIZE = 1 << 30,
-    NS_PER_SECOND = 1000000000,
     THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SYSVSEM | CLONE_SIGHAND |
                    CLONE_THREAD | CLONE_SETTLS | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
 };
@@ -71,7 +70,7 @@ static uint64_t sooner(uint64_t a, uint64_t b) {
 /* Returns how long to sleep. With nothing due that is long, because each wait on the mailbox makes
    the kernel write that page of the recording to disk again. */
 static uint64_t do_due_work(void) {
-    const uint64_t longest_sleep_ns = 3600ULL * NS_PER_SECOND;
+    const uint64_t longest_sleep_ns = 3600ULL * PP_NS_PER_SECOND;
     uint64_t now_ns = pp_monotonic_ns();
     uint64_t rest_until_ns = pp_load(&pp_own_thread.rest_until_ns);
     if (now_ns < rest_until_ns)
@@ -94,8 +93,7 @@ static void *serve(void *unused) {
         uint32_t calls = pp_load(&pp_own_thread.calls);
         uint64_t sleep_ns = do_due_work();
         pp_publish(&pp_own_thread.answered, calls);
-        struct timespec sleep = {(time_t)(sleep_ns / NS_PER_SECOND),
-                                 (long)(sleep_ns % NS_PER_SECOND)};
+        struct timespec sleep = pp_timespec_of(sleep_ns);
         pp_syscall(SYS_futex, bell, FUTEX_WAIT, pp_mailbox_bell() ? mailbox_state : false, &sleep);
     }
     pp_own_thread.earlier_cpu_ns += pp_thread_cpu_ns(0, PP_RUN_TIME);

@@ -18,10 +18,6 @@ static PP_PER_RECORDING struct pp_map subjects;
 static PP_PER_RECORDING bool wants_dump;
 static char dump_reason[160];
 
-static const char *text_at(pp_ref string) {
-    return ((const struct pp_string *)pp_at(string))->text;
-}
-
 struct pp_slow_subject *pp_slow_subject_for(uint32_t function, pp_ref region) {
     uint64_t key = pp_key(PP_INDEX_SLOW, function, region);
     pp_enter_critical();
@@ -46,7 +42,7 @@ uint64_t pp_globs_of_slow_regions(void) {
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&subjects, entry));) {
         pp_ref region = ((const struct subject *)entry->value)->record->region;
         if (region)
-            matching |= pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], text_at(region));
+            matching |= pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], pp_text_at(region));
     }
     pp_leave_critical();
     return matching;
@@ -101,7 +97,7 @@ static void ask_for_dump(const struct pp_slow_subject *subject, pp_ticks lasted)
         return;
     const struct pp_code *code = subject->function ? pp_code_of(subject->function) : NULL;
     struct pp_text reason = pp_text_in(dump_reason, sizeof dump_reason);
-    pp_append_part(&reason, code ? pp_definition_of(code).name : text_at(subject->region), 100);
+    pp_append_part(&reason, code ? pp_definition_of(code).name : pp_text_at(subject->region), 100);
     pp_append(&reason, " took ");
     pp_append_number(&reason, pp_ticks_to_ns(lasted) / 1000);
     pp_append(&reason, " us");
@@ -174,7 +170,8 @@ static const struct pp_open_region *open_region(const struct pp_slow_thread *own
 
 /* One that lies within another of its name is part of that one, and has no times. */
 void pp_begin_slow_region(pp_ref name) {
-    if (name <= PP_LOST_NAME || !pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], text_at(name)))
+    if (name <= PP_LOST_NAME ||
+        !pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], pp_text_at(name)))
         return;
     struct pp_slow_thread *own = own_state();
     if (!own || own->region_count == PP_MOST_OPEN_REGIONS)

@@ -50,8 +50,7 @@ static pp_ref add_kind_at(pp_ref detail, int folder, const char *path) {
         return known;
     char buffer[48];
     struct pp_text text = pp_text_in(buffer, sizeof buffer);
-    pp_append_all(&text, ((const struct pp_string *)pp_at(detail))->text, " ",
-                  kind_of(status.stx_mode & S_IFMT));
+    pp_append_all(&text, pp_text_at(detail), " ", kind_of(status.stx_mode & S_IFMT));
     return remember(key, buffer);
 }
 

@@ -81,10 +81,6 @@ long pp_wait_in(long (*handle)(const struct pp_call *), const struct pp_call *ca
     return result;
 }
 
-static long pass_on(const struct pp_call *call) {
-    return pp_pass_on(call);
-}
-
 static long pass_on_syscall(const struct pp_call *call) {
     const long *a = call->arguments;
     return pp_real[PP_CALL_syscall](call->kind, a[0], a[1], a[2], a[3], a[4], a[5]);
@@ -114,7 +110,7 @@ bool pp_try_waiting_syscall(long number, const struct pp_call *call, long *resul
     __attribute__((noinline)) static long timed_##name(long a, long b, long c, long d, long e,     \
                                                        long f) {                                   \
         struct pp_call call = {pp_real[PP_CALL_##name], {a, b, c, d, e, f}, .caller = &PP_CALLER}; \
-        return pp_wait_in(pass_on, &call, PP_CAUSE_##cause, shown,                                 \
+        return pp_wait_in(pp_pass_on, &call, PP_CAUSE_##cause, shown,                              \
                           (descriptor) < 0 ? -1 : (int)a);                                         \
     }                                                                                              \
     PP_WRAPPER long __wrap_##name(long a, long b, long c, long d, long e, long f) {                \

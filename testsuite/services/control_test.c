@@ -149,6 +149,14 @@ Test(control, commands_race_with_busy_threads_and_each_other) {
     expect_number(figure(ctl("status"), "FD_LIVE"), 0);
 }
 
+Test(control, status_adds_up_every_described_counter) {
+    start_server("fd,control", "");
+    order("churn 3");
+    char *status = ctl("status");
+    expect_number(figure(status, "THREAD_USED"), 3);
+    expect_number(figure(status, "THREAD_LIVE"), 0);
+}
+
 Test(control, bad_commands_change_nothing) {
     start_server("fd,control", "");
     expect_contains(refusal("dance"), "no command \"dance\"");
