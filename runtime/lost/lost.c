@@ -127,7 +127,8 @@ enum pp_search pp_charge_lost_blocks(const struct pp_still_thread *threads) {
     pp_enter_critical();
     enum pp_search outcome = pp_begin_reach(reach);
     if (outcome == PP_SEARCHED) {
-        reach_from_roots(reach, threads);
+        if (reach->block_count) /* a sanitizer has its own heap, and terabytes of shadow memory */
+            reach_from_roots(reach, threads);
         outcome = pp_end_reach(reach);
     }
     if (outcome == PP_SEARCHED) {
