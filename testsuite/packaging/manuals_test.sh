@@ -49,7 +49,7 @@ for command in $commands; do
     grep -q "^   profplug $command " commands.txt || missing "profplug(1)" "$command"
 done
 
-words=$(names runtime/base/options.c '    {"' '",')
+words="$(names runtime/base/options.c '    {"' '",') $(names include/profplug/words.def 'PP_WORD([^"]*"' '",')"
 settings="$words $(names plugin/arguments.cc '    {"' '",')"
 for setting in $settings; do
     grep -qE "^ +([^ ]+, )*$setting([A-Z=, ]|\$)" settings.txt || missing "profplug(7)" "$setting"
