@@ -45,7 +45,7 @@ struct pp_area_reader {
 #define PP_PAGE_OF_FILE (1ULL << 61)
 #define PP_PAGE_GUARD (1ULL << 58)
 
-/* Gives the start of the next line, with single spaces between its fields and one at its end. */
+/* Reads the next line of smaps into LINE, cut to fit. Each field is followed by a single space. */
 static inline bool pp_read_area_line(struct pp_area_reader *reader, char *line, size_t size) {
     for (size_t length = 0;;) {
         if (reader->at == reader->size) {
@@ -146,7 +146,7 @@ static inline void pp_end_area(struct pp_area_reader *reader, struct pp_area *ar
     reader->last = *area;
 }
 
-/* In the order of addresses. False at the end. */
+/* Reads the next area, in the order of addresses. Returns false at the end. */
 static inline bool pp_next_area(struct pp_area_reader *reader, struct pp_area *area) {
     char line[160] = "";
     if (!pp_read_area_line(reader, line, sizeof line))
@@ -172,7 +172,8 @@ static inline bool pp_next_area(struct pp_area_reader *reader, struct pp_area *a
     return false;
 }
 
-/* Takes out of AREA's anonymous resident bytes those in [START, END), and returns them. */
+/* Returns how many of AREA's anonymous resident bytes lie in [START, END), and subtracts them from
+   AREA so that they are counted once. */
 static inline uint64_t pp_take_resident(const struct pp_area_reader *reader, struct pp_area *area,
                                         uint64_t start, uint64_t end) {
     enum { BATCH = 256 };

@@ -18,15 +18,16 @@ struct pp_attach_result {
     char messages[508]; /* what the runtime would have said on stderr */
 };
 
-/* The signals that a borrowed thread blocks: all but libc's 33, and those that its own faults
-   raise. A handler must not run inside the loader, nor be over before the wait that it was to end.
- */
+/* The signals that a thread blocks while `attach` borrows it: all but libc's 33, and those that its
+   own faults raise. A handler must not run inside the loader. Nor may it run before the thread is
+   back in the wait that the signal should interrupt. */
 #define PP_BORROWED_MASK                                                                           \
     (~(1ULL << 32 | 1ULL << (SIGKILL - 1) | 1ULL << (SIGSTOP - 1) | 1ULL << (SIGSEGV - 1) |        \
        1ULL << (SIGBUS - 1) | 1ULL << (SIGSYS - 1)))
 
-/* The thread returns through a signal frame. If that is to make a system call again, its uc_link
-   holds its own address with the bits of one of these flipped. */
+/* The borrowed thread resumes through a signal frame. If it is to restart a system call, the
+   frame's uc_link is the frame's own address XORed with one of these, so that the runtime can find
+   it. */
 #define PP_CALL_ENDS_FOR_ANY_HANDLER 0x70726f66706c7500ULL
 #define PP_CALL_OBEYS_SA_RESTART 0x70726f66706c7501ULL
 

@@ -7,8 +7,8 @@
 
 enum { PP_LONGEST_REASON = 1000, PP_REASON_SIZE = 1024 /* of its record */ };
 
-/* A wait that did not last throughout the copying may not go with the locks seen held, and the two
-   together could look like a deadlock. */
+/* Keeps a wait only if it lasted throughout the copying. Any other may not match the held locks in
+   the copy, and the two together could look like a deadlock. */
 static inline void pp_check_copied_wait(struct pp_thread *copy, const struct pp_thread *live,
                                         pp_ticks began) {
     if (copy->wait.since >= began || live->wait.since != copy->wait.since ||
@@ -23,7 +23,8 @@ static inline void pp_add_copied_level(struct pp_level *sum, const struct pp_lev
     sum->peak = sum->value > sum->peak ? sum->value : sum->peak;
 }
 
-/* First comes this. A string record with the reason follows the SIZE bytes that were copied. */
+/* The first step, for the header. A string record with the reason follows the SIZE bytes that were
+   copied. */
 static inline void pp_mark_as_snapshot(struct pp_header *header, size_t size, pp_ticks now) {
     header->descriptors.value = header->heap.value = 0;
     header->state = PP_SNAPSHOT;
@@ -33,7 +34,7 @@ static inline void pp_mark_as_snapshot(struct pp_header *header, size_t size, pp
     header->ended = now;
 }
 
-/* Then this for each record. LIVE is the original, and BEGAN is when the copying did. */
+/* The second step, for each record. LIVE is the original, and BEGAN is when the copying began. */
 static inline void pp_reconcile_copy(struct pp_header *header, void *copy, const void *live,
                                      pp_ticks began) {
     const struct pp_gauge *gauge = copy;

@@ -14,7 +14,8 @@ PP_INLINE bool wants_events(void) {
     return (pp.counting & EVENT_WORDS) && pp_thread_records();
 }
 
-/* Null unless the event is to be traced. `slow` has it in any case. */
+/* Gives the event to `slow`, and starts it in the trace. Returns its words there, or null if it is
+   not traced. */
 static uint64_t *begin_event(enum pp_event event, uint64_t label, const void *data, size_t count,
                              uint32_t word_count) {
     if (pp_counts_slow())
@@ -102,8 +103,8 @@ static void add_edge(enum pp_event event, uint64_t label) {
         (event == PP_EVENT_REGION_BEGIN ? pp_begin_slow_region : pp_end_slow_region)(label >> 32);
 }
 
-/* A region's number is recording:name, since the name means nothing in a forked child's recording.
- */
+/* Returns the recording's identity in the high half and the name in the low. A region that ends in
+   a forked child is then ignored, since its name refers to the parent's recording. */
 uint64_t pp_api_begin(const char *name, uint32_t code) {
     if (!wants_events())
         return 0;

@@ -4,7 +4,8 @@ enum { GUESSES = 251 };
 
 PP_PER_RECORDING struct pp_map pp_literals;
 
-/* By address: what was last found there. Text that is no literal may have changed since. */
+/* The string last found for a name at each address. A name that is not a literal may have changed
+   since, so it is compared. */
 static PP_PER_RECORDING pp_ref guesses[GUESSES];
 
 static bool is_string(pp_ref string, const char *name) {

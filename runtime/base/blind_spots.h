@@ -1,5 +1,5 @@
-/* What the words cannot see in this process, and why. A forked child has its parent's blind spots.
- */
+/* What the words cannot see in this process, and why. A forked child has its parent's blind
+   spots. */
 #ifndef PROFPLUG_RUNTIME_BLIND_SPOTS_H
 #define PROFPLUG_RUNTIME_BLIND_SPOTS_H
 

@@ -58,8 +58,8 @@ uint64_t pp_process_cpu_ns(void) {
     return read_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-/* A deadline that has passed is before the present on its own clock. The time of day is the larger
-   of the two, so which clock it is on need not be known. */
+/* The deadline's clock need not be known. It has passed, so if it is ahead of CLOCK_MONOTONIC it
+   must be on CLOCK_REALTIME, whose readings are far larger. */
 uint64_t pp_ns_since_deadline(const struct timespec *deadline) {
     uint64_t due_ns = (uint64_t)deadline->tv_sec * PP_NS_PER_SECOND + (uint64_t)deadline->tv_nsec;
     uint64_t now_ns = read_ns(CLOCK_MONOTONIC);
@@ -67,7 +67,7 @@ uint64_t pp_ns_since_deadline(const struct timespec *deadline) {
     return now_ns > due_ns ? now_ns - due_ns : 0;
 }
 
-/* The tightest of a few tries, since any one may be interrupted. */
+/* Reads both clocks. Any one try may be interrupted, so this keeps the quickest of a few. */
 static struct pp_clock_pair read_pair(void) {
     struct pp_clock_pair best = {0, 0};
     pp_ticks tightest = UINT64_MAX;
@@ -83,7 +83,8 @@ static struct pp_clock_pair read_pair(void) {
     return best;
 }
 
-/* A timing probe is one reading of the clock, with its other work in that reading's shadow. */
+/* Estimates what a timing probe costs. That is about one reading of the clock, since the processor
+   does the probe's other work meanwhile. */
 static pp_ticks measure_probe(void) {
     enum { BATCHES = 8, READINGS = 32 };
     pp_ticks cheapest = UINT64_MAX;
@@ -155,7 +156,7 @@ uint64_t pp_ticks_to_ns(pp_ticks ticks) {
     return (uint64_t)((unsigned __int128)ticks * ns_per_tick >> PP_RATE_BITS);
 }
 
-/* By the inverse rate, since a wider division would call libgcc. */
+/* This multiplies by the inverse rate, because a 128-bit division would call libgcc. */
 pp_ticks pp_ns_to_ticks(uint64_t ns) {
     uint64_t ticks_per_ns = UINT64_MAX / ns_per_tick; /* with 64 - PP_RATE_BITS after the point */
     return (pp_ticks)((unsigned __int128)ns * ticks_per_ns >> (64 - PP_RATE_BITS));

@@ -19,22 +19,23 @@ PP_INLINE pp_ticks pp_microseconds(unsigned count) {
     return pp.throttle_ticks * count * (1000 / PP_TINY_FUNCTION_NS);
 }
 
-/* Chooses the clock and reads it. Called first, so that start-up's own work is the interval that
-   calibrates it and nothing has to wait. A forked child carries on with its parent's readings. */
+/* Chooses the clock and takes a first reading. It is called first, so that the rest of start-up
+   serves as the interval that calibrates the clock, and nothing has to sleep. A forked child keeps
+   its parent's readings. */
 void pp_start_clock(void);
 
 /* Puts the clock's readings and the probes' cost in a new recording's header. */
 void pp_describe_clock(void);
 
-/* Ends start-up's calibration. A later change of rate would change times that have been reported.
- */
+/* Ends start-up's calibration. A later change of rate would change times that have been
+   reported. */
 void pp_fix_clock_rate(void);
 
 /* The process has just entered what may be another time namespace. */
 void pp_follow_time_namespace(void);
 
-/* Stores a new pair of readings if the last is old. It is a sign of life, and lines the recording
-   up with those of other hosts. */
+/* Stores a new pair of readings if the last is old. From the latest pair a reader learns when the
+   process was last alive, and how to line up recordings from several hosts. */
 void pp_refine_clock(bool even_if_recent);
 
 /* The kernel measures a thread's run time exactly. It tells user time from system time only by
@@ -47,7 +48,7 @@ PP_INLINE int32_t pp_thread_clock(int32_t tid, enum pp_cpu_clock clock) {
     return (int32_t)(~(uint32_t)tid << ID_SHIFT | OF_THREAD | clock);
 }
 
-/* 0 if the thread is gone. */
+/* Reads that clock. Returns 0 if the thread is gone. */
 uint64_t pp_thread_cpu_ns(int32_t tid, enum pp_cpu_clock clock);
 uint64_t pp_process_cpu_ns(void);
 

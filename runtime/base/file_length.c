@@ -13,7 +13,8 @@ struct search {
     long error;
 };
 
-/* Another file may have been put in its place, and must not be touched. */
+/* Whether PATH names the recording. Another file may have taken its name, and must not be
+   touched. */
 static bool leads_to_file(struct search *search, const char *path) {
     const struct stat *identity = search->file->identity;
     long result = pp_syscall(SYS_newfstatat, AT_FDCWD, path, &search->found, AT_SYMLINK_NOFOLLOW);
@@ -42,7 +43,8 @@ static const char *find(struct search *search) {
     if (leads_to_file(search, renamed))
         return renamed;
 
-    /* One of the folders above it may have become the root, where there is seldom a /proc. */
+    /* After a chroot there is seldom a /proc. The new root may be a folder above the file, so try
+       each tail of the path. */
     for (const char *rest = file->path + 1; *rest; rest++)
         if (*rest == '/' && leads_to_file(search, rest))
             return rest;

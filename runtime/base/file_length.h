@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <sys/stat.h>
 
-/* The ways back to a file. */
+/* What is needed to find the file again, even after a rename or a chroot. */
 struct pp_mapped_file {
     const char *path; /* as it was created */
     const struct stat *identity;

@@ -201,7 +201,8 @@ void pp_end_system_calls(void) {
     __atomic_or_fetch(&busy_threads, HAVE_ENDED, __ATOMIC_SEQ_CST);
 }
 
-/* Even a call that a filter only answers with an error is not made: the error may be 0. */
+/* A call that a filter would merely fail is not made either. The filter's errno may be 0, which
+   would look like success. */
 __attribute__((noinline)) static bool filters_allow(long number, const long arguments[6]) {
     for (const struct pp_filter *filter = pp_load(&newest); filter; filter = filter->earlier)
         if (pp_load(&filter->is_installed) && !lets_through(action_for(filter, number, arguments)))

@@ -1,5 +1,6 @@
-/* The seccomp filters that the program has installed. Each system call of the runtime's is first
-   put to copies of them, and fails with EPERM where the kernel would have killed or signalled. */
+/* The seccomp filters that the program has installed. Before each of its own system calls the
+   runtime runs copies of them. A call that they forbid fails with EPERM, where the kernel would
+   have killed or signalled the program. */
 #ifndef PROFPLUG_RUNTIME_FILTERS_H
 #define PROFPLUG_RUNTIME_FILTERS_H
 
@@ -44,16 +45,16 @@ const char *pp_first_forbidden(const struct pp_filter *filter, const struct pp_n
 /* Whether it can end one thread and leave the others. */
 bool pp_filter_kills_threads(const struct pp_filter *filter);
 
-/* From now on, and in every thread, until its is_installed is cleared. */
+/* Makes the runtime obey FILTER in every thread, until its is_installed is cleared. */
 void pp_obey_filter(struct pp_filter *filter);
 bool pp_obeys_filters(void);
 
-/* The runtime makes no more system calls. Other threads are first given time to finish any work for
-   which they have blocked their signals. */
+/* From now on every system call of the runtime's fails. Threads that have blocked their signals
+   first get time to finish, since they need a system call to unblock them. */
 void pp_end_system_calls(void);
 
-/* CHANGE is 1 before a thread blocks its signals, and -1 once it has restored them.
- */
+/* CHANGE is 1 before a thread blocks its signals, and -1 once it has restored
+   them. */
 void pp_count_busy_threads(int change);
 
 #endif

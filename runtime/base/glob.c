@@ -4,8 +4,8 @@ static bool ends_glob(char c) {
     return !c || c == PP_GLOB_SEPARATOR;
 }
 
-/* What follows the first element of GLOB if that matches C, else null. As in the shell, a bracket
-   that is never closed stands for itself. */
+/* If the first element of GLOB matches C, returns the rest of GLOB; else null. As in the shell, a
+   bracket that is never closed stands for itself. */
 static const char *match_character(const char *glob, char c) {
     if (ends_glob(*glob))
         return NULL;

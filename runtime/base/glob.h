@@ -9,15 +9,15 @@
 
 enum { PP_GLOB_SEPARATOR = '\n' };
 
-/* Which of GLOBS, which have a separator between them, NAME matches: a bit for each, from the
-   lowest. Those past the 63rd share the last. */
+/* GLOBS is a list of patterns with PP_GLOB_SEPARATOR between them. Returns a bit for each that NAME
+   matches, starting from the lowest. Patterns past the 63rd share the last bit. */
 uint64_t pp_matching_globs(const char *globs, const char *name);
 
 static inline uint64_t pp_next_glob_bit(uint64_t bit) {
     return bit << 1 ? bit << 1 : bit;
 }
 
-/* That of the first. */
+/* The length of the first pattern in GLOBS. */
 size_t pp_glob_length(const char *globs);
 
 #endif

@@ -13,7 +13,7 @@ struct pp_map_entry {
 /* An outgrown table is never freed, since a reader may still be in it. */
 struct pp_map_table {
     uint64_t mask;  /* of byte offsets into `entries` */
-    uint32_t shift; /* leaves as many of a hash's best bits as the mask has */
+    uint32_t shift; /* turns a hash into an offset, by keeping its top bits */
     uint32_t count;
     struct pp_map_entry entries[];
 };
@@ -56,13 +56,14 @@ PP_INLINE void *pp_map_get(const struct pp_map *map, uint64_t key) {
 /* Makes sure that the next pp_map_put succeeds, so that nothing is created only to be lost. */
 bool pp_map_reserve(struct pp_map *map);
 
-/* Returns VALUE. A null one erases. */
+/* Stores VALUE under KEY, and returns it. A null VALUE erases the key. */
 void *pp_map_put(struct pp_map *map, uint64_t key, void *value);
 
 /* Empties it in place, so a reader meanwhile may get the value of another key. */
 void pp_map_clear(struct pp_map *map);
 
-/* The entry with a value after PREVIOUS, or the first for null. Within the critical section. */
+/* For iterating: the next entry after PREVIOUS, or the first if that is null. Only within the
+   critical section. */
 struct pp_map_entry *pp_map_next(const struct pp_map *map, struct pp_map_entry *previous);
 
 #endif

@@ -30,6 +30,8 @@ struct parser {
 /* Each setter reads any value at parser->at, and returns what is wrong with it or null. */
 typedef const char *setter(struct parser *parser, int choice);
 
+/* ---- Reading values ---- */
+
 static bool ends_word(char c) {
     return !c || c == ',' || c == ' ' || (c >= '\t' && c <= '\r');
 }
@@ -150,6 +152,8 @@ static const char *set_glob(struct parser *parser, int choice) {
 }
 
 /* A word's options are rows of their own. A name that ends in = takes a value. */
+/* ---- The table of words ---- */
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this order reads best */
 static const struct row {
     const char *name;
@@ -205,11 +209,13 @@ static const struct row *row_named(const char *name) {
     return NULL;
 }
 
+/* ---- Suggesting a word ---- */
+
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Edits that turn TYPED into NAME, whatever the case. */
+/* The Levenshtein distance from TYPED to NAME, ignoring case. */
 static size_t distance(const char *typed, const char *name) {
     size_t costs[LONGEST_NAME + 1];
     size_t length = smaller(pp_length(name), LONGEST_NAME);
@@ -234,6 +240,8 @@ static const char *nearest_name(const char *typed) {
     }
     return nearest->name;
 }
+
+/* ---- Parsing ---- */
 
 /* Adds to NAME the part at parser->at, up to and including any =. */
 static void read_name(struct parser *parser, struct pp_text *name) {
@@ -280,7 +288,8 @@ static void choose_all_functions(struct pp_options *options, const char *word) {
             pp_copy(options->globs[choices[i].choice], "*", sizeof "*");
 }
 
-/* An option of these words takes the word's place, where that of others adds to it. */
+/* For these words an option replaces the word: fd:used is less than `fd`. For the others it adds to
+   the word, as in trace:ring. */
 static bool is_replaced_by_option(const char *word) {
     static const char *const words[] = {"fd", "lock", "mutex", "mem", "clock", "dump"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)

@@ -22,16 +22,16 @@ enum { PP_MOST_SLOW_CALLS = 1000 };
 struct pp_options {
     uint32_t words; /* enum pp_word */
     bool off, paused, quiet, report, monotonic_clock, slow_dumps;
-    int32_t attached_pid; /* no word: the process in which `profplug attach` started the runtime */
+    int32_t attached_pid; /* not set by a word: the process that `profplug attach` joined */
     enum pp_trace_mode trace_mode;
     uint64_t trace_size; /* bytes per thread */
     uint64_t sample_hz, heap_sample_bytes, slow_over_ns, slow_keep;
-    char globs[PP_CHOICES][512]; /* as pp_matching_globs takes them; none if the word is implied */
+    char globs[PP_CHOICES][512];                               /* as pp_matching_globs takes them */
     uint64_t dump_every_ns, dump_keep, dump_limits[PP_TOTALS]; /* 0 is never */
     char out[PATH_MAX];
 };
 
-/* The process's own, as read at start-up. */
+/* This process's options, as read at start-up. */
 extern struct pp_options pp_options;
 
 typedef void pp_complaint(void *context, const char *message);
@@ -41,7 +41,7 @@ typedef void pp_complaint(void *context, const char *message);
 bool pp_parse_options(const char *text, struct pp_options *options, pp_complaint *complain,
                       void *context);
 
-/* The same on top of what OPTIONS holds, and with no word implied by settings alone. */
+/* The same, but it adds to what OPTIONS holds, and settings alone do not mean `on`. */
 bool pp_parse_more_options(const char *text, struct pp_options *options, pp_complaint *complain,
                            void *context);
 

@@ -108,7 +108,8 @@ static bool spell_name(char path[PATH_MAX], unsigned attempt) {
     return !name.cut && !pattern_is_too_long;
 }
 
-/* The lock keeps two processes from both removing it, and so from removing each other's new one. */
+/* Removes PATH if it is a finished recording. The flock keeps two processes from both deciding to,
+   in which case one could remove the other's new file. */
 static void remove_if_finished_recording(const char *path) {
     struct stat named = {0};
     struct stat opened = {0};

@@ -5,7 +5,8 @@
 #include <linux/limits.h>
 #include <stdbool.h>
 
-/* Fixes all of the name but the pid, so that no later chdir or setenv moves a child's file. */
+/* Works out all of the name but the pid now, so that a later chdir or setenv does not move a
+   child's file. */
 void pp_settle_output_name(void);
 
 /* Creates and locks a file that no other process writes, and stores its name in PATH. Returns the

@@ -1,4 +1,4 @@
-/* Telling the runtime's own thread, which service/ runs, from the program's. */
+/* What the lower folders need to know of the runtime's own thread, which service/ runs. */
 #ifndef PROFPLUG_RUNTIME_OWN_THREAD_H
 #define PROFPLUG_RUNTIME_OWN_THREAD_H
 
@@ -6,9 +6,9 @@
 
 extern struct pp_own_thread {
     int32_t tid;              /* 0 while there is none */
-    uint64_t earlier_cpu_ns;  /* of those that have ended */
+    uint64_t earlier_cpu_ns;  /* used by earlier such threads, which have ended */
     uint32_t *bell;           /* the futex that it sleeps on, or null */
-    uint64_t rest_until_ns;   /* it does nothing unasked until then */
+    uint64_t rest_until_ns;   /* until then it only answers commands */
     uint32_t calls, answered; /* how often it has been told to look for work, and has done so */
     bool has_own_descriptors; /* so what it opens takes no number from the program */
 } pp_own_thread;
@@ -20,10 +20,10 @@ PP_INLINE int32_t pp_service_tid(void) {
 /* Wakes it if it is asleep. It misses this if it is just about to go to sleep. */
 void pp_wake_own_thread(void);
 
-/* Has it look for work, and returns once it has, or after a moment if it is held up. */
+/* Tells it to look for work. Returns once it has, or after a moment if it is held up. */
 void pp_call_own_thread(void);
 
-/* In the same way, has it rest for NS, or with 0 go on. */
+/* Tells it to rest for NS, or with 0 to carry on, and waits in the same way. */
 void pp_rest_own_thread(uint64_t ns);
 
 /* The CPU time that the process has used in all other threads. */

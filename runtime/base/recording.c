@@ -19,8 +19,9 @@
 
 enum { SMALLEST_STEP = 32 << 10, HUGE_PAGE = 2 << 20 };
 
-/* The file is longer than its content by a hole, which a killed process leaves behind and not every
-   tool keeps. It is small, unless the process may be about to lose the means to lengthen it. */
+/* The file ends in a hole that it can grow into. A killed process leaves the hole behind, and some
+   tools copy it as zeros. So it is small, unless the process may soon be unable to lengthen the
+   file. */
 enum { SMALLEST_HOLE = 1 << 20, SMALLEST_RESERVE = 56 << 20 };
 
 struct pp_runtime pp = {.generations = {{1, 1}}};
@@ -32,13 +33,15 @@ static PP_PER_RECORDING struct {
     size_t length;   /* its apparent size, unless somebody else has added to that */
     size_t usable;   /* the bytes that are mapped and have disk space behind them */
     bool is_full;
-    bool is_told_by_robust_list; /* its process, from a child with the same pid */
+    bool is_told_by_robust_list; /* its pid is 1, so a child may have the same */
 } file;
 static PP_PER_RECORDING struct pp_map strings;
 
 /* The mapping outlives a fork, until the child replaces it. */
 static size_t mapped_size;
 static bool grows_in_place;
+
+/* ---- Mapping and growing the file ---- */
 
 static size_t within_limit(size_t size, int resource, unsigned share) {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
@@ -85,7 +88,8 @@ static long extend_mapping(char *start, size_t size) {
     return 0;
 }
 
-/* Touching a hole on a full disk raises SIGBUS; when the kernel touches it, that is an error. */
+/* Allocates the disk space now. If the runtime wrote to a hole on a full disk it would get SIGBUS,
+   but when the kernel does the writing, that is only an error. */
 static long claim_disk_space(char *start, size_t size) {
     long result = pp_syscall(SYS_madvise, start, size, MADV_POPULATE_WRITE);
     if (result == -EINVAL) { /* before Linux 5.14 */
@@ -125,10 +129,10 @@ static void shorten(size_t length) {
         file.length = file.usable = length;
 }
 
-/* Makes the file reach SIZE, or as near to that as it can. Returns why it is still shorter, or 0.
- */
+/* Makes the file reach SIZE, or as near to that as it can. Returns why it is still shorter, or
+   0. */
 static long reach(char *start, size_t size) {
-    /* A sample may come between the cut and the exec. */
+    /* Before an exec the file has been trimmed, and a CPU sample must not add a hole again. */
     size_t hole = pp_load(&pp.header->execs_under_way) ? 0 : MAX(SMALLEST_HOLE, size / 4);
     long result = lengthen(size + hole);
     /* Somebody who has the right may have lengthened it. Pages past its end cannot be read. */
@@ -165,6 +169,8 @@ static long make_usable(char *start, size_t needed) {
     return result;
 }
 
+/* ---- Opening and closing ---- */
+
 /* The header is written before anything else, so that an early SIGKILL leaves a recording. */
 static long prepare_file(int fd, const struct pp_header *header) {
     file.length = allowed_length(pp_obeys_filters() ? SMALLEST_RESERVE : SMALLEST_HOLE);
@@ -185,14 +191,16 @@ static size_t wanted_capacity(void) {
                                                                              : size;
 }
 
-/* libc gives the kernel one for each of its threads, and a child of clone or vfork has none. */
+/* libc registers a robust futex list for each of its threads. A child of clone or vfork has none,
+   which tells it from its parent. */
 static bool may_have_robust_list(void) {
     void *head = NULL;
     size_t size = 0;
     return pp_syscall(SYS_get_robust_list, 0, &head, &size) < 0 || head;
 }
 
-/* The first process of a pid namespace can have a child that is the first of another. */
+/* The pid alone is not always enough: process 1 of a pid namespace can have a child that is process
+   1 of another. */
 bool pp_is_recorded_process(void) {
     return pp_syscall(SYS_getpid) == pp.header->pid &&
            (!file.is_told_by_robust_list || may_have_robust_list());
@@ -239,7 +247,7 @@ bool pp_open_recording(void) {
     return is_child && start_in(-1) == 0;
 }
 
-/* Other threads may run on, so all that they could have been handed stays. */
+/* Other threads may still be writing, so the file keeps every byte that is usable. */
 void pp_close_recording(void) {
     pp_enter_critical();
     pp_publish(&pp.header->state, PP_EXITED);
@@ -287,6 +295,8 @@ void pp_reserve_room(void) {
 const char *pp_recording_path(void) {
     return file.path;
 }
+
+/* ---- Records ---- */
 
 void pp_stop_growing(long error) {
     if (__atomic_exchange_n(&file.is_full, true, __ATOMIC_ACQ_REL) ||

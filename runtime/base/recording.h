@@ -10,7 +10,7 @@ enum {
     PP_MEM_WORDS = PP_WORD_MEM | PP_WORD_MEM_SAMPLE,
 };
 
-/* Counts of the changes that outdate what threads have cached. Neither is ever 0. */
+/* Each of these goes up at a change that makes threads' caches stale. Neither is ever 0. */
 union pp_generations {
     struct {
         uint32_t code;   /* an address may have come to mean other code */
@@ -19,17 +19,17 @@ union pp_generations {
     uint64_t both;
 };
 
-/* What every event reads, on a cache line that hardly changes. */
+/* The state that every event reads. It fits in a cache line, which hardly ever changes. */
 struct pp_runtime {
     _Alignas(PP_UNIT) struct pp_header *header;
-    uint32_t tracked;  /* the words whose state is kept, even while they are not counted */
-    uint32_t counting; /* a copy of header->counting */
+    uint32_t tracked;  /* the words whose state, such as open descriptors, is kept up */
+    uint32_t counting; /* the words being counted; a copy of header->counting */
     union pp_generations generations;
     pp_ticks probe_ticks;
     pp_ticks throttle_ticks;
     uint32_t identity; /* differs from one recording to another */
     bool uses_monotonic_clock;
-    bool has_libcs_heap; /* whose functions do not call each other through their wrappers */
+    bool has_libcs_heap; /* glibc's heap, whose functions never call each other's wrappers */
 };
 
 extern struct pp_runtime pp __attribute__((visibility("hidden")));
@@ -39,6 +39,7 @@ PP_INLINE uint32_t pp_words_to_track(uint32_t words) {
     return words | (words & PP_WORD_LOCK_CONTENDED ? PP_WORD_LOCK : 0);
 }
 
+/* The record that REF refers to. */
 PP_INLINE void *pp_at(pp_ref ref) {
     return (char *)pp.header + (size_t)ref * PP_UNIT;
 }
@@ -55,6 +56,7 @@ PP_INLINE const char *pp_text_at(pp_ref string) {
     return ((const struct pp_string *)pp_at(string))->text;
 }
 
+/* The reference to RECORD, which must not be null. */
 PP_INLINE pp_ref pp_ref_to(const void *record) {
     pp_assert((size_t)((const char *)record - (char *)pp.header) < pp.header->used);
     return (pp_ref)((size_t)((const char *)record - (char *)pp.header) / PP_UNIT);
@@ -65,6 +67,7 @@ PP_INLINE pp_ref pp_ref_of(const void *record) {
     return record ? pp_ref_to(record) : 0;
 }
 
+/* Counts COUNT things that could not be recorded, so that the report can say so. */
 PP_INLINE void pp_lose(enum pp_loss what, uint64_t count) {
     pp_shared_add(&pp.header->losses[what], count);
 }
@@ -83,7 +86,7 @@ void pp_detach_recording(const void *copy, size_t size);
 size_t pp_trim_recording(void);
 void pp_untrim_recording(size_t length);
 
-/* Lengthens the file well ahead of need, while the process still can. */
+/* Lengthens the file well ahead of need, before the process loses the right to. */
 void pp_reserve_room(void);
 
 /* False in a child that has no recording of its own, and sees its parent's. */
@@ -97,8 +100,9 @@ const char *pp_recording_path(void);
 void *pp_begin_record(size_t size);
 void *pp_finish(void *record, enum pp_type type);
 
-/* Adds to MAP, under KEY, a record of SIZE bytes that starts as a copy of the FIRST_SIZE bytes at
-   FIRST, whose type it takes. Returns that or the one already there, or null for no room. */
+/* Finds the record that MAP has under KEY, or else adds one of SIZE bytes. A new one starts as a
+   copy of the FIRST_SIZE bytes at FIRST, which also give its type. Returns null if there is no
+   room. */
 void *pp_add_record(struct pp_map *map, uint64_t key, const struct pp_record *first,
                     size_t first_size, size_t size);
 

@@ -1,5 +1,6 @@
-/* A lock for work that is too brief to be worth blocking signals. So a handler may stop its holder,
-   as a garbage collector's does, or jump out and leave it taken. Nobody waits for it for good. */
+/* A lock for work that is too brief to be worth blocking signals. A signal handler may therefore
+   stop the holder, as a garbage collector's does, or jump out and leave the lock taken. So nobody
+   waits for it for ever. */
 #ifndef PROFPLUG_RUNTIME_SPIN_LOCK_H
 #define PROFPLUG_RUNTIME_SPIN_LOCK_H
 
@@ -17,7 +18,7 @@ PP_INLINE bool pp_try_spin_lock(pp_spin_lock *lock) {
 
 __attribute__((cold)) bool pp_await_spin_lock(pp_spin_lock *lock);
 
-/* Gives up after about a second, and from then on at once, until the holder lets go. */
+/* Returns false after about a second. Later tries then fail at once, until the holder lets go. */
 PP_INLINE bool pp_take_spin_lock(pp_spin_lock *lock) {
     return pp_likely(pp_try_spin_lock(lock)) || pp_await_spin_lock(lock);
 }

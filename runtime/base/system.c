@@ -26,7 +26,8 @@ void *pp_map_pages(size_t size) {
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages < 0)
         return NULL;
-    pp_syscall(SYS_madvise, pages, size, MADV_RANDOM); /* the mark that profplug/areas.h knows */
+    /* So that profplug/areas.h knows it for ours. */
+    pp_syscall(SYS_madvise, pages, size, MADV_RANDOM);
     return (void *)pages;
 }
 
@@ -100,7 +101,8 @@ void pp_count_signals_held(int change) {
     pp_count_busy_threads(change);
 }
 
-/* The kernel reads the word as a set of signals to block, and all are blocked already. */
+/* This has the kernel read the word, as a set of signals to block. That changes nothing, since all
+   are blocked already, and a bad address gives EFAULT. */
 bool pp_is_readable(uintptr_t address) {
     pp_assert(pp_holds_signals());
     return address && pp_syscall(SYS_rt_sigprocmask, SIG_BLOCK, address, NULL, sizeof address) == 0;

@@ -52,13 +52,15 @@ long pp_protect(uintptr_t start, uintptr_t end, int protection);
 uint64_t pp_block_signals(void);
 void pp_restore_signals(uint64_t mask);
 
-/* The same as a pair that nests, so that only the outermost makes system calls. */
+/* These block and unblock signals too, but they nest, and only the outermost pair makes system
+   calls. Between them signals are said to be held. */
 void pp_hold_signals(void);
 void pp_release_signals(void);
 
 bool pp_holds_signals(void);
 
-/* Around the work of a handler that has every signal blocked already. CHANGE is 1, then -1. */
+/* Marks signals as held in a handler that the kernel has entered with all blocked. CHANGE is 1 at
+   its start, and -1 at its end. */
 void pp_count_signals_held(int change);
 
 /* Whether the word at ADDRESS can be read. Only while signals are held. */
@@ -66,7 +68,7 @@ bool pp_is_readable(uintptr_t address);
 /* The same at any time, for a pointer that the program may have got wrong. */
 bool pp_can_read(const void *start, size_t size);
 
-/* A lock in a zeroed word. It does not nest. */
+/* A futex lock, which is free when its word is 0. It does not nest. */
 void pp_lock_word(uint32_t *lock);
 void pp_unlock_word(uint32_t *lock);
 
@@ -75,11 +77,11 @@ void pp_unlock_word(uint32_t *lock);
 void pp_enter_critical(void);
 void pp_leave_critical(void);
 bool pp_is_in_critical(void);
-/* In a forked child, which lacks any thread that was within it. */
+/* Unlocks it in a forked child, where the thread that held it does not exist. */
 void pp_free_critical_section(void);
 
-/* Zeroed private memory on its own cache lines that lasts as long as the recording, or null, which
-   also ends the recording's growth. Only within the critical section. */
+/* Allocates zeroed private memory, aligned to a cache line, that is never freed. On failure it
+   returns null, and the recording stops growing. Only within the critical section. */
 void *pp_allocate(size_t size);
 
 /* In a forked child: zeroes every PP_PER_RECORDING variable. */

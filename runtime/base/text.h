@@ -13,7 +13,7 @@ bool pp_equal(const char *a, const char *b);
 bool pp_starts_with(const char *text, const char *prefix);
 const char *pp_base_name(const char *path);
 
-/* Hashes that stand for what was hashed. They are never 0. */
+/* These hashes are wide enough to serve as keys in place of what was hashed. They are never 0. */
 uint64_t pp_hash_number(uint64_t hash, uint64_t number);
 uint64_t pp_hash_text(uint64_t hash, const char *text);
 /* SIZE is a multiple of 4. */

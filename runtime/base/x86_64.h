@@ -47,8 +47,8 @@ static inline void pp_name_processor(uint32_t name[13]) {
     name[12] = 0;
 }
 
-/* One instruction each, so no signal handler comes between the read and the write; but with no lock
-   prefix, since other threads never write there. */
+/* These add to a counter that only the calling thread writes. Each is one instruction, so no signal
+   handler can come between the read and the write, and neither needs a lock prefix. */
 static inline uint32_t pp_own_fetch_add(uint32_t *counter, uint32_t amount) {
     __asm__ volatile("xaddl %0, %1" : "+r"(amount), "+m"(*counter));
     return amount;
@@ -58,7 +58,7 @@ static inline void pp_own_add(uint64_t *counter, uint64_t amount) {
     __asm__ volatile("addq %1, %0" : "+m"(*counter) : "er"(amount));
 }
 
-/* For many kilobytes, which this clears without reading them into the cache first. */
+/* Zeroes many kilobytes, without reading them into the cache first. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the asm writes there */
 static inline void pp_zero_words(uint64_t *words, uint64_t count) {
     __asm__ volatile("rep stosq" : "+D"(words), "+c"(count) : "a"(0L) : "memory");

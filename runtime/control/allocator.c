@@ -6,7 +6,8 @@
 
 extern const struct pp_allocator pp_tcmalloc, pp_jemalloc, pp_glibc;
 
-/* A library that is merely loaded does not count, where it is known which one malloc is from. */
+/* Whether FUNCTION is in the library that supplies malloc, since an allocator may be loaded and not
+   used. If that cannot be told, it is enough that FUNCTION exists. */
 static bool lies_beside_malloc(void (*function)(void)) {
     struct dl_find_object own;
     struct dl_find_object allocator;

@@ -26,6 +26,8 @@ static struct pp_options scratch_options;
 /* Each takes the words after its name, which end with null. */
 typedef bool handler(char **arguments, struct pp_text *reply);
 
+/* ---- The commands ---- */
+
 static bool status(char **arguments, struct pp_text *reply) {
     (void)arguments;
     pp_describe_status(reply);
@@ -71,7 +73,8 @@ static bool adopt_heap_settings(const struct pp_options *options, struct pp_text
     return true;
 }
 
-/* A word that is being counted gains functions; one that starts afresh has only the new ones. */
+/* A word that is already on keeps its :fn= patterns and gains the new ones. A word that starts now
+   has only the new ones. */
 static bool adopt_globs(struct pp_options *options, struct pp_text *reply) {
     for (enum pp_choice choice = 0; choice < PP_CHOICES; choice++) {
         uint32_t word = pp_probed_words[choice].word;
@@ -201,6 +204,8 @@ static bool get(char **arguments, struct pp_text *reply) {
 static bool set(char **arguments, struct pp_text *reply) {
     return pp_set_property(arguments[0], arguments[1], reply);
 }
+
+/* ---- Running a command ---- */
 
 static const struct command {
     const char *name, *usage;

@@ -8,7 +8,8 @@
 /* Counts WORDS, and no others, from now on. */
 void pp_count_words(uint32_t words);
 
-/* The words to count for those ASKED for, which pp_asked_words then gives again. */
+/* Returns ASKED with the words that those are built on. pp_asked_words gives the words being
+   counted without such additions. */
 uint32_t pp_settle_words(uint32_t asked);
 uint32_t pp_asked_words(void);
 

@@ -15,7 +15,8 @@ enum { WATCH_EVERY_NS = 50000000, WATCH_COST_FACTOR = 100 };
 static PP_PER_RECORDING struct {
     uint32_t lock;
     uint64_t written;
-    /* Automatic ones are numbered apart, so that the cap never removes one that was asked for. */
+    /* Automatic dumps have their own numbers, so that dump:keep never removes one that was asked
+       for. */
     uint64_t last_asked, last_automatic, last_removed;
     uint64_t period_began_ns, next_watch_ns;
     uint64_t passed[PP_TOTALS]; /* the limit that each counter is known to be past */

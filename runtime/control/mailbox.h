@@ -10,7 +10,8 @@ bool pp_open_mailbox(void);
 /* The futex that a client wakes, or null if there is no mailbox. */
 uint32_t *pp_mailbox_bell(void);
 
-/* Runs any command that is waiting. Returns the value that the futex has until the next. */
+/* Runs any command that is waiting. Returns the futex's value, on which the caller can sleep until
+   the next. */
 uint32_t pp_answer_mailbox(void);
 
 #endif

@@ -11,8 +11,8 @@ bool pp_set_property(const char *name, const char *value, struct pp_text *reply)
 
 void pp_list_properties(struct pp_text *reply);
 
-/* Reads WORDS as if they followed the present settings. Only `words` and `globs` start from
- * nothing. */
+/* Parses WORDS into OPTIONS, on top of the present settings. Only `words` and `globs` start
+   empty. */
 bool pp_read_more_options(const char *words, struct pp_options *options, struct pp_text *reply);
 
 /* Puts the sampling rate and the settings for dumps into force. */

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Makes the texts the whole reply, and is false. */
+/* Replaces the reply with the given texts, and evaluates to false. */
 #define pp_refuse(reply, ...)                                                                      \
     (*(reply) = pp_text_in((reply)->buffer, (reply)->size), pp_append_all(reply, __VA_ARGS__),     \
      false)

@@ -26,8 +26,9 @@ static long append_bytes(long fd, const void *start, size_t from, size_t to) {
     return 0;
 }
 
-/* What was copied first may refer to records made meanwhile. Those follow within the critical
-   section, where no more are made, so every reference leads somewhere. Returns the size. */
+/* Copies the recording in two parts, and returns its size. The first part may refer to records that
+   were made while it was copied. So those are copied next, within the critical section, where no
+   more can be made. */
 static long copy_records(long fd) {
     pp_enter_critical();
     size_t early = pp.header->used;

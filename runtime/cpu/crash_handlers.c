@@ -15,7 +15,7 @@ typedef void any_handler(int, siginfo_t *, void *);
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 enum { FATAL_SIGNALS = sizeof fatal_signals / sizeof *fatal_signals };
 
-/* By signal: what the program believes to be set, where the kernel has run_handler. */
+/* The program's handler for each signal. The kernel has run_handler in its place. */
 static any_handler *handlers[NSIG];
 
 static bool is_fatal(int number) {
@@ -87,7 +87,8 @@ PP_DEFINE_WRAPPER(sigset, set_handler(&call))
     }
 #include "profplug/wrapped_calls.def"
 
-/* Straight to the kernel, since a sanitizer's sigaction would tell of handlers of its own. */
+/* This asks the kernel directly, since a sanitizer's sigaction would report the handlers as it sees
+   them. */
 void pp_watch_crash_handlers(void) {
     for (size_t i = 0; i < FATAL_SIGNALS; i++) {
         struct pp_kernel_sigaction action = {0};

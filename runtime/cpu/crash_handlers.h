@@ -3,7 +3,7 @@
 #ifndef PROFPLUG_RUNTIME_CRASH_HANDLERS_H
 #define PROFPLUG_RUNTIME_CRASH_HANDLERS_H
 
-/* Takes in the handlers that were set before the wrappers were there to see it. */
+/* Also wraps the handlers that were set before the runtime started. */
 void pp_watch_crash_handlers(void);
 
 #endif

@@ -35,7 +35,8 @@ static void end_call(ucontext_t *context, long result) {
 }
 #endif
 
-/* Of the signals that will be handled as soon as CONTEXT is back, the lowest comes first. */
+/* Whether the first of the program's handlers that is about to run wants the call to fail with
+   EINTR. The kernel delivers the lowest pending signal first. */
 static bool next_handler_wants_eintr(const ucontext_t *context, bool may_restart) {
     uint64_t pending = 0;
     pp_syscall(SYS_rt_sigpending, &pending, sizeof pending);
@@ -55,7 +56,8 @@ static bool is_regular_file(uintptr_t fd) {
            S_ISREG(status.stx_mode);
 }
 
-/* The thread may only have been about to make the call, and some calls are always restarted. */
+/* Whether the call is one that a signal can end with EINTR. This matters because the thread may
+   merely have been about to make it, and because some calls always restart. */
 static bool may_fail_with_eintr(const ucontext_t *context) {
     long number = (long)pp_register_in(context, NUMBER_REGISTER);
     const struct pp_system_wait *wait = pp_system_wait_for(number);

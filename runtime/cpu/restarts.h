@@ -1,6 +1,6 @@
-/* When signals break off a system call, the kernel lets the first handler's SA_RESTART decide
-   whether the call starts again. A sample that falls due in the call comes first, and must not
-   decide. */
+/* When several signals interrupt a system call, SA_RESTART of the first handler decides whether the
+   call starts again. A sample that falls due in the call is handled first, but the program's own
+   signal must be the one that decides. */
 #ifndef PROFPLUG_RUNTIME_CPU_RESTARTS_H
 #define PROFPLUG_RUNTIME_CPU_RESTARTS_H
 

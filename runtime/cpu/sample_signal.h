@@ -26,17 +26,19 @@ void pp_claim_sample_signal(void (*sampler)(ucontext_t *context));
 /* Has HANDLER called, with signals blocked, when the signal is sent as by sigqueue. */
 void pp_claim_queued_signal(void (*handler)(ucontext_t *context));
 
-/* For after a call in which glibc may have started its first thread, and so set its own handler. */
+/* Sets the handler again. glibc sets its own when it starts its first thread, so this follows any
+   call that may do that. */
 void pp_reclaim_sample_signal(void);
-/* The program is about to set ACTION for the signal, past libc. Returns true if the kernel must not
-   get that, since the next sample would end the process. */
+/* The program is setting ACTION for the signal by a raw system call. Returns true if the kernel
+   must not be given it, because the next sample would then kill the process. */
 bool pp_keep_sample_signal(const struct pp_kernel_sigaction *action);
 
 /* A signal's frame takes kilobytes, which a coroutine may not have. So each thread gets an
    alternate stack, unless the program has given it one that is large enough. */
 void pp_give_signal_stack(struct pp_seat *seat);
 
-/* Returning from a handler undoes what that did about the stack. This makes CONTEXT keep it. */
+/* When a handler returns, the kernel restores the alternate stack from CONTEXT. This changes
+   CONTEXT so that a stack given within the handler stays. */
 void pp_keep_signal_stack(ucontext_t *context);
 
 #endif

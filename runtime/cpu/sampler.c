@@ -15,12 +15,14 @@ enum {
     FIRST_SAMPLE_NS = 1000,
 };
 
-/* In case a handler is left in some way that the runtime does not see. */
+/* Samples resume after this long, in case a crash handler is left in a way that the runtime does
+   not see. */
 #define LONGEST_POSTPONEMENT_NS 10000000000ULL
 
 static PP_PER_RECORDING struct {
     bool is_on;
-    /* The process's CPU time that is spoken for: left out, or in some thread's tree. */
+    /* How much of the process's CPU time has been charged to some path, or deliberately left
+       out. */
     uint64_t accounted_ns;
     struct pp_node *elsewhere;
     /* Where a thread with each start routine was last found running. */
@@ -51,7 +53,8 @@ static uint64_t advance(uint64_t *reading, uint64_t now) {
     return before < now ? now - before : 0;
 }
 
-/* A tick in the kernel raises the sample that follows it, so its time goes to the right call. */
+/* Charges NODE with the thread's CPU time since the last charge. A tick that finds the thread in
+   the kernel also raises this sample, so system time goes to the call that used it. */
 static void charge(struct pp_seat *seat, struct pp_node *node, struct pp_cpu_times now) {
     struct pp_cpu_times *charged = &seat->samples.charged;
     uint64_t run_ns = advance(&charged->run_ns, now.run_ns);
@@ -104,7 +107,7 @@ static struct pp_node *likeliest_node(struct pp_seat *seat) {
     return start ? pp_child(tree, tree->root, PP_INDEX_SITE, start) : tree->root;
 }
 
-/* Within the critical section, like all that follows but the postponing. */
+/* Charges the thread's time since its last sample. Only within the critical section. */
 static void settle(struct pp_seat *seat) {
     struct pp_cpu_times now = {0};
     if (seat->samples.tid)
@@ -112,6 +115,8 @@ static void settle(struct pp_seat *seat) {
     if (now.run_ns > pp_load(&seat->samples.charged.run_ns))
         charge(seat, likeliest_node(seat), now);
 }
+
+/* ---- Timers ---- */
 
 static void start_timer(struct pp_seat *seat) {
     static PP_PER_RECORDING bool has_complained;
@@ -203,8 +208,8 @@ void pp_adopt_sampling_rate(void) {
     pp_leave_critical();
 }
 
-/* What the process has used beyond its threads' share is the kernel's work to end them, and the
-   time of threads that the runtime has never met. */
+/* The process's CPU time can exceed that of its known threads, by the kernel's work to end threads
+   and by threads that the runtime never met. This charges the difference to a node with no path. */
 static void balance(uint64_t total_ns) {
     uint64_t known_ns = pp_load(&sampler.accounted_ns);
     if (total_ns < known_ns + pp.header->sample_ns)
@@ -227,6 +232,8 @@ void pp_settle_samples(void) {
     balance(total_ns);
     pp_leave_critical();
 }
+
+/* ---- Pausing one thread's samples ---- */
 
 static void set_own_timer(uint64_t first_ns) {
     const struct pp_seat *seat = pp_local.seat;

@@ -20,8 +20,8 @@ void pp_adopt_sampling_rate(void);
 /* Charges all the time that no sample has, so that the totals are the kernel's. */
 void pp_settle_samples(void);
 
-/* The calling thread takes no sample until pp_resume_samples. Returns the CPU time that it has
-   used, or 0, having done nothing, if it takes none anyway. */
+/* Stops the calling thread's samples until pp_resume_samples. Returns its CPU time so far, or 0 if
+   it was not being sampled. */
 uint64_t pp_pause_samples(void);
 /* Charges NODE with the time that the thread has used since then. */
 void pp_charge_pause(struct pp_node *node, uint64_t paused_at_ns);

@@ -9,7 +9,8 @@ static const struct pp_counter_row counters[] = {
     {0},
 };
 
-/* `wall` takes its running time from the samples, and must get just what falls within its own. */
+/* `wall` gets its running time from the samples. So the time used before it starts is charged
+   first, and stays out of it. */
 static void prepare(uint32_t coming) {
     if (coming & PP_WORD_WALL)
         pp_settle_samples();

@@ -12,8 +12,8 @@ long pp_create_timer(int32_t tid, enum pp_timer_kind kind);
 void pp_set_timer(int32_t timer, uint64_t first_ns, uint64_t period_ns);
 void pp_delete_timer(int32_t timer);
 
-/* Gives a PP_SINGLE_TIMER to each of the process's threads that IS_WANTED. Those that were started
-   unseen come to be known at its sample. */
+/* Gives a PP_SINGLE_TIMER to each thread for which IS_WANTED is true. A thread that the runtime has
+   not met takes a seat when that sample arrives. */
 void pp_sample_threads_once(bool (*is_wanted)(int32_t tid));
 
 #endif

@@ -7,7 +7,7 @@
 #include "heap/sampling.h"
 #include "paths/tally.h"
 
-/* Of the call that is under way, while pp_local.is_in_allocator. */
+/* The state of the declared call that is under way, while pp_local.is_in_allocator is set. */
 static __thread struct {
     uint64_t bytes_before_pick;
     struct pp_block old;         /* that is being reallocated, and is in no table */
@@ -24,8 +24,8 @@ PP_INLINE bool add_block(uintptr_t pool, uintptr_t address, struct pp_block bloc
     return has_room;
 }
 
-/* A block leaves its table before the call, after which the address may be another's. A thread
-   that is suspended may be in a child that must leave its parent's tables alone. */
+/* A block leaves its table before the call, after which another thread may be given the address. A
+   suspended thread may be a vfork child, which must leave its parent's tables alone. */
 PP_INLINE struct pp_block take_block(uintptr_t pool, uintptr_t address) {
     if (!(pool || pp_may_be_in_table(address)) || !address || pp_local.suspensions)
         return (struct pp_block){0};
@@ -71,7 +71,8 @@ PP_INLINE void end_call(void) {
     pp_local.is_in_allocator = false;
 }
 
-/* Returns whether mem:lost is still to be told that the move is over. */
+/* Ends a realloc: the old block goes back in its table if IS_STILL_THERE, and otherwise counts as
+   freed. Returns whether the caller must tell mem:lost that the move is over. */
 static bool settle_old_block(bool is_still_there) {
     bool was_moving = call.is_moving && pp_local.is_in_allocator;
     call.is_moving = false;

@@ -1,5 +1,5 @@
-/* The handles of declared resources. Nested calls are told by the handle itself, and not by the
-   thread's state, so a coroutine may well be suspended within one. */
+/* The handles of declared resources. Nested calls are recognised by the handle, and not by any
+   state of the thread, so a coroutine may be suspended inside one. */
 #include "declared/hooks.h"
 
 #include "base/clock.h"
@@ -9,7 +9,7 @@
 #include "paths/problems.h"
 #include "paths/tally.h"
 
-/* A second release is noticed until about so many other handles have been released. */
+/* A second release is noticed until about this many other handles have been released. */
 enum { RELEASES_REMEMBERED = 16384 };
 
 static PP_PER_RECORDING struct shard {
@@ -93,8 +93,9 @@ static void take_back_count(const struct event *event) {
     }
 }
 
-/* Ends what the value stood for until now. FIRST is the earliest serial of a nested acquisition,
-   which the present one takes over. Any other may be shared, or may have been released unseen. */
+/* The handle's value is being acquired again, so this ends its earlier use. An acquisition whose
+   serial is FIRST or later was nested in the present call, which takes it over. After any other,
+   the handle may be shared or may have been released unseen, so one more release is allowed. */
 static void end_earlier_life(const struct event *event, uint64_t first) {
     struct pp_entry *entry = event->entry;
     if (entry->handle->released) {
@@ -176,8 +177,8 @@ static void report_double_release(const struct event *event) {
         pp_report_problem(PP_DOUBLE_RELEASE, (int)handle->resource, steps, 3);
 }
 
-/* The handle ends before the call, after which its value may be another's. One that was never seen
-   is no mistake: it may be older than the recording. */
+/* The handle counts as released before the call, after which another thread may be given its value.
+   To release an unknown handle is no mistake: it may be older than the recording. */
 uintptr_t pp_enter_release(void *it, const void *name, enum pp_handle_type type) {
     struct event event;
     if (!(pp.tracked & PP_WORD_TRACK) || !begin_event(&event, it, name, type, &PP_CALLER))

@@ -1,6 +1,7 @@
-/* Declared locks. Nothing is known of their memory, so contention is a call that overlapped another
-   thread's hold. Mostly that shows as the call begins, and the wait is then like any other. A rival
-   that gets in first just afterwards shows only as the call ends. */
+/* Declared locks. The runtime cannot read their state, so a call counts as contended if it
+   overlapped another thread's hold. Mostly that is clear as the call begins, and the wait is then
+   recorded like any other. If another thread gets the lock just after that, it shows only as the
+   call ends. */
 #include "declared/hooks.h"
 
 #include "base/clock.h"
@@ -13,7 +14,8 @@
 /* Declared functions may be built on other declared locks, up to this depth. */
 enum { MOST_CALLS = 4 };
 
-/* A seat has pp_local.lock_call_depth of these under way. A token is one's place, from 1. */
+/* One call of a declared lock function that is under way. A seat has a stack of them,
+   pp_local.lock_call_depth deep. A hook's token is the call's depth, from 1. */
 struct pp_lock_call {
     const void *address;
     bool is_unlock, is_try, is_waiting;
@@ -40,7 +42,8 @@ PP_INLINE bool records_locks(void) {
            (pp_likely(pp_local.seat && pp_local.seat->lock_calls) || prepare_thread());
 }
 
-/* Null if this is only part of a call that is under way, as a try is of the loop that locks. */
+/* Returns null if this is only part of a call that is under way, as when a lock function calls the
+   try function in a loop. */
 PP_INLINE struct pp_lock_call *begin_call(const void *address, bool is_unlock) {
     if (!records_locks() || !address)
         return NULL;
@@ -70,7 +73,8 @@ PP_INLINE bool find_lock_and_use(struct pp_lock_call *call, const struct pp_call
     return call->use;
 }
 
-/* Unless its making was seen, a lock on the heap could be any that has had its address. */
+/* A lock on the heap is checked only if its `init` was seen. Otherwise it cannot be told from
+   earlier locks at the same address. */
 static void check_order(struct pp_lock *lock, const struct pp_lock_use *use) {
     if (lock->maker || ((const struct pp_lock_class *)pp_at(lock->name.lock_class))->is_static)
         pp_check_order(lock, use);
@@ -134,8 +138,8 @@ __attribute__((noinline)) static pp_ticks count_unseen_wait(struct pp_lock_call 
     return now;
 }
 
-/* With no wait, the hold is timed from the start of the call, which saves a reading of the clock.
- */
+/* With no wait, the hold is timed from the start of the call, which saves a reading of the
+   clock. */
 PP_INLINE pp_ticks time_of_success(struct pp_lock_call *call) {
     if (call->is_try)
         return pp_counts_holds() ? pp_now() : 0;
@@ -232,7 +236,8 @@ uintptr_t pp_enter_init(void *it, const void *context, enum pp_handle_type type)
         return 0;
     struct pp_declared_lock *lock =
         (struct pp_declared_lock *)pp_search_locks(it, PP_FAMILY_DECLARED);
-    /* With no use since, this is the same making, as seen from within the function. */
+    /* If the lock has not been used since its last init, this is the same call, seen again from
+       inside the function. */
     if (lock && lock->common.maker && !lock->last_use)
         return 0;
     if (lock)

@@ -15,7 +15,7 @@ struct pp_entry {
         struct {
             struct pp_handle *handle;
             uint64_t serial;          /* among its thread's acquisitions */
-            uint32_t spare_releases;  /* it was acquired so many more times while it was held */
+            uint32_t spare_releases;  /* how often it was acquired again while it was held */
             int32_t releasing_thread; /* whose release of it is under way, or 0 */
         };
     };

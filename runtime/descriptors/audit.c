@@ -29,8 +29,9 @@ static void audit_open(int fd, enum pp_descriptor_state state) {
     if (!found)
         return;
     found->opened = state == PP_FD_UNSEEN ? pp_sighted_at(fd) : 0;
-    /* A server may fork with thousands open, which its parent's recording names. Those that attach
-       finds may be the very leak. */
+    /* Inherited descriptors are not looked up: a server may fork with thousands, and its own
+       recording names them. After `attach` they are, since they may be the leak that is being
+       sought. */
     if (state != PP_FD_INHERITED || pp_options.attached_pid == (int32_t)pp.header->pid)
         pp_ask_kernel_about(found);
     pp_publish(&found->state, state);

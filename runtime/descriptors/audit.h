@@ -4,8 +4,9 @@
 
 #include "profplug/format.h"
 
-/* Ends those that are no longer open, and gives the open ones that have no record STATE: at the
-   start PP_FD_INHERITED, and at the end PP_FD_UNSEEN. Returns whether /proc could be listed. */
+/* Marks as closed the descriptors that the kernel no longer has. Open ones with no record get
+   STATE, which is PP_FD_INHERITED at the start and PP_FD_UNSEEN at the end. Returns whether /proc
+   could be listed. */
 bool pp_audit_descriptors(enum pp_descriptor_state state);
 
 #endif

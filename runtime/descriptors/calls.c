@@ -1,4 +1,15 @@
-/* The wrappers of descriptor calls. A handler serves the rows of wrapped_calls.def that name it. */
+/* The wrappers of descriptor calls. Each handler serves the rows of wrapped_calls.def that name it,
+   and a macro near the end makes a wrapper of each row. An open and a close go these ways:
+
+     __wrap_open  -> make_call -> returns_fd -> the real open
+                                             -> pp_opening       finds the number's record
+                                             -> pp_opened        captures the path, and counts it
+
+     __wrap_close -> make_call -> closes     -> pp_begin_close   takes it out of FD_LIVE
+                                             -> the real close
+                                             -> pp_end_close     reports a double close
+
+   The functions on the right are in table.c. */
 #include "descriptors/calls.h"
 
 #include "base/clock.h"
@@ -18,6 +29,8 @@
 #include <unistd.h>
 
 typedef long handler(const struct pp_call *call);
+
+/* ---- What the handlers share ---- */
 
 static struct pp_node *node_of(const struct pp_call *call) {
     return pp_node_of(call->caller);
@@ -41,7 +54,8 @@ static void note_failure(const struct pp_call *call) {
         pp_note_exhaustion(node_of(call), errno);
 }
 
-/* FD is negative if the call failed. TARGET may be null. */
+/* Records that CALL has made descriptor FD, or that it failed if FD is negative. TARGET is its path
+   or name, or null. */
 static void note_new(const struct pp_call *call, int fd, enum pp_descriptor_kind kind,
                      const char *target) {
     struct pp_descriptor *descriptor = fd >= 0 ? pp_opening(fd, kind) : NULL;
@@ -71,6 +85,8 @@ static int fd_of_stream(FILE *stream) {
     errno = error;
     return fd;
 }
+
+/* ---- Calls that make descriptors ---- */
 
 static long returns_fd(const struct pp_call *call) {
     long result = pp_pass_on(call);
@@ -157,6 +173,8 @@ static long receives_messages(const struct pp_call *call) {
     return count;
 }
 
+/* ---- Sockets ---- */
+
 static long returns_socket(const struct pp_call *call) {
     long result = pp_pass_on(call);
     note_new(call, (int)result, pp_socket_kind(int_argument(call, 0), int_argument(call, 1)), NULL);
@@ -198,6 +216,8 @@ static long connects(const struct pp_call *call) {
     return addresses_socket(call, true);
 }
 
+/* ---- Copies, and requests that may make one ---- */
+
 static long duplicates(const struct pp_call *call) {
     long result = pp_pass_on(call);
     note_copy(call, (int)result, (int)subject_of(call));
@@ -224,7 +244,8 @@ static long controls(const struct pp_call *call) {
     return pp_pass_on(call);
 }
 
-/* A driver may give a request's number a meaning of its own, so the kernel has to agree. */
+/* Records FD only if the kernel confirms that it is open. A driver may give an ioctl's number a
+   meaning of its own. */
 static void note_if_new(const struct pp_call *call, int fd) {
     if (fd >= 0 && !pp_is_open(pp_find_descriptor(fd)) && pp_syscall(SYS_fcntl, fd, F_GETFD) >= 0)
         note_new(call, fd, PP_KIND_OTHER, NULL);
@@ -242,12 +263,13 @@ static long commands_bpf(const struct pp_call *call) {
     return pp_bpf_makes_descriptor(int_argument(call, 0)) ? returns_fd(call) : pp_pass_on(call);
 }
 
-/* With a flag it only answers a question. */
+/* With a flag, landlock_create_ruleset only answers a question. */
 static long creates_ruleset(const struct pp_call *call) {
     return int_argument(call, 2) ? pp_pass_on(call) : returns_fd(call);
 }
 
-/* A ring may have only an index, and one of these functions may call another. */
+/* An io_uring may have an index and no descriptor, and one liburing function may call another. So
+   the result is checked. */
 static long returns_ring(const struct pp_call *call) {
     long result = pp_pass_on(call);
     note_if_new(call, (int)result);
@@ -271,7 +293,9 @@ static long ends_ring(const struct pp_call *call) {
     return pp_pass_on(call);
 }
 
-/* The path is followed by the file actions. */
+/* ---- Starting programs ---- */
+
+/* The arguments of posix_spawn are the result, the path and the file actions. */
 static long spawns(const struct pp_call *call) {
     struct pp_spawn spawn = {(const char *)call->arguments[1],
                              (const posix_spawn_file_actions_t *)call->arguments[2],
@@ -298,6 +322,8 @@ static long pipes_command(const struct pp_call *call) {
         pp_report_spawn(&spawn, call->caller);
     return stream;
 }
+
+/* ---- Closing ---- */
 
 static long close_one(const struct pp_call *call, int fd) {
     struct pp_close close = pp_begin_close(fd, node_of(call));
@@ -342,6 +368,8 @@ static long takes_terminal(const struct pp_call *call) {
     return result;
 }
 
+/* ---- The wrappers ---- */
+
 static bool is_watched(void) {
     return (pp.tracked & PP_WORD_FD) && pp_thread_records();
 }
@@ -356,7 +384,8 @@ PP_INLINE int passed_on_by(handler *handle, const struct pp_call *call) {
     return clears_flag ? int_argument(call, 0) : -1;
 }
 
-/* Any of these may block, on a FIFO, a socket or a slow disk. */
+/* Makes CALL through its handler. Any descriptor call may block, on a FIFO, a socket or a slow
+   disk, so `wall` treats each as a wait. */
 static long make_call(handler *handle, const struct pp_call *call, const char *name,
                       enum pp_cause cause) {
     int passed_on = passed_on_by(handle, call); /* even by a vfork child, which is not watched */
@@ -375,6 +404,8 @@ PP_INLINE enum pp_cause cause_of(enum pp_call_id id) {
     PP_DEFINE_ROW_WRAPPER(name, PP_KIND_##kind, argument,                                          \
                           make_call(handle, &call, #name, cause_of(PP_CALL_##name)))
 #include "profplug/wrapped_calls.def"
+
+/* ---- Through syscall(2) ---- */
 
 /* The same calls through syscall(2), by number. */
 static const struct syscall_row {

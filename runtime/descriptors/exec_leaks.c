@@ -8,7 +8,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* The child shares this with the thread that waits for it. */
+/* A vfork child shares this with the parent's thread, which waits for it. */
 static __thread struct {
     bool is_under_way, has_marked;
     char program[46];
@@ -21,7 +21,8 @@ void pp_note_passed_on(int fd) {
     vforking.has_marked |= vforking.is_under_way;
 }
 
-/* One that this process was itself started with has no origin, and is its starter's business. */
+/* A descriptor that this process was started with has no origin. If that is a leak, it is the fault
+   of whoever started the process. */
 static bool would_leak(const struct pp_descriptor *descriptor) {
     const struct pp_descriptor_note *note = pp_note_on(descriptor->number);
     return descriptor->number > STDERR_FILENO && pp_is_open(descriptor) && note->origin &&
@@ -56,7 +57,7 @@ struct file_action {
     char rest[16];
 };
 
-/* An action that is not known may do anything. */
+/* Whether the file actions close or replace FD. An action of an unknown kind is assumed to. */
 static bool is_dealt_with(int fd, const posix_spawn_file_actions_t *actions) {
     for (int i = 0; actions && i < actions->__used; i++) {
         const struct file_action *action = (const struct file_action *)actions->__actions + i;

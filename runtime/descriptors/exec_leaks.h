@@ -6,7 +6,7 @@
 
 #include <spawn.h>
 
-/* The program has put FD in its place, or cleared its FD_CLOEXEC. */
+/* The program has shown that it means to pass FD on, by dup2 or by clearing FD_CLOEXEC. */
 void pp_note_passed_on(int fd);
 
 /* A child that is started by one call. */

@@ -11,7 +11,8 @@
 enum { NUMBERS_WATCHED = 2, MOST_PROBES = 16 };
 
 static PP_PER_RECORDING struct pp_map sightings;
-/* A call whose descriptor is still there needs no other, so it is spared the search. */
+/* The last sighting for each wrapped function. While that descriptor stays open the function will
+   not open another, so its calls need not be watched. */
 static PP_PER_RECORDING struct pp_map latest_by_call;
 
 struct watch {
@@ -78,7 +79,7 @@ static long pass_on_watched(enum pp_call_id id, const struct pp_call *call) {
 #define PP_KEEPING_CALL(name) PP_DEFINE_WRAPPER(name, pass_on_watched(PP_CALL_##name, &call))
 #include "profplug/wrapped_calls.def"
 
-/* A list of any length cannot be passed on, so it goes to the function that takes a va_list. */
+/* Variable arguments cannot be passed on, so these call the versions that take a va_list. */
 PP_WRAPPER void __wrap_syslog(int priority, const char *format, ...) {
     struct watch watch = begin_watch(PP_CALL_vsyslog);
     va_list rest;

@@ -5,7 +5,7 @@
 
 #include "profplug/format.h"
 
-/* The node of the call during which what FD now leads to appeared, or 0. */
+/* The node of the call during which libc opened FD, or 0 if that is not known. */
 pp_ref pp_sighted_at(int fd);
 
 #endif

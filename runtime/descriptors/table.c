@@ -181,9 +181,10 @@ void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *c
 
 enum { SWEEP_LENGTH = 3, LONGEST_SWEEP_STEP = 8 };
 
-/* The thread's latest run of closes, from one line, of rising numbers. A long one is a blind sweep,
-   so the double closes that it seemed to begin with are withdrawn. So is a run that comes down,
-   one by one, from a number that was never open. */
+/* A program may close every number in a range without knowing which are open, and that is no
+   mistake. This follows the thread's latest run of closes from one path. It is such a sweep if the
+   numbers rise, or fall one by one from a number that was never open. Once it is long enough to
+   tell, the double closes reported at its start are withdrawn. */
 static __thread struct sweep {
     const struct pp_node *closer;
     uint32_t recording;

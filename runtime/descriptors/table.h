@@ -27,13 +27,12 @@ PP_INLINE bool pp_is_open(const struct pp_descriptor *descriptor) {
 /* What only the runtime needs to know of a number. Notes lie in private memory, so a forked child
    starts with its parent's. */
 struct pp_descriptor_note {
-    const struct pp_trail
-        *origin; /* where it was opened; null if it is closed or that is unknown */
-    pp_ref earlier_opened, earlier_closed; /* the nodes of the number's life before, or 0 */
+    const struct pp_trail *origin;         /* where it was opened, or null */
+    pp_ref earlier_opened, earlier_closed; /* nodes of the number's previous use, or 0 */
 
     bool is_passed_on;          /* the program has shown that other programs should get it */
     bool is_from_popen;         /* so libc keeps it from popen's later children */
-    bool is_passed_on_in_vfork; /* like the next, only until the parent goes on */
+    bool is_passed_on_in_vfork; /* this and the next last until the vfork returns */
     bool is_leaked_in_vfork;
     struct pp_problem *exec_leak; /* what an exec that is under way has added to */
 };
@@ -47,9 +46,11 @@ PP_INLINE struct pp_descriptor_note *pp_note_on(int fd) {
 
 /* ---- Opening ---- */
 
-/* Ends any life that FD was thought to have, and returns its record for the caller to describe
-   and then hand to pp_opened; or null. */
+/* The first half of an open. It returns FD's record, or null if there is no room. The caller sets
+   the target, and then calls pp_opened. If FD was thought to be open, it must have been closed
+   unseen. */
 struct pp_descriptor *pp_opening(int fd, enum pp_descriptor_kind kind);
+/* The second half: captures the path, and counts the descriptor in FD_USED and FD_LIVE. */
 void pp_opened(struct pp_descriptor *descriptor, const struct pp_caller *caller);
 
 /* ---- Closing ---- */
@@ -63,13 +64,14 @@ struct pp_close {
     pp_ref opened, closed;
 };
 
-/* Before the real call, after which the number may be another thread's. */
+/* Call it before the real close, after which another thread may be given the number. */
 struct pp_close pp_begin_close(int fd, const struct pp_node *closer);
+/* Call it afterwards. It reports a double close if the kernel said EBADF. */
 void pp_end_close(const struct pp_close *close, bool was_not_open);
 
 void pp_close_range(unsigned first, unsigned last, const struct pp_node *closer);
 
-/* For one that pp_is_open. CLOSER is null when nothing was seen to close it. */
+/* Marks an open descriptor as closed. CLOSER is null if no wrapper saw it closed. */
 void pp_end_descriptor(struct pp_descriptor *descriptor, const struct pp_node *closer);
 
 /* ---- Running out ---- */

@@ -11,8 +11,8 @@ void pp_set_target(struct pp_descriptor *descriptor, const char *target);
 
 enum pp_descriptor_kind pp_socket_kind(int domain, int type);
 
-/* Sets the target to "local" or "local -> peer". PEER may be null; a connection that is still being
-   made has none to ask for. */
+/* Sets the target to "local" or "local -> peer". If PEER is null the kernel is asked, but it cannot
+   tell while a connection is still being made. */
 void pp_describe_socket(struct pp_descriptor *descriptor, const struct sockaddr *peer,
                         socklen_t peer_size);
 

@@ -9,7 +9,8 @@
 
 enum { SHARDS = 256, REGION_BITS = 18, ADDRESS_BITS = 48, PICKS_SHIFT = 62, FIRST_CAPACITY = 256 };
 
-/* The size's high bits ride above the address, and the picks above those. */
+/* To fit in 16 bytes, `address` also holds the size's high bits from ADDRESS_BITS up, and the picks
+   from PICKS_SHIFT up. */
 struct entry {
     uint64_t address;
     uint32_t size;
@@ -19,17 +20,20 @@ struct entry {
 /* Allocators give each thread regions of its own, so threads mostly keep to different shards. */
 static PP_PER_RECORDING struct shard {
     _Alignas(PP_UNIT) pp_spin_lock lock;
-    uint8_t shift; /* leaves as many of a hash's best bits as an index has */
+    uint8_t shift; /* turns a hash into an index, by keeping its top bits */
     size_t count, capacity;
     struct entry *entries;
 } shards[SHARDS];
 
 PP_PER_RECORDING uint32_t *pp_block_filter;
-/* A block was freed while its shard could not be had, and mem:lost would take it for lost. */
+/* Set if a free could not lock its shard. That block stays in the table, and mem:lost would report
+   it. */
 static PP_PER_RECORDING bool has_stale_blocks;
 
 /* A signal handler that allocates must not wait for the shard that it interrupted. */
 static __thread bool is_busy;
+
+/* ---- The table ---- */
 
 static uint64_t bare(uint64_t address) {
     return address & ((1ULL << ADDRESS_BITS) - 1);
@@ -128,7 +132,8 @@ bool pp_add_block(uintptr_t address, struct pp_block block, struct pp_block *rep
     return has_room;
 }
 
-/* Moves later entries back into the hole, so that none is cut off from its home. */
+/* The table uses linear probing, so later entries move back into the hole. Otherwise a search would
+   stop there too early. */
 static void remove_entry(struct shard *shard, size_t hole) {
     pp_assert(is_busy && shard->count && shard->count < shard->capacity);
     size_t mask = shard->capacity - 1;
@@ -162,6 +167,8 @@ struct pp_block pp_take_block(uintptr_t address) {
     return block;
 }
 
+/* ---- Counting a block ---- */
+
 void pp_keep_block(struct pp_block block) {
     pp_change_heap(block.gauge, 1, pp_count_of(block), pp_bytes_of(block));
 }
@@ -191,6 +198,8 @@ __attribute__((flatten)) void pp_count_block(uintptr_t address, struct pp_block 
 __attribute__((flatten)) void pp_count_free(uintptr_t address) {
     pp_drop_block(pp_take_block(address));
 }
+
+/* ---- All blocks at once ---- */
 
 void pp_forget_blocks(void) {
     for (struct shard *shard = shards; shard < shards + SHARDS && lock_shard(shard); shard++) {

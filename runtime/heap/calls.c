@@ -1,4 +1,16 @@
-/* The wrappers of allocation calls. A handler serves the rows of wrapped_calls.def that name it. */
+/* The wrappers of allocation calls. Each handler serves the rows of wrapped_calls.def that name it,
+   and the macro at the end makes a wrapper of each row. A malloc and a free go these ways:
+
+     __wrap_malloc -> allocates -> the real malloc
+                                -> pp_count_block -> pp_tally_of_call   finds the path's tally
+                                                  -> pp_add_block       files it by address
+                                                  -> pp_change_heap     raises MEM_LIVE
+
+     __wrap_free   -> frees     -> pp_count_free  -> pp_take_block      finds its size and path
+                                                  -> pp_change_heap     lowers MEM_LIVE
+                                -> the real free
+
+   pp_count_block and pp_count_free are in blocks.c. Under mem:sample few calls get that far. */
 #include "code/wrappers.h"
 #include "heap/blocks.h"
 #include "heap/former_blocks.h"
@@ -7,11 +19,13 @@
 
 typedef long handler(const struct pp_call *call);
 
-/* An allocator's operator new may call its own malloc, which has then dealt with the block. The
-   bits are inverted, or mem:lost would take it for a pointer. */
+/* The block that this thread counted last. An allocator's operator new may call its own malloc, and
+   the block must not count twice. The bits are inverted, or mem:lost would take this for a
+   pointer. */
 static __thread uintptr_t last_seen;
 
-/* None of these calls has more arguments, and keeping the others would cost every free. */
+/* Like pp_pass_on, but with three arguments. No heap call has more, and saving the others would
+   slow every free. */
 PP_INLINE long call_allocator(const struct pp_call *call) {
     return call->real(call->arguments[0], call->arguments[1], call->arguments[2]);
 }
@@ -41,6 +55,8 @@ PP_INLINE bool is_counting(void) {
     return pp.counting & PP_MEM_WORDS;
 }
 
+/* ---- The handlers ---- */
+
 PP_INLINE long allocates(const struct pp_call *call) {
     if (!is_counting())
         return call_allocator(call);
@@ -58,8 +74,9 @@ PP_INLINE long allocates_through_pointer(const struct pp_call *call) {
     return error;
 }
 
-/* Blocks leave the table before the real call, after which the address may be another's. A thread
-   that is suspended may be in a child that must leave its parent's table alone. */
+/* Whether to remove the call's first argument from the table of blocks. That is done before the
+   real call, after which another thread may be given the address. A suspended thread may be a vfork
+   child, which must leave its parent's table alone. */
 PP_INLINE bool may_take_argument(const struct pp_call *call) {
     uintptr_t address = (uintptr_t)call->arguments[0];
     return pp_may_be_in_table(address) && address && !pp_local.suspensions;
@@ -96,8 +113,11 @@ PP_INLINE long frees(const struct pp_call *call) {
     return call_allocator(call);
 }
 
-/* Whether a call can be passed on unseen: it frees no block that is counted, and gets none that
-   will be. Where one allocation may call another, only its result tells them apart. */
+/* ---- The wrappers ---- */
+
+/* Whether the call can go straight to the allocator: it frees no counted block, and mem:sample
+   skips the block that it asks for. Only glibc's calls can be skipped in advance. Another allocator
+   may nest its calls, which would count the same bytes twice. */
 PP_INLINE bool is_of_no_interest(handler *handle, const struct pp_call *call) {
     if ((handle == frees || handle == reallocates) && pp_may_be_in_table(call->arguments[0]))
         return false;
@@ -106,7 +126,8 @@ PP_INLINE bool is_of_no_interest(handler *handle, const struct pp_call *call) {
     return !(pp.counting & PP_WORD_MEM) && pp.has_libcs_heap && pp_passes_over(size_of(call));
 }
 
-/* Most calls only jump on, and pay for no frame. */
+/* Under mem:sample most calls only jump to the allocator, so the rest is in a function of its
+   own. */
 #define PP_HEAP_CALL(name, handle, size, count)                                                    \
     __attribute__((noinline)) static long recorded_##name(long a, long b, long c) {                \
         return handle(                                                                             \

@@ -5,7 +5,7 @@
 
 enum {
     FIRST_SLOT_US = 4000,
-    /* A path gets a history with this much, and this part of the heap. */
+    /* A path gets a history once it holds FAIR_BYTES, and one part in 2^FAIR_SHIFT of the heap. */
     FAIR_BYTES = 1024,
     FAIR_SHIFT = 12,
 };
@@ -18,7 +18,7 @@ static uint16_t first_shift(void) {
     return (uint16_t)(63 - __builtin_clzll(pp_microseconds(FIRST_SLOT_US) | 1));
 }
 
-/* A new one of a path has zeros for the time so far. */
+/* Starts a history whose first COUNT slots are zero. */
 static struct pp_heap_history *add_history(pp_ref gauge, unsigned shift, unsigned count) {
     struct pp_heap_history *history =
         pp_map_reserve(&histories) ? pp_begin_record(sizeof *history) : NULL;

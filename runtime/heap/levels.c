@@ -25,7 +25,7 @@ static PP_PER_RECORDING struct {
 
 static __thread uint32_t changes_made;
 static __thread uint32_t used_slots; /* a bit for each */
-static __thread bool is_changing;    /* a signal handler has then neither the batch nor the lock */
+static __thread bool is_changing;    /* so a signal handler must not use the batch or the lock */
 
 /* ---- Shared levels ---- */
 
@@ -46,7 +46,8 @@ static int64_t add_to_levels(pp_ref ref, int64_t count, int64_t bytes) {
     return pp_shared_add(&pp.header->heap.value, bytes);
 }
 
-/* A new peak may miss a change that races with it, so one worth noticing takes the peak's lock. */
+/* A change that races with a new peak may be missing from that peak. So one that is large enough to
+   matter takes the peak's lock. */
 static void change_levels(pp_ref gauge, int64_t count, int64_t bytes, bool may_lock) {
     int64_t size = bytes < 0 ? -bytes : bytes;
     bool is_locked = may_lock && size > NEGLIGIBLE_BYTES &&
@@ -81,7 +82,8 @@ static void settle_all(struct pp_heap_batch *batch) {
     pp_assert(batch->bytes == 0);
 }
 
-/* Only once: if the thread lacks it later, a signal handler has interrupted its use. */
+/* Gives the thread its batch, but only once. If pp_local lacks it later, that is because this is a
+   signal handler, and the code that it interrupted is using the batch. */
 static struct pp_heap_batch *take_batch(void) {
     struct pp_seat *seat = pp_local.seat;
     if (!seat || pp_local.batch_floor)

@@ -40,7 +40,7 @@ PP_INLINE void pp_change_heap(pp_ref gauge, int sign, int64_t count, int64_t byt
     pp_change_heap_now(gauge, sign * count, sign * bytes);
 }
 
-/* The calling thread is ending, and empties its batch for the next in its seat. */
+/* The calling thread is ending. This empties its batch, for the next thread that takes its seat. */
 void pp_end_heap_thread(void);
 
 /* For when no block is live. */

@@ -10,7 +10,8 @@
 #include <dlfcn.h>
 #include <linux/mman.h>
 
-/* In a static link one object holds the program and its allocator. */
+/* Whether PC is in the library that defines malloc. A static link has no libraries, so there it
+   cannot be told. */
 static bool is_allocators(uintptr_t pc) {
 #ifdef PROFPLUG_STATIC
     (void)pc;
@@ -30,7 +31,7 @@ static uintptr_t end_of(long start, long length) {
     return (uintptr_t)start + pp_round_up((uintptr_t)length, pp_page_size);
 }
 
-/* An allocator that is not known as one may be the caller, so nothing here may allocate. */
+/* The caller may be an allocator that was not recognised, so nothing here may call malloc. */
 static void note_mapping(const struct pp_call *call, long start, long length) {
     uintptr_t end = end_of(start, length);
     if (!keeps_mappings())
@@ -103,7 +104,7 @@ static long moves_break(const struct pp_call *call, long number) {
     return result;
 }
 
-/* The program may now keep pointers past the size that it asked for. */
+/* After malloc_usable_size, the program may keep pointers beyond the size that it asked for. */
 static long tells_usable_size(const struct pp_call *call, long number) {
     long size = make_call(call, number);
     pp_forget_former_blocks((uintptr_t)call->arguments[0], (uintptr_t)(call->arguments[0] + size));

@@ -11,7 +11,7 @@ static struct pp_mapping *at(pp_ref ref) {
     return pp_at(ref);
 }
 
-/* Parts TREE into the mappings that start below ADDRESS and the rest. */
+/* Splits TREE into the mappings that start below ADDRESS and the rest. */
 static void split(pp_ref tree, uintptr_t address, pp_ref *below, pp_ref *rest) {
     while (tree) {
         if (at(tree)->start < address) {

@@ -4,8 +4,8 @@
 
 #include "base/recording.h"
 
-/* The process's MAP_LIVE changes with these. GAUGE is 0 for a mapping of the allocator's. It takes
-   the place of whatever was there. */
+/* Adds a mapping to MAP_LIVE, in place of any that it overlaps. GAUGE is 0 for one that the
+   allocator made, which is not counted. */
 void pp_add_mapping(uintptr_t start, uintptr_t end, pp_ref gauge);
 
 /* As soon as pages are unmapped another thread may be given them. So a thread asks for the newest

@@ -39,7 +39,8 @@ static long read_at(long fd, void *buffer, size_t size, uint64_t offset) {
     return pp_syscall(SYS_pread64, fd, buffer, size, offset);
 }
 
-/* The process's own folder is empty once its first thread has ended. */
+/* This reads /proc/thread-self, because /proc/self shows no memory once the first thread has
+   ended. */
 bool pp_open_areas(struct pp_area_reader *reader) {
     pp_zero(reader, sizeof *reader);
     reader->read = read_at;

@@ -2,7 +2,7 @@
 
 enum { LEAF_SPAN = 1 << PP_LEAF_BITS, LEAF_GROUPS = LEAF_SPAN / PP_GROUP_SIZE };
 
-/* The table at PLACE, which is made if it is absent, or is the stand-in for a full leaf. */
+/* Returns the table that PLACE points to. It is made first if PLACE holds null or PP_FULL_LEAF. */
 static void *table_at(void *place, size_t size) {
     uint64_t **slot = place;
     uint64_t *old = pp_load(slot);

@@ -1,6 +1,6 @@
-/* A set of the address space's 8-byte words, at a bit each. Ranges are of addresses, and take in
-   every word that they touch. A zeroed one is empty, and threads may change different words of it
-   at once. */
+/* A bitmap of the address space, with one bit for each 8-byte word, kept as a radix tree of three
+   levels. A range of addresses includes every word that it touches. A zeroed set is empty. Threads
+   may change different words of one set at once. */
 #ifndef PROFPLUG_RUNTIME_HEAP_WORD_SET_H
 #define PROFPLUG_RUNTIME_HEAP_WORD_SET_H
 
@@ -23,12 +23,13 @@ enum {
 struct pp_word_set {
     uint64_t ***root;
     bool is_wrong;   /* a change found no memory */
-    bool is_private; /* to one thread */
+    bool is_private; /* only one thread uses it, so it needs no atomic operations */
 };
 
 void pp_change_words(struct pp_word_set *set, uintptr_t start, uintptr_t end, bool are_in);
 
-/* Null if none of its words is in the set; it may also be PP_FULL_LEAF. */
+/* The leaf that covers ADDRESS. It is null if none of its words is in the set, and may be
+   PP_FULL_LEAF. */
 PP_INLINE uint64_t *pp_leaf_of(const struct pp_word_set *set, uintptr_t address) {
     uint64_t **branch = set->root ? set->root[address >> (PP_LEAF_BITS + PP_BRANCH_BITS)] : NULL;
     return branch ? branch[address >> PP_LEAF_BITS & ((1 << PP_BRANCH_BITS) - 1)] : NULL;

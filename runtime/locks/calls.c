@@ -79,8 +79,8 @@ PP_INLINE long take_if_free(const struct pp_call *call) {
                            : try_for(call->api, call->mode))(call->arguments[0]);
 }
 
-/* Returns whether the call is over. A try can leave an unrecoverable robust mutex locked, so those
-   are only looked at. */
+/* Tries to take the lock with no wait, and returns whether that ended the call. A robust mutex is
+   only looked at first, because a try can leave an unrecoverable one locked. */
 PP_INLINE bool ends_without_wait(const struct pp_call *call, long *result) {
     if (!is_robust(call)) {
         *result = take_if_free(call);
@@ -192,7 +192,8 @@ PP_INLINE long unlocks(const struct pp_call *call) {
 
 /* ---- Making and destroying ---- */
 
-/* Unless this call names the lock, its first use may know better. */
+/* If this call gives the lock no name, its record is left until its first use, which may give
+   one. */
 static long initializes(const struct pp_call *call) {
     long result = pp_pass_on(call);
     if ((int)result != 0)
@@ -271,8 +272,9 @@ PP_INLINE bool is_uncontended(handler *handle, struct pp_call call, uintptr_t re
     return true;
 }
 
-/* A wrapper only chooses among three functions and jumps there. So each of them still has the
-   program's call right above it, and none pays for the registers of another. */
+/* A wrapper jumps to one of three functions: first_ if the thread has no seat or locks are not
+   tracked, light_ under lock:contended, and otherwise recorded_. Since it jumps, each of them sees
+   the program as its caller, and saves only the registers that it needs itself. */
 #define PP_LOCK_CALL(name, handle, api, mode)                                                      \
     __attribute__((noinline)) static long recorded_##name(long a, long b, long c, long d) {        \
         return handle(&(struct pp_call){                                                           \

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <threads.h>
 
-/* The table's families: a C11 mutex is a pthread mutex with other result codes. */
+/* The families in wrapped_calls.def. A C11 mutex is a pthread mutex with other result codes. */
 enum pp_lock_api {
     PP_API_MUTEX,
     PP_API_RWLOCK,
@@ -44,7 +44,7 @@ struct pp_attempt {
     struct pp_lock_use *use; /* null if there is no room to record it */
 };
 
-/* Finds or adds those of the lock at ADDRESS and the path at PLACE. */
+/* Finds or adds both records, for the lock at ADDRESS and the path at PLACE. */
 struct pp_attempt pp_attempt_at(void *address, enum pp_lock_family family, enum pp_lock_mode mode,
                                 struct pp_place place);
 

@@ -7,11 +7,13 @@
 #include "locks/order.h"
 #include "trace/trace.h"
 
-/* A signaller that lets go within this time is gone before its waiter is awake. */
+/* A signaller that unlocks within this time has not held the waiter up, since waking takes as
+   long. */
 enum { WAKE_UP_US = 50 };
 
-/* The kind of handler that glibc's own wait has. A long jump runs it too, whereas one of
-   pthread_cleanup_push would stay listed, and crash the thread's later pthread_exit. */
+/* glibc's own wait uses these cleanup handlers, and a long jump runs them too. One from
+   pthread_cleanup_push would stay listed after a jump, and crash the thread's later
+   pthread_exit. */
 void push_cleanup(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *),
                   void *data) __asm__("_pthread_cleanup_push");
 void pop_cleanup(struct _pthread_cleanup_buffer *buffer, int runs) __asm__("_pthread_cleanup_pop");
@@ -53,8 +55,8 @@ static pp_ticks leave_waiters(const struct condition_wait *state, pp_ticks now) 
     return when;
 }
 
-/* How long other threads kept the mutex from a waiter that has wanted it since READY. They are
-   blamed in records of the waiter's own, so that no two threads write one. */
+/* Returns how long other threads kept the mutex from a waiter that has wanted it since READY. Their
+   blame goes into the waiter's own records, so that no two threads write to one. */
 static pp_ticks charge_retaking(const struct condition_wait *state, pp_ticks ready) {
     struct pp_handover holds[PP_RECENT_HANDOVERS + 1];
     size_t count = pp_handovers_since(state->mutex.lock, ready, holds);
@@ -103,8 +105,8 @@ static pp_ticks end_both_waits(struct condition_wait *state) {
     return now;
 }
 
-/* Also run when the thread is cancelled in the wait or jumps out. Either gives it the mutex back.
- */
+/* Also run when the thread is cancelled in the wait or jumps out. Either gives it the mutex
+   back. */
 static void finish_wait(void *data) {
     struct condition_wait *state = data;
     pp_ticks now = state->wait.use ? end_both_waits(state) : pp_now();

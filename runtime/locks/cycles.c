@@ -41,7 +41,7 @@ static bool can_follow(const struct pp_edge *first, const struct pp_edge *last,
     return true;
 }
 
-/* The first edge at or after LINK that still stands; the others leave the list. */
+/* The first valid edge at or after LINK. Edges of destroyed locks are unlinked on the way. */
 static struct pp_edge *next_standing(struct pp_edge **link) {
     while (*link && !pp_edge_stands(*link))
         *link = (*link)->next;
@@ -58,9 +58,10 @@ static struct pp_edge *queue_after(struct pp_edge *last, struct pp_edge *edge) {
     return last->next_queued = edge;
 }
 
-/* No edge leads to a lock of lower rank, so the locks of a cycle all have the same. This lifts what
-   FIRST leads to above FIRST's own start, which therefore rises too only if it is on a cycle. Ranks
-   soon match the program's order, and then a new edge needs no search. */
+/* Each lock has a rank, and no edge leads to a lower one. So all locks on a cycle have the same
+   rank. This raises everything that FIRST leads to above FIRST's start. If the start itself is
+   raised, it is on a cycle, and the result is true. Ranks soon match the program's order, and then
+   a new edge needs no search. */
 static bool lift_followers(struct pp_edge *first) {
     uint32_t rank = first->from.vertex->rank + 1;
     if (first->to.vertex->rank >= rank)
@@ -94,7 +95,8 @@ static enum pp_problem_kind kind_of_cycle(const struct pp_edge *last) {
                           : PP_LOCK_ORDER;
 }
 
-/* The last edge of a shortest cycle that starts with FIRST and is at least as grave as WANTED. */
+/* Searches breadth first for a cycle that starts with FIRST and is at least as bad as WANTED.
+   Returns its last edge, or null. */
 static struct pp_edge *find_cycle(struct pp_edge *first, enum verdict wanted) {
     first->visited_in = ++search_number;
     first->reached_by = first->next_queued = NULL;
@@ -118,8 +120,9 @@ static struct pp_edge *find_cycle(struct pp_edge *first, enum verdict wanted) {
     return NULL;
 }
 
-/* Marks the cycle's edges, and returns whether that is news. Classes that are each one variable
-   tell nothing that the variables do not. */
+/* Marks the cycle's edges as reported, and returns whether it is worth reporting. It is not if it
+   was reported before. Nor is a cycle of classes that each have one lock, since the graph of locks
+   shows the same. */
 static bool mark_cycle(struct pp_edge *last, enum verdict verdict) {
     bool is_news = false, has_many_locks = false;
     for (struct pp_edge *edge = last; edge; edge = edge->reached_by) {

@@ -17,10 +17,11 @@ struct pp_circumstances {
     uint32_t guards[PP_MOST_GUARDS];
 };
 
-/* One end of an edge. In the graph of classes, `vertex` is a stand-in for the whole class. */
+/* One end of an edge. There are two graphs, of locks and of classes. In the second, `vertex` is a
+   dummy lock that stands for the whole class. */
 struct pp_edge_end {
     struct pp_lock *vertex;
-    const struct pp_lock *lock; /* the edge stands while this keeps its life */
+    const struct pp_lock *lock; /* the edge is valid until this is destroyed */
 };
 
 /* `to` was taken at `node`, while `from` was held from `holder`. */
@@ -33,7 +34,7 @@ struct pp_edge {
     pp_ref node, holder;
     pp_ref from_class, to_class; /* with `joins_classes` */
     bool held_shared, taken_shared, joins_classes;
-    uint8_t reported_as; /* the gravest verdict on a cycle through it */
+    uint8_t reported_as; /* the worst verdict reported for a cycle through it */
 
     /* For the search. */
     uint32_t visited_in;
@@ -44,7 +45,8 @@ static inline bool pp_edge_stands(const struct pp_edge *edge) {
     return edge->from_life == edge->from.lock->life && edge->to_life == edge->to.lock->life;
 }
 
-/* EDGE is new, or its circumstances excuse less than they did. Reports a cycle through it. */
+/* Looks for a cycle through EDGE, and reports it. Call it when EDGE is new, or when its
+   circumstances have changed so that they excuse less. */
 void pp_check_for_cycle(struct pp_edge *edge);
 
 #endif

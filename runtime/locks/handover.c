@@ -13,7 +13,8 @@ void pp_keep_handovers(struct pp_lock *lock) {
     pp_leave_critical();
 }
 
-/* A long hold is of no more interest once as much time again has passed. */
+/* OLD is leaving the ring. It replaces the longest dropped hold if it is longer, or if that one
+   ended more than its own length ago. */
 static void drop(struct pp_handovers *handovers, const struct pp_handover *old) {
     const struct pp_handover *longest = &handovers->longest_dropped;
     pp_ticks length = longest->to - longest->from;
@@ -21,7 +22,8 @@ static void drop(struct pp_handovers *handovers, const struct pp_handover *old) 
         handovers->longest_dropped = *old;
 }
 
-/* Readers and posters may do this together. That can only mix up two true notes. */
+/* Readers of a rwlock and posters of a semaphore may get here at once. At worst that mixes the
+   fields of two true handovers. */
 static void note(struct pp_lock *lock, struct pp_node *node, pp_ticks from, pp_ticks now) {
     if (pp_counts_wall()) {
         pp_settle_wall_if_due(now);
@@ -36,7 +38,8 @@ static void note(struct pp_lock *lock, struct pp_node *node, pp_ticks from, pp_t
     pp_publish(&handovers->count, (index + 1) % PP_RECENT_HANDOVERS);
 }
 
-/* The word of some kinds of mutex has the holder's id or a priority in it. */
+/* The exact form of pp_may_be_awaited. The futex word of some kinds of mutex also holds the owner's
+   id or a priority, which that takes for waiters. */
 static bool is_awaited(void *address, enum pp_lock_family family) {
     enum { BELOW_PRIORITY = 0x7ffff };
     const struct __pthread_mutex_s *mutex = &((const pthread_mutex_t *)address)->__data;

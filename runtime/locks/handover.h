@@ -14,14 +14,16 @@ struct pp_handover {
     pp_ticks from, to;
 };
 
-/* A lock's pp_lock.handovers. The one long hold that many waited behind outlasts their own. */
+/* What pp_lock.handovers points to. Besides the latest it keeps the longest that was dropped,
+   because the short holds of many waiters would push out the long one that they all waited for. */
 struct pp_handovers {
     uint32_t count;
     struct pp_handover longest_dropped, recent[PP_RECENT_HANDOVERS];
 };
 
-/* False only if glibc has no thread asleep on the lock, in this process or another. That covers
-   those that take a mutex back within a condition wait. A spinlock does not tell. */
+/* Returns false only if no thread, in any process, is asleep on the lock. It reads glibc's own
+   state, so it also sees threads that are retaking a mutex within a condition wait. A spinlock
+   shows no waiters, so for that it asks the runtime's record. */
 PP_INLINE bool pp_may_be_awaited(void *address, enum pp_lock_family family) {
     enum { FUTEX_USED = 2 };
     const pthread_rwlock_t *rwlock = address;
@@ -39,11 +41,11 @@ void pp_keep_handovers(struct pp_lock *lock);
 /* The thread is about to release the lock at ADDRESS. */
 void pp_hand_over(void *address, enum pp_lock_family family, const struct pp_caller *caller);
 
-/* It is about to signal or post. */
+/* The thread is about to signal a condition or post a semaphore. */
 void pp_note_signal(struct pp_lock *lock, const struct pp_caller *caller, pp_ticks now);
 
-/* Stores those of LOCK's handovers that came after SINCE, newest first, with no part of a hold
-   before it. Returns how many there are. */
+/* Stores LOCK's handovers that came after SINCE, newest first, and returns their number. A hold
+   that began earlier is cut to start at SINCE. */
 size_t pp_handovers_since(const struct pp_lock *lock, pp_ticks since,
                           struct pp_handover found[PP_RECENT_HANDOVERS + 1]);
 

@@ -6,9 +6,10 @@
 #include "locks/table.h"
 #include "trace/trace.h"
 
-/* pp_lock.queue packs the number of waiters, in its low bits, with the sum of the times at which
-   waits ended less those at which they began. From these follows all the waiting done up to any
-   moment, so a holder learns what it cost others from one reading at each end of its hold. */
+/* pp_lock.queue has two parts. The low bits count the waiters. The high bits hold the sum of the
+   times at which waits ended, less the times at which they began. Adding waiters * now to that
+   gives the total waiting so far. So a holder reads it at each end of its hold, and the difference
+   is the waiting that it caused. */
 enum { PP_WAITER_BITS = 16 };
 
 PP_INLINE bool pp_has_waiters(const struct pp_lock *lock) {
@@ -26,10 +27,10 @@ PP_INLINE uint64_t pp_waiting_until(const struct pp_lock *lock, pp_ticks now) {
 /* Moves SEAT to a list twice the size, or gives it its first. Within the critical section. */
 bool pp_grow_held(struct pp_seat *seat);
 
-/* Whether another thread has unlocked or destroyed the entry's lock. */
+/* Whether the entry is void, because another thread has unlocked or destroyed its lock. */
 bool pp_is_void(const struct pp_held *held);
 
-/* Drops such entries from among the latest. */
+/* Drops the void entries among the newest few. */
 void pp_drop_void_held(void);
 
 /* The calling thread's entry for LOCK if it holds that exclusively, else null. */
@@ -49,7 +50,8 @@ PP_INLINE struct pp_held *pp_find_held(const struct pp_lock *lock) {
     return pp_likely(entry) || !lock->readers ? entry : pp_shared_hold_of(lock);
 }
 
-/* Around each change of the list, which a signal handler may find half done. */
+/* Call it with 1 before changing the list and with -1 after, so that a signal handler can tell that
+   the list is half changed. */
 PP_INLINE void pp_count_held_edit(int change) {
     pp_in_order();
     pp_local.held_edits += change;
@@ -67,8 +69,8 @@ PP_INLINE void pp_remove_held(struct pp_held *entry) {
     held->count--;
 }
 
-/* Makes sure that LOCK can be added: there is room, and no entry from a hold whose end was missed.
- */
+/* Makes sure that LOCK can be added: there is room, and no entry from a hold whose end was
+   missed. */
 bool pp_make_room_for_held(struct pp_lock *lock, enum pp_lock_mode mode);
 
 /* ---- Taking and releasing ---- */
@@ -98,7 +100,7 @@ PP_INLINE void pp_count_acquisition(struct pp_lock *lock, struct pp_lock_use *us
     }
 }
 
-/* In the place of a time: the clock is to be read only if the time is needed. */
+/* Pass this for a time, and the clock is read only if the time turns out to be needed. */
 #define PP_THIS_MOMENT ((pp_ticks)-1)
 
 /* LOCK has been taken, at time SINCE. It is listed in any case, but counted only if IS_COUNTED. */
@@ -140,7 +142,8 @@ PP_INLINE void pp_note_acquired(struct pp_lock *lock, struct pp_lock_use *use,
         pp_trace_pair(PP_EVENT_ACQUIRE, entry.lock, entry.use, since);
 }
 
-/* Readers that hold together share the blame: each takes what has built up since one last left. */
+/* Counts the hold that ENTRY ends, and the waiting that it caused. Readers that hold together share
+   the blame: each takes what has built up since the last one left. */
 PP_INLINE void pp_count_hold(struct pp_lock *lock, const struct pp_held *entry,
                              enum pp_lock_mode mode) {
     struct pp_lock_use *use = pp_record_at(entry->use, PP_LOCK_USE);
@@ -180,7 +183,7 @@ PP_INLINE void pp_note_released(struct pp_lock *lock, struct pp_held *entry,
     pp_count_held_edit(-1);
 }
 
-/* The thread is ending. */
+/* Reports `exit_locked` for each lock that the calling thread holds as it ends. */
 void pp_report_locks_still_held(void);
 
 #endif

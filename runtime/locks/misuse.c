@@ -55,7 +55,8 @@ void pp_check_unlisted_unlock(void *address, enum pp_lock_family family,
     if (is_held)
         return;
     pp_report_misuse(PP_UNLOCK_NOT_HELD, address, family, caller);
-    /* These kinds do not check, and will be unlocked under their holder. */
+    /* These kinds do not check the owner, so the unlock will succeed and end the real holder's
+       hold. */
     bool obeys = lock && !(lock->flags & ~PP_LOCK_PROCESS_SHARED) &&
                  (lock->kind == PP_LOCK_MUTEX || lock->kind == PP_LOCK_ADAPTIVE ||
                   lock->kind == PP_LOCK_SPINLOCK);

@@ -1,5 +1,5 @@
-/* Unlocks and destroys that may be mistakes. The lock's own memory has the last word, since it may
-   have been taken before recording began, or by code that the runtime does not see. */
+/* Unlocks and destroys that may be mistakes. What glibc's own fields in the lock say decides, since
+   the lock may have been taken before recording began, or by code that the runtime does not see. */
 #ifndef PROFPLUG_RUNTIME_MISUSE_H
 #define PROFPLUG_RUNTIME_MISUSE_H
 

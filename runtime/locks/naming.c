@@ -5,9 +5,10 @@
 
 enum {
     MOST_CALLERS_ASKED = 10,
-    /* Without the plugin's records, which frames are the standard library's is known only later. */
+    /* For code built without the plugin, only the command can tell which frames are the standard
+       library's. So a key takes in several frames. */
     FOREIGN_FRAMES_IN_KEY = 5,
-    /* Each of these has histograms of its own, which a huge array must not multiply. */
+    /* Each class has histograms of its own, so a huge array must not get one for every element. */
     MOST_CLASSES_BY_ADDRESS = 4096,
 };
 
@@ -71,8 +72,9 @@ static bool is_users_code(const struct pp_site *site) {
     return site->definition.function && !(site->definition.flags & PP_IN_SYSTEM_HEADER);
 }
 
-/* A helper that is handed a lock knows less about it than the caller that chose it. Libraries know
-   nothing, and are passed over. */
+/* The site whose call gives the lock its name, or null. A helper that is handed a lock knows less
+   about it than the caller that chose it, so the search moves outwards. It skips libraries, which
+   have no names to give. */
 static const struct pp_site *naming_site(struct pp_place place) {
     const struct pp_site *best = NULL;
     int asked = 0;
@@ -94,7 +96,8 @@ bool pp_place_names_lock(struct pp_place place) {
     return naming_site(place);
 }
 
-/* The sites to class nameless locks by. In the standard library they would be the same for all. */
+/* The key of the class for a lock with no name: the path's sites, out to the user's own code. The
+   innermost alone may be in the standard library, and the same for every lock. */
 static uint64_t nameless_key(const struct pp_node *node) {
     uint64_t key = 1;
     for (int foreign = 0; node->site && foreign < FOREIGN_FRAMES_IN_KEY;

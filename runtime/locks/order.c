@@ -8,7 +8,8 @@
 
 enum {
     MOST_EDGES = 2 << 20,
-    /* With more held, the earlier ones still reach the new lock by way of these. */
+    /* Only the newest held locks get an edge to the new one. The older ones still reach it by way
+       of these. */
     MOST_HELD_CONSIDERED = 16,
     FIRST_SWEEP = 4096,
     CLASS_KEYS = 4, /* the tags of keys below this are the locks' own */
@@ -41,7 +42,8 @@ static void list_edge(struct pp_edge *edge) {
     edge->from.vertex->edges = edge;
 }
 
-/* Short-lived locks keep forming new pairs, so the edges that have fallen are used again. */
+/* Short-lived locks keep forming new pairs, so this collects the edges of destroyed locks for
+   reuse. */
 static void sweep_edges(void) {
     struct pp_edge *all = NULL;
     for (struct pp_map_entry *entry = NULL; (entry = pp_map_next(&edges, entry));) {
@@ -79,7 +81,7 @@ static struct pp_edge *make_edge(void) {
     return edge;
 }
 
-/* Both lives are in the key, so finding it is enough to know that the edge stands. */
+/* The key includes the `life` of both locks, so an edge of a destroyed lock is never found. */
 PP_INLINE uint64_t key_of(unsigned tag, pp_ref from, uint32_t from_life, pp_ref to,
                           uint32_t to_life) {
     return pp_key(tag, from, to) + ((uint64_t)from_life << 32 | to_life) * 0xbf58476d1ce4e5b9;
@@ -95,8 +97,9 @@ PP_INLINE bool is_first_locking(const struct pp_lock *lock, uint64_t times) {
            !((const struct pp_lock_class *)pp_at(lock->name.lock_class))->is_static;
 }
 
-/* Without the plugin, locks that one line first uses have a class for each of its callers. They are
-   taken for one here, and the reader, which knows whose line that is, has the last word. */
+/* The class that LOCK counts as in the graph of classes. Without the plugin, locks that are first
+   used at one line get a class for each caller of that line. Here they count as one. The command
+   knows whose line it is, and makes the final decision. */
 static pp_ref family_of(const struct pp_lock *lock) {
     const struct pp_lock_class *lock_class = pp_at(lock->name.lock_class);
     if (lock_class->name || lock_class->is_static || !lock_class->first_use)
@@ -110,7 +113,9 @@ static uint32_t guard_of(const struct pp_held *held, bool by_class) {
     return 2 * (by_class ? family_of(lock_of(held)) : held->lock) + (held->mode == PP_SHARED);
 }
 
-/* Past MOST_HELD_CONSIDERED one nesting is a chain of edges, which must not exclude each other. */
+/* A guard is an outer lock that is held across an edge. With more than MOST_HELD_CONSIDERED locks
+   held, one nesting becomes a chain of edges. Those get no guards, or they would seem to exclude
+   each other. */
 static bool has_guards(void) {
     return pp_local.held->count <= MOST_HELD_CONSIDERED;
 }
@@ -144,7 +149,7 @@ PP_INLINE bool is_covered(const struct pp_edge *edge, bool is_first) {
     return known->tid == pp_local.tid || known->tid == PP_SEVERAL_THREADS;
 }
 
-/* Keeps of EDGE's circumstances what is also true of LATEST. */
+/* Reduces EDGE's circumstances to what is also true of LATEST. */
 static void weaken(struct pp_edge *edge, const struct pp_edge *latest) {
     struct pp_circumstances both = latest->circumstances;
     const struct pp_circumstances *known = &edge->circumstances;
@@ -164,7 +169,8 @@ static void weaken(struct pp_edge *edge, const struct pp_edge *latest) {
 
 /* ---- New edges ---- */
 
-/* Adds DRAFT to the graph, or to what is known of its like. False if there is no room. */
+/* Adds DRAFT to the graph, or merges it into the edge that is already there. Returns false if there
+   is no room. */
 static bool merge_edge(struct pp_edge *draft, const struct pp_held *from, pp_ref from_name,
                        pp_ref to_name) {
     draft->from_life = draft->from.lock->life;
@@ -255,7 +261,7 @@ __attribute__((noinline)) static void add_nesting(struct pp_lock *lock,
     }
 }
 
-/* A nesting is remembered once all its edges are known, and it can tell nothing new. */
+/* Once all of a nesting's edges are known, it is remembered and not checked again. */
 __attribute__((noinline)) static void check_edges(struct pp_lock *lock,
                                                   const struct pp_lock_use *use, uint64_t nesting) {
     for (const struct pp_held *held = first_considered(); held < end_of_held(); held++) {

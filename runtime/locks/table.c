@@ -16,6 +16,8 @@ _Static_assert(offsetof(struct pp_lock, totals.locked) == PP_UNIT &&
                    offsetof(struct pp_lock, name) == 2 * PP_UNIT,
                "an uncontended hold touches one cache line");
 
+/* ---- Finding a lock's record ---- */
+
 /* A declared lock may start with one of libc's, at the same address. */
 static uint64_t key_of(const void *address, enum pp_lock_family family) {
     return (uintptr_t)address ^ (family == PP_FAMILY_DECLARED ? 1ULL << 55 : 0);
@@ -68,8 +70,8 @@ static void examine(struct pp_lock *lock, void *address, enum pp_lock_family fam
     pp_leave_critical();
 }
 
-/* A lock with no mark is of a type that takes a call to make. So one that is made in its place with
-   no call is of another type. */
+/* Locks that carry no mark, such as robust ones, can only be made by a call, which the runtime
+   sees. If a new lock took the address with no call, it must be of another type. */
 static bool has_same_type(const struct pp_lock *lock, void *address, enum pp_lock_family family) {
     struct pp_lock present;
     read_type(&present, address, family);
@@ -94,10 +96,13 @@ struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
     return mark && mark >> 32 != MADE_SEAL && !is_copied_mark(mark, lock) ? lock : NULL;
 }
 
+/* ---- Ending and starting a lock's life ---- */
+
 static pp_ticks longer(pp_ticks a, pp_ticks b) {
     return a > b ? a : b;
 }
 
+/* Adds a dead lock's figures to its class, so that its record can serve a new lock. */
 static void fold_into_class(struct pp_lock *lock) {
     struct pp_lock_class *lock_class = pp_at(lock->name.lock_class);
     struct pp_lock_totals *sum = &lock_class->folded;
@@ -166,7 +171,7 @@ static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) 
         return NULL;
 
     pp_end_life(lock);
-    /* A variable's lock goes on under its name. */
+    /* A static lock that is made again keeps its figures. */
     bool goes_on = lock_class->is_static && lock->name.lock_class == fresh->name.lock_class;
     if (lock->name.lock_class && !goes_on)
         fold_into_class(lock);
@@ -212,6 +217,8 @@ struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_
     pp_lose(PP_LOSS_LOCKS, !lock);
     return lock;
 }
+
+/* ---- Each thread's records ---- */
 
 struct pp_histogram *pp_histogram_of(pp_ref lock_class, enum pp_lock_mode mode,
                                      enum pp_measure measure) {

@@ -15,7 +15,7 @@ enum pp_lock_family {
     PP_FAMILY_DECLARED,
 };
 
-/* The record of a declared lock goes on with what only the runtime needs. */
+/* A declared lock's record has more members, which only the runtime reads. */
 struct pp_declared_lock {
     struct pp_lock common;
     uint32_t takes;    /* goes up with each hold */
@@ -52,10 +52,11 @@ PP_INLINE struct pp_place pp_place_of(const struct pp_caller *caller) {
     return (struct pp_place){pp_node_of(caller), .names_lock = true};
 }
 
-/* The runtime marks a word of each mutex and rwlock that glibc uses only in robust and shared ones,
-   and that every way of making a lock clears. std::mutex and the static initialisers make one with
-   no call, so this is how a new lock at a freed one's address is known to be new. The mark is also
-   the quickest way to the record: it is a seal, then the record's reference. */
+/* The runtime writes a mark into each mutex and rwlock, in a word that glibc uses only for robust
+   and shared ones. Every way of making a lock clears that word. So a new lock at a freed one's
+   address is known to be new, even if it was made with no call, as std::mutex is. The mark is also
+   the quickest way to the record: its high half is a seal, and its low half is the record's
+   reference. */
 PP_INLINE bool pp_has_place_for_mark(enum pp_lock_family family) {
     return family == PP_FAMILY_MUTEX || family == PP_FAMILY_RWLOCK;
 }
@@ -67,7 +68,8 @@ PP_INLINE unsigned long *pp_mark_of(void *address, enum pp_lock_family family) {
     return (any_word *)&((pthread_mutex_t *)address)->__data.__list.__next;
 }
 
-/* It fits neither a copy of the lock, nor another process's recording, nor any pointer. */
+/* A seal depends on the address and the recording, and has its top bit set. So it matches neither a
+   copy of the lock, nor another process's mark, nor a pointer. */
 PP_INLINE uint32_t pp_seal_for(const void *address) {
     return ((uint32_t)(uintptr_t)address + pp.identity) | 1U << 31;
 }
@@ -96,15 +98,17 @@ PP_INLINE struct pp_lock *pp_lock_at(void *address, enum pp_lock_family family,
     return pp_likely(lock) ? lock : pp_add_lock(address, family, place);
 }
 
-/* The same for a lock that the thread took earlier. The present call was not handed that lock, and
-   it may even have been freed, so its memory is left alone until a call is. */
+/* The same for a lock that the thread took earlier. The present call was not given that lock, which
+   may even have been freed. So its memory is not touched until some call is given it. */
 struct pp_lock *pp_assume_lock(void *address, enum pp_lock_kind kind, struct pp_place place);
 
-/* Whatever is next seen at ADDRESS is another lock. The order edges of any there now go with it. */
+/* Ends the life of any lock at ADDRESS, and with it that lock's order edges. The next one seen
+   there is another lock. */
 void pp_end_lock_at(void *address);
 void pp_end_life(struct pp_lock *lock);
 
-/* The calling thread has just initialised a lock, whose record is to wait for its first use. */
+/* Notes in a lock's mark that the calling thread initialised it. The record is made at the lock's
+   first use. */
 void pp_note_maker(void *address, enum pp_lock_family family);
 
 struct pp_lock_use *pp_add_use(struct pp_node *node, pp_ref lock_class, enum pp_lock_mode mode);
@@ -122,7 +126,7 @@ PP_INLINE struct pp_lock_use *pp_use_at(struct pp_node *node, const struct pp_lo
     return pp_use_of_class(node, lock->name.lock_class, mode);
 }
 
-/* The calling thread's. Null if there is no room. */
+/* The calling thread's histogram of holds or waits for a class. Null if there is no room. */
 struct pp_histogram *pp_histogram_of(pp_ref lock_class, enum pp_lock_mode mode,
                                      enum pp_measure measure);
 

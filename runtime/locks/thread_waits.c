@@ -64,7 +64,8 @@ static void forget_initializer(struct pp_thread *thread, uint64_t address) {
     }
 }
 
-/* With no free place the last gives way, and a hang through that one is told without its holder. */
+/* If the list is full, its last element is overwritten. A hang on that initialiser is then reported
+   without the thread that runs it. */
 static void note_initializer(uint64_t address) {
     uint64_t *place = pp_local.thread->initializing;
     while (*place && place < &pp_local.thread->initializing[PP_MOST_INITIALIZERS - 1])
@@ -81,7 +82,8 @@ struct once_call {
 
 static __thread struct once_call *current_once;
 
-/* An exception leaves a once unnoticed, so the thread that tried before may still claim it. */
+/* The calling thread is about to run the routine. An earlier try may have ended in an exception,
+   which the runtime does not see, so other threads' claims are cleared first. */
 __attribute__((noinline)) static void take_once(struct once_call *once) {
     once->has_run = true;
     pp_close_wait(&once->outer, pp_now());

@@ -8,7 +8,8 @@
 /* Drops the entries that other threads have cleared, or else the oldest. */
 void pp_make_room_for_hold(void);
 
-/* The entry is written twice, since a signal handler may use its place until it is counted in. */
+/* The address is cleared first and the entry is filled in last, because a signal handler may use
+   this element until `count` includes it. */
 PP_INLINE void pp_push_unrecorded_hold(struct pp_unrecorded_hold hold) {
     struct pp_unrecorded_holds *holds = &pp_local.seat->unrecorded_holds;
     if (pp_unlikely(holds->count == PP_MOST_UNRECORDED_HOLDS))
@@ -34,10 +35,11 @@ PP_INLINE bool pp_pop_newest_unrecorded_hold(const void *address) {
     return true;
 }
 
-/* Moves the calling thread's to its list of held locks. */
+/* Moves the calling thread's unrecorded holds to its list of held locks. */
 void pp_record_unrecorded_holds(void);
 
-/* The lock at ADDRESS is being unlocked or destroyed under whichever thread holds it. */
+/* Clears the lock at ADDRESS from every thread's entries, because another thread is unlocking or
+   destroying it. */
 void pp_void_unrecorded_holds(const void *address);
 
 #endif

@@ -13,7 +13,8 @@ static int32_t holder_shown_by(const struct pp_lock *lock) {
     return 0;
 }
 
-/* Under lock:contended, the waiting done so far is no later holder's fault. */
+/* Under lock:contended, marks the waiting so far as dealt with, so that no later holder is blamed
+   for it. */
 static void forgive_waiting(struct pp_lock *lock, pp_ticks now) {
     if (pp.counting & PP_WORD_LOCK_CONTENDED)
         __atomic_store_n(&lock->waiting_blamed, pp_waiting_until(lock, now), __ATOMIC_RELAXED);

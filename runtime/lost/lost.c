@@ -26,8 +26,9 @@ static const struct pp_counter_row counter = {"MEM_LOST",
 static PP_PER_RECORDING struct pp_map tallies; /* by the gauge of MEM_LIVE */
 static PP_PER_RECORDING struct pp_lost_totals totals;
 
-/* Its area is cut short at SP. Only a stack that libc or the kernel made is sure to have an area to
-   itself; a coroutine's or one that the program supplied is read whole. */
+/* Leaves the unused part of a stack, below SP, out of the roots. Only a stack that libc or the
+   kernel made is sure to have an area to itself. So a coroutine's, or one that the program
+   supplied, is read whole. */
 static void drop_dead_stack(struct pp_reach *reach, const struct pp_thread_start *start,
                             uintptr_t sp) {
     struct pp_area *area = (struct pp_area *)pp_area_above(reach, sp);
@@ -63,7 +64,8 @@ static bool holds_allocators_variables(const struct pp_area *area) {
            area->start < (uintptr_t)allocator.dlfo_map_end;
 }
 
-/* Elsewhere than in a pool, the place of a former block may since have been mapped anew. */
+/* Freed blocks are skipped only in the allocator's pools. Anywhere else their addresses may have
+   been mapped again since. */
 static void reach_from_part(struct pp_reach *reach, const struct pp_area *area,
                             struct pp_range range, bool is_pool) {
     if (range.start < range.end)

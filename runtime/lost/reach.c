@@ -13,7 +13,7 @@ struct source {
     const struct pp_word_set *except;
 };
 
-/* An outgrown array stays, since the reader may have listed it. */
+/* An outgrown array is not unmapped, since it may itself be among the areas that were read. */
 static bool read_areas(struct pp_reach *reach) {
     for (struct pp_area area; pp_next_area(&reach->reader, &area);) {
         if (reach->area_count == reach->area_capacity) {
@@ -95,8 +95,8 @@ __attribute__((noinline)) static void reach_block(struct pp_reach *reach, uintpt
     reach->unread[reach->unread_count++] = (struct pp_range){start, end};
 }
 
-/* A list in random order makes each step wait for memory three times, unless all are asked for at
-   once. */
+/* Whether WORD points into a block not yet reached. Following it takes three loads that are likely
+   to miss the cache, so they are prefetched together. */
 PP_INLINE bool leads_on(const struct pp_reach *reach, uintptr_t word) {
     uintptr_t address = word & PP_ADDRESS_MASK;
     if (!pp_leaf_of(&reach->unreached, address))
@@ -140,7 +140,7 @@ static bool may_hold_pointers(const struct pp_area *area, uint64_t page) {
            (area->is_shared || !(page & PP_PAGE_OF_FILE));
 }
 
-/* The sets of pages have one word for each. */
+/* The sets of pages are word sets in which one word stands for each page. */
 static uintptr_t word_for(uintptr_t page) {
     return (page >> __builtin_ctzll(pp_page_size)) * PP_WORD_SIZE;
 }
@@ -161,8 +161,8 @@ __attribute__((noinline)) static void examine_pages(struct pp_reach *reach,
             pp_change_words(&reach->written_pages, word_for(start), word_for(start) + 1, true);
 }
 
-/* Only pages that were written to are read. An area may be huge, and hardly touched. And to touch
-   an absent page is fatal if it is a guard, and waits for ever if userfaultfd is to fill it. */
+/* Reads only pages that have been written. An area may be huge and hardly used. Besides, touching
+   an absent page is fatal if it is a guard, and hangs if userfaultfd is to fill it. */
 static void read_pages(struct pp_reach *reach, const struct pp_area *area, struct pp_range range,
                        const struct source *source) {
     for (uintptr_t page = range.start & ~(pp_page_size - 1); page < range.end;

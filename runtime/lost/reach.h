@@ -16,10 +16,12 @@ struct pp_reach {
     size_t area_count, area_capacity;
     const struct pp_area *recent_area;
 
-    /* The words of blocks not yet reached; and of every block, all words but the first. Blocks that
-       overlap, as those of a pool within another do, so become one. */
+    /* `unreached` has the words of the blocks not yet reached. `later_words` has every word of
+       every block except its first, which shows where blocks begin and end. Blocks that overlap, as
+       with a pool inside another, thus count as one. */
     struct pp_word_set unreached, later_words;
-    /* Words within which a block ends, and whose other bytes are left from an earlier block. */
+    /* Words in which a block ends part way, and whose other bytes are left over from a freed
+       block. */
     struct pp_word_set stale_ends;
     struct pp_word_set examined_pages, written_pages;
     struct pp_range *unread; /* blocks that were reached, and have yet to be read */
@@ -33,8 +35,8 @@ enum pp_search pp_end_reach(struct pp_reach *reach);
 
 void pp_reach_from_word(struct pp_reach *reach, uintptr_t word);
 
-/* From the words of RANGE that lie in no block, nor in EXCEPT if that is given. IS_ALLOCATORS says
-   that the allocator keeps its lists there. */
+/* Follows the words of RANGE as roots, except those in a block or in EXCEPT, which may be null.
+   IS_ALLOCATORS says that the allocator keeps its free lists there. */
 void pp_reach_from_range(struct pp_reach *reach, struct pp_range range,
                          const struct pp_word_set *except, bool is_allocators);
 

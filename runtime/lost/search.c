@@ -13,8 +13,8 @@ static void take_registers(const struct pp_unwinder *unwinder, uintptr_t *regist
             registers[i] = unwinder->known >> i & 1 ? unwinder->words[i] : 0;
 }
 
-/* The frames of `exit` and of the runtime have slots that they never wrote, where pointers from
-   calls long past still lie. So the thread is taken as it was before those frames. */
+/* The frames of `exit` and of the runtime have slots that they never wrote, where stale pointers
+   lie. So this unwinds past those frames, and takes the registers as they were before. */
 static void leave_exit_frames(struct pp_walk *walk, uintptr_t *registers) {
     enum { MOST_FRAMES = 16 };
     take_registers(&walk->unwinder, registers);

@@ -14,7 +14,7 @@
 
 enum {
     RED_ZONE = 128,
-    PATIENCE_NS = 2000000000, /* with no thread more that stops */
+    PATIENCE_NS = 2000000000, /* how long to wait for one more thread to stop */
     LONGEST_EXIT_SECONDS = 10,
 };
 
@@ -38,7 +38,8 @@ static void stand_still(ucontext_t *context) {
         continue;
     while (!pp_load(&is_released))
         pp_syscall(SYS_futex, &is_released, FUTEX_WAIT_PRIVATE, false, NULL);
-    /* A call that the signal broke off would have gone on waiting until the process was gone. */
+    /* If the signal interrupted a system call, the program must not see that EINTR. So the thread
+       sleeps here until the process is gone. */
     if ((long)pp_register_in(context, 0) == -EINTR)
         pp_syscall(SYS_nanosleep, &(struct timespec){.tv_sec = LONGEST_EXIT_SECONDS}, NULL);
 }
@@ -52,7 +53,8 @@ static bool add_to(struct pp_map *set, int32_t tid) {
     return has_room;
 }
 
-/* Neither a first thread that has ended nor one of io_uring's in the kernel runs the program. */
+/* Whether the thread can never run the program's code: a first thread that has ended, or one of
+   io_uring's kernel workers. */
 static bool runs_no_code(int32_t entry) {
     char status[128];
     if (!pp_read_thread_file(entry, "status", status, sizeof status))

@@ -4,7 +4,8 @@
 
 #include "lost/lost.h"
 
-/* Returns PP_SEARCHED or what it lacked, and lists them at *THREADS. Either way, release them. */
+/* Stops the other threads, and lists them at *THREADS. Returns PP_SEARCHED, or what was lacking.
+   Call pp_release_other_threads in either case. */
 enum pp_search pp_hold_other_threads(struct pp_still_thread **threads);
 void pp_release_other_threads(void);
 

@@ -21,14 +21,15 @@ struct pp_cached_path {
     uint64_t last_record;        /* pp_key(tag, subject, record): see pp_record_of_call */
     pp_ref node;
     bool is_folded;
-    struct pp_stack_word words[]; /* the last points at `keys`, and never matches */
+    /* Ends with a sentinel, which points at `keys` and never matches. */
+    struct pp_stack_word words[];
 };
 
 /* One mapping holds the buckets, and then the entries in the order of their making. */
 struct pp_path_cache {
     struct pp_cached_path **buckets;
-    uint32_t shift;      /* leaves as many of a hash's best bits as a bucket's index has */
-    uint32_t generation; /* the pp.generations.code of its entries; a zeroed cache's never is */
+    uint32_t shift;      /* turns a hash into a bucket's index, by keeping its top bits */
+    uint32_t generation; /* pp.generations.code when its entries were made, or 0 */
     uintptr_t caller_fp; /* where entries look for the frame pointer of the call being looked up */
     /* A signal handler must not take entries away from under the lookup that it interrupted. */
     uint32_t lookups_under_way;
@@ -42,7 +43,8 @@ PP_INLINE struct pp_cached_path **pp_bucket_for(const struct pp_path_cache *cach
 
 struct pp_cache_search {
     struct pp_cached_path *found;
-    /* If none was: the keys to file the path under, and how many of its words those vouch for. */
+    /* After a miss: the keys to file the new path under, and how many of its words have matched on
+       the way to them. */
     uintptr_t keys[2];
     size_t words_matched;
 };
@@ -94,12 +96,13 @@ PP_INLINE void pp_end_lookup(struct pp_path_cache *cache, struct pp_lookup looku
     cache->caller_fp = lookup.interrupted_fp;
 }
 
-/* Files the path that WALK has just found from CALLER, if there is room. While signals are held. */
+/* Adds the path that WALK has just found from CALLER, if there is room. Only while signals are
+   held. */
 void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
                    const struct pp_walk *walk, struct pp_node *node, bool is_folded,
                    uint32_t generation);
 
-/* For a new thread, whose start routine may differ. */
+/* Empties the cache for a new thread, whose start routine may differ. */
 PP_INLINE void pp_outdate_cache(struct pp_path_cache *cache) {
     cache->generation = cache->lookups_under_way = 0;
 }

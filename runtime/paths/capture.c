@@ -18,7 +18,8 @@ struct pp_path pp_path_of_walk(struct pp_tree *tree, struct pp_walk *walk) {
     return (struct pp_path){node, node->depth != walk->frame_count - left_out + walk->has_gap};
 }
 
-/* While an object is being unloaded, another may take its place unnoticed, so nothing is cached. */
+/* The slow way: walks the stack, and caches the result. Nothing is cached during a dlclose, since
+   another library could take the same addresses unnoticed. */
 __attribute__((noinline)) static struct pp_path unwind(const struct pp_caller *caller) {
     struct pp_path_cache *cache = &pp_local.seat->cache;
     struct pp_walk *walk = pp_local.seat->walk;

@@ -27,14 +27,15 @@ void pp_check_path(const struct pp_caller *caller, struct pp_path path);
 /* The slow part of pp_record_of_call. ENTRY may be null. */
 pp_ref pp_remember_record(struct pp_cached_path *entry, enum pp_index_tag tag, uint32_t subject);
 
-/* The record that the thread's index has under TAG for that path and SUBJECT. It is null if there
-   is none yet, or if the cache lacks the path: the caller then captures the path and adds one. The
-   last answer is kept with the path, which spares a busy server a miss in the processor's cache. */
+/* Returns the record, such as a tally, that the thread has under TAG and SUBJECT for the path of
+   CALLER's call. It returns null if there is none yet, or if the path is not cached: the caller
+   then captures the path and adds one. The cache entry remembers the last answer, which saves a
+   search of the tree's index. */
 PP_INLINE void *pp_record_of_call(const struct pp_caller *caller, enum pp_index_tag tag,
                                   uint32_t subject) {
     struct pp_path_cache *cache = &pp_local.seat->cache;
     struct pp_lookup lookup = pp_begin_lookup(cache, caller);
-    /* If the tag and the subject are the last ones, they cancel out and leave the record. */
+    /* If the tag and the subject are the same as last time, the XOR leaves just the record. */
     uint64_t record =
         pp_likely(lookup.entry) ? lookup.entry->last_record ^ pp_key(tag, subject, 0) : UINT64_MAX;
     if (pp_unlikely(record >= pp_key(0, 1, 0)))
@@ -52,7 +53,8 @@ struct pp_node *pp_capture_interrupted(const ucontext_t *context);
    it is absent or too small, and left empty if there is no room. */
 void pp_capture_unfolded(const struct pp_caller *caller, pp_ref *list);
 
-/* The path of a call that has since returned, of which only that one frame is known. */
+/* The path of a call that has already returned. Only its own frame is known, so it starts with a
+   gap. */
 struct pp_node *pp_node_of_past_call(uintptr_t return_address);
 
 /* The path of a finished walk. */

@@ -21,7 +21,7 @@ static struct pp_location location_of(struct pp_source_line line) {
                                 line.in_system_header ? PP_IN_SYSTEM_HEADER : 0};
 }
 
-/* The address of the function's tail call, or 0 unless it has just one. */
+/* The address of the function's tail call, or 0 if it has none or several. */
 static uintptr_t only_tail_call(const struct pp_code *code) {
     uintptr_t jump = 0;
     unsigned count = 0;
@@ -48,7 +48,8 @@ static void describe_lock_of_call(const struct pp_code *code, uintptr_t call) {
     draft.site.flags |= item.call_flags & PP_CALL_ENDS_AT_CALLER ? PP_SITE_ENDS_AT_CALLER : 0;
 }
 
-/* Returns a key that stands for the function and those inlined at the instruction. */
+/* Fills in the draft site from the plugin's records. Returns a key for its routine: the function
+   together with those inlined at the instruction. */
 static uint64_t describe_from_records(const struct pp_instruction *instruction) {
     const struct pp_code *code = pp_code_of(instruction->function);
     struct pp_site *site = &draft.site;
@@ -74,8 +75,8 @@ static uint64_t describe_from_records(const struct pp_instruction *instruction) 
     return routine;
 }
 
-/* A routine's number is above every function number, because the two can meet in one tree: a path
-   of probed functions may start with a gap, which is a routine. */
+/* Routines are numbered above all probed functions, so that the two are never confused. They can
+   meet in one tree: a path of probed functions may start with a gap, which is a routine. */
 static uint32_t number_of_routine(uint64_t key) {
     void *number = pp_map_get(&routines, key);
     if (!number && pp_map_reserve(&routines))

@@ -1,6 +1,6 @@
-/* What one part of the runtime does at each turn of a process's life. Any member may be null.
-   control/ and process/ call them all: beginnings in the order of subsystems.def, and endings in
-   the opposite order, so that what a subsystem builds on is there for as long as it is. */
+/* What one subsystem does at each stage of a process's life. Any member may be null. control/ and
+   process/ call the subsystems in the order of subsystems.def when something begins, and in the
+   opposite order when it ends. So one may rely on those above it. */
 #ifndef PROFPLUG_RUNTIME_SUBSYSTEM_H
 #define PROFPLUG_RUNTIME_SUBSYSTEM_H
 
@@ -20,12 +20,13 @@ struct pp_subsystem {
     void (*stop)(uint32_t going);
     void (*start)(uint32_t coming);
 
-    /* `ctl reset`, with counting off. `reset` lets go of all that is live, and `reset_record` then
-       sees every record, to zero those that are its own. */
+    /* For `ctl reset`, while counting is off. `reset` stops counting whatever is still open or
+       allocated. `reset_record` is then shown every record, and zeroes those that are its own. */
     void (*reset)(void);
     void (*reset_record)(void *record, enum pp_type type);
 
-    /* The calling thread has just got SEAT, within the critical section; or is ending. */
+    /* The calling thread has just taken SEAT, and is within the critical section; or it is
+       ending. */
     void (*begin_thread)(struct pp_seat *seat);
     void (*end_thread)(struct pp_seat *seat);
 

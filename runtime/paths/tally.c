@@ -14,6 +14,7 @@ struct pp_tally *pp_add_tally(struct pp_tree *tree, struct pp_node *node, uint32
         return NULL;
     struct pp_tally tally = {
         .record.type = PP_TALLY, .node = pp_ref_of(node), .resource = resource};
+    /* A resource that can be given back needs a gauge too. Equal paths of all threads share it. */
     if (resource == PP_DESCRIPTORS || resource == PP_THREADS || resource == PP_HEAP ||
         resource == PP_MAPPED || is_declared(resource)) {
         struct pp_gauge gauge = {.record.type = PP_GAUGE, .node = tally.node, .resource = resource};

@@ -14,7 +14,7 @@ PP_INLINE struct pp_tally *pp_tally_in(struct pp_tree *tree, struct pp_node *nod
     return pp_likely(tally) ? tally : pp_add_tally(tree, node, resource);
 }
 
-/* The same in the calling thread's. */
+/* The same in the calling thread's tree. */
 PP_INLINE struct pp_tally *pp_tally_at(struct pp_node *node, uint32_t resource) {
     return pp_tally_in(&pp_local.seat->tree, node, resource);
 }
@@ -25,7 +25,7 @@ PP_INLINE struct pp_tally *pp_tally_of_call(const struct pp_caller *caller, uint
     return pp_likely(tally) ? tally : pp_tally_at(pp_node_of(caller), resource);
 }
 
-/* COUNT things came to AMOUNT, and the largest of them to LARGEST. */
+/* Adds COUNT things whose amounts sum to AMOUNT. The largest of them was LARGEST. */
 PP_INLINE void pp_charge_many(struct pp_tally *tally, uint64_t count, int64_t amount,
                               int64_t largest) {
     pp_own_add(&tally->count, count);
@@ -38,6 +38,7 @@ PP_INLINE void pp_charge(struct pp_tally *tally, int64_t amount) {
     pp_charge_many(tally, 1, amount, amount);
 }
 
+/* Adds AMOUNT to LEVEL, keeps its peak up to date, and returns the new value. */
 PP_INLINE int64_t pp_raise_level(struct pp_level *level, int64_t amount) {
     int64_t value = pp_shared_add(&level->value, amount);
     int64_t peak = pp_load(&level->peak);
@@ -51,8 +52,8 @@ PP_INLINE void pp_reset_peak(struct pp_level *level) {
     level->peak = level->value;
 }
 
-/* COUNT things of AMOUNT in all come to be held by GAUGE's path, or cease to be. Any thread may do
-   either. Both return the new value of the process's TOTAL. */
+/* GAUGE's path gains or loses COUNT things, whose amounts sum to AMOUNT. Any thread may call these.
+   Both also change TOTAL, the level of the whole process, and return its new value. */
 PP_INLINE int64_t pp_raise_gauge(pp_ref gauge, struct pp_level *total, int64_t count,
                                  int64_t amount) {
     struct pp_gauge *record = pp_record_at(gauge, PP_GAUGE);

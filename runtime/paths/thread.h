@@ -1,4 +1,5 @@
-/* Each thread's part of the recording, from its start until another thread takes it over. */
+/* A thread's state in the runtime. Most of it is in the thread's seat, which passes to a later
+   thread when this one ends. So memory does not grow with the number of threads that have run. */
 #ifndef PROFPLUG_RUNTIME_THREAD_H
 #define PROFPLUG_RUNTIME_THREAD_H
 
@@ -16,13 +17,13 @@ struct pp_samples {
     int32_t timer;
     bool has_timer;
     struct pp_node *last;        /* where the thread was last found running */
-    struct pp_cpu_times charged; /* up to which its time is on some path */
+    struct pp_cpu_times charged; /* the readings up to which its time has been charged */
 };
 
 enum { PP_MOST_UNRECORDED_HOLDS = 16, PP_NESTING_BITS = 7 };
 
-/* Locks that the thread took with no wait while `lock` was not counted. Nothing else is done about
-   them unless it comes to wait for another. */
+/* Locks that the thread took with no wait while `lock` was not counted. They are recorded only if
+   it comes to wait for something: see locks/unrecorded.h. */
 struct pp_unrecorded_holds {
     uint32_t count;
     struct pp_unrecorded_hold {
@@ -32,7 +33,8 @@ struct pp_unrecorded_holds {
     } entries[PP_MOST_UNRECORDED_HOLDS];
 };
 
-/* The private side of a pp_thread. */
+/* The private memory that goes with a pp_thread record. A thread that has one is "seated", and only
+   such a thread can record. */
 struct pp_seat {
     struct pp_path_cache cache;
     struct pp_tree tree;
@@ -53,22 +55,23 @@ struct pp_seat {
     struct pp_heap_batch *heap_batch;    /* likewise for `mem` */
     struct pp_slow_thread *slow;         /* likewise for `slow` */
     uint64_t known_nestings[1 << PP_NESTING_BITS]; /* hashes: see locks/order.c */
-    struct pp_lock_call *lock_calls;               /* likewise for declared locks */
+    struct pp_lock_call *lock_calls;               /* null until a declared lock needs it */
 };
 
 struct pp_trace_writer {
-    /* That of the block's last PP_EVENT_TIME; 0 with no block to write. */
+    /* The epoch of the block's last PP_EVENT_TIME, or 0 if there is no block to write to. */
     uint64_t epoch;
     struct pp_trace_block *block;
 };
 
-/* What events need of the seat is repeated here, to save them a load and a cache line. */
+/* The thread-local state. It repeats the members of the seat that every event needs, which saves a
+   load and a cache line. */
 struct pp_local {
     struct pp_seat *seat; /* null while the thread is not recording */
     struct pp_thread *thread;
     struct pp_held_locks *held;
     int32_t tid;
-    uint32_t held_edits; /* under way: a signal handler may find the held locks half changed */
+    uint32_t held_edits; /* nonzero while the held list is half changed */
     struct pp_trace_writer trace;
     pp_ticks settle_after; /* when a probe should next bring the thread's ledger up to date */
 
@@ -96,10 +99,11 @@ extern __thread struct pp_local pp_local;
 extern struct pp_seat *pp_seats;
 
 /* Gives the calling thread a seat, unless it is suspended or there is no room. MAY_ALLOCATE is
-   false under a probe or a sample. This is the one call upwards: it is in process/threads.c, since
-   every part of the runtime has a share in a seat. */
+   false in a probe or a sample, where libc must not call malloc. This is defined in
+   process/threads.c, against the order of the folders, because every subsystem has a part in it. */
 bool pp_seat_thread(bool may_allocate);
 
+/* Whether the calling thread can record. It takes a seat now if it has none. */
 PP_INLINE bool pp_thread_records(void) {
     return pp_likely(pp_local.seat) || pp_seat_thread(true);
 }
@@ -110,10 +114,11 @@ PP_INLINE void pp_note_position(const struct pp_node *node, pp_ticks now) {
     pp_local.thread->last_seen = now;
 }
 
-/* Makes pp_local follow SEAT, which may be null. Again whenever its held locks have moved. */
+/* Points pp_local at SEAT, which may be null. Call it again whenever the held list has moved. */
 void pp_use_seat(struct pp_seat *seat);
 
-/* Between these the thread records nothing: its memory or its recording is not its own. */
+/* Between these the thread records nothing. That is for a fork or vfork, when the recording may be
+   the parent's, and for the runtime's own calls into libc. */
 void pp_suspend_thread(void);
 void pp_resume_thread(void);
 

@@ -1,9 +1,11 @@
 #include "paths/thread_counts.h"
 
-/* A thread counts while it has ended, and has no other flag. */
+/* A thread counts in THREAD_LIVE while HAS_ENDED is its only flag. To claim one is to join or
+   detach it. */
 enum { HAS_ENDED = 1, IS_CLAIMED = 2, IS_UNCOUNTED = 4 };
 
-/* One for each pthread_t, of which libc makes few, since it reuses stacks. */
+/* There is one of these for each pthread_t. They stay few, because libc reuses stacks and their
+   ids. */
 struct fate {
     pp_ref gauge;
     uint32_t flags;

@@ -1,4 +1,5 @@
-/* A path as plain addresses in private memory. Unlike a node, it still serves in a forked child. */
+/* A trail is a path kept as plain addresses in private memory. A forked child can still use it,
+   whereas a node lies in the parent's recording. */
 #ifndef PROFPLUG_RUNTIME_TRAIL_H
 #define PROFPLUG_RUNTIME_TRAIL_H
 

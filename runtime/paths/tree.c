@@ -28,7 +28,7 @@ bool pp_plant_tree(struct pp_tree *tree, const struct pp_thread *thread) {
     return tree->root && tree->overflow && pp_map_reserve(&tree->index);
 }
 
-/* What a step of a path is a call of. */
+/* The function that a step of a path is in. Recursion is recognised by this. */
 static uint32_t routine_of(enum pp_index_tag tag, uint32_t function_or_site) {
     return tag == PP_INDEX_SITE ? ((const struct pp_site *)pp_at(function_or_site))->routine
                                 : function_or_site;
@@ -44,8 +44,9 @@ static struct pp_node *nearest_call(struct pp_node *node, uint32_t routine) {
     return node->depth ? node : NULL;
 }
 
-/* A recursive call returns to the function's earlier node only if that drops no function from the
-   path. So trees stay small, and a function's total still covers all that ran beneath it. */
+/* The earlier node that a recursive call of ROUTINE is folded into, or null. Folding keeps trees
+   small. It is done only if no function drops out of the path, so that a function's total still
+   covers all that ran beneath it. */
 static struct pp_node *fold_target(struct pp_node *parent, uint32_t routine) {
     struct pp_node *earlier = nearest_call(parent, routine);
     for (struct pp_node *between = parent; earlier && between != earlier;

@@ -25,7 +25,8 @@ enum pp_index_tag {
 /* Makes TREE an empty one for THREAD. Within the critical section. */
 bool pp_plant_tree(struct pp_tree *tree, const struct pp_thread *thread);
 
-/* Never null: a path that finds no room is counted as lost, and leads to the overflow node. */
+/* Adds a child to PARENT. If there is no room, it counts a loss and returns the overflow node, so
+   the result is never null. */
 struct pp_node *pp_add_node(struct pp_tree *tree, struct pp_node *parent, enum pp_index_tag tag,
                             uint32_t function_or_site);
 
@@ -39,7 +40,7 @@ PP_INLINE struct pp_node *pp_child(struct pp_tree *tree, struct pp_node *parent,
 /* The path in TREE that equals the path of sites that ends at NODE. Within the critical section. */
 struct pp_node *pp_copy_path(struct pp_tree *tree, const struct pp_node *node);
 
-/* The same for equal paths in any thread. */
+/* A hash of NODE's path, which is the same for equal paths in any thread. */
 uint64_t pp_path_hash(const struct pp_node *node);
 
 #endif

@@ -8,11 +8,11 @@
 
 static uintptr_t context_return;
 
-/* For code that is in no object. They change only by getting a site. */
+/* Stand-ins for code that is in no loaded object. */
 static PP_PER_RECORDING struct pp_instruction generated_code, signal_return, probe_stub;
 
-/* makecontext plants a return address that follows no call, so the tables say nothing true of it.
- */
+/* A stack from makecontext ends with a return address that follows no call, so the unwind tables
+   are wrong about it. This makes one such stack, to learn the address. */
 void pp_prepare_walks(void) {
     static ucontext_t context;
     static uintptr_t stack[32];
@@ -100,8 +100,8 @@ static bool end_at_start_routine(struct pp_walk *walk) {
     return end_walk(walk, false);
 }
 
-/* A plugin-built function that CALLER called directly must have jumped to the library or wrapper
-   that the walk has just left. */
+/* If CALLER directly called a plugin-built function, but the walk has just left a library or a
+   wrapper, that function must have jumped there. This puts its frame back. */
 static void restore_tail_caller(struct pp_walk *walk, const struct pp_instruction *caller) {
     const struct pp_instruction *last = last_instruction(walk);
     if (!caller->function || caller->kind != PP_RETURN_ADDRESS || (last && last->function))
@@ -119,8 +119,8 @@ bool pp_is_in_probe_stub(uintptr_t pc) {
     return false;
 }
 
-/* A return address that leads to no object may be anything, so it gets no frame unless it is the
-   first, which came straight from the processor. */
+/* Handles an address that is in no loaded object. It may be garbage, so it gets a frame only if it
+   is recognised, or is the first and so came straight from the processor. */
 static struct pp_instruction *outside_objects(const struct pp_walk *walk,
                                               const struct pp_unwind_rule **rule) {
     uintptr_t pc = walk->unwinder.pc;
@@ -170,7 +170,7 @@ bool pp_walk_on(struct pp_walk *walk) {
 
     restore_tail_caller(walk, instruction);
     bool has_caller = rule->kind != PP_OUTERMOST_FRAME && step(walk, rule);
-    /* Wrappers are no part of a path, but a sample in the runtime itself is owned up to. */
+    /* Wrappers are left out of paths. But a CPU sample that lands in the runtime shows it. */
     if (!(instruction->flags & PP_IN_RUNTIME) || (!walk->frame_count && !is_return))
         add_frame(walk, instruction);
     return has_caller || end_walk(walk, rule->kind != PP_OUTERMOST_FRAME);

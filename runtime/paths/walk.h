@@ -37,7 +37,7 @@ struct pp_walk {
     bool is_over;
     bool has_gap; /* it ended before the root */
     bool has_own_code;
-    uint32_t frame_count, read_count;                  /* the second goes on past PP_MOST_READS */
+    uint32_t frame_count, read_count;                  /* read_count may pass PP_MOST_READS */
     struct pp_walked_frame frames[PP_MOST_FRAMES + 2]; /* innermost first */
     struct pp_stack_word reads[PP_MOST_READS];
 };
@@ -45,7 +45,8 @@ struct pp_walk {
 /* Learns where makecontext's stacks end. */
 void pp_prepare_walks(void);
 
-/* FP is where the caller's frame pointer is kept, so that it is among the reads if it counts. */
+/* Starts a walk at CALLER. FP points to a copy of the caller's frame pointer. If the walk needs
+   that, it reads it there like a stack word, and so the cache checks it too. */
 void pp_walk_from_call(struct pp_walk *walk, const struct pp_caller *caller, const uintptr_t *fp);
 void pp_walk_from_signal(struct pp_walk *walk, const ucontext_t *context);
 
@@ -54,8 +55,8 @@ void pp_walk_from_signal(struct pp_walk *walk, const ucontext_t *context);
 void pp_walk_from_outside(struct pp_walk *walk, const struct pp_thread_start *start, uintptr_t pc,
                           uintptr_t sp, long memory);
 
-/* Adds the next frame, if it is one to show, after any function that left it by a tail call.
-   Returns false once the walk is over. */
+/* Takes one step outwards. It adds that frame unless it is the runtime's, and before it any
+   function that is known to have left by a tail call. Returns false once the walk is over. */
 bool pp_walk_on(struct pp_walk *walk);
 
 bool pp_is_in_probe_stub(uintptr_t pc);

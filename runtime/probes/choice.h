@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "code/records.h"
 
-/* These go beside the words that a function is probed for. */
+/* These flags share a bit mask with the words that a function is probed for. */
 enum {
     PP_FOLLOWS_TAIL_CALLS = 1 << 29, /* it has tail calls, and all their targets are probed */
     PP_ENDS_SLOW_CALLS = 1 << 30,    /* a function that `slow` measures may jump to it */

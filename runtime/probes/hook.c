@@ -15,10 +15,12 @@ struct probe {
     uintptr_t address;
     uint32_t function;
     struct pp_caller caller;
-    bool is_fresh;     /* the shadow stack is from other words, or has never been filled */
+    bool is_fresh;     /* the shadow stack is empty, or older than the present words */
     bool is_root;      /* only start-up code lies outside the function */
     bool is_unchecked; /* the shadow stack had to be taken on trust */
 };
+
+/* ---- New frames ---- */
 
 static uint32_t function_of(const struct pp_frame *frame) {
     return frame->function & PP_FRAME_FUNCTION;
@@ -41,7 +43,7 @@ static uint32_t prepare_to_measure(struct pp_node *node, uint32_t words) {
     return PP_FRAME_MEASURED | (words & PP_FOLLOWS_TAIL_CALLS ? PP_FRAME_ROOT : 0);
 }
 
-/* For a call of FUNCTION from the top frame. */
+/* The function, flags and node of a new frame, for a call of FUNCTION from the top frame. */
 static pp_head head_for(uint32_t function, bool is_root) {
     const struct pp_frame *top = pp_top_frame(pp_local.stack);
     if (continues(function_of(top), function))
@@ -62,13 +64,15 @@ static pp_head head_for(uint32_t function, bool is_root) {
     return pp_make_head(function | flags, pp_ref_to(node));
 }
 
-/* For a call that began unseen. */
+/* Pushes a frame for a call that began unseen, without counting it. */
 static void push_unrecorded(uint32_t function, uintptr_t sp, bool is_root) {
     if (!pp_has_room_for_frame(pp_local.stack) && !pp_grow_stack())
         return;
     pp_head head = head_for(function, is_root) & ~(pp_head)PP_FRAME_MEASURED;
     pp_push_frame(pp_local.stack, pp_top_frame(pp_local.stack), head, (uint32_t)head, sp);
 }
+
+/* ---- Checking the shadow stack against the real one ---- */
 
 static bool is_start_routine(const struct pp_walk *walk, const struct pp_walked_frame *frame) {
     return frame == &walk->frames[walk->frame_count - 1] && walk->is_over && !walk->has_gap &&
@@ -89,7 +93,8 @@ static bool is_leaving(const struct probe *probe) {
     return probe->kind == PP_ITEM_EXIT || probe->kind == PP_ITEM_TAIL;
 }
 
-/* The thread is on another stack than the shadow one describes, or has none yet. */
+/* Builds the shadow stack afresh from the real one. That is needed at the first probe, and after a
+   switch to another stack. */
 static void rebuild(struct pp_walk *walk, const struct probe *probe) {
     struct pp_tree *tree = &pp_local.seat->tree;
     pp_ticks now = pp_now();
@@ -164,7 +169,8 @@ static int64_t depth_of_caller(const struct pp_walk *walk, const struct pp_walke
     return walk->has_gap == (frames[0].node != pp_ref_to(pp_local.seat->tree.root)) ? 0 : -1;
 }
 
-/* Whether FRAME, though it has the probed function's place on the real stack, is still open. */
+/* Whether FRAME is still under way, although the probed function has taken its place on the real
+   stack, as after a tail call. */
 static bool shares_place(const struct pp_frame *frame, const struct probe *probe) {
     bool has_jumped = (frame->function & PP_FRAME_ROOT) &&
                       (!(frame->function & PP_FRAME_MEASURED) ||
@@ -174,7 +180,8 @@ static bool shares_place(const struct pp_frame *frame, const struct probe *probe
            (is_leaving(probe) || has_jumped || continues(function_of(frame), probe->function));
 }
 
-/* Leaves on top the probe's caller or, at an exit, its own function. */
+/* Mends the shadow stack, so that its top frame is the probe's caller or, at an exit, the probe's
+   own function. */
 static void bring_into_step(struct probe *probe) {
     struct pp_walk *walk = pp_local.seat->walk;
     pp_walk_from_call(walk, &probe->caller, &probe->caller.fp);
@@ -194,7 +201,10 @@ static void bring_into_step(struct probe *probe) {
         pp_leave_frames((uint32_t)depth);
 }
 
-/* Calls from frames of variable size keep bringing new keys. */
+/* ---- Handling a probe ---- */
+
+/* Makes the call a known one. Frames of variable size keep bringing new keys, so the table is
+   emptied when it grows too large. */
 static void remember_call(const struct probe *probe, pp_head head) {
     struct pp_seat *seat = pp_local.seat;
     if (probe->is_unchecked || pp_is_unloading())
@@ -233,7 +243,8 @@ static void leave(enum pp_item kind, uintptr_t sp) {
         pp_leave_frame(pp_local.stack, top, top->function);
 }
 
-/* Makes pp_local fit for probes. Known calls are forgotten when code or words have changed. */
+/* Gets pp_local ready for probes. Known calls are forgotten when the code or the words have
+   changed. */
 static bool prepare_thread(struct probe *probe) {
     struct pp_seat *seat = pp_local.seat;
     union pp_generations now = {.both = __atomic_load_n(&pp.generations.both, __ATOMIC_SEQ_CST)};

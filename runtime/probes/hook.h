@@ -9,7 +9,7 @@
 
 #include "probes/shadow.h"
 
-/* PROBE is the address after the probe. */
+/* The key under which a call is known. PROBE is the address after the probe. */
 PP_INLINE uint64_t pp_key_of_call(uintptr_t probe, const struct pp_caller *caller,
                                   const struct pp_frame *top) {
     uint64_t distance = top->sp - caller->sp;
@@ -21,8 +21,9 @@ PP_INLINE uint64_t pp_key_of_call(uintptr_t probe, const struct pp_caller *calle
    that of the probe itself. */
 void pp_handle_probe(enum pp_item kind, uintptr_t probe, const struct pp_caller *caller);
 
-/* Deals with a known call, and returns whether this was one. It declines a frame that has any of
-   the flags in DECLINED, so a hook that is made for fewer words needs fewer registers. */
+/* The fast way: handles a known call, and returns false for any other. It also returns false for a
+   frame with any of the flags in DECLINED. A hook for fewer words can so leave out their code, and
+   saves fewer registers. */
 PP_INLINE bool pp_try_known_probe(enum pp_item kind, uintptr_t probe,
                                   const struct pp_caller *caller, uint32_t declined) {
     if (pp_unlikely(pp_local.generations.both != pp_load(&pp.generations.both)))

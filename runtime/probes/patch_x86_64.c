@@ -30,8 +30,8 @@ PP_KEEPS_REGISTERS static void hook_in_general(const struct hook_frame *frame, e
     pp_hook(kind, frame->probe, caller_at(kind, frame));
 }
 
-/* A hook saves every register that it uses, which is much of its cost. So there is a set for each
-   word alone, which leaves all else to the general hook. */
+/* A hook saves every register that it uses, which is much of its cost. So each word has its own
+   small set of hooks, which pass anything else to the general hook. */
 #define DEFINE_HOOK(name, kind, wanted)                                                            \
     PP_KEEPS_REGISTERS __attribute__((aligned(64))) static void name(void) {                       \
         const struct hook_frame *frame = __builtin_frame_address(0);                               \

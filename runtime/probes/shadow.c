@@ -74,7 +74,8 @@ void pp_start_timing(void) {
         pp_publish(&seat->thread->timed_until, now);
 }
 
-/* A thread's time reaches its nodes only at its next probe, and there will be none. */
+/* A thread's time is charged at its next probe. There will be none now, so this charges the
+   rest. */
 void pp_stop_timing(void) {
     pp_ticks now = pp_now();
     for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next) {

@@ -42,8 +42,8 @@ PP_INLINE void pp_charge_time(pp_ref node, pp_ticks now) {
                    now - since - pp.probe_ticks);
 }
 
-/* TOP is the top frame, and there must be room above it. The head is written twice: a signal
-   handler's probes must find it there, and may use its place until it is counted in. */
+/* TOP is the top frame, and there must be room above it. The head is written twice. A signal
+   handler's probes may overwrite it before `depth` goes up, and must find it there afterwards. */
 PP_INLINE void pp_push_frame(struct pp_stack *stack, struct pp_frame *top, pp_head head,
                              uint32_t flags, uintptr_t sp) {
     pp_assert(top >= stack->frames && top + 1 < stack->frames + stack->capacity);
@@ -56,8 +56,8 @@ PP_INLINE void pp_push_frame(struct pp_stack *stack, struct pp_frame *top, pp_he
     top[1].timed_node = flags & PP_FRAME_TIMED ? (pp_ref)(head >> 32) : top->timed_node;
 }
 
-/* Records a call. There must be room. FLAGS are the head's, apart so that the compiler may know
-   more of them. */
+/* Records a call. There must be room. FLAGS repeats the head's flags, so that the compiler can drop
+   the code for those that a hook never has. */
 PP_INLINE void pp_enter_frame(struct pp_stack *stack, struct pp_frame *top, pp_head head,
                               uint32_t flags, uintptr_t sp) {
     if (flags & PP_FRAME_COUNTED)
@@ -73,8 +73,8 @@ PP_INLINE void pp_enter_frame(struct pp_stack *stack, struct pp_frame *top, pp_h
     /* The event comes before the frame, since a new block of the trace starts with the stack. */
     if (flags & PP_FRAME_TRACED) {
         pp_trace_function(PP_TAG_ENTER, head & PP_FRAME_FUNCTION, now);
-        /* Starting a block holds signals back, and their handlers' probes may then move the stack.
-         */
+        /* Starting a block holds signals back, and their handlers' probes may then move the
+           stack. */
         stack = pp_local.stack;
         top = pp_top_frame(stack);
         if (pp_unlikely(!pp_has_room_for_frame(stack)))
@@ -106,8 +106,8 @@ PP_INLINE void pp_leave_frame(struct pp_stack *stack, const struct pp_frame *top
     }
 }
 
-/* Leaves frames whose end no probe saw, until only DEPTH remain. This one also serves a thread that
- * has no stack. */
+/* Pops frames whose end no probe saw, until DEPTH remain. The thread need not have a shadow
+   stack. */
 void pp_leave_frames(uint32_t depth);
 
 /* `time` is starting or has just stopped. Both are for all threads. */

@@ -10,8 +10,8 @@ static void prepare(uint32_t coming) {
         pp_start_timing();
 }
 
-/* Even with no new word, the choice of functions may be new. Each thread's shadow stack is made
-   anew at its next probe. */
+/* Even with no new word, other functions may have been chosen. Each thread rebuilds its shadow
+   stack at its next probe. */
 static void start(uint32_t coming) {
     (void)coming;
     if (pp.counting & PP_PROBED_WORDS)

@@ -19,8 +19,8 @@ static bool lies_in(const struct dl_phdr_info *object, const void *start, size_t
            pp_segment_at(object, PT_LOAD, (uintptr_t)start + size - 1);
 }
 
-/* A module's constructor saw no PROFPLUG, and did not register. Its bootstrap has no exported name,
-   but the loader has filled in its pointer to secure_getenv. */
+/* A module's constructor saw no PROFPLUG, and so did not register. Its bootstrap has no exported
+   name, but can be found by the relocation of its pointer to secure_getenv. */
 static int register_if_plugin_built(struct dl_phdr_info *object, size_t size, void *unused) {
     (void)size;
     (void)unused;
@@ -41,8 +41,8 @@ static int register_if_plugin_built(struct dl_phdr_info *object, size_t size, vo
     return 0;
 }
 
-/* A signal that has come while the thread was borrowed would have ended the wait that it goes back
-   to. */
+/* A signal may have come while `attach` had borrowed the thread. It would have interrupted the
+   system call that the thread is about to go back to, so this makes that call fail with EINTR. */
 static void let_signals_end_wait(void) {
     enum { FARTHEST = 32 << 10 };
     uint64_t mask = 0;

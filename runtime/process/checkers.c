@@ -1,6 +1,6 @@
-/* A checker of threads finds no order in a lock that a wrapper takes by a try, and takes the
-   runtime's own synchronisation for races. Memcheck finds lost blocks in the runtime's tables.
-   AddressSanitizer would show a wrapper as the caller of malloc. */
+/* Why the runtime keeps away from them: a thread checker sees no lock order where a wrapper takes a
+   lock by a try, and reports the runtime's own synchronisation as races. Memcheck reports lost
+   blocks in the runtime's tables. AddressSanitizer would show a wrapper as the caller of malloc. */
 #include "process/checkers.h"
 
 #include "base/text.h"

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* Whether the process has a checker beside which nothing can be recorded, and then *WHICH. */
+/* Whether the process has a checker that rules out all recording. If so, *WHICH says which. */
 bool pp_must_stand_aside(enum pp_blind_spot *which);
 
 /* Whether it has one whose allocator must be called directly. */

@@ -43,7 +43,8 @@ static bool may_put_file_out_of_reach(long number, const long arguments[]) {
     }
 }
 
-/* The parent would see the thread stop for each sample, and take that for the stop it waits for. */
+/* A traced thread stops at every signal, and its tracer would take a sample's stop for the one that
+   it is waiting for. So sampling ends. */
 static void prepare_to_be_traced(void) {
     if (!pp_local.seat)
         return;
@@ -83,7 +84,7 @@ PP_DEFINE_WRAPPER(capset, confine_beside_service(SYS_capset, &call))
 PP_DEFINE_WRAPPER(prctl, (int)a == PR_SET_SECCOMP ? pp_confine_by_prctl(&call)
                                                   : confine_beside_service(SYS_prctl, &call))
 
-/* These reach the runtime's own thread too. */
+/* These apply to every thread, so the runtime's own thread can stay. */
 #define DEFINE_WRAPPER(name, system_call)                                                          \
     PP_DEFINE_WRAPPER(name, (pp_before_confinement(system_call, call.arguments), pp_pass_on(&call)))
 

@@ -1,6 +1,6 @@
-/* Calls after which the process may be unable to lengthen its recording: it changes user or root,
-   or enters a sandbox. Each is preceded by reserving room. Others take a means of recording away.
- */
+/* Calls by which the process restricts itself. After a change of user or root, or in a sandbox, it
+   may be unable to lengthen its recording, so room is reserved first. A few other calls take away
+   the clock or the samples. */
 #ifndef PROFPLUG_RUNTIME_CONFINEMENT_H
 #define PROFPLUG_RUNTIME_CONFINEMENT_H
 

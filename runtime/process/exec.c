@@ -1,5 +1,5 @@
-/* The wrappers of exec. One that succeeds ends the recording, and one that fails changes nothing.
- */
+/* The wrappers of exec. One that succeeds ends the recording, and one that fails changes
+   nothing. */
 #include "process/exec.h"
 
 #include "base/clock.h"
@@ -37,7 +37,7 @@ PP_DEFINE_WRAPPER(execv, pp_pass_on_exec(&call, a))
 PP_DEFINE_WRAPPER(execvp, pp_pass_on_exec(&call, a))
 PP_DEFINE_WRAPPER(execvpe, pp_pass_on_exec(&call, a))
 
-/* A list of any length cannot be passed on, so it goes to the function that takes an array. */
+/* Variable arguments cannot be passed on, so this calls the version that takes an array. */
 static int exec_list(enum pp_call_id with_array, const char *file, const char *first, va_list *rest,
                      const struct pp_caller *caller) {
     va_list counted;

@@ -111,7 +111,8 @@ static int start_clone(void *data) {
     return start.function(start.argument);
 }
 
-/* A child that runs beside its parent with the same thread pointer would share its seat too. */
+/* A clone child that shares memory, and has no thread pointer of its own, would share its parent's
+   seat while both run. Recording has to stop then. */
 static void prepare_for_sharer(int flags) {
     pp_note_unseen_thread();
     if (!(flags & CLONE_SETTLS) && !pp_local.suspensions && pp_is_recorded_process())

@@ -1,6 +1,6 @@
-/* A fork in a signal handler that has interrupted the runtime. The child may return there, to code
-   that holds pointers into its parent's recording. So it gets a private copy of that, and records
-   nothing. */
+/* A fork by a signal handler that has interrupted the runtime. The child may return to runtime code
+   that holds pointers into the parent's recording. So the child gets a private copy of that
+   recording, and records nothing. */
 #ifndef PROFPLUG_RUNTIME_INTERRUPTED_H
 #define PROFPLUG_RUNTIME_INTERRUPTED_H
 

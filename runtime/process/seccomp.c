@@ -20,7 +20,7 @@
 #include <sys/prctl.h>
 #include <time.h>
 
-/* A filter cannot follow a pointer, so 1 stands for any. */
+/* A filter cannot look behind a pointer, so 1 serves for any pointer argument. */
 static const struct pp_needed_call for_any_word[] = {
     PP_NEED(rt_sigprocmask, SIG_SETMASK, 1, 1, 8),
     PP_NEED(rt_sigprocmask, SIG_BLOCK, 1, 0, 8),
@@ -74,7 +74,8 @@ static bool confines_own_process(void) {
     return pp.tracked && pp_is_recorded_process();
 }
 
-/* The kernel checks the caller's right to install a filter before it reads the filter. */
+/* Whether the kernel would refuse any filter from this caller. It checks that before it reads the
+   filter, so an empty one is a safe test. */
 static bool is_denied(struct pp_call *call, int program_argument) {
     static const struct sock_fprog no_code = {1, NULL};
     int error = errno;
@@ -111,7 +112,8 @@ static long install_filter(struct pp_call *call, int program_argument) {
     return result;
 }
 
-/* That mode also takes the processor's counter away. It cannot follow a filter. */
+/* Strict mode forbids nearly every system call, and reading the TSC too, so recording stops. The
+   kernel refuses that mode once a filter is installed. */
 static long enter_strict_mode(const struct pp_call *call) {
     if (confines_own_process() && pp_syscall(SYS_prctl, PR_GET_SECCOMP) != SECCOMP_MODE_FILTER)
         pp_stop_recording(PP_BLIND_FILTER, "strict mode");

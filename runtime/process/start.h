@@ -6,8 +6,8 @@
 
 #include <stdbool.h>
 
-/* The runtime's one export. Each module's bootstrap calls it. In a static link the first call
-   starts the runtime; the shared one starts when it is loaded. */
+/* Each module's bootstrap calls this. In a static link the first call starts the runtime; the
+   shared one starts when it is loaded. */
 __attribute__((visibility("default"))) void profplug_register(struct pp_bootstrap *bootstrap);
 
 /* Opens this process's recording and fills in what it starts with. If it cannot, it has said why,
@@ -18,8 +18,8 @@ bool pp_begin_recording(void);
    call has, this one only brings back the runtime's thread. */
 bool pp_start_late(const char *words);
 
-/* For the end of a process. Once `attach` has let go, nobody wants the file, and a server that
-   forks would fill /tmp with its children's. */
+/* Call it as the process ends. It removes the file if `attach` has finished with it, or a server
+   that forks would fill /tmp with its children's recordings. */
 void pp_remove_if_left_by_attach(void);
 
 #endif

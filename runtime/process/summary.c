@@ -37,8 +37,8 @@ static void flush(struct pp_text *line) {
     *line = pp_text_in(line->buffer, line->size);
 }
 
-/* Says what hindered the words, and returns those that have a figure: a hindered one has no zero.
- */
+/* Prints the blind spots, and returns the words whose figures should be printed. A hindered word
+   that saw nothing is left out, since its 0 would mislead. */
 static uint32_t words_with_figures(const uint64_t totals[PP_TOTALS]) {
     uint32_t saw_nothing =
         (totals[PP_TOTAL_FD_USED] ? 0 : PP_WORD_FD) |
@@ -88,7 +88,7 @@ static void print_totals(struct pp_text *line, const uint64_t totals[PP_TOTALS])
     flush(line);
 }
 
-/* So that it can be pasted into a shell, and cannot upset a terminal. */
+/* Appends PATH quoted, so that it can be pasted into a shell and cannot upset a terminal. */
 static void append_quoted(struct pp_text *line, const char *path) {
     bool is_plain = true;
     for (const char *at = path; *at; at++)

@@ -47,8 +47,8 @@ static void give_back(struct launch *launch) {
     pp_leave_critical();
 }
 
-/* The new thread and its starter each come here once. The first notes the thread, before either can
-   detach it; until then the starter's *THREAD is sure to be valid. The second frees the launch. */
+/* The new thread and its creator each call this once. Whichever is first notes the thread, before
+   either can detach it, and so while *THREAD is still valid. The second frees the launch. */
 static void leave_launch(struct launch *launch, const pthread_t *thread) {
     pp_enter_critical();
     if (launch->is_noted) {
@@ -136,7 +136,7 @@ static long create_thread(struct pp_call *call, int routine, const pthread_attr_
 PP_DEFINE_WRAPPER(pthread_create, create_thread(&call, 2, (const pthread_attr_t *)b))
 PP_DEFINE_WRAPPER(thrd_create, create_thread(&call, 1, NULL))
 
-/* The bit stays, however the count of threads that are starting goes. */
+/* The low bits of unseen_threads count threads that are starting. This bit is never cleared. */
 void pp_note_unseen_thread(void) {
     __atomic_or_fetch(&pp.header->unseen_threads, 1U << 31, __ATOMIC_RELAXED);
 }
@@ -166,8 +166,9 @@ static int start_main(int argc, char **argv, char **environment) {
     return programs_main(argc, argv, environment);
 }
 
-/* Only a runtime that was loaded with the program is in time for this. Otherwise the program was
-   built with the plugin, whose main makes no tail call. This one does, and so leaves no frame. */
+/* This learns where main is, so that main stays on paths after a tail call. A runtime that is
+   loaded later misses it, but then main was built with the plugin and makes no tail call. The
+   wrapper ends in a jump, so it leaves no frame. */
 PP_WRAPPER long __wrap___libc_start_main(main_function *main, long a, long b, long c, long d,
                                          long e, long f) {
     programs_main = main;

@@ -16,7 +16,8 @@
 #include <threads.h>
 
 enum {
-    /* So many finished threads keep their figures; twice as many if none was started alike. */
+    /* This many finished threads keep their own figures before a seat is reused by a thread that
+       was started alike. Past twice as many, any thread may reuse one. */
     VACANT_SEATS_KEPT = 64,
     /* For later keys, pthread_setspecific allocates. */
     KEYS_STORED_IN_PLACE = 32,
@@ -44,8 +45,9 @@ static void vacate(struct pp_seat *seat) {
     pp_leave_critical();
 }
 
-/* Asks to be called again for as many rounds as there are, so as to follow the program's own key
-   destructors. Should one come later still, the seat is not reused while its thread exists. */
+/* The destructor of a pthread key. It sets the key again until the last round, so as to run after
+   the program's own destructors. One of those may still come later, so the seat is not reused while
+   its thread exists. */
 static void on_thread_end(void *value) {
     uintptr_t round = (uintptr_t)value;
     if (!pp_local.seat || !pp.tracked)

@@ -1,5 +1,5 @@
-/* Threads as they come and go: each takes a seat as it starts, or at its first event or sample, and
- * vacates it as it ends. */
+/* Threads as they come and go. Each takes a seat as it starts, or at its first event or sample, and
+   vacates it as it ends. */
 #ifndef PROFPLUG_RUNTIME_THREADS_H
 #define PROFPLUG_RUNTIME_THREADS_H
 

@@ -18,8 +18,8 @@ static long pass_on_parked(const struct pp_call *call, bool must_park) {
     return result;
 }
 
-/* No thread may keep privileges that the program gives up. A new one has the caller's. libc itself
-   carries a change of user to every thread. */
+/* The runtime's thread must not keep privileges that the program gives up, and a new thread gets
+   only the caller's. libc's setuid needs no such care, since it applies to every thread. */
 static bool gives_up_privileges(long option) {
     return option == PR_SET_NO_NEW_PRIVS || option == PR_CAPBSET_DROP ||
            option == PR_SET_SECUREBITS || option == PR_SET_KEEPCAPS;

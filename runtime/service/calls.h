@@ -1,4 +1,5 @@
-/* Calls that the service thread must be away for. */
+/* Calls during which the runtime's own thread must not exist, such as unshare. It is ended before
+   each, and started again afterwards. */
 #ifndef PROFPLUG_RUNTIME_SERVICE_CALLS_H
 #define PROFPLUG_RUNTIME_SERVICE_CALLS_H
 

@@ -53,7 +53,8 @@ static const struct pp_needed_call needed_calls[] = {
 static size_t thread_local_size;
 static pp_real_function *create;
 
-/* By one of the program's seccomp filters, so in forked children too. */
+/* Set if one of the program's seccomp filters forbids the thread. Forked children keep it, as they
+   do the filter. */
 static bool is_forbidden;
 
 static PP_PER_RECORDING struct {
@@ -172,7 +173,8 @@ static bool is_own_service(void) {
     return service.is_possible && pp_is_recorded_process();
 }
 
-/* It would keep the process alive, so it ends with the last of the program's threads. */
+/* Starts or ends the thread as needed. It must end with the last of the program's threads, or it
+   would keep the process alive. */
 static void start_or_end(void) {
     bool must_run = service.is_wanted && !is_forbidden && !service.parkings &&
                     pp_load(&service.live_threads) > 0;

@@ -6,18 +6,19 @@
 
 #include <stdbool.h>
 
-/* For each new recording, from the process's one known thread. In the child of a fork that libc did
-   not prepare for, libc cannot start a thread, so there is no control and no automatic dump. */
+/* Call it for each new recording, from the process's one known thread. After a raw fork, libc
+   cannot start a thread, so such a child has no control and no automatic dumps. */
 void pp_begin_service(bool libc_is_usable);
 
 /* Starts it if there is work for it, or has it look at its settings again. */
 void pp_call_service(void);
 
-/* Between these there is no such thread. They nest. */
+/* The first ends the thread, and the second starts it again. They nest. */
 void pp_park_service(void);
 void pp_unpark_service(void);
 
-/* Gives the parked thread up if it could not live under FILTER, which is about to be installed. */
+/* Call it while the thread is parked, before FILTER is installed. If the thread could not run under
+   FILTER, it is never started again. */
 struct pp_filter;
 void pp_fit_service_to(const struct pp_filter *filter);
 

@@ -2,14 +2,15 @@
 
 #include "base/text.h"
 
-/* Of each part's waits. The critical section guards it. */
+/* The longest wait of each part so far. The critical section guards it. */
 static pp_ticks longest_waits[PP_SLOW_PARTS];
 
 static uint64_t weight_of(const struct pp_slow_part *part) {
     return part->ns ? part->ns : part->count * pp.header->sample_ns;
 }
 
-/* With no room, the lightest part gives way, unless the new one would be lighter still. */
+/* Finds or adds the part for TIME. If all are in use, the smallest is replaced, unless the new one
+   would be smaller still. */
 static struct pp_slow_part *part_for(struct pp_slow_call *call, pp_ref time, uint64_t ns) {
     struct pp_slow_part *lightest = call->parts;
     struct pp_slow_part *part = call->parts;
@@ -68,7 +69,8 @@ static void add_stretches(struct pp_slow_call *call, const struct pp_journal *jo
     call->known_since = stretch.from > call->began ? stretch.from : call->began;
 }
 
-/* The first tell what the call was asked, and the last how it came out. */
+/* If the call has more events than fit, this keeps the first and the last few. They tend to show
+   what it was asked, and how it ended. */
 static void add_events(struct pp_slow_call *call, const struct pp_slow_thread *own) {
     uint32_t count = 0, end = own->event_count;
     while (count < PP_RECENT_EVENTS &&

@@ -68,7 +68,7 @@ static pp_ticks length_of(const struct pp_slow_call *call) {
     return call->ended ? call->ended - call->began : 0;
 }
 
-/* The record that a slower call would take. Null while more may be made. */
+/* The kept call that a slower one would replace. Null while there is room to keep more. */
 static struct pp_slow_call *fastest_kept(const struct subject *subject) {
     struct pp_slow_call *fastest = NULL;
     for (uint32_t i = 0; i < subject->kept_count; i++)
@@ -136,7 +136,7 @@ const char *pp_take_slow_dump_reason(void) {
 
 /* ---- The program's own events and regions ---- */
 
-/* Regions that were open while `slow` was off may have ended unseen. */
+/* The calling thread's events and regions, which are allocated at first use. */
 static struct pp_slow_thread *own_state(void) {
     struct pp_seat *seat = pp_local.seat;
     if (!seat->slow && !pp_recording_is_full()) {
@@ -168,7 +168,7 @@ static const struct pp_open_region *open_region(const struct pp_slow_thread *own
     return NULL;
 }
 
-/* One that lies within another of its name is part of that one, and has no times. */
+/* A region inside another of the same name is part of that one, and is not measured by itself. */
 void pp_begin_slow_region(pp_ref name) {
     if (name <= PP_LOST_NAME ||
         !pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], pp_text_at(name)))

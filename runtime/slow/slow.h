@@ -28,7 +28,7 @@ struct pp_slow_subject *pp_slow_subject_for(uint32_t function, pp_ref region);
 /* Which of `slow`'s globs some region has matched, as pp_matching_globs gives them. */
 uint64_t pp_globs_of_slow_regions(void);
 
-/* The calling thread's times of it. Null if there is no room. */
+/* The calling thread's histogram for that function or region. Null if there is no room. */
 struct pp_slow_times *pp_slow_times_for(uint32_t function, pp_ref region);
 
 PP_INLINE struct pp_slow_times *pp_known_slow_times(uint32_t function) {

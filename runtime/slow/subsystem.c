@@ -8,6 +8,7 @@ static void forget_regions(struct pp_seat *seat) {
         seat->slow->region_count = 0;
 }
 
+/* Regions that were open while `slow` was off may have ended unseen. */
 static void prepare(uint32_t coming) {
     if (coming & PP_WORD_SLOW)
         for (struct pp_seat *seat = pp_load(&pp_seats); seat; seat = seat->next)

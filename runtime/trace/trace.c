@@ -7,7 +7,7 @@
 
 enum { MOST_STACK_FUNCTIONS = PP_BLOCK_WORDS }; /* they take half of a block */
 
-/* A seat's blocks, which a ring comes round to again. */
+/* The blocks of one seat. In ring mode they are reused, oldest first. */
 struct pp_trace_ring {
     struct pp_trace_block *newest;
     uint64_t capacity;
@@ -26,7 +26,7 @@ void pp_trace_keep_name(void) {
         pp_copy(block->thread_name, pp_local.thread->name, sizeof block->thread_name);
 }
 
-/* Reserves COUNT words for an event that is not one of the thread's own doings. */
+/* Starts an event that only helps the reader, and is left out of the count of events. */
 static uint64_t *add_bookkeeping(enum pp_event event, uint32_t count, pp_ticks now) {
     uint64_t *words = pp_try_reserve(1 + count, now);
     if (!words)
@@ -47,7 +47,8 @@ static bool is_on_timeline(const struct pp_frame *frame) {
     return frame->function & PP_FRAME_TRACED;
 }
 
-/* A shadow stack from other words says nothing. The thread's next probe will replace it. */
+/* A shadow stack from before the words changed is stale, so it is written as empty. The thread's
+   next probe will replace it. */
 static bool add_stack(pp_ticks now) {
     bool is_current = pp_local.generations.probes == pp.generations.probes;
     const struct pp_frame *frames = is_current ? pp_local.stack->frames + 1 : NULL;
@@ -68,7 +69,7 @@ static bool add_stack(pp_ticks now) {
     return true;
 }
 
-/* Says what the time is and, after a pause or in a new block, what the stack is. */
+/* Writes the time and, after a pause or in a new block, the stack. */
 static bool add_bearings(pp_ticks now, bool was_paused, bool is_new_block) {
     return add_time(now) && (!was_paused || add_bookkeeping(PP_EVENT_RESUMED, 0, now)) &&
            (!(was_paused || is_new_block) || !(pp.counting & PP_WORD_TRACE_CALLS) ||
@@ -107,7 +108,8 @@ static struct pp_trace_block *take_block(struct pp_trace_ring *ring, uint64_t se
     return block;
 }
 
-/* A block that a ring has come round to again is no follower, and must not end the run. */
+/* Keeps pp_trace_block.followers up to date. A reused block of a ring neither adds to the run nor
+   ends it. */
 static void count_follower(struct pp_trace_block *block) {
     static PP_PER_RECORDING struct pp_trace_block *first;
     if (!first || block > first + first->followers + 1)
@@ -136,7 +138,8 @@ static bool start_block(pp_ticks now, bool was_paused) {
     return true;
 }
 
-/* Growing the file can take long, which must not pass for the program's own time. */
+/* Growing the file can take long. This marks such a delay, so that it is not taken for the
+   program's own time. */
 static void own_up_to_delay(pp_ticks since) {
     enum { LEAST_DELAY_US = 20 };
     pp_ticks now = pp_now();

@@ -8,7 +8,8 @@
 /* Its high half counts the times that tracing has been switched on. */
 extern uint64_t pp_trace_run __attribute__((visibility("hidden")));
 
-/* Epochs are short enough for a reader to tell a step forward from a step back. */
+/* An event stores only the low bits of the clock, so each new epoch starts with the whole time.
+   Epochs are short enough for a reader to tell a step forward from a step back. */
 enum { PP_EPOCH_BITS = PP_TIME_BITS - 2 };
 
 PP_INLINE uint64_t pp_epoch_of(pp_ticks now) {
@@ -19,8 +20,8 @@ PP_INLINE uint64_t pp_event_word(enum pp_tag tag, uint32_t subject, pp_ticks now
     return now << PP_TIME_SHIFT | subject << PP_TAG_BITS | tag;
 }
 
-/* Room for one event of COUNT words, or null if the block must change first. A signal handler that
-   comes before they are filled in takes the words after them. */
+/* Reserves COUNT words for one event, or returns null if the block or the epoch must change first.
+   A signal handler that comes before they are filled in gets the words after them. */
 PP_INLINE uint64_t *pp_try_reserve(uint32_t count, pp_ticks now) {
     if (pp_unlikely(pp_epoch_of(now) != pp_local.trace.epoch))
         return NULL;
@@ -75,7 +76,7 @@ PP_INLINE void pp_trace_pair(enum pp_event event, uint32_t high, uint32_t low, p
         *word = (uint64_t)high << 32 | low;
 }
 
-/* Says what the shadow stack has become. */
+/* Writes an event that lists the shadow stack as it is now. */
 void pp_trace_stack(pp_ticks now);
 
 /* Tracing is about to be switched on again: each thread's next event says so, with its stack. */

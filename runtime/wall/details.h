@@ -4,7 +4,7 @@
 
 #include "base/recording.h"
 
-/* TEXT is one of the runtime's constants. */
+/* TEXT must be a string literal, since it is looked up by its address. */
 pp_ref pp_detail(const char *text);
 
 /* DETAIL, followed by what kind of thing descriptor FD of the calling thread is. */

@@ -2,8 +2,8 @@
 
 #include "wall/ledger.h"
 
-/* The waiter has the lock by now, so the search is short. What lies further back stays unexplained.
- */
+/* The waiter holds the lock by now, so the search must be short. Older stretches stay
+   unexplained. */
 enum { MOST_STRETCHES_READ = 64 };
 
 struct explanation {
@@ -23,7 +23,7 @@ static void add_activity(struct explanation *explanation, struct pp_wall_time ac
     }
 }
 
-/* Whatever the other thread did not spend off the processor, it ran. */
+/* Any time that the other thread's journal does not show as a wait counts as running. */
 void pp_explain_wait(struct pp_stretch *wait, const struct pp_seat *seat, struct pp_node *node,
                      pp_ticks from, pp_ticks to) {
     const struct pp_ledger *ledger = pp_load(&seat->ledger);

@@ -1,5 +1,6 @@
-/* A thread's recent past: its waits, its CPU samples and its page faults, in order. From it `slow`
-   learns what happened inside a call, and another thread what it was kept waiting by. */
+/* The journal is a ring of a thread's latest waits, CPU samples and page faults. `slow` reads it to
+   learn what happened inside a call. A waiter reads the journal of the thread that it waited for,
+   to learn what that one was doing. */
 #ifndef PROFPLUG_RUNTIME_JOURNAL_H
 #define PROFPLUG_RUNTIME_JOURNAL_H
 
@@ -8,6 +9,7 @@
 
 enum { PP_JOURNAL_LENGTH = 2048 };
 
+/* One entry of a journal: a stretch of time, and what the thread did in it. */
 struct pp_stretch {
     pp_ticks from, to; /* equal for a sample, and for page faults */
     pp_ref time;       /* a pp_wall_time; 0 for the page faults since the last such entry */
@@ -35,7 +37,7 @@ PP_INLINE struct pp_stretch *pp_add_stretch(struct pp_journal *journal, struct p
     return &journal->stretches[index];
 }
 
-/* The entry that AGE others have followed. One that was never written is all zeros. */
+/* The entry AGE places before the newest. One that was never written is all zeros. */
 PP_INLINE struct pp_stretch pp_past_stretch(const struct pp_journal *journal, uint32_t count,
                                             uint32_t age) {
     return journal->stretches[(count - 1 - age) % PP_JOURNAL_LENGTH];
@@ -48,8 +50,8 @@ PP_INLINE pp_ticks pp_overlap(const struct pp_stretch *stretch, pp_ticks from, p
     return to > from ? to - from : 0;
 }
 
-/* The calling thread's WAIT was, during [FROM, TO), for the thread in SEAT. That one had taken the
-   lock, or then gave the signal, at NODE. Records what it did meanwhile. */
+/* Records what the thread in SEAT did during [FROM, TO), while the calling thread waited for it in
+   WAIT. NODE is where that thread took the lock or gave the signal. */
 void pp_explain_wait(struct pp_stretch *wait, const struct pp_seat *seat, struct pp_node *node,
                      pp_ticks from, pp_ticks to);
 

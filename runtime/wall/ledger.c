@@ -13,7 +13,8 @@ enum {
     PERIODS_OF_PATIENCE = 8,
     /* In a shorter call the thread cannot have slept and been woken. */
     SHORTEST_SLEEP_US = 2,
-    /* After so many calls on a path that did not sleep, a short one is taken not to have either. */
+    /* Once this many calls in a row on a path have not slept, a short one is assumed not to have
+       slept either. */
     CALLS_TO_TRUST = 16,
     LONGEST_TRUSTED_US = 50,
 };
@@ -25,7 +26,8 @@ static int64_t off_reading(pp_ticks now, uint64_t cpu_ns) {
     return (int64_t)(pp_ticks_to_ns(now - pp.header->start.ticks) - cpu_ns);
 }
 
-/* Takes at most MOST_NS of what lies between the charged reading and OFF_NS. */
+/* Marks up to MOST_NS more as charged, without passing the reading OFF_NS. Returns how much that
+   was. */
 static uint64_t take(struct pp_ledger *ledger, int64_t off_ns, uint64_t most_ns) {
     int64_t charged = pp_load(&ledger->off_charged_ns);
     while (off_ns > charged) {
@@ -42,8 +44,8 @@ uint64_t pp_take_untaken_time(struct pp_ledger *ledger, pp_ticks now, uint64_t c
     return take(ledger, off_reading(now, cpu_ns), UINT64_MAX);
 }
 
-/* Another thread's activity is filed by its path, so that all threads that do the same share one.
- */
+/* A record that explains a wait is keyed by the hash of its path, and not by its node. So all
+   threads that did the same thing share one. */
 struct pp_wall_time *pp_wall_time_like(struct pp_ledger *ledger, struct pp_wall_time like) {
     uint64_t kind = pp_key(like.cause, like.detail, like.waiter);
     uint64_t key = pp_hash_number(like.waiter ? like.hash : like.node, kind);
@@ -143,7 +145,7 @@ static struct pp_wall_time *unseen_wait(struct pp_ledger *ledger, pp_ref node, p
                : time_at(ledger, node, PP_CAUSE_OTHER, 0);
 }
 
-/* NEWS is of time outside any wrapped wait, and it ended by UNTIL. */
+/* Charges the time in NEWS, which lay outside any wrapped wait and had ended by UNTIL. */
 static void account_for(struct pp_ledger *ledger, struct news news, pp_ref node, pp_ticks until) {
     if (news.off_ns <= NOISE_NS)
         return;
@@ -161,7 +163,8 @@ static void account_for(struct pp_ledger *ledger, struct news news, pp_ref node,
         pp_add_wall_time(time, 1, take(ledger, ledger->off_seen_ns, UINT64_MAX));
 }
 
-/* The calling thread's ledger, now busy; or null. */
+/* Marks the calling thread's ledger as busy, and returns it. Returns null if it is closed or
+   already busy. */
 static struct pp_ledger *begin_settling(void) {
     struct pp_ledger *ledger = pp_local.seat ? pp_ledger_of(pp_local.seat) : NULL;
     if (!ledger || ledger->is_busy)
@@ -176,7 +179,7 @@ static void end_settling(struct pp_ledger *ledger) {
     ledger->is_busy = false;
 }
 
-/* Within a wait, what is new is that wait's to take. */
+/* This does nothing during a wait, since the time belongs to that wait. */
 static void settle(pp_ticks now, uint64_t cpu_ns) {
     struct pp_ledger *ledger = pp_local.thread->wait.since ? NULL : begin_settling();
     if (!ledger)
@@ -202,6 +205,8 @@ void pp_note_sample(struct pp_node *node, pp_ticks now, uint64_t cpu_ns) {
         pp_add_stretch(&ledger->journal, (struct pp_stretch){now, now, .time = pp_ref_to(time)});
 }
 
+/* ---- Wrapped waits ---- */
+
 static struct pp_wall_time *time_of_wait(struct pp_seat *seat, const struct pp_open_wait *wait) {
     bool has_descriptor = wait->awaits == PP_AWAITS_OUTSIDE && (int)wait->subject >= 0;
     return time_at(seat->ledger, wait->node ? wait->node : last_known_node(seat), wait->cause,
@@ -213,7 +218,8 @@ static uint8_t *wakeful_calls_at(struct pp_ledger *ledger, pp_ref node) {
     return &ledger->wakeful_calls[node % PP_WAKEFUL_PLACES];
 }
 
-/* Asking the kernel costs a tenth as much as a write to a socket, which seldom sleeps. */
+/* Whether to ask the kernel if the thread slept in WAIT. Asking adds a tenth to the cost of a write
+   to a socket, which seldom sleeps. */
 static bool may_have_slept(const struct pp_open_wait *wait, pp_ticks now) {
     struct pp_ledger *ledger = pp_local.seat->ledger;
     bool is_trusted = ledger && wait->awaits == PP_AWAITS_OUTSIDE &&

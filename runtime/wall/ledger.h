@@ -6,8 +6,7 @@
 
      a wrapped call that blocked   takes up to its own length
      the thread, now and then      takes what is new as `runnable`, if it has not slept meanwhile
-     the observer                  takes the rest, when it finds the thread blocked with no wrapper
- */
+     the observer                  takes the rest, when it finds the thread blocked elsewhere */
 #ifndef PROFPLUG_RUNTIME_LEDGER_H
 #define PROFPLUG_RUNTIME_LEDGER_H
 
@@ -23,9 +22,10 @@ struct pp_ledger {
     int32_t tid;         /* 0 while it is closed */
     struct pp_map times; /* its pp_wall_times */
 
-    /* Readings of the clock less the thread's CPU time, which only time off the processor moves. */
+    /* These are readings of elapsed time less the thread's CPU time. That difference grows only
+       while the thread is off the processor. */
     int64_t off_seen_ns;    /* the thread's own last reading */
-    int64_t off_charged_ns; /* up to which some party has charged it */
+    int64_t off_charged_ns; /* the reading up to which time has been charged */
 
     bool is_busy; /* a signal handler must leave it alone */
     bool knows_usage;
@@ -34,7 +34,7 @@ struct pp_ledger {
     /* How many calls in a row did not sleep, by a hash of their path. */
     uint8_t wakeful_calls[PP_WAKEFUL_PLACES];
 
-    /* The observer's. */
+    /* The observer writes these. */
     struct pp_wall_time *observed; /* where it last found the thread blocked */
     pp_ticks observed_at;
     bool is_still_there;
@@ -45,7 +45,8 @@ struct pp_ledger {
     struct pp_journal journal;
 };
 
-/* Untaken time that the observer should have come upon by now is not left waiting for it. */
+/* How often the observer looks. Time that it has not taken after several periods is charged by the
+   thread itself. */
 extern uint64_t pp_observer_period_ns __attribute__((visibility("hidden")));
 
 /* When there was last a sign of a wait that no wrapper saw. */
@@ -79,8 +80,8 @@ PP_INLINE void pp_add_wall_time(struct pp_wall_time *time, uint64_t count, uint6
     }
 }
 
-/* Takes what nobody has taken of the time off the processor up to NOW, when the thread had run for
-   CPU_NS. Returns how much that is. */
+/* Returns the time off the processor, up to NOW, that has not been charged, and marks it as
+   charged. CPU_NS is the thread's CPU time at NOW. */
 uint64_t pp_take_untaken_time(struct pp_ledger *ledger, pp_ticks now, uint64_t cpu_ns);
 
 /* The seat's thread has run for NS more at NODE. */
@@ -92,8 +93,8 @@ void pp_note_sample(struct pp_node *node, pp_ticks now, uint64_t cpu_ns);
 /* Brings the calling thread's ledger and journal up to NOW. */
 PP_KEEPS_REGISTERS void pp_settle_wall(pp_ticks now);
 
-/* The same if that has not been done for a while. So a long stretch off the processor is settled by
-   the first caller after it, and is known to lie just before that. */
+/* The same, but only if that has not been done lately. The first call after a long time off the
+   processor therefore settles it, and the journal can place that time just before the call. */
 PP_INLINE void pp_settle_wall_if_due(pp_ticks now) {
     if (pp_unlikely(now > pp_local.settle_after))
         pp_settle_wall(now);

@@ -15,8 +15,8 @@ enum {
     /* In a program whose waits are all wrapped, looking often would be most of `wall`'s cost. */
     CALM_PERIOD_NS = 100000000,
     CALM_AFTER_MS = 2000,
-    /* It earns a 200th of the time that passes, and may save a little up for a burst of new paths.
-     */
+    /* The observer may use a 200th of the elapsed time, and may save a little up for a burst of new
+       paths. */
     COST_FACTOR = 200,
     MOST_CREDIT_NS = 10000000,
     MOST_FIELDS = 9,
@@ -63,8 +63,8 @@ static struct pp_node *unknown_path(struct pp_seat *seat) {
     return pp_child(&seat->tree, seat->tree.root, PP_INDEX_SITE, pp_gap_site());
 }
 
-/* Null if the thread has moved meanwhile. The critical section keeps it from ending, and its code
-   from being unloaded. */
+/* Finds the path of a blocked thread, or returns null if it has run meanwhile. The critical section
+   keeps the thread from ending, and its code from being unloaded. */
 static struct pp_node *unwind(struct pp_seat *seat, int32_t tid, uintptr_t pc, uintptr_t sp) {
     struct pp_node *node = NULL;
     long memory = pp_syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
@@ -82,8 +82,9 @@ static struct pp_node *unwind(struct pp_seat *seat, int32_t tid, uintptr_t pc, u
     return node;
 }
 
-/* The file says "running", or gives a call's number and arguments, or -1 for a page fault; and then
-   sp and pc. It is closed to a process that has changed its user. */
+/* Reads /proc/self/task/TID/syscall. That says "running", or gives a system call's number and
+   arguments (-1 for a page fault) and then sp and pc. A process that has changed its user cannot
+   open it. */
 static struct pp_wall_time *find_wait(struct pp_seat *seat, int32_t tid, bool has_run) {
     char text[192];
     uint64_t fields[MOST_FIELDS];
@@ -106,8 +107,8 @@ static struct pp_wall_time *find_wait(struct pp_seat *seat, int32_t tid, bool ha
     return wait.node ? pp_wall_time_like(seat->ledger, wait) : NULL;
 }
 
-/* A thread that stays in a wrapped wait costs no system call, and one in any other wait costs one.
- */
+/* A thread that stays in a wrapped wait costs no system call, and one in any other wait costs
+   one. */
 static void observe(struct pp_seat *seat, struct pp_ledger *ledger) {
     int32_t tid = pp_load(&ledger->tid);
     pp_ticks wait_since = pp_load(&seat->thread->wait.since);
@@ -136,7 +137,8 @@ static void observe(struct pp_seat *seat, struct pp_ledger *ledger) {
     seat->thread->last_seen = now;
 }
 
-/* `slow` is there for the one wait that nothing announced. */
+/* Whether the observer may look less often. Under `slow` it never may, since the rare wait is just
+   what is being sought. */
 static bool is_calm(void) {
     pp_ticks alerted = pp_load(&pp_last_unwrapped_wait);
     alerted = alerted > pp.header->wall_since ? alerted : pp.header->wall_since;

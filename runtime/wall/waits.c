@@ -5,7 +5,8 @@
 
 #include <linux/futex.h>
 
-/* It is written twice, since a signal handler may use its place until `since` is set. */
+/* Puts WAIT in the thread's record. It is written twice, because a signal handler may overwrite it
+   until `since` is set. */
 static void show(const struct pp_open_wait *wait) {
     struct pp_open_wait *shown = &pp_local.thread->wait;
     struct pp_open_wait hidden = *wait;
@@ -26,7 +27,8 @@ static struct pp_stretch *end_shown_wait(pp_ticks now) {
     return stretch;
 }
 
-/* A forked child's references are others than those of a wait from before its start. */
+/* A wait from before the thread's start belongs to the parent of a fork, so its references must not
+   be followed. */
 bool pp_covers_inner_waits(const struct pp_open_wait *wait) {
     return wait->since > pp_local.thread->started && wait->awaits == PP_AWAITS_LOCK &&
            ((const struct pp_lock_class *)pp_at(wait->detail))->kind == PP_LOCK_DECLARED;
@@ -43,7 +45,7 @@ void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer) {
     show(wait);
 }
 
-/* A signal handler may have forked, and the child's references are others. */
+/* If a signal handler has forked, OUTER refers to the parent's recording and is not shown again. */
 struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now) {
     if (pp_unlikely(!pp_local.seat || pp_covers_inner_waits(outer)))
         return NULL;

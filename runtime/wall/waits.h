@@ -14,7 +14,7 @@ bool pp_covers_inner_waits(const struct pp_open_wait *wait);
    does. */
 void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer);
 
-/* Ends the open wait at NOW, and takes OUTER up again. Returns what pp_charge_wait does. */
+/* Ends the open wait at NOW, and shows OUTER again. Returns the same as pp_charge_wait. */
 struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now);
 
 /* The thread is leaving any open wait by a long jump, or is ending. */

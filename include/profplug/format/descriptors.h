@@ -7,7 +7,7 @@
 enum pp_descriptor_state {
     PP_FD_UNUSED,
     PP_FD_OPEN,          /* these, and no others, are FD_LIVE */
-    PP_FD_CLOSED,        /* `opened` and `closed` describe its last life */
+    PP_FD_CLOSED,        /* `opened` and `closed` describe its last use */
     PP_FD_INHERITED,     /* open before recording began */
     PP_FD_UNSEEN,        /* found open, though nothing was seen to open it */
     PP_FD_CLOSED_UNSEEN, /* found closed, though nothing was seen to close it */
@@ -37,8 +37,8 @@ struct pp_descriptor {
     char target[143]; /* a path, a name or socket addresses; NUL-terminated, and may be empty */
 };
 
-/* A descriptor that nothing was seen to open appeared during the call at `node`. It says nothing of
-   a later one with that number, which has another inode. */
+/* Says that a descriptor appeared during the call at `node`, though no wrapper saw it opened.
+   `inode` tells it from a later descriptor with the same number. */
 struct pp_sighting {
     struct pp_record record;
     int32_t number;

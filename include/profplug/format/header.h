@@ -14,7 +14,7 @@ enum pp_word {
     PP_WORD_USER = 1 << 11, /* the program's own counters and stopwatches; on with any word */
 };
 
-/* Takes the first word out of *WORDS, and returns its text. Null once there is none. */
+/* Removes the first word from *WORDS, and returns its text. Returns null when none is left. */
 static inline const char *pp_take_word(uint32_t *words) {
     static const struct {
         uint32_t bits;
@@ -84,14 +84,14 @@ struct pp_header {
     pp_ref program, command, host, kernel, processor, writer_version, options, reason;
 
     uint32_t clock;       /* enum pp_clock */
-    uint32_t latest_pair; /* which of `latest` is whole */
+    uint32_t latest_pair; /* which of `latest` is not being written */
     struct pp_clock_pair start, latest[2];
     uint64_t start_realtime_ns;
     pp_ticks counting_since; /* the start, or the last `start` or `reset` command */
     pp_ticks ended;          /* when it exited or the snapshot was taken, or 0 */
 
     uint64_t sample_ns;         /* the CPU time that one PERF_TICKS stands for */
-    uint32_t probe_ticks;       /* already taken off every interval in pp_node.own_ticks */
+    uint32_t probe_ticks;       /* already subtracted from each interval in pp_node.own_ticks */
     uint32_t heap_sample_bytes; /* with PP_WORD_MEM_SAMPLE: the mean distance between samples */
     uint32_t trace_mode;        /* enum pp_trace_mode */
     /* Whether the descriptor records were compared with the kernel's table at the end. */
@@ -112,8 +112,8 @@ struct pp_header {
     uint64_t pid_namespace; /* the inode number of the one that `pid` belongs to, or 0 */
     uint64_t inode;         /* of the file that the process writes, which tells it from a copy */
 
-    /* For each enum pp_blind_spot, the words, on or not, that it keeps from seeing all their
-       events. With PP_EVERY_WORD the recording ended there, as PP_EXITED, while the process went
+    /* For each enum pp_blind_spot, the words that miss events because of it, whether or not they
+       are on. PP_EVERY_WORD means that it ended the recording, as PP_EXITED, while the process went
        on. */
     uint32_t blind_spots[PP_BLIND_SPOT_ROOM];
 

@@ -30,8 +30,8 @@ struct pp_lock_totals {
     pp_ticks hold, longest_hold;
 };
 
-/* Locks that the source names alike: a variable, an array's elements, one field of many objects,
-   or failing a name, those first used at one site. */
+/* A class is the locks that share a name in the source: one variable, an array's elements, or one
+   field of many objects. Locks with no name are classed by where they were first used. */
 struct pp_lock_class {
     struct pp_record record;
     pp_ref name; /* as "slabs_lock", "shards[].lock" or "DBImpl::mutex_", or 0 */
@@ -44,7 +44,7 @@ struct pp_lock_class {
     pp_ref object;
     uint64_t offset;
     pp_ref first_use;      /* a node */
-    uint64_t folded_count; /* locks whose address has passed to another */
+    uint64_t folded_count; /* locks that are gone, and whose figures are in `folded` */
     struct pp_lock_totals folded;
 };
 
@@ -65,12 +65,12 @@ struct pp_lock {
     uint32_t readers;        /* of a condition: its waiters */
     uint64_t waiting_blamed; /* the runtime's own */
     struct pp_lock_totals totals;
-    /* The low 16 bits count a lock's waiters, or those of a condition's that have been signalled.
-     */
+    /* The low 16 bits count a lock's waiters, or those of a condition's that have been
+       signalled. */
     uint64_t queue;
     int32_t owner; /* the tid of its exclusive holder, or 0 */
     int32_t last_owner;
-    uint32_t held_at;      /* its place in the list of its owner, or of its latest reader */
+    uint32_t held_at;      /* its index in the held list of its owner or latest reader */
     uint32_t life;         /* goes up when the lock is destroyed or replaced */
     pp_ref live_class;     /* name.lock_class, or 0 once it is destroyed */
     uint8_t kind;          /* enum pp_lock_kind */
@@ -95,10 +95,11 @@ struct pp_lock_use {
     uint64_t locked;
     pp_ticks hold, blame, wait;
     uint64_t contended, try_failed, timed_out;
-    /* Of a process-shared lock: the holds that ended with a thread asleep on it, in any process.
-       One of unknown length counts as a tick. */
+    /* For a process-shared lock: the length of the holds that ended with a thread of any process
+       asleep on it. A hold of unknown length counts as one tick. */
     pp_ticks blocking;
-    pp_ref released; /* the node that ended the first hold; it shows what is only a lock wrapper */
+    /* The node that ended the first hold, by which readers recognise lock wrappers. */
+    pp_ref released;
 };
 
 enum { PP_HISTOGRAM_BUCKETS = 160 };
@@ -126,7 +127,8 @@ static inline pp_ticks pp_bucket_start(unsigned bucket) {
     return (pp_ticks)(4 + bucket % 4) << (bucket / 4);
 }
 
-/* An exclusive entry is void unless this thread owns the lock: another may have unlocked it. */
+/* One lock that a thread holds. An exclusive entry counts only while `owner` in the lock is this
+   thread, because another thread may have unlocked it. */
 struct pp_held {
     pp_ref lock, use;
     pp_ticks since;

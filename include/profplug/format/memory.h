@@ -4,7 +4,7 @@
 
 #include "records.h"
 
-/* Whole pages that mmap gave. One with `end` at or below `start` is spare. */
+/* A range of whole pages from mmap. A record whose `end` is not above `start` is unused. */
 struct pp_mapping {
     struct pp_record record;
     pp_ref gauge; /* of MAP_LIVE, or 0 if the allocator made it */
@@ -17,9 +17,9 @@ struct pp_mapping {
 
 enum { PP_HEAP_HISTORY_SLOTS = 30 };
 
-/* MEM_LIVE over time. levels[i] is its value (i + 1) << shift ticks from
-   pp_memory.history_start. When the slots are full every other one is dropped. A path's history
-   starts once it holds a fair amount. */
+/* MEM_LIVE over time. levels[i] is its value (i + 1) << shift ticks after pp_memory.history_start.
+   When the slots are full, every other one is dropped. A path gets a history only once it holds
+   enough to matter. */
 struct pp_heap_history {
     struct pp_record record;
     pp_ref gauge; /* 0 for the whole heap */
@@ -63,7 +63,7 @@ struct pp_heap_batch {
     } slots[PP_HEAP_BATCH_SLOTS];
 };
 
-/* There is one, from when a word of the heap first starts. */
+/* Figures for the whole process. A recording has one, once `mem` or `mem:sample` has started. */
 struct pp_memory {
     struct pp_record record;
     uint16_t search;      /* enum pp_search */

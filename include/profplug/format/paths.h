@@ -26,7 +26,8 @@ struct pp_node {
     pp_ticks trial_ticks; /* total time of the first calls, by which throttle judges */
 };
 
-/* Any other value is a reference: to a pp_declared_resource, or to a string that names one of the
+/* What a tally or a gauge measures. These values stay below PP_HEADER_SIZE / PP_UNIT, since any
+   larger one is a reference: to a pp_declared_resource, or to a string that names one of the
    program's own counters. */
 enum pp_resource {
     PP_DESCRIPTORS = 1,
@@ -59,7 +60,8 @@ struct pp_counter {
     uint32_t is_estimate;           /* some of it was scaled up from samples */
 };
 
-/* What one path of one thread took: FD_USED, MEM_TOTAL and MEM_MAX, or a program's counter. */
+/* A running total of what one path of one thread has taken. FD_USED, MEM_TOTAL, MEM_MAX and the
+   program's own counters are read from tallies. */
 struct pp_tally {
     struct pp_record record;
     pp_ref node;
@@ -69,15 +71,17 @@ struct pp_tally {
     int64_t value, largest;
 };
 
-/* What one path, in all threads together, still holds: FD_LIVE, MEM_LIVE or MAP_LIVE. */
+/* What one path still holds, in all threads together. FD_LIVE, MEM_LIVE and MAP_LIVE are read from
+   gauges. */
 struct pp_gauge {
     struct pp_record record;
     pp_ref node; /* the path, in the first thread to take it */
     uint32_t resource;
     int64_t count; /* of the things that make up the level */
     struct pp_level level;
-    /* Of PP_HEAP: the header's peak at the gauge's last change, and what the gauge held at that
-       peak. If there has been a higher one since, it held then what it holds now. */
+    /* Only for PP_HEAP: the heap's peak when this gauge last changed, and what the gauge held at
+       that peak. If the heap has peaked higher since, the gauge has not changed, so `level` is its
+       share. */
     int64_t last_peak, count_at_peak, value_at_peak;
 };
 

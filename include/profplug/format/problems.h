@@ -29,8 +29,8 @@ static inline int pp_is_cycle(uint32_t kind) {
     return kind == PP_LOCK_ORDER || (kind >= PP_ORDER_IN_ONE_THREAD && kind <= PP_ORDER_OF_CLASSES);
 }
 
-/* Two more may follow: the open and the close of the number's life before, the first time.
-   Their nodes are 0 if it had none. */
+/* Two more steps may follow: the open and the close of the descriptor that had the number before,
+   as of the first double close. Their nodes are 0 if there was none. */
 enum { PP_DOUBLE_CLOSE_STEPS = 3 };
 
 struct pp_step {
@@ -42,7 +42,8 @@ struct pp_step {
     };
 };
 
-/* Repeats at the same paths add to `count`. One whose count is 0 was withdrawn. */
+/* A problem that recurs at the same paths adds to `count`. A count of 0 means that it proved false
+   and was withdrawn. */
 struct pp_problem {
     struct pp_record record;
     uint32_t kind; /* enum pp_problem_kind */

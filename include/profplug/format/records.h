@@ -7,7 +7,7 @@
 
 enum { PP_UNIT = 64 }; /* a cache line, so that no two records share one */
 
-/* A record's offset in units. 0 is none. */
+/* A reference to a record: its offset in the file, divided by PP_UNIT. 0 means none. */
 typedef uint32_t pp_ref;
 /* A reading of the recording's clock, or a difference of two. */
 typedef uint64_t pp_ticks;

@@ -13,7 +13,8 @@ struct pp_declared_resource {
     struct pp_level live;
 };
 
-/* One value of a handle. Some time after its release the record passes to another. */
+/* One handle, such as a pointer to a connection. The record outlives the release for a while, so
+   that a second release is noticed, and is then reused. */
 struct pp_handle {
     struct pp_record record;
     pp_ref resource;

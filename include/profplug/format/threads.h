@@ -39,10 +39,12 @@ struct pp_thread {
 
     pp_ref creator; /* the node at which another thread started it, or 0 */
     uint64_t thread_pointer;
-    /* The onces and static variables whose initialisers it is running. A free place has 0. */
+    /* The addresses of the pthread_once_t objects and static variables whose initialisers it is
+       running. An unused element is 0. */
     uint64_t initializing[PP_MOST_INITIALIZERS];
-    /* With PP_WORD_WALL: how long the kernel says that its threads have waited for a processor.
-       What PP_CAUSE_RUNNABLE lacks of this is wake-up delay, and lies within their other waits. */
+    /* With PP_WORD_WALL: how long its threads have waited for a processor, by the kernel's account.
+       It can exceed PP_CAUSE_RUNNABLE, because the delay after a wake-up is charged to the wait
+       that ended. */
     uint64_t run_queue_ns;
 };
 

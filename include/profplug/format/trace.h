@@ -14,14 +14,14 @@ struct pp_trace_block {
     pp_ref thread;
     int32_t tid;       /* a pp_thread may have served several */
     uint64_t sequence; /* from 1 within the pp_thread; 0 while the block is being reused */
-    /* In all the pp_thread's earlier blocks, overwritten or not. PP_EVENT_TIME, PP_EVENT_STACK
-       and those with no words are not counted. */
+    /* The number of events in the pp_thread's earlier blocks, overwritten or not. It leaves out
+       PP_EVENT_TIME, PP_EVENT_STACK and the events that have no words. */
     uint64_t events_before;
     char thread_name[16];
     uint32_t reserved_words;  /* may run past the end; words never written are 0, and are skipped */
     uint32_t uncounted_words; /* the runtime's own */
-    /* In the first of several blocks that lie end to end, of any threads: at least so many follow.
-       A reader can then pass over a long trace without bringing it in from the disk. */
+    /* At least this many more blocks, of any threads, lie directly after this one. It is set in the
+       first of such a run, so a reader can skip a long trace without reading it from the disk. */
     uint64_t followers;
     uint64_t words[PP_BLOCK_WORDS];
 };
@@ -34,8 +34,9 @@ struct pp_trace_block {
 enum pp_tag { PP_TAG_ENTER = 1, PP_TAG_EXIT, PP_TAG_OTHER };
 enum { PP_TAG_BITS = 2, PP_EVENT_BITS = 6, PP_TIME_SHIFT = 28, PP_TIME_BITS = 36 };
 
-/* Beside each: the words that follow. "a:b" is one word, a << 32 | b. Readers skip unknown ones.
-   From PP_EVENT_OPEN on, an event whose first such word is 0 was never finished. */
+/* The comment on each kind lists the words that follow the first. "a:b" is one word, a << 32 | b.
+   Readers skip kinds that they do not know. From PP_EVENT_OPEN on, an event whose first following
+   word is 0 was never finished. */
 enum pp_event {
     PP_EVENT_TIME, /* the whole clock */
     /* What the stack is from here on, also after a switch of coroutines: depth:n, then the

@@ -16,14 +16,16 @@ struct pp_wall_time {
     pp_ref node;
     uint32_t cause; /* enum pp_cause */
     pp_ref detail;  /* a string, a lock class, or 0 */
-    /* If this is set, the record is no part of WALL_TIME. It is the share of the pp_wall_time
-       `waiter` in which the thread that was waited for, a holder or a signaller, was doing this. */
+    /* If this is set, the record is not part of WALL_TIME. It explains the wait `waiter`, another
+       pp_wall_time: for `ns` of that wait, the holder or signaller was at this node, with this
+       cause. */
     pp_ref waiter;
     uint64_t count, ns;
     uint64_t hash; /* the runtime's own */
 };
 
-/* What only another thread of the process can end. `subject` is given beside each. */
+/* What a wait is for, if only another thread of the process can end it. The comment on each says
+   what pp_open_wait.subject is. */
 enum pp_awaited {
     PP_AWAITS_OUTSIDE,     /* anything else; a descriptor, or -1 */
     PP_AWAITS_LOCK,        /* pp_thread.awaited; for a condition, the address of its mutex */
@@ -69,14 +71,15 @@ struct pp_slow_part {
     pp_ref time;    /* a pp_wall_time, which says where and on what */
     uint32_t count; /* of waits, or of CPU samples */
     uint64_t ns;    /* 0 for samples */
-    /* Of the longest of the waits, each perhaps 0: the node at which another thread had taken the
-       lock or gave the signal, and the pp_wall_time in which that thread spent most of the wait. */
+    /* These describe the longest of the waits, and may be 0. `waker` is the node at which another
+       thread took the lock or gave the signal. `waker_time` is the pp_wall_time in which that
+       thread spent most of the wait. */
     pp_ref waker, waker_time;
 };
 
 enum { PP_SLOW_PARTS = 32, PP_SLOW_EVENTS = 8, PP_SLOW_EVENT_WORDS = 5 };
 
-/* A call's events are found among so many of its thread's latest. */
+/* A slow call's events are looked for among this many of its thread's latest. */
 enum { PP_RECENT_EVENTS = 256 };
 
 /* One of the program's own events. */
@@ -96,7 +99,7 @@ struct pp_slow_call {
     int32_t tid;
     char thread_name[16];
     pp_ticks began, ended; /* `ended` is 0 while it is being written */
-    pp_ticks known_since;  /* what happened before is forgotten; `began` if nothing is */
+    pp_ticks known_since;  /* the journal reaches back to here; `began` if it covers the call */
     uint64_t unlisted_ns;  /* of the waits that found no room among the parts */
     uint32_t minor_faults, major_faults;
     uint32_t part_count, event_count;

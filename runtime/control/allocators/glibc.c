@@ -13,7 +13,8 @@ static const char *const glibc_properties[] = {"trim_threshold", "top_pad",   "m
 static const int glibc_options[] = {M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_MMAP_MAX,
                                     M_ARENA_MAX};
 
-/* glibc does not tell them, so these are the values set from here, plus one. */
+/* glibc has no way to read these back. So this keeps each value that was set here, plus one; 0
+   means unknown. */
 static uint64_t glibc_values[sizeof glibc_options / sizeof *glibc_options];
 
 static int glibc_index(const char *name) {
