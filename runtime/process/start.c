@@ -51,8 +51,9 @@ static void complain(void *context, const char *message) {
     pp_say("PROFPLUG: ", message);
 }
 
-/* Under `control` the calls of every word are bound at once, since any word may start later. To bind
-   them only then would miss the pointers to free that the program had stored, and show false leaks. */
+/* Under `control` the calls of every word are bound at once, since any word may start later.
+   Binding them later would miss any pointer to free that the program had stored, and so show false
+   leaks. */
 static void bind_wrappers(void) {
     uint32_t words = pp.tracked & PP_WORD_CONTROL ? PP_EVERY_WORD : pp.tracked;
     words |= words & PP_WORD_MEM_SAMPLE ? PP_WORD_MEM : 0;
