@@ -75,6 +75,7 @@ KEEP static void report(int is_empty) {
 KEEP static void leak(void) {
     for (int i = 0; i < 5; i++)
         report(i % 2 == 0);
+    usleep(200000); /* in a shorter run the leaks could span enough of it to count as rising */
     NO_TAIL_CALL();
 }
 
