@@ -82,4 +82,12 @@ Test(prometheus, metrics_pass_promtool_and_have_the_reports_totals) {
     expect_totals(metrics, report_of("*.prof"));
     expect_number(sum_of(metrics, "problems", "double_close"), 2);
     expect_number(sum_of(metrics, "processes", "exited"), 3);
+    expect_contains(metrics, "kind=\"lock_order\"} 0");
+
+    /* A kind that the words cannot see has no series, since a zero would be a claim. */
+    run_ok("PROFPLUG=light,quiet,out=light.data ./twice");
+    metrics = checked_metrics("light.data");
+    expect_contains(metrics, "kind=\"deadlock\"} 0");
+    expect_lacks(metrics, "kind=\"lock_order\"");
+    expect_lacks(metrics, "kind=\"lost_memory\"");
 }

@@ -9,8 +9,8 @@ _Static_assert(FINDING_KIND_COUNT <= 32, "a set of kinds is 32 bits");
 
 const struct kind_facts *kind_facts(enum finding_kind kind) {
     static const struct kind_facts facts[] = {
-#define FINDING_KIND(name, text, severity, subject, detector, counters, meaning)                   \
-    {text, SEVERITY_##severity, OF_##subject, detector, counters, meaning},
+#define FINDING_KIND(name, text, severity, subject, words, detector, counters, meaning)            \
+    {text, SEVERITY_##severity, OF_##subject, words, detector, counters, meaning},
 #include "analysis/finding_kinds.def"
     };
     return &facts[kind];

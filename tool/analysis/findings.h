@@ -31,12 +31,13 @@ struct kind_facts {
     const char *name;
     enum severity severity;
     enum finding_subject subject;
+    uint32_t words;
     finding_detector *detect;
     const char *counters, *meaning;
 };
 
 /* NOLINTBEGIN(readability-redundant-declaration): rows may share a detector */
-#define FINDING_KIND(name, text, severity, subject, detector, ...) finding_detector detector;
+#define FINDING_KIND(name, text, severity, subject, words, detector, ...) finding_detector detector;
 #include "analysis/finding_kinds.def"
 /* NOLINTEND(readability-redundant-declaration) */
 

@@ -188,6 +188,11 @@ static void write_stopwatches(struct metrics *metrics) {
 }
 
 static bool could_not_be_seen(const struct model *model, enum finding_kind kind) {
+    uint32_t words = 0;
+    LIST_EACH (const struct process, process, &model->processes)
+        words |= process->words;
+    if (!(words & kind_facts(kind)->words))
+        return true;
     switch (kind_facts(kind)->subject) {
     case OF_DESCRIPTORS:
         return model_counter(model, COUNTER_FD_LIVE)->blind_reason;
