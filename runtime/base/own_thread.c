@@ -26,9 +26,19 @@ void pp_call_own_thread(void) {
     }
 }
 
-void pp_rest_own_thread(uint64_t ns) {
-    pp_publish(&pp_own_thread.rest_until_ns, ns ? pp_monotonic_ns() + ns : 0);
-    pp_call_own_thread();
+bool pp_rest_own_thread(uint64_t ns) {
+    uint64_t until_ns = pp_monotonic_ns() + ns;
+    __atomic_store_n(&pp_own_thread.rest_until_ns, until_ns, __ATOMIC_SEQ_CST);
+    bool would_wake = __atomic_load_n(&pp_own_thread.wakes_at_ns, __ATOMIC_SEQ_CST) < until_ns;
+    if (would_wake)
+        pp_call_own_thread();
+    return would_wake;
+}
+
+void pp_end_rest_of_own_thread(bool was_woken) {
+    pp_publish(&pp_own_thread.rest_until_ns, 0);
+    if (was_woken)
+        pp_call_own_thread();
 }
 
 uint64_t pp_program_cpu_ns(void) {

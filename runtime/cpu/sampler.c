@@ -32,7 +32,7 @@ static PP_PER_RECORDING struct {
     } routines[ROUTINES];
 } sampler;
 
-static __thread bool is_paused, is_postponed;
+static __thread bool is_paused, is_postponed, has_woken_own_thread;
 
 static bool is_sampling(void) {
     return pp_load(&sampler.is_on) && pp.header->state == PP_RECORDING;
@@ -265,15 +265,16 @@ void pp_postpone_samples(void) {
     is_paused = is_postponed = true;
     set_own_timer(LONGEST_POSTPONEMENT_NS);
     if (!pp_local.suspensions)
-        pp_rest_own_thread(LONGEST_POSTPONEMENT_NS);
+        has_woken_own_thread |= pp_rest_own_thread(LONGEST_POSTPONEMENT_NS);
 }
 
 void pp_resume_samples(void) {
     if (!is_paused)
         return;
-    bool wakes_own_thread = is_postponed && !pp_local.suspensions;
+    bool ends_rest = is_postponed && !pp_local.suspensions;
     is_paused = is_postponed = false;
     set_own_timer(FIRST_SAMPLE_NS);
-    if (wakes_own_thread)
-        pp_rest_own_thread(0);
+    if (ends_rest)
+        pp_end_rest_of_own_thread(has_woken_own_thread);
+    has_woken_own_thread = false;
 }

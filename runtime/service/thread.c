@@ -93,9 +93,11 @@ static void *serve(void *unused) {
         pp_publish(&pp_own_thread.bell, bell);
         uint32_t calls = pp_load(&pp_own_thread.calls);
         uint64_t sleep_ns = do_due_work();
+        pp_publish(&pp_own_thread.wakes_at_ns, pp_monotonic_ns() + sleep_ns);
         pp_publish(&pp_own_thread.answered, calls);
         struct timespec sleep = pp_timespec_of(sleep_ns);
         pp_syscall(SYS_futex, bell, FUTEX_WAIT, pp_mailbox_bell() ? mailbox_state : false, &sleep);
+        __atomic_store_n(&pp_own_thread.wakes_at_ns, 0, __ATOMIC_SEQ_CST);
     }
     pp_own_thread.earlier_cpu_ns += pp_thread_cpu_ns(0, PP_RUN_TIME);
     return unused;
