@@ -45,7 +45,7 @@ timed() {
 enter() {
     local name=$1 setting=
     [[ $2 == -- ]] || { setting=$2,quiet,out=$name.%p.prof && shift; }
-    entrants+=("$name") entries+=(-- env "PROFPLUG=$setting" "${@:3}")
+    entrants+=("$name") entries+=(';' env "PROFPLUG=$setting" "${@:3}")
 }
 
 # race RECORDER...: samples each entrant's CPU milliseconds, from runs that take short turns. The

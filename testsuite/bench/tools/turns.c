@@ -1,4 +1,4 @@
-/* Usage: turns FILE COMMAND... [-- COMMAND...]...
+/* Usage: turns FILE COMMAND... [; COMMAND...]...
    Writes to FILE each command's mean CPU milliseconds, a line each, or "failed".
 
    A busy host changes a program's speed by half from one second to the next. So the commands run
@@ -76,11 +76,11 @@ static void compete(struct contender *first, struct contender *end) {
 
 int main(int argc, char **argv) {
     if (argc < 3)
-        errx(2, "usage: turns FILE COMMAND... [-- COMMAND...]...");
+        errx(2, "usage: turns FILE COMMAND... [; COMMAND...]...");
     struct contender contenders[MOST_CONTENDERS] = {{.command = argv + 2}};
     struct contender *end = contenders + 1;
     for (int i = 3; i < argc - 1; i++) {
-        if (strcmp(argv[i], "--") != 0)
+        if (strcmp(argv[i], ";") != 0)
             continue;
         if (end == contenders + MOST_CONTENDERS)
             errx(2, "%d commands are the limit", MOST_CONTENDERS);
