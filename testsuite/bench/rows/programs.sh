@@ -45,8 +45,12 @@ enter_with_arguments() {
 race_program() {
     local arguments=("${@:3}")
     each_contender enter_with_arguments "$1" "$2"
-    race "${recorders[@]}" mem
+    enter_with_arguments preloaded on -- env "LD_PRELOAD=$PROFPLUG_RUNTIME" "$plain/$1"
+    race "${recorders[@]}" mem preloaded
     figure "plain" plain ms
+    # Once the program has ended, `run` reads debug information to store the names.
+    figure "run: on / plain, without storing names" 'preloaded / plain' x
+    figure "run: storing names takes" 'run_on - preloaded' ms
 }
 
 row_lua() {
