@@ -78,7 +78,7 @@ static bool has_same_type(const struct pp_lock *lock, void *address, enum pp_loc
     return present.kind == lock->kind && present.flags == lock->flags;
 }
 
-static struct pp_lock *live_lock_at(void *address, enum pp_lock_family family) {
+PP_INLINE struct pp_lock *live_lock_at(void *address, enum pp_lock_family family) {
     struct pp_lock *lock = pp_map_get(&locks, key_of(address, family));
     return lock && pp_load(&lock->live_class) && pp_family_of(lock->kind) == family ? lock : NULL;
 }

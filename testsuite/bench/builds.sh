@@ -48,6 +48,7 @@ build() {
             mv "$output.build/$name" "$output" && rm -rf "$output.build"
         ;;
     *)
+        [[ $1 != plugged/ops ]] || flags+=("-fplugin-arg-profplug-track=$here/workloads/ops.track")
         [[ $1 != xray/* ]] || flags+=("$here/tools/xray_ring.c")
         [[ -x $output && -z $(find "$here"/{workloads,tools,../real,../../include/profplug.h} \
             -newer "$output") ]] || build_own "$output" "${flags[@]}" -pthread

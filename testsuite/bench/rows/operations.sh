@@ -99,6 +99,26 @@ row_mem() {
     in_two_threads mem mem 500000 '<= 1.1'
 }
 
+# declared_pair KIND WORDS BUILT-IN-KIND COUNT: two calls that a track file declares.
+declared_pair() {
+    local name=${1#own-}
+    told "plain_$name" -- "$plain/ops" "$1" 2000000
+    told "dormant_$name" -- "$plugged/ops" "$1" 2000000
+    told "declared_$name" "$2" -- "$plugged/ops" "$1" 500000
+    told "libc_$name" -- "$plain/ops" "$3" "$4"
+    told "wrapped_$name" "$2" -- "$plugged/ops" "$3" "$4"
+    figure "$1, dormant, adds to each call" "(dormant_$name - plain_$name) / 2" ns '<= 2'
+    figure "$1, recording, adds to the pair" "declared_$name - plain_$name" ns
+    figure "$1 adds / $3 adds" "(declared_$name - plain_$name) / (wrapped_$name - libc_$name)" x '<= 1'
+}
+
+row_track() {
+    built {plain,plugged}/ops
+    declared_pair own-lock lock lock 500000
+    declared_pair own-mem mem mem 500000
+    declared_pair own-handle fd,track fd 20000
+}
+
 # LiTL has no ring. With few events its buffer is as warm as one.
 row_event() {
     built plugged/events plain/litl

@@ -1,6 +1,7 @@
 /* Usage: ops KIND COUNT [DEPTH]. Prints the best nanoseconds per operation over seven rounds,
    which run under DEPTH frames of recursion.
-   KIND: call, clock, lock, lock-floor (a lock with two clock reads), fd, mem. x86-64 only. */
+   KIND: call, clock, lock, lock-floor (a lock with two clock reads), fd, mem; and own-lock, own-mem
+   and own-handle, which ops.track declares. x86-64 only. */
 #include "best_time.h"
 
 #include <fcntl.h>
@@ -68,13 +69,63 @@ OPAQUE void free_malloc(long i) {
     blocks[i & 1023] = malloc(16 + (i * 7 & 255));
 }
 
+OPAQUE void own_lock(void *lock) {
+    while (__atomic_test_and_set(lock, __ATOMIC_ACQUIRE))
+        continue;
+}
+
+OPAQUE void own_unlock(void *lock) {
+    __atomic_clear(lock, __ATOMIC_RELEASE);
+}
+
+OPAQUE void own_lock_unlock(long i) {
+    static char own_locks[64];
+    own_lock(&own_locks[i & 63]);
+    own_unlock(&own_locks[i & 63]);
+    sink = i;
+}
+
+OPAQUE void *own_alloc(long slot, size_t size) {
+    static char arena[1024][272];
+    return size <= sizeof *arena ? arena[slot] : NULL;
+}
+
+OPAQUE void own_free(void *block) {
+    sink = (size_t)block;
+}
+
+OPAQUE void own_free_alloc(long i) {
+    own_free(blocks[i & 1023]);
+    blocks[i & 1023] = own_alloc(i & 1023, 16 + (i * 7 & 255));
+}
+
+OPAQUE long take_ticket(long i) {
+    return i & 63;
+}
+
+OPAQUE void return_ticket(long ticket) {
+    sink = ticket;
+}
+
+OPAQUE void take_return(long i) {
+    return_ticket(take_ticket(i));
+    sink = i;
+}
+
 static const struct kind {
     const char *name;
     void (*run)(long);
     int per_run;
 } kinds[] = {
-    {"call", four_calls, 4},       {"clock", four_clocks, 4}, {"lock", lock_unlock, 1},
-    {"lock-floor", lock_floor, 1}, {"fd", open_close, 1},     {"mem", free_malloc, 1},
+    {"call", four_calls, 4},
+    {"clock", four_clocks, 4},
+    {"lock", lock_unlock, 1},
+    {"lock-floor", lock_floor, 1},
+    {"fd", open_close, 1},
+    {"mem", free_malloc, 1},
+    {"own-lock", own_lock_unlock, 1},
+    {"own-mem", own_free_alloc, 1},
+    {"own-handle", take_return, 1},
 };
 static const struct kind *chosen;
 
@@ -108,6 +159,7 @@ int main(int argc, char **argv) {
             return 0;
         }
     }
-    fputs("usage: ops call|clock|lock|lock-floor|fd|mem COUNT [DEPTH]\n", stderr);
+    fputs("usage: ops call|clock|lock|lock-floor|fd|mem|own-{lock,mem,handle} COUNT [DEPTH]\n",
+          stderr);
     return 2;
 }
