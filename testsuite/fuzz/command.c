@@ -39,9 +39,24 @@ struct symbol_variable symbols_variable_at(struct symbols *symbols, uint64_t add
                                     .indices = {(uint32_t)address}};
 }
 
-bool unwind_blocked_thread(pid_t pid, pid_t tid, struct list *frames) {
-    (void)pid, (void)tid, (void)frames;
+bool unwind_blocked_thread(pid_t pid, pid_t tid, struct stopping_point point, struct list *frames) {
+    (void)pid, (void)tid, (void)point, (void)frames;
     return false;
+}
+
+bool unwind_core_thread(const struct core_file *core, pid_t tid, struct list *frames) {
+    (void)core, (void)tid, (void)frames;
+    return false;
+}
+
+const char *outside_variable_at(pid_t pid, pid_t tid, uint64_t address) {
+    (void)pid, (void)tid, (void)address;
+    return "";
+}
+
+const char *core_variable_at(const struct core_file *core, uint64_t address) {
+    (void)core, (void)address;
+    return "";
 }
 
 _Noreturn void __real_exit(int status);

@@ -24,7 +24,7 @@ static void step_out_of(const struct pp_unwind_tables *tables, uintptr_t pc) {
     if (!pp_find_fde(tables, pc, &fde))
         return;
     pp_derive_rule(&fde, pc, &rule);
-    insist(rule.recipe_count <= PP_REGISTER_COUNT && rule.kind <= PP_OUTERMOST_FRAME);
+    insist(rule.register_count <= PP_REGISTER_COUNT && rule.kind <= PP_OUTERMOST_FRAME);
     if (rule.kind != PP_CALLED_FRAME && rule.kind != PP_SIGNAL_FRAME)
         return;
     struct pp_unwinder unwinder = {.read = read_made_up_stack, .pc = pc};
