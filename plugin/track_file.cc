@@ -284,6 +284,7 @@ bool read_line(const char *path, unsigned number, char *text) {
     if (!*text)
         return true;
     declaration line = {};
+    line.function = "";
     line.where = xasprintf("%s:%u", path, number);
     const char *fault = line_parser(text, line).parse();
     if (!fault && line.role == measure_role)

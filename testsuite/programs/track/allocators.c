@@ -11,7 +11,8 @@ static jmp_buf out_of_memory;
 static inline void *heap_alloc(size_t size) {
     if (size == TOO_LARGE)
         longjmp(out_of_memory, 1);
-    return (char *)malloc(HEADER + size) + HEADER;
+    char *header = malloc(HEADER + size);
+    return header + HEADER;
 }
 
 KEEP static void *heap_array(int count, size_t size) {
@@ -19,7 +20,10 @@ KEEP static void *heap_array(int count, size_t size) {
 }
 
 KEEP static void *heap_grow(void *old, size_t size) {
-    return size == TOO_LARGE ? NULL : (char *)realloc((char *)old - HEADER, HEADER + size) + HEADER;
+    if (size == TOO_LARGE)
+        return NULL;
+    char *header = realloc((char *)old - HEADER, HEADER + size);
+    return header + HEADER;
 }
 
 static void heap_free(void *block) {
