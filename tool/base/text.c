@@ -165,3 +165,9 @@ const char *text_fit(const char *text, size_t columns) {
         end += text_prefix(end, 2);
     return text_format("%.*s…%s", (int)text_prefix(text, head), text, end);
 }
+
+const char *text_cut_to(const char *text, size_t columns) {
+    if (!text[text_prefix(text, columns)])
+        return text;
+    return text_format("%.*s…", (int)text_prefix(text, columns ? columns - 1 : 0), text);
+}

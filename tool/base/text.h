@@ -36,5 +36,7 @@ void text_write_json(FILE *out, const char *json, size_t length);
 size_t text_width(const char *text);
 /* The length in bytes of as much of valid text as fits in `columns`. */
 size_t text_prefix(const char *text, size_t columns);
+/* The text itself if it fits in `columns`, and otherwise its start and an ellipsis. */
+const char *text_cut_to(const char *text, size_t columns);
 
 #endif

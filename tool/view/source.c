@@ -44,7 +44,7 @@ static void show_line(const struct report *report, const struct counter *counter
     screen_line(!total                                  ? STYLE_FAINT
                 : total >= listing->sum.total.value / 5 ? STYLE_SUSPECT
                                                         : STYLE_PLAIN,
-                0, text_copy(text, text_prefix(text, screen_columns())));
+                0, text_cut_to(text, screen_columns()));
 }
 
 /* Returns the number of the last line that it has shown. */

@@ -14,9 +14,7 @@ enum { FIGURE_COLUMNS = 11, FIGURES_WIDTH = FIGURES * FIGURE_COLUMNS + 2, MOST_R
 static void print_line(size_t columns, enum style style, const char *text) {
     text = text_for_terminal(text);
     terminal_begin_line();
-    if (text[text_prefix(text, columns - 1)])
-        text = text_format("%.*s…", (int)text_prefix(text, MAX(columns, 2) - 2), text);
-    screen_line(style, 0, text);
+    screen_line(style, 0, text_cut_to(text, columns - 1));
 }
 
 static void print_cells(size_t columns, enum style style, const char *const figures[FIGURES],
