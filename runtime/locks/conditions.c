@@ -5,6 +5,7 @@
 
 #include "locks/handover.h"
 #include "locks/order.h"
+#include "locks/unrecorded.h"
 #include "trace/trace.h"
 
 /* A signaller that unlocks within this time has not held the waiter up, since waking takes as
@@ -130,6 +131,8 @@ long pp_wait_on_condition(const struct pp_call *call, const struct timespec *dea
         pp_attempt_at(pp_subject_of(call), PP_FAMILY_CONDITION, PP_CONDITION, place);
     struct condition_wait state = {.address = mutex, .deadline = deadline};
     place.names_lock = false; /* the name at this call is the condition's */
+    if (!pp_find_lock(mutex, PP_FAMILY_MUTEX))
+        pp_name_mutex_by_its_hold(mutex);
     pp_before_release(mutex, PP_FAMILY_MUTEX, call->caller);
     state.mutex = pp_attempt_at(mutex, PP_FAMILY_MUTEX, PP_EXCLUSIVE, place);
     if (state.mutex.use)

@@ -1,6 +1,7 @@
 #include "locks/unrecorded.h"
 
 #include "locks/held.h"
+#include "locks/naming.h"
 
 static void remove_at(struct pp_unrecorded_holds *holds, uint32_t index) {
     for (; index + 1 < holds->count; index++)
@@ -25,6 +26,22 @@ void pp_make_room_for_hold(void) {
         remove_at(&pp_local.seat->unrecorded_holds, 0);
 }
 
+static struct pp_place place_of(const struct pp_unrecorded_hold *hold) {
+    return (struct pp_place){pp_node_of_past_call(hold->return_address), .names_lock = true};
+}
+
+void pp_name_mutex_by_its_hold(void *address) {
+    const struct pp_unrecorded_holds *holds = &pp_local.seat->unrecorded_holds;
+    for (uint32_t i = holds->count; i--;) {
+        if (holds->entries[i].address != address)
+            continue;
+        struct pp_place place = place_of(&holds->entries[i]);
+        if (pp_place_names_lock(place))
+            pp_add_lock(address, PP_FAMILY_MUTEX, place);
+        return;
+    }
+}
+
 void pp_record_unrecorded_holds(void) {
     struct pp_unrecorded_holds *holds = &pp_local.seat->unrecorded_holds;
     uint32_t count = holds->count;
@@ -33,7 +50,7 @@ void pp_record_unrecorded_holds(void) {
         void *address = pp_load(&hold->address);
         if (!address)
             continue;
-        struct pp_place place = {pp_node_of_past_call(hold->return_address), .names_lock = true};
+        struct pp_place place = place_of(hold);
         struct pp_lock *lock = pp_assume_lock(address, pp_default_kind_of(hold->family), place);
         struct pp_lock_use *use = lock ? pp_use_at(place.node, lock, hold->mode) : NULL;
         if (use)

@@ -35,6 +35,9 @@ PP_INLINE bool pp_pop_newest_unrecorded_hold(const void *address) {
     return true;
 }
 
+/* Gives a mutex that has no record yet the name from the call that took it, if that had one. */
+void pp_name_mutex_by_its_hold(void *address);
+
 /* Moves the calling thread's unrecorded holds to its list of held locks. */
 void pp_record_unrecorded_holds(void);
 

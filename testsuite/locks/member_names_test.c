@@ -32,6 +32,12 @@ Test(member_names, taken_together) {
     expect_number(number_at(record_ok("lock", "./both"), "locks[name=Purse::clasp].locked"), 2);
 }
 
+Test(member_names, a_mutex_that_lock_contended_first_meets_in_a_condition_wait) {
+    build("mailbox", "locks/mailbox.c", "");
+    yajl_val report = record_ok("lock:contended", "./mailbox");
+    expect_between(number_at(report, "locks[name=mailbox?guard].contended"), 1, 3);
+}
+
 Test(member_names, conditions_in_a_wrapper_that_points_to_its_mutex) {
     static const char *const levels[] = {"-O0", "-O2", "-Os -flto"};
     for (size_t i = 0; i < COUNT_OF(levels); i++) {
