@@ -30,7 +30,7 @@ Test(tables, call_paths) {
 }
 
 Test(tables, nested_calls) {
-    yajl_val report = record_past("1376256", "fd,calls", "nest_calls 1500000");
+    yajl_val report = record_past("1376255", "fd,calls", "nest_calls 1500000");
     expect_number(folded_total(folded("rec", "CALL_COUNT"), "*;sink") + lost(report), 1500000);
     expect_text(text_at(report, "descriptors[*].stack[*]"), "dive;resurface");
 }
@@ -45,7 +45,8 @@ Test(tables, locks) {
 Test(tables, order_edges) {
     yajl_val report = record_past("2097152", "lock", "order_locks 1500");
     expect_number(number_at(report, "counters.LOCK_COUNT.total"), 1500 * 1501);
-    expect_number(lost(report), 1500 * 1500 - 2097152);
+    /* One edge joins the two classes. */
+    expect_number(lost(report), 1500 * 1500 + 1 - 2097152);
     expect_number(count_at(report, "problems[*]"), 0);
 }
 
