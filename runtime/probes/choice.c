@@ -12,6 +12,8 @@ const struct pp_probed_word pp_probed_words[PP_CHOICES] = {
     [PP_CHOICE_SLOW] = {"slow", PP_WORD_SLOW},
 };
 
+uint32_t pp_words_of_probes;
+
 static uint64_t matched_globs[PP_CHOICES];
 
 static uint64_t globs_that_choose(const char *globs, const struct pp_code *code) {
@@ -27,13 +29,14 @@ static uint64_t globs_that_choose(const char *globs, const struct pp_code *code)
 uint32_t pp_words_for_function(const struct pp_code *code) {
     uint32_t words = 0;
     for (size_t i = 0; i < PP_CHOICES; i++) {
-        uint32_t word = pp.counting & pp_probed_words[i].word;
+        uint32_t word = pp_words_of_probes & pp_probed_words[i].word;
         uint64_t matching = word ? globs_that_choose(pp_options.globs[i], code) : 0;
         matched_globs[i] |= matching;
         words |= matching ? word : 0;
     }
     /* Times are shown with their calls, and throttle judges by the two. */
-    if ((words & PP_WORD_TIME) || ((words & ~PP_WORD_SLOW) && (pp.counting & PP_WORD_THROTTLE)))
+    if ((words & PP_WORD_TIME) ||
+        ((words & ~PP_WORD_SLOW) && (pp_words_of_probes & PP_WORD_THROTTLE)))
         words |= PP_WORD_CALLS;
     return words;
 }

@@ -17,6 +17,11 @@ extern const struct pp_probed_word {
     uint32_t word;
 } pp_probed_words[PP_CHOICES];
 
+/* pp.counting as it was when all modules last got their probes. A module that is loaded in the
+   middle of a change must match the others, or its calls would have paths that lack their callers.
+ */
+extern uint32_t pp_words_of_probes __attribute__((visibility("hidden")));
+
 /* Returns those of the words being counted that want probes in the function. Call it within the
    critical section. */
 uint32_t pp_words_for_function(const struct pp_code *code);

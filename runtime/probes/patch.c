@@ -148,7 +148,7 @@ static long carry_out(struct pp_loaded_module *module, struct plan plan) {
 
 void pp_patch_module(struct pp_loaded_module *module) {
     static bool has_complained;
-    if (!(pp.counting & PP_PROBED_WORDS) && !module->stubs)
+    if (!(pp_words_of_probes & PP_PROBED_WORDS) && !module->stubs)
         return;
     pp_enter_critical();
     struct plan plan = make_plan(module);
@@ -170,14 +170,17 @@ void pp_patch_module(struct pp_loaded_module *module) {
     pp_leave_critical();
 }
 
+/* The new generation comes first. A thread that meets a probe then waits for the critical section,
+   and never sees some modules changed and others not. */
 static void patch_all(void) {
     pp_enter_critical();
+    __atomic_add_fetch(&pp.generations.probes, 1, __ATOMIC_SEQ_CST);
+    pp_words_of_probes = pp.counting;
     pp_drop_unloaded_modules();
     pp_forget_matches();
     PP_FOR_EACH_MODULE(module) {
         pp_patch_module(module);
     }
-    __atomic_add_fetch(&pp.generations.probes, 1, __ATOMIC_SEQ_CST);
     pp_leave_critical();
 }
 

@@ -1,9 +1,15 @@
 /* The probes that `calls`, `time`, `trace` and `slow` share. */
 #include "paths/subsystem.h"
 
+#include "probes/choice.h"
 #include "probes/hook.h"
 #include "probes/names.h"
 #include "probes/patch.h"
+
+static void begin_recording(void) {
+    pp_words_of_probes = pp.counting;
+    pp_name_probed_functions();
+}
 
 static void prepare(uint32_t coming) {
     if (coming & PP_WORD_TIME)
@@ -43,7 +49,7 @@ static void end_recording(void) {
 }
 
 const struct pp_subsystem pp_probes_subsystem = {
-    .begin_recording = pp_name_probed_functions,
+    .begin_recording = begin_recording,
     .prepare = prepare,
     .start = start,
     .stop = stop,

@@ -55,3 +55,12 @@ Test(choice, probes_come_and_go_while_threads_run_through_them) {
     expect_between(folded_total(calls, "*serve"), 1, INT64_MAX);
     expect_number(folded_total(calls, "*serve*serve*") + folded_total(calls, "*add;*"), 0);
 }
+
+Test(choice, a_module_that_is_loaded_during_a_start_has_whole_paths) {
+    build("late", "calls/late_module.c", "-I$SOURCE/include");
+    run_ok("$CC -O2 $PLUGIN -fPIC -shared -DMODULE $PROGRAMS/calls/late_module.c -o module.so");
+    record_ok("paused", "./late");
+    char *calls = folded("rec", "CALL_COUNT");
+    expect_number(folded_total(calls, "main;in_module"), 1);
+    expect_number(folded_total(calls, "*in_module"), 1);
+}
