@@ -41,6 +41,20 @@ Test(deadlocks, a_snapshot_shows_only_those_that_have_lasted) {
     }
 }
 
+Test(deadlocks, a_holder_that_ended_after_the_wait_began_may_have_let_go) {
+    for (pp_ticks ended = 50; ended <= 150; ended += 100) {
+        struct made made = made_start(SECOND);
+        struct pp_thread *waiter = made_thread(&made, 7), *holder = made_thread(&made, 8);
+        made_wait(&made, waiter, made_lock(&made, "lock", PP_LOCK_MUTEX), PP_EXCLUSIVE, 100);
+        waiter->awaited_holder = 8;
+        holder->state = PP_THREAD_FINISHED;
+        holder->ended = waiter->wait.since - 100 + ended;
+        made_save(&made, "made.prof");
+        expect_number(count_at(report_of("made.prof"), "problems[kind=orphaned_lock]"),
+                      ended < 100);
+    }
+}
+
 Test(deadlocks, a_lock_just_taken_is_not_awaited) {
     struct made made = made_start(SECOND);
     struct pp_lock *lock = made_lock(&made, "lock", PP_LOCK_MUTEX);

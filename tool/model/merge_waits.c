@@ -37,15 +37,29 @@ static bool sees_every_thread(const struct merge *merge) {
            !merge->process->losses[PP_LOSS_THREADS];
 }
 
+/* Whether a thread that is gone may have been running at `moment`. A record that a later thread has
+   taken over no longer says whose it was. */
+static bool may_have_lived_at(const struct merge *merge, int32_t tid, pp_ticks moment) {
+    LIST_EACH (const struct thread_entry, entry, &merge->threads.entries) {
+        const struct recorded_thread *other = &entry->first_reading;
+        if (other->tid == tid ? other->ended >= moment
+                              : other->thread_count > 1 && other->started >= moment)
+            return true;
+    }
+    return false;
+}
+
 /* If the lock has no recorded owner, the thread that held it when the wait began still does, unless
-   the lock has changed hands since. */
+   the lock has changed hands since. A release that comes before the waiter sleeps leaves no mark,
+   though, so a holder that ran on may have let go. */
 static void find_holder(const struct merge *merge, const struct map *index, struct wait *wait,
                         const struct pp_lock *lock, const struct recorded_thread *reading) {
     bool is_unchanged = reading->shows_every_wait && lock->handed_over < reading->wait.since;
     int32_t holder = lock->owner ? lock->owner : is_unchanged ? reading->awaited_holder : 0;
     wait->holder_tid = wait->is_shared && !lock->owner ? reading->awaited_holder : holder;
     wait->holder_is_gone = holder && !wait->is_shared && !(lock->flags & PP_LOCK_ROBUST) &&
-                           sees_every_thread(merge) && !thread_known_by(index, (uint32_t)holder);
+                           sees_every_thread(merge) && !thread_known_by(index, (uint32_t)holder) &&
+                           (lock->owner || !may_have_lived_at(merge, holder, reading->wait.since));
 }
 
 /* Returns whether a wake-up may be on its way. A condition's waiter that has surely been signalled
