@@ -162,7 +162,8 @@ void pp_patch_module(struct pp_loaded_module *module) {
         pp_lose(PP_LOSS_PROBES, plan.functions_wanted);
         pp_add_blind_spot(PP_BLIND_NO_PROBES, plan.functions_wanted ? PP_PROBED_WORDS : 0);
     }
-    if (result < 0 && plan.functions_wanted && !has_complained) {
+    /* A full recording has had its own message. */
+    if (result < 0 && plan.functions_wanted && !has_complained && !pp_recording_is_full()) {
         has_complained = true;
         pp_say("cannot write probes into the program's code: ", pp_error_text(result),
                "; calls are not counted, timed or traced");
