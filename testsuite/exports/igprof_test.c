@@ -101,7 +101,7 @@ static int64_t total_of(const struct dump *dump, const char *counter) {
     for (long id = 0; id < dump->counters.count; id++)
         if (strcmp(dump->counters.items[id], counter) == 0)
             return dump->totals[id];
-    return INT64_MIN;
+    return 0; /* the format names a counter only where a path has some of it */
 }
 
 #define ESCAPED                                                                                    \

@@ -77,7 +77,7 @@ Test(loading, objects_of_another_plugin_version_are_refused_by_name) {
     write_file("old.c", "int old(void) { return 1; }\n"
                         "__attribute__((constructor)) void start(void) { old(); }\n");
     run_ok("$CC $PLUGIN -S old.c && sed -i -E 's/module_v[0-9]+/module_v99/g; "
-           "s/(2byte |8byte 0,)[0-9]+,/\\199,/' old.s && "
+           "s/(2byte )2$/\\199/; s/(8byte 0,)[0-9]+,/\\199,/' old.s && "
            "$CC -O2 $PLUGIN $PROGRAMS/small.c old.s -o small");
     struct outcome outcome = record("fd,calls", "./small");
     expect_number(outcome.status, 0);
