@@ -58,9 +58,10 @@ struct footprint {
     int64_t file_kilobytes, resident_kilobytes;
 };
 
+/* Without `cpu`, whose samples go on finding new instructions for longer than this runs. */
 static struct footprint footprint_of(int requests) {
     struct outcome outcome =
-        record("all,trace:size=64K", formatted("./load serve_requests %d", requests));
+        record("fd,lock,time,mem,trace:size=64K", formatted("./load serve_requests %d", requests));
     expect_number(number_at(report_of("rec"), "locks[name=common_lock].locked"), requests);
     return (struct footprint){strtol(run_ok("du -k --apparent-size rec/*"), NULL, 10),
                               strtol(outcome.out, NULL, 10)};
