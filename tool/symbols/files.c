@@ -134,7 +134,7 @@ struct elf_file find_binary(const struct object_identity *identity, const char *
 static struct list debug_folders(pid_t live_pid) {
     struct list folders = {0};
     const char *chosen = getenv("PROFPLUG_DEBUG_PATH");
-    char *rest = text_format("%s:/usr/lib/debug", chosen ? chosen : "");
+    char *rest = text_format("%s", chosen ? chosen : "/usr/lib/debug");
     for (const char *folder; (folder = strsep(&rest, ":"));)
         if (*folder)
             list_add(&folders, folder);
