@@ -5,6 +5,7 @@
 #include "stress.h"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -313,6 +314,9 @@ int main(int argc, char **argv) {
     CHECK(argc >= 3);
     random_state = strtoull(argv[1], NULL, 10);
     switches_words = argc > 3;
+    /* libc would load libgcc at the first pthread_exit, and a fork in the middle of that would
+       break the child, profplug or not. */
+    backtrace(&(void *){NULL}, 1);
     begin_truth();
     make_shared_locks();
     CHECK(pthread_key_create(&last_words, say_last_words) == 0);
