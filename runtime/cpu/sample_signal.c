@@ -18,6 +18,7 @@ static void (*take_sample)(ucontext_t *context);
 static void (*take_queued)(ucontext_t *context);
 static void (*libc_handler)(int, siginfo_t *, void *);
 
+static bool forgoes_stacks;
 static __thread void *own_stack;
 /* What the program believes that it has, while the runtime's stack stands in for that. */
 static __thread stack_t programs_stack = {.ss_flags = SS_DISABLE};
@@ -48,9 +49,9 @@ void pp_reclaim_sample_signal(void) {
         return;
     if (action.flags & SA_SIGINFO)
         pp_publish(&libc_handler, action.handler);
-    action = (struct pp_kernel_sigaction){on_signal,
-                                          SA_SIGINFO | SA_ONSTACK | SA_RESTART | KERNEL_SA_RESTORER,
-                                          pp_return_from_signal, ~0ULL};
+    action = (struct pp_kernel_sigaction){
+        on_signal, SA_SIGINFO | SA_RESTART | KERNEL_SA_RESTORER | (forgoes_stacks ? 0 : SA_ONSTACK),
+        pp_return_from_signal, ~0ULL};
     pp_syscall(SYS_rt_sigaction, PP_SAMPLE_SIGNAL, &action, NULL, sizeof action.mask);
 }
 
@@ -95,7 +96,13 @@ static void stand_in_if_needed(void) {
         programs_stack = current;
 }
 
+void pp_forgo_signal_stacks(void) {
+    forgoes_stacks = true;
+}
+
 void pp_give_signal_stack(struct pp_seat *seat) {
+    if (forgoes_stacks)
+        return;
     if (!seat->signal_stack) /* a forked child still has its parent's */
         seat->signal_stack = own_stack ? own_stack : pp_map_pages(STACK_SIZE);
     if ((own_stack = seat->signal_stack))

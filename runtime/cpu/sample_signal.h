@@ -37,6 +37,9 @@ bool pp_keep_sample_signal(const struct pp_kernel_sigaction *action);
    alternate stack, unless the program has given it one that is large enough. */
 void pp_give_signal_stack(struct pp_seat *seat);
 
+/* Samples are to run on the interrupted stack instead. Call it before any thread has a seat. */
+void pp_forgo_signal_stacks(void);
+
 /* When a handler returns, the kernel restores the alternate stack from CONTEXT. This changes
    CONTEXT so that a stack given within the handler stays. */
 void pp_keep_signal_stack(ucontext_t *context);

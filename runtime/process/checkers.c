@@ -23,6 +23,16 @@ static int is_valgrind_tool(struct dl_phdr_info *object, size_t size, void *data
     return pp_starts_with(name, "vgpreload_") && !pp_starts_with(name, "vgpreload_core");
 }
 
+static int is_valgrind_core(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size;
+    (void)data;
+    return pp_starts_with(pp_base_name(object->dlpi_name), "vgpreload_core");
+}
+
+bool pp_is_under_valgrind(void) {
+    return dl_iterate_phdr(is_valgrind_core, NULL);
+}
+
 bool pp_must_stand_aside(enum pp_blind_spot *which) {
     *which = thread_sanitizer || memory_sanitizer ? PP_BLIND_SANITIZER : PP_BLIND_VALGRIND;
     return *which == PP_BLIND_SANITIZER || dl_iterate_phdr(is_valgrind_tool, NULL);

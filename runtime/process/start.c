@@ -11,6 +11,7 @@
 #include "control/counting.h"
 #include "control/subsystems.h"
 #include "cpu/crash_handlers.h"
+#include "cpu/sample_signal.h"
 #include "probes/patch.h"
 #include "process/checkers.h"
 #include "process/fork.h"
@@ -92,6 +93,9 @@ static void start(const char *words, bool is_attached) {
         stand_aside(checker);
         return;
     }
+    /* Callgrind crashes on a handler whose stack lies above the thread's own. */
+    if (pp_is_under_valgrind())
+        pp_forgo_signal_stacks();
     pp_prepare_walks();
 
     /* Under control any word may be started later, and must then raise no false alarm. */

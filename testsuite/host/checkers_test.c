@@ -77,3 +77,11 @@ Test(checkers, memcheck) {
             "777 bytes in 1 blocks are definitely lost", 1);
     expect_to_stand_aside("valgrind");
 }
+
+Test(checkers, callgrind_survives_samples) {
+    build("threads", "host/brief_threads.c", "");
+    yajl_val report =
+        record_ok("on", "valgrind -q --tool=callgrind --callgrind-out-file=counts ./threads");
+    expect_number(number_at(report, "counters.THREAD_USED.total"), 300);
+    expect_between(number_at(report, "counters.PERF_TICKS.total"), 1, INT64_MAX);
+}
