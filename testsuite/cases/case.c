@@ -169,6 +169,11 @@ void check_case(const char *name, const char *flags, const char *values) {
                        plain);
 }
 
+void skip_unless_in_half(const char *name, unsigned half) {
+    if (!getenv("CASES") && htab_hash_string(name) % 2 != half)
+        cr_skip_test("%s has its turn in the other build; CASES='*' runs it in both", name);
+}
+
 void check_verdict(const char *name) {
     struct trial trial = {.recordings = "rec", .wanted = read_expected(name), .label = name};
     build_case("probed", name, "", getenv("PLUGIN"));

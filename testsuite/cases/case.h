@@ -23,4 +23,7 @@ void check_verdict(const char *name);
 /* Like check_case, for a build with -g and no plugin, started by `profplug run`. */
 void check_unbuilt_case(const char *name, const char *values);
 
+/* To keep CI short, -O0 takes one half of the cases and LTO the other, unless CASES is set. */
+void skip_unless_in_half(const char *name, unsigned half);
+
 #endif
