@@ -56,7 +56,8 @@ KEEP void on_alternate_stack(void) {
 }
 
 KEEP int main(void) {
-    stack_t alternate = {.ss_sp = malloc(65536), .ss_size = 65536};
+    static stack_t alternate = {.ss_size = 65536};
+    alternate.ss_sp = malloc(alternate.ss_size);
     CHECK(alternate.ss_sp && sigaltstack(&alternate, NULL) == 0);
     on_own_stack();
     on_alternate_stack();

@@ -8,9 +8,12 @@
 
 static pthread_mutex_t late_lock = PTHREAD_MUTEX_INITIALIZER;
 
+void libc_free(void *block) __asm__("__libc_free");
+
 __attribute__((used)) void free(void *block) {
     if (block)
         explicit_bzero(block, malloc_usable_size(block));
+    libc_free(block);
 }
 
 int main(void) {
