@@ -6,8 +6,17 @@
 #include "probes/names.h"
 #include "probes/patch.h"
 
+/* A child that is forked in the middle of a `start` has the new words but not their probes. It
+   cannot write them, since another thread may have had the loader's lock, so it goes without those
+   words. */
 static void begin_recording(void) {
-    pp_words_of_probes = pp.counting;
+    static bool is_forked_child;
+    if (is_forked_child)
+        pp.header->words = pp.header->counting = pp.counting &=
+            pp_words_of_probes | ~PP_PROBED_WORDS;
+    else
+        pp_words_of_probes = pp.counting;
+    is_forked_child = true;
     pp_name_probed_functions();
 }
 

@@ -63,4 +63,8 @@ Test(choice, a_module_that_is_loaded_during_a_start_has_whole_paths) {
     char *calls = folded("rec", "CALL_COUNT");
     expect_number(folded_total(calls, "main;in_module"), 1);
     expect_number(folded_total(calls, "*in_module"), 1);
+    /* The child has no probes, so it must not claim that nothing was called. */
+    expect_text(run_ok("for file in rec/*; do profplug report --json $file | "
+                       "jq '.counters | has(\"CALL_COUNT\")'; done | sort"),
+                "false\ntrue\n");
 }

@@ -1,4 +1,5 @@
-/* Loads a module while `start calls` is half done, and calls it then and afterwards. */
+/* Loads a module while `start calls` is half done, and calls it then and afterwards. It also forks
+   then. */
 #include "../program.h"
 
 #ifdef MODULE
@@ -10,6 +11,7 @@ KEEP void in_module(void) {
 #include <link.h>
 #include <profplug.h>
 #include <pthread.h>
+#include <sys/wait.h>
 
 static pthread_t starter;
 static void (*in_module)(void);
@@ -28,6 +30,9 @@ static int load_module(struct dl_phdr_info *object, size_t size, void *unused) {
     in_module = (void (*)(void))dlsym(dlopen("./module.so", RTLD_NOW), "in_module");
     CHECK(in_module);
     in_module();
+    if (fork() == 0)
+        _exit(0);
+    CHECK(wait(NULL) > 0);
     return 1;
 }
 
