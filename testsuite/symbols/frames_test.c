@@ -5,10 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For every call in the program: its address, then "FILE:LINE" for each frame, outermost first. */
+/* For every call in the program: its address, then "FILE:LINE" for each frame, outermost first.
+   sed removes the folders, since addr2line's -s keeps those of a file with an absolute name. */
 static char *calls_by_addr2line(const char *program) {
     return run_ok("objdump -d %s | awk '/\\t(call|bl)/ { print $1 }' | tr -d : |"
-                  "llvm-addr2line -a -i -s -e %s | sed 's/ (discr.*//' |"
+                  "llvm-addr2line -a -i -e %s | sed 's/ (discr.*//; s,.*/,,' |"
                   "awk '/^0x/ { if (at) print at, lines; at = $1; lines = \"\"; next }"
                   "     { lines = (/:0$/ ? \"?\" : $1) \" \" lines } END { print at, lines }'",
                   program, program);
