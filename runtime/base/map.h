@@ -28,6 +28,14 @@ PP_INLINE uint64_t pp_key(unsigned tag, uint32_t first, uint32_t second) {
     return (uint64_t)tag << 60 | (uint64_t)first << 30 | second;
 }
 
+/* An empty table for CAPACITY entries, a power of two; or null. Only within the critical section.
+ */
+struct pp_map_table *pp_make_table(size_t capacity);
+
+PP_INLINE size_t pp_capacity_of(const struct pp_map_table *table) {
+    return table->mask / sizeof(struct pp_map_entry) + 1;
+}
+
 PP_INLINE uint64_t pp_first_offset(const struct pp_map_table *table, uint64_t key) {
     return (key * 0x9e3779b97f4a7c15) >> table->shift;
 }

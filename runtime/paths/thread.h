@@ -42,8 +42,8 @@ struct pp_seat {
     struct pp_thread *thread;
     struct pp_held_locks *held;
     struct pp_unrecorded_holds unrecorded_holds;
-    struct pp_stack *stack; /* null until a probe needs it */
-    struct pp_map known_calls;
+    struct pp_stack *stack;                  /* null until a probe needs it */
+    struct pp_map known_calls, recent_calls; /* see probes/hook.h */
     struct pp_trace_ring *ring;
     void *signal_stack;
     uintptr_t start_routine;
@@ -77,7 +77,7 @@ struct pp_local {
 
     /* These two serve probes only while `generations` equals the runtime's. */
     struct pp_stack *stack;
-    struct pp_map_table *known_calls;
+    struct pp_map_table *recent_calls;
     union pp_generations generations;
 
     /* See heap/levels.h. The batch is null while it is being changed. */

@@ -9,6 +9,7 @@
 #include "trace/trace.h"
 
 enum { SPARE_KNOWN_CALLS = 4096, KNOWN_CALLS_PER_NODE = 16 };
+enum { FEWEST_RECENT_CALLS = 64, MOST_RECENT_CALLS = 4096, RECENT_CALLS_GROWTH = 4 };
 
 struct probe {
     enum pp_item kind;
@@ -203,6 +204,10 @@ static void bring_into_step(struct probe *probe) {
 
 /* ---- Handling a probe ---- */
 
+static uint64_t place_of(const struct probe *probe) {
+    return pp_hash_of_place(probe->address, &probe->caller);
+}
+
 /* Makes the call a known one. Frames of variable size keep bringing new keys, so the table is
    emptied when it grows too large. */
 static void remember_call(const struct probe *probe, pp_head head) {
@@ -210,13 +215,12 @@ static void remember_call(const struct probe *probe, pp_head head) {
     if (probe->is_unchecked || pp_is_unloading())
         return;
     pp_enter_critical();
-    if (seat->known_calls.table->count >
-        SPARE_KNOWN_CALLS + KNOWN_CALLS_PER_NODE * seat->tree.index.table->count)
+    if (seat->known_calls.table &&
+        seat->known_calls.table->count >
+            SPARE_KNOWN_CALLS + KNOWN_CALLS_PER_NODE * seat->tree.index.table->count)
         pp_map_clear(&seat->known_calls);
-    pp_map_put(&seat->known_calls,
-               pp_key_of_call(probe->address, &probe->caller, pp_top_frame(pp_local.stack)),
+    pp_map_put(&seat->known_calls, pp_key_of_call(place_of(probe), pp_top_frame(pp_local.stack)),
                (void *)head);
-    pp_local.known_calls = seat->known_calls.table;
     pp_leave_critical();
 }
 
@@ -251,11 +255,14 @@ static bool prepare_thread(struct probe *probe) {
     if (now.both == pp_local.generations.both)
         return true;
     pp_enter_critical();
-    bool is_ready = pp_map_reserve(&seat->known_calls) && (seat->stack || pp_grow_stack());
+    if (!seat->recent_calls.table)
+        seat->recent_calls.table = pp_make_table(FEWEST_RECENT_CALLS);
+    bool is_ready = seat->recent_calls.table && (seat->stack || pp_grow_stack());
     if (is_ready) {
+        pp_map_clear(&seat->recent_calls);
         pp_map_clear(&seat->known_calls);
         probe->is_fresh = now.probes != pp_local.generations.probes;
-        pp_local.known_calls = seat->known_calls.table;
+        pp_local.recent_calls = seat->recent_calls.table;
         pp_local.stack = seat->stack;
         pp_local.generations = now;
         pp_publish(&seat->thread->stack, pp_ref_of(seat->stack));
@@ -289,14 +296,43 @@ static void handle(struct probe *probe) {
         remember_call(probe, 1);
 }
 
+/* The table of recent calls grows once it has had more calls than slots. A thread that runs little
+   code so keeps a small one. */
+static void count_recent_call(void) {
+    size_t capacity = pp_capacity_of(pp_local.recent_calls);
+    if (capacity == MOST_RECENT_CALLS || pp_local.recent_calls->count++ != capacity)
+        return;
+    pp_enter_critical();
+    struct pp_map_table *larger = pp_make_table(RECENT_CALLS_GROWTH * capacity);
+    if (larger)
+        pp_local.recent_calls = pp_local.seat->recent_calls.table = larger;
+    pp_leave_critical();
+}
+
+/* Handles a probe that needs no unwinding, and returns false for any other. */
+static bool try_known_probe(const struct probe *probe) {
+    struct pp_stack *stack = pp_local.stack;
+    const struct pp_frame *top = pp_top_frame(stack);
+    if (is_leaving(probe)) {
+        if (top->sp != probe->caller.sp)
+            return false;
+        leave(probe->kind, probe->caller.sp);
+        return true;
+    }
+    uint64_t place = place_of(probe);
+    pp_head head = (pp_head)pp_map_get(&pp_local.seat->known_calls, pp_key_of_call(place, top));
+    if (!head || !pp_has_room_for_frame(stack))
+        return false;
+    count_recent_call();
+    *pp_recent_call_at(place) =
+        (struct pp_map_entry){pp_check_of_call(place, top, head), (void *)head};
+    return pp_try_recent_probe(probe->kind, probe->address, probe->caller, 0);
+}
+
 void pp_handle_probe(enum pp_item kind, uintptr_t address, const struct pp_caller *caller) {
     struct probe probe = {.kind = kind, .address = address, .caller = *caller};
-    uintptr_t sp = caller->sp;
-    if (is_leaving(&probe) && pp_local.generations.both == pp_load(&pp.generations.both) &&
-        pp_top_frame(pp_local.stack)->sp == sp) {
-        leave(kind, sp);
+    if (pp_stack_is_current() && try_known_probe(&probe))
         return;
-    }
     if (!pp_local.seat && !pp_seat_thread(false))
         return;
     pp_hold_signals();

@@ -39,7 +39,9 @@ static void publish_code(const void *start, size_t size) {
 
 void pp_on_probe(enum pp_item kind, uintptr_t probe, uintptr_t link, uintptr_t sp, uintptr_t fp) {
     uintptr_t pc = kind == PP_ITEM_RESYNC ? probe : pp_strip_signature(link);
-    pp_hook(kind, probe, (struct pp_caller){pc, sp, fp});
+    struct pp_caller caller = {pc, sp, fp};
+    if (!pp_stack_is_current() || !pp_try_recent_probe(kind, probe, caller, 0))
+        pp_handle_probe(kind, probe, &caller);
 }
 
 size_t pp_size_of_stubs(size_t probe_count) {

@@ -18,8 +18,20 @@ PP_INLINE pp_head pp_make_head(uint32_t function_and_flags, pp_ref node) {
     return (pp_head)node << 32 | function_and_flags;
 }
 
+/* False until the thread's first probe, and again once the code or the words have changed. */
+PP_INLINE bool pp_stack_is_current(void) {
+    return pp_likely(pp_local.generations.both == pp_load(&pp.generations.both));
+}
+
+/* Returns VALUE, but makes GCC work it out here and keep it in one register. A hook has to save
+   each register that it uses, and GCC does not count that as a cost. */
+PP_INLINE uint64_t pp_settled(uint64_t value) {
+    __asm__ volatile("" : "+r"(value) : : "memory");
+    return value;
+}
+
 PP_INLINE struct pp_frame *pp_top_frame(struct pp_stack *stack) {
-    return &stack->frames[stack->depth];
+    return (struct pp_frame *)pp_settled((uintptr_t)&stack->frames[stack->depth]);
 }
 
 PP_INLINE bool pp_has_room_for_frame(const struct pp_stack *stack) {
@@ -60,7 +72,7 @@ PP_INLINE void pp_push_frame(struct pp_stack *stack, struct pp_frame *top, pp_he
    the code for those that a hook never has. */
 PP_INLINE void pp_enter_frame(struct pp_stack *stack, struct pp_frame *top, pp_head head,
                               uint32_t flags, uintptr_t sp) {
-    if (flags & PP_FRAME_COUNTED)
+    if (pp_likely(flags & PP_FRAME_COUNTED))
         pp_own_add(&((struct pp_node *)pp_at(head >> 32))->calls, 1);
     if (!(flags & PP_FRAME_CLOCKED)) {
         pp_push_frame(stack, top, head, flags, sp);

@@ -13,8 +13,8 @@ static const struct {
     const char *kind, *words;
     int64_t instructions;
 } rows[] = {
-    {"call", "calls", 129},    {"call", "time", 192},
-    {"call", "trace", 232},    {"call", "slow:fn=leaf_*:fn=four_calls", 252},
+    {"call", "calls", 90},     {"call", "time", 160},
+    {"call", "trace", 200},    {"call", "slow:fn=leaf_*:fn=four_calls", 228},
     {"lock", "lock", 370},     {"lock", "lock:contended", 78},
     {"fd", "fd", 997},         {"mem", "mem", 477},
     {"mem", "mem:sample", 38}, {"own-lock", "lock", 639},
