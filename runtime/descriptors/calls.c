@@ -9,7 +9,9 @@
                                              -> the real close
                                              -> pp_end_close     reports a double close
 
-   The functions on the right are in table.c. */
+   The functions on the right are in table.c. The busiest handlers are inlined into their wrappers,
+   since the processor mispredicts each return from a frame that a system call has passed through.
+ */
 #include "descriptors/calls.h"
 
 #include "base/clock.h"
@@ -88,7 +90,7 @@ static int fd_of_stream(FILE *stream) {
 
 /* ---- Calls that make descriptors ---- */
 
-static long returns_fd(const struct pp_call *call) {
+PP_INLINE long returns_fd(const struct pp_call *call) {
     long result = pp_pass_on(call);
     note_new(call, (int)result, call->kind, name_of(call));
     return result;
@@ -98,7 +100,7 @@ static long returns_fd_unless_given_one(const struct pp_call *call) {
     return int_argument(call, 0) == -1 ? returns_fd(call) : pp_pass_on(call);
 }
 
-static long returns_stream(const struct pp_call *call) {
+PP_INLINE long returns_stream(const struct pp_call *call) {
     long stream = pp_pass_on(call);
     note_new(call, fd_of_stream((FILE *)stream), call->kind, name_of(call));
     return stream;
@@ -175,7 +177,7 @@ static long receives_messages(const struct pp_call *call) {
 
 /* ---- Sockets ---- */
 
-static long returns_socket(const struct pp_call *call) {
+PP_INLINE long returns_socket(const struct pp_call *call) {
     long result = pp_pass_on(call);
     note_new(call, (int)result, pp_socket_kind(int_argument(call, 0), int_argument(call, 1)), NULL);
     return result;
@@ -325,18 +327,18 @@ static long pipes_command(const struct pp_call *call) {
 
 /* ---- Closing ---- */
 
-static long close_one(const struct pp_call *call, int fd) {
+PP_INLINE long close_one(const struct pp_call *call, int fd) {
     struct pp_close close = pp_begin_close(fd, node_of(call));
     long result = pp_pass_on(call);
     pp_end_close(&close, (int)result == -1 && errno == EBADF);
     return result;
 }
 
-static long closes(const struct pp_call *call) {
+PP_INLINE long closes(const struct pp_call *call) {
     return close_one(call, (int)subject_of(call));
 }
 
-static long closes_stream(const struct pp_call *call) {
+PP_INLINE long closes_stream(const struct pp_call *call) {
     return close_one(call, fd_of_stream((FILE *)subject_of(call)));
 }
 
@@ -386,11 +388,14 @@ PP_INLINE int passed_on_by(handler *handle, const struct pp_call *call) {
 
 /* Makes CALL through its handler. Any descriptor call may block, on a FIFO, a socket or a slow
    disk, so `wall` treats each as a wait. */
-static long make_call(handler *handle, const struct pp_call *call, const char *name,
-                      enum pp_cause cause) {
+PP_INLINE long make_call(handler *handle, const struct pp_call *call, const char *name,
+                         enum pp_cause cause) {
     int passed_on = passed_on_by(handle, call); /* even by a vfork child, which is not watched */
-    handle = is_watched() ? handle : pp_pass_on;
-    long result = pp_counts_wall() ? pp_wait_in(handle, call, cause, name, -1) : handle(call);
+    struct pp_open_wait outer;
+    bool is_timed = pp_counts_wall() && pp_open_call_wait(call->caller, cause, name, -1, &outer);
+    long result = is_watched() ? handle(call) : pp_pass_on(call);
+    if (is_timed)
+        pp_close_wait(&outer, pp_now());
     if (passed_on >= 0 && (int)result >= 0)
         pp_note_passed_on(passed_on);
     return result;

@@ -67,20 +67,17 @@ void pp_abandon_wait(void) {
         end_shown_wait(pp_now());
 }
 
-long pp_wait_in(long (*handle)(const struct pp_call *), const struct pp_call *call,
-                enum pp_cause cause, const char *detail, int fd) {
+bool pp_open_call_wait(const struct pp_caller *caller, enum pp_cause cause, const char *detail,
+                       int fd, struct pp_open_wait *outer) {
     if (!pp_thread_records())
-        return handle(call);
-    struct pp_open_wait outer;
+        return false;
     struct pp_open_wait wait = {.subject = (uint64_t)fd,
-                                .node = pp_ref_to(pp_node_of(call->caller)),
+                                .node = pp_ref_to(pp_node_of(caller)),
                                 .detail = pp_detail(detail),
                                 .cause = cause};
     wait.since = pp_now();
-    pp_open_wait(&wait, &outer);
-    long result = handle(call);
-    pp_close_wait(&outer, pp_now());
-    return result;
+    pp_open_wait(&wait, outer);
+    return true;
 }
 
 static long pass_on_syscall(const struct pp_call *call) {

@@ -20,10 +20,21 @@ struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now)
 /* The thread is leaving any open wait by a long jump, or is ending. */
 void pp_abandon_wait(void);
 
-/* Makes CALL through HANDLE as a wait for CAUSE. DETAIL is a constant, and FD is -1 or the
-   descriptor whose kind should follow it. Only `wall` charges it. */
-long pp_wait_in(long (*handle)(const struct pp_call *), const struct pp_call *call,
-                enum pp_cause cause, const char *detail, int fd);
+/* Opens a wait for CAUSE in the call that CALLER made, unless the thread cannot record. DETAIL is a
+   constant, and FD is -1 or the descriptor whose kind should follow it. Only `wall` charges it. */
+bool pp_open_call_wait(const struct pp_caller *caller, enum pp_cause cause, const char *detail,
+                       int fd, struct pp_open_wait *outer);
+
+/* Makes CALL through HANDLE as such a wait. */
+PP_INLINE long pp_wait_in(long (*handle)(const struct pp_call *), const struct pp_call *call,
+                          enum pp_cause cause, const char *detail, int fd) {
+    struct pp_open_wait outer;
+    bool is_open = pp_open_call_wait(call->caller, cause, detail, fd, &outer);
+    long result = handle(call);
+    if (is_open)
+        pp_close_wait(&outer, pp_now());
+    return result;
+}
 
 /* The same for a call of syscall(2), whose own arguments CALL has. Returns false, having done
    nothing, if that is no wait. */
