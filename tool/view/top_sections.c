@@ -119,6 +119,15 @@ static int64_t waiting_now_ns(const struct model *model, const struct lock_class
     return ns;
 }
 
+/* The heading adds up its own rows. LOCK_CONTENDED is summed over paths, and lacks those that a
+   running process has added since its recording was opened. */
+static int64_t contended_in(const struct list *classes) {
+    int64_t count = 0;
+    LIST_EACH (const struct lock_class, lock_class, classes)
+        count += lock_class->totals.contended;
+    return count;
+}
+
 static void add_locks(struct reading *reading) {
     const struct model *model = reading->model;
     const struct counter *taken = model_counter(model, COUNTER_LOCK_COUNT);
@@ -128,7 +137,8 @@ static void add_locks(struct reading *reading) {
     const struct counter *leading = taken->is_recorded ? taken : contended;
     struct change change = change_of(reading, leading->name, leading->total.value);
     const char *rate = per_second(reading, MAX(0, change.since_last), UNIT_COUNT);
-    const char *waits = format_count(contended->total.value);
+    struct list classes = ranked_lock_classes(model, &(struct lock_filter){0});
+    const char *waits = format_count(contended_in(&classes));
     struct section *section = add_section(
         reading,
         (struct section){taken->is_recorded
@@ -137,7 +147,6 @@ static void add_locks(struct reading *reading) {
                              : text_format("Locks: %s taken after a wait%s", waits, rate),
                          {"WAIT NOW", "IN ALL", "WAITS", "LOCK, AND WHO KEPT OTHERS WAITING"},
                          .describe = describe_lock});
-    struct list classes = ranked_lock_classes(model, &(struct lock_filter){0});
     LIST_EACH (const struct lock_class, lock_class, &classes) {
         int64_t wait_ns = lock_class->totals.wait_ns + waiting_now_ns(model, lock_class);
         if (!wait_ns)
