@@ -187,29 +187,18 @@ static void write_stopwatches(struct metrics *metrics) {
     write_metric(metrics, "stopwatch_laps", UNIT_COUNT, EVER_RISING, "Laps of named stopwatches");
 }
 
-static bool could_not_be_seen(const struct model *model, enum finding_kind kind) {
+/* A word that was blind is no longer among its process's. `track` sees only what is declared. */
+static uint32_t words_that_saw(const struct model *model) {
     uint32_t words = 0;
     LIST_EACH (const struct process, process, &model->processes)
         words |= process->words;
-    if (!(words & kind_facts(kind)->words))
-        return true;
-    switch (kind_facts(kind)->subject) {
-    case OF_DESCRIPTORS:
-        return model_counter(model, COUNTER_FD_LIVE)->blind_reason;
-    case OF_LOCKS:
-        return model_counter(model, COUNTER_LOCK_WAIT)->blind_reason;
-    case OF_RESOURCES:
-        return !model->resources.entries.count;
-    case OF_MEMORY:
-        return !model_counter(model, COUNTER_MEM_LIVE)->is_recorded;
-    default:
-        return false;
-    }
+    return model->resources.entries.count ? words : words & ~(uint32_t)PP_WORD_TRACK;
 }
 
 static void add_findings(struct metrics *metrics, enum severity severity, struct list findings) {
+    uint32_t words = words_that_saw(metrics->model);
     for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        if ((kinds_of_severity(severity) & 1U << kind) && !could_not_be_seen(metrics->model, kind))
+        if ((kinds_of_severity(severity) & 1U << kind) && (kind_facts(kind)->words & words))
             add_series(metrics, label("kind", finding_kind_name(kind)), 0);
     LIST_EACH (const struct finding, finding, &findings)
         add_series(metrics, label("kind", finding_kind_name(finding->kind)), finding->count);

@@ -9,7 +9,7 @@ static const struct family {
     uint32_t words;
 } families[] = {
     {"fd", PP_WORD_FD},     {"lock", ANY_LOCK_WORD}, {"calls", PP_WORD_CALLS},
-    {"time", PP_WORD_TIME}, {"cpu", PP_WORD_CPU},    {"mem", ANY_MEM_WORD},
+    {"time", PP_WORD_TIME}, {"cpu", PP_WORD_CPU},    {"mem", ANY_MEM_WORD | PP_WORD_MEM_LOST},
     {"wall", PP_WORD_WALL}, {"slow", PP_WORD_SLOW},  {"trace", PP_WORD_TRACE | PP_WORD_TRACE_CALLS},
 };
 enum { FAMILIES = sizeof families / sizeof *families };
@@ -42,7 +42,7 @@ static bool belongs_to(const struct counter *counter, const struct family *famil
     if (counter->id == COUNTER_MAP_LIVE)
         return false;
     if (counter->id == COUNTER_MEM_LOST)
-        return counter->is_recorded && family->words == ANY_MEM_WORD;
+        return counter->is_recorded && (family->words & PP_WORD_MEM_LOST);
     return !counter->is_own && counter->word && strcmp(counter->word, family->name) == 0;
 }
 
