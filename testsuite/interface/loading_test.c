@@ -73,15 +73,29 @@ Test(loading, where_code_cannot_be_written_only_calls_are_missing) {
     expect_contains(text_at(report, "missing[kind=lost].message"), "without probes");
 }
 
+/* Compiles CODE, as later.c, to a later.s that claims a later version of the ABI. */
+static void compile_for_later_abi(const char *code) {
+    write_file("later.c", code);
+    run_ok("$CC $PLUGIN -S later.c && sed -i -E 's/module_v[0-9]+/module_v99/g; "
+           "s/(2byte )2$/\\199/; s/(8byte 0,)[0-9]+,/\\199,/' later.s");
+}
+
+Test(loading, a_program_of_a_later_abi_is_left_dormant) {
+    compile_for_later_abi("void a(void) {}\nvoid b(void) {}\nint main(void) { return 0; }\n");
+    run_ok("$CC later.s -o program");
+    struct outcome outcome = record("calls", "./program");
+    expect_number(outcome.status, 0);
+    expect_contains(outcome.err, "incompatible version of the plugin built, such as later.c");
+    expect_contains(run_ok("profplug report rec"), "3 functions built by an incompatible plugin");
+}
+
 Test(loading, objects_of_another_plugin_version_are_refused_by_name) {
-    write_file("old.c", "int old(void) { return 1; }\n"
-                        "__attribute__((constructor)) void start(void) { old(); }\n");
-    run_ok("$CC $PLUGIN -S old.c && sed -i -E 's/module_v[0-9]+/module_v99/g; "
-           "s/(2byte )2$/\\199/; s/(8byte 0,)[0-9]+,/\\199,/' old.s && "
-           "$CC -O2 $PLUGIN $PROGRAMS/small.c old.s -o small");
+    compile_for_later_abi("int later(void) { return 1; }\n"
+                          "__attribute__((constructor)) void start(void) { later(); }\n");
+    run_ok("$CC -O2 $PLUGIN $PROGRAMS/small.c later.s -o small");
     struct outcome outcome = record("fd,calls", "./small");
     expect_number(outcome.status, 0);
-    expect_contains(outcome.err, "old.c");
+    expect_contains(outcome.err, "later.c");
     expect_number(occurrences(outcome.err, "\n"), 1);
     expect_number(folded_total(folded("rec", "CALL_COUNT"), "*"), 5);
     expect_number(number_at(report_of("rec"), "missing[kind=lost].count"), 2);

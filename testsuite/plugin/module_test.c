@@ -23,17 +23,6 @@ Test(module, code_that_is_left_alone_is_compiled_as_before) {
 }
 #endif
 
-Test(module, functions_of_a_later_abi_are_counted_and_left_dormant) {
-    write_file("main.c", "void a(void) {}\nvoid b(void) {}\nint main(void) { return 0; }\n");
-    run_ok("$CC $PLUGIN -S main.c -o - | "
-           "sed -E 's/^\t.2byte 2$/.2byte 3/; s/^\t.8byte 0,2,/.8byte 0,3,/' >later.s && "
-           "$CC later.s -o program");
-    struct outcome outcome = record("calls", "./program");
-    expect_number(outcome.status, 0);
-    expect_contains(outcome.err, "incompatible version of the plugin built, such as main.c");
-    expect_contains(run_ok("profplug report rec"), "3 functions built by an incompatible plugin");
-}
-
 Test(module, a_runtime_that_cannot_be_loaded_is_explained_in_one_line) {
     write_file("main.c", "#include <dlfcn.h>\nint main(void) { return dlerror() != 0; }\n");
     run_ok("cp $BUILD/lib/profplug.so . && $CC -fplugin=./profplug.so main.c -ldl -o program");
