@@ -29,7 +29,8 @@ struct pp_runtime {
     pp_ticks throttle_ticks;
     uint32_t identity; /* differs from one recording to another */
     bool uses_monotonic_clock;
-    bool has_libcs_heap; /* glibc's heap, whose functions never call each other's wrappers */
+    bool is_forked_child; /* of a process that was recording */
+    bool has_libcs_heap;  /* glibc's heap, whose functions never call each other's wrappers */
 };
 
 extern struct pp_runtime pp __attribute__((visibility("hidden")));

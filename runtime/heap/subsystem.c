@@ -23,11 +23,9 @@ static const struct pp_counter_row counters[] = {
 
 /* A forked child's recording has none of the blocks that it inherits. */
 static void begin_recording(void) {
-    static bool is_forked_child;
     pp_forget_memory_record();
     if (pp.counting & PP_MEM_WORDS)
-        pp_add_memory_record(is_forked_child);
-    is_forked_child = true;
+        pp_add_memory_record(pp.is_forked_child);
 }
 
 static void prepare(uint32_t coming) {

@@ -37,6 +37,11 @@ PP_INLINE struct pp_attempt attempt_of(const struct pp_call *call) {
     return pp_attempt_of_call(pp_subject_of(call), family_of(call), call->mode, call->caller);
 }
 
+/* Under lock:contended a call needs no records until it has to wait. */
+PP_INLINE struct pp_attempt attempt_if_counted(const struct pp_call *call) {
+    return pp_counts_holds() ? attempt_of(call) : (struct pp_attempt){0};
+}
+
 PP_INLINE void push_unrecorded_hold(const struct pp_call *call, uintptr_t return_address) {
     pp_push_unrecorded_hold((struct pp_unrecorded_hold){pp_subject_of(call), return_address,
                                                         family_of(call), call->mode});
@@ -112,7 +117,7 @@ wait_for_lock(struct pp_call call, struct pp_attempt attempt, bool is_timed) {
 
 /* Every call that may wait for a lock comes here. */
 PP_INLINE long acquire(const struct pp_call *call, bool is_timed) {
-    struct pp_attempt attempt = pp_counts_holds() ? attempt_of(call) : (struct pp_attempt){0};
+    struct pp_attempt attempt = attempt_if_counted(call);
     if (attempt.use && pp_local.held->count && !pp_own_hold_of(attempt.lock))
         pp_check_order(attempt.lock, attempt.use);
     long result = 0;
@@ -149,7 +154,7 @@ static long locks_until_on_clock(const struct pp_call *call) {
 }
 
 PP_INLINE long tries(const struct pp_call *call) {
-    struct pp_attempt attempt = pp_counts_holds() ? attempt_of(call) : (struct pp_attempt){0};
+    struct pp_attempt attempt = attempt_if_counted(call);
     long result = call->real(call->arguments[0]);
     if (pp_took_lock(result, call->api)) {
         note_taken(call, attempt);

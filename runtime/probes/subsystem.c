@@ -10,13 +10,11 @@
    cannot write them, since another thread may have had the loader's lock, so it goes without those
    words. */
 static void begin_recording(void) {
-    static bool is_forked_child;
-    if (is_forked_child)
+    if (pp.is_forked_child)
         pp.header->words = pp.header->counting = pp.counting &=
             pp_words_of_probes | ~PP_PROBED_WORDS;
     else
         pp_words_of_probes = pp.counting;
-    is_forked_child = true;
     pp_name_probed_functions();
 }
 

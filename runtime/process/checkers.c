@@ -15,27 +15,32 @@ void address_sanitizer(void) LANDMARK("__asan_init");
 void tagging_sanitizer(void) LANDMARK("__hwasan_init");
 void leak_sanitizer(void) LANDMARK("__lsan_do_leak_check");
 
-/* A tool that replaces some of libc's functions has a library of its own. Callgrind has none. */
-static int is_valgrind_tool(struct dl_phdr_info *object, size_t size, void *data) {
+enum valgrind { NO_VALGRIND, VALGRIND_CORE, VALGRIND_REPLACING_LIBC };
+
+/* Every tool preloads the core's library. One that replaces some of libc's functions adds its own,
+   and callgrind does not. */
+static int note_valgrind_library(struct dl_phdr_info *object, size_t size, void *found) {
     (void)size;
-    (void)data;
     const char *name = pp_base_name(object->dlpi_name);
-    return pp_starts_with(name, "vgpreload_") && !pp_starts_with(name, "vgpreload_core");
+    if (pp_starts_with(name, "vgpreload_"))
+        *(enum valgrind *)found =
+            pp_starts_with(name, "vgpreload_core") ? VALGRIND_CORE : VALGRIND_REPLACING_LIBC;
+    return *(enum valgrind *)found == VALGRIND_REPLACING_LIBC;
 }
 
-static int is_valgrind_core(struct dl_phdr_info *object, size_t size, void *data) {
-    (void)size;
-    (void)data;
-    return pp_starts_with(pp_base_name(object->dlpi_name), "vgpreload_core");
+static enum valgrind find_valgrind(void) {
+    enum valgrind found = NO_VALGRIND;
+    dl_iterate_phdr(note_valgrind_library, &found);
+    return found;
 }
 
 bool pp_is_under_valgrind(void) {
-    return dl_iterate_phdr(is_valgrind_core, NULL);
+    return find_valgrind() != NO_VALGRIND;
 }
 
 bool pp_must_stand_aside(enum pp_blind_spot *which) {
     *which = thread_sanitizer || memory_sanitizer ? PP_BLIND_SANITIZER : PP_BLIND_VALGRIND;
-    return *which == PP_BLIND_SANITIZER || dl_iterate_phdr(is_valgrind_tool, NULL);
+    return *which == PP_BLIND_SANITIZER || find_valgrind() == VALGRIND_REPLACING_LIBC;
 }
 
 bool pp_has_heap_checker(void) {

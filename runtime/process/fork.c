@@ -49,6 +49,7 @@ static void in_child(bool libc_is_usable) {
         return;
     }
     pp_hold_signals();
+    pp.is_forked_child = true;
     pp_forget_recording();
     pp_unseat_thread();
     end_fork(pp_begin_recording() && pp_thread_records());

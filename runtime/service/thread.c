@@ -229,12 +229,10 @@ void pp_call_service(void) {
 }
 
 void pp_begin_service(bool libc_is_usable) {
-    static bool is_forked_child;
-    if (!is_forked_child) { /* another thread may have had the loader's lock at the fork */
+    if (!pp.is_forked_child) { /* another thread may have had the loader's lock at the fork */
         dl_iterate_phdr(add_thread_local_size, &thread_local_size);
         create = pp_in_libc(PP_CALL_pthread_create);
     }
-    is_forked_child = true;
     service.is_possible = libc_is_usable && pp_recording_path()[0];
     service.live_threads = 1;
     pp_local.is_counted_live = true;
