@@ -10,9 +10,10 @@
 #include "probes/shadow.h"
 
 /* Where a probe is met. PROBE is the address after it. The factors here are odd, and small enough
-   to be part of an instruction. */
+   to be part of an instruction. Each address has its own, since two lines of code often lie just as
+   far apart as two stack pointers do. */
 PP_INLINE uint64_t pp_hash_of_place(uintptr_t probe, const struct pp_caller *caller) {
-    return pp_settled(probe * 0x5bd1e995 + caller->pc) - caller->sp;
+    return pp_settled(probe * 0x5bd1e995 + caller->pc * 0x27d4eb2f) - caller->sp;
 }
 
 /* The key under which a call is known. It has the distance to the top frame and neither stack

@@ -50,3 +50,11 @@ Test(routes, an_edited_module_gets_its_new_lines) {
     yajl_val report = record_ok("fd", "./host before.so after.so");
     expect_text(text_at(report, "descriptors[*].line"), "100;100;100;101;101;101");
 }
+
+Test(routes, a_call_after_an_unseen_jump_is_not_taken_for_one_nearby) {
+    build("program", "calls/unseen_jump.c", "-fno-toplevel-reorder");
+    record_ok("calls:fn=probed_*", "./program");
+    const char *calls = folded("rec", "CALL_COUNT");
+    expect_number(folded_total(calls, "probed_leaf"), 50);
+    expect_number(folded_total(calls, "probed_jumper;probed_leaf"), 50 * 16);
+}
