@@ -319,13 +319,18 @@ static bool try_known_probe(const struct probe *probe) {
         leave(probe->kind, probe->caller.sp);
         return true;
     }
+    uint64_t generations = pp_load(&pp_local.generations.both);
     uint64_t place = place_of(probe);
     pp_head head = (pp_head)pp_map_get(&pp_local.seat->known_calls, pp_key_of_call(place, top));
-    if (!head || !pp_has_room_for_frame(stack))
+    if (!head || top + 1 >= stack->frames + stack->capacity)
         return false;
     count_recent_call();
-    *pp_recent_call_at(place) =
-        (struct pp_map_entry){pp_check_of_call(place, top, head), (void *)head};
+    struct pp_map_entry *recent = pp_recent_call_at(place);
+    *recent = (struct pp_map_entry){pp_check_of_call(place, top, head), (void *)head};
+    /* A signal handler's probes may have met new words meanwhile, and forgotten the known calls. */
+    pp_in_order();
+    if (generations != pp_local.generations.both)
+        recent->key = 0;
     return pp_try_recent_probe(probe->kind, probe->address, probe->caller, 0);
 }
 

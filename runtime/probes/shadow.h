@@ -110,12 +110,12 @@ PP_INLINE void pp_leave_frame(struct pp_stack *stack, const struct pp_frame *top
             pp_trace_function(PP_TAG_EXIT, top->function & PP_FRAME_FUNCTION, now);
         if (flags & PP_FRAME_MEASURED)
             pp_measure_frame(now, top);
-        /* A signal handler may have moved the stack meanwhile, or emptied it. */
-        pp_local.stack->depth -= pp_local.stack->depth != 0;
-    } else {
-        pp_assert(stack->depth);
-        stack->depth--;
+        stack = pp_local.stack; /* a signal handler may have moved it meanwhile */
     }
+    /* A handler may also have emptied it, by a switch of stacks or under new words. */
+    uint32_t depth = __atomic_load_n(&stack->depth, __ATOMIC_RELAXED);
+    if (pp_likely(depth))
+        stack->depth = depth - 1;
 }
 
 /* Pops frames whose end no probe saw, until DEPTH remain. The thread need not have a shadow
