@@ -1,14 +1,16 @@
 #include "code/loader_lock.h"
 
-#include "base/recording.h"
 #include "base/spin_lock.h"
 
 #include <link.h>
 #include <time.h>
 
 /* No fork begins while this is taken. */
-static PP_PER_RECORDING pp_spin_lock fork_lock;
-static PP_PER_RECORDING int32_t forks_under_way;
+static pp_spin_lock fork_lock;
+static int32_t forks_under_way;
+
+static __thread uint16_t fork_holds;
+static __thread bool has_fork_lock;
 
 /* dl_iterate_phdr holds the loader's lock while it calls this. Returning 1 ends its loop. */
 static int call_work(struct dl_phdr_info *object, size_t size, void *work) {
@@ -18,18 +20,28 @@ static int call_work(struct dl_phdr_info *object, size_t size, void *work) {
     return 1;
 }
 
-void pp_hold_loader_for(void (*work)(void)) {
+void pp_hold_forks(void) {
     enum { MOST_SLEEPS = 500, SLEEP_NS = 1000000 };
-    bool is_locked = pp_take_spin_lock(&fork_lock);
+    if (fork_holds++)
+        return;
+    has_fork_lock = pp_take_spin_lock(&fork_lock);
     for (int sleeps = 0; sleeps < MOST_SLEEPS && pp_load(&forks_under_way) > 0; sleeps++)
         pp_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
-    dl_iterate_phdr(call_work, (void *)&work);
-    if (is_locked)
+}
+
+void pp_release_forks(void) {
+    if (!--fork_holds && has_fork_lock)
         pp_free_spin_lock(&fork_lock);
 }
 
+void pp_hold_loader_for(void (*work)(void)) {
+    pp_hold_forks();
+    dl_iterate_phdr(call_work, (void *)&work);
+    pp_release_forks();
+}
+
 void pp_announce_fork(void) {
-    bool is_locked = pp.tracked && pp_take_spin_lock(&fork_lock);
+    bool is_locked = pp_take_spin_lock(&fork_lock);
     pp_shared_add(&forks_under_way, 1);
     if (is_locked)
         pp_free_spin_lock(&fork_lock);
@@ -37,4 +49,9 @@ void pp_announce_fork(void) {
 
 void pp_end_announced_fork(void) {
     pp_shared_add(&forks_under_way, -1);
+}
+
+void pp_forget_announced_forks(void) {
+    forks_under_way = 0;
+    pp_free_spin_lock(&fork_lock);
 }

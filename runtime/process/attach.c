@@ -4,6 +4,7 @@
 #include "base/elf_symbols.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "code/loader_lock.h"
 #include "cpu/restarts.h"
 #include "process/start.h"
 
@@ -75,8 +76,10 @@ EXPORTED void profplug_attach(const char *words) {
     int error = errno;
     struct pp_attach_result *result = &profplug_attach_result;
     pp_divert_messages(result->messages, sizeof result->messages);
+    pp_hold_forks();
     if (pp_start_late(words))
         dl_iterate_phdr(register_if_plugin_built, NULL);
+    pp_release_forks();
     let_signals_end_wait();
     pp_publish(&result->calls_finished, result->calls_finished + 1);
     errno = error;

@@ -39,6 +39,7 @@ static void in_parent(void) {
 }
 
 static void in_child(bool libc_is_usable) {
+    pp_forget_announced_forks();
     /* With another suspension outstanding, this is a child of a child that shares its memory. */
     if (--forks_under_way || pp_local.suspensions > 1 || !pp.tracked) {
         pp_resume_thread();
@@ -68,7 +69,10 @@ int register_fork_handlers(void (*before)(void), void (*parent)(void), void (*ch
                            void *module) __asm__("__register_atfork");
 
 void pp_watch_forks(void) {
-    register_fork_handlers(pp_before_fork, in_parent, in_child_of_libc, NULL);
+    static bool is_watching; /* an `attach` that failed may be tried again */
+    if (!is_watching)
+        is_watching =
+            register_fork_handlers(pp_before_fork, in_parent, in_child_of_libc, NULL) == 0;
 }
 
 /* Starting a thread calls the allocator, which stays locked until its own fork handler has run. */

@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/output_file.h"
 #include "base/own_thread.h"
+#include "code/loader_lock.h"
 #include "code/wrappers.h"
 #include "control/counting.h"
 #include "control/subsystems.h"
@@ -76,6 +77,7 @@ static void stand_aside(enum pp_blind_spot checker) {
     pp_stop_recording(checker, NULL);
 }
 
+/* Forks must be held meanwhile, or a child would inherit a runtime that is half started. */
 static void start(const char *words, bool is_attached) {
     pp_page_size = getauxval(AT_PAGESZ);
     pp_remember_stderr();
@@ -83,6 +85,7 @@ static void start(const char *words, bool is_attached) {
         pp_say("not recording: PROFPLUG has no word that records");
     if (!pp_options.words)
         return;
+    pp_watch_forks();
     pp_options.attached_pid = is_attached ? (int32_t)pp_syscall(SYS_getpid) : 0;
     pp_start_clock();
     pp_settle_output_name();
@@ -107,7 +110,6 @@ static void start(const char *words, bool is_attached) {
     if (!pp_begin_recording())
         return;
     pp_adopt_first_thread();
-    pp_watch_forks();
     if (pp.tracked & (PP_WORD_CPU | PP_WORD_CONTROL))
         pp_watch_crash_handlers();
     bind_wrappers();
@@ -123,11 +125,13 @@ static void start_once(void) {
     if (pp_load(&has_started) || is_starting)
         return;
     is_starting = true;
+    pp_hold_forks();
     pp_lock_word(&lock);
     if (!has_started)
         start(secure_getenv("PROFPLUG"), false);
     pp_publish(&has_started, true);
     pp_unlock_word(&lock);
+    pp_release_forks();
 }
 
 #ifndef PROFPLUG_STATIC
@@ -170,12 +174,14 @@ void profplug_register(struct pp_bootstrap *bootstrap) {
     if (bootstrap->abi_version <= PP_ABI_VERSION && bootstrap->errno_location &&
         bootstrap->errno_location() != &errno)
         note_other_namespace();
+    pp_hold_forks();
     struct pp_loaded_module *module = pp_add_module(bootstrap);
     if (module) {
         pp_offer_api(bootstrap);
         pp_patch_module(module);
     }
     bind_wrappers(); /* the module may have brought libstdc++ */
+    pp_release_forks();
 }
 
 PP_WRAPPER int __wrap_dlclose(void *handle) {

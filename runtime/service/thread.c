@@ -229,7 +229,7 @@ void pp_call_service(void) {
 }
 
 void pp_begin_service(bool libc_is_usable) {
-    if (!pp.is_forked_child) { /* another thread may have had the loader's lock at the fork */
+    if (!create) { /* only once, since another thread may have had the loader's lock at a fork */
         dl_iterate_phdr(add_thread_local_size, &thread_local_size);
         create = pp_in_libc(PP_CALL_pthread_create);
     }

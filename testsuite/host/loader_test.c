@@ -15,6 +15,18 @@ Test(loader, a_constructor_may_load_a_module_while_threads_run) {
     expect_number(folded_total(folded("rec", "CALL_COUNT"), "main;churn;step*"), 64);
 }
 
+Test(loader, children_that_are_forked_while_the_runtime_starts_have_whole_recordings) {
+    build("module.so", "host/namespaces.c", LIBRARY);
+    build_plain("program", "host/early_forks.c", "");
+    for (int round = 0; round < 10; round++) {
+        run_ok("rm -rf rec && mkdir rec");
+        expect_outcome(run("PROFPLUG=fd,control,quiet,out=rec/%%p.prof ./program"), SILENT_SUCCESS);
+        yajl_val report = report_of("rec");
+        expect_number(count_at(report, "processes[*]"), 9);
+        expect_number(number_at(report, "counters.FD_USED.total"), 8);
+    }
+}
+
 static void check_namespaces(const char *command, int64_t counted_calls) {
     expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
     yajl_val report = report_of("rec");
