@@ -3,6 +3,7 @@
 #include "base/blind_spots.h"
 #include "base/clock.h"
 #include "base/options.h"
+#include "code/loader_lock.h"
 #include "control/subsystems.h"
 
 #include <errno.h>
@@ -54,6 +55,7 @@ void pp_count_words(uint32_t words) {
 void pp_reset_counters(void) {
     enum { PASSES = 2, GRACE_NS = 1000000 };
     uint32_t words = pp_asked_words();
+    pp_hold_forks(); /* or a child would keep counting off for good */
     pp_count_words(words & (PP_WORD_TRACE | PP_WORD_TRACE_CALLS));
     for (int pass = 0; pass < PASSES; pass++) {
         struct timespec grace = {0, GRACE_NS};
@@ -66,4 +68,5 @@ void pp_reset_counters(void) {
     pp.header->counting_since = pp_now();
     pp_count_words(words);
     is_blank = !(words & ~PP_WORD_CONTROL);
+    pp_release_forks();
 }

@@ -133,6 +133,11 @@ Test(control, reset_forgets_what_came_before) {
     expect_number(count_at(report, "problems[*]"), 0);
 }
 
+Test(control, a_child_that_is_forked_during_a_reset_still_counts) {
+    build("program", "services/forking_reset.c", "-I$SOURCE/include");
+    expect_number(number_at(record_ok("fd", "./program"), "counters.FD_USED.total"), 10);
+}
+
 Test(control, commands_race_with_busy_threads_and_each_other) {
     start_server("paused", "");
     order("churn 3");
