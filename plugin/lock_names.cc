@@ -71,7 +71,7 @@ class lock_tracer {
   private:
     lock_name name = {nullptr, UNKNOWN_LOCATION, false};
     HOST_WIDE_INT offset = 0;
-    bool indexed = false;
+    bool indexed = false, has_branched = false;
 
     void take(const char *text, tree decl) {
         name = {text, DECL_SOURCE_LOCATION(decl), false};
@@ -143,6 +143,8 @@ class lock_tracer {
         auto *definition = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(pointer));
         if (is_gimple_call(SSA_NAME_DEF_STMT(pointer)))
             take_member_by_uses(pointer);
+        if (auto *phi = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(pointer)))
+            take_common_name(phi);
         if (!definition)
             return NULL_TREE;
         tree source = gimple_assign_rhs1(definition);
@@ -156,6 +158,22 @@ class lock_tracer {
         offset += constant_part(distance);
         indexed |= TREE_CODE(distance) != INTEGER_CST;
         return source;
+    }
+
+    // The optimiser may compute a pointer anew on each way into a block, as at the top of a loop.
+    // Only one such block is searched, since more would multiply the ways.
+    void take_common_name(gphi *phi) {
+        if (has_branched)
+            return;
+        has_branched = true;
+        lock_name common = name;
+        for (unsigned i = 0; i < gimple_phi_num_args(phi); i++) {
+            lock_name found = lock_tracer(*this).trace(gimple_phi_arg_def(phi, i), offset);
+            if (!found.text || found.from_caller || (i && strcmp(found.text, common.text) != 0))
+                return;
+            common = found;
+        }
+        name = common;
     }
 
     // A pointer fresh from new or malloc has no type, but the statements that use it do.

@@ -32,6 +32,24 @@ Test(member_names, taken_together) {
     expect_number(number_at(record_ok("lock", "./both"), "locks[name=Purse::clasp].locked"), 2);
 }
 
+/* GCC works the queue's lock out twice, before the loop and at its end. */
+Test(member_names, at_the_top_of_a_workers_loop) {
+    build("indexer", "../bench/workloads/indexer.cc", "-O2");
+    expect_number(count_at(record_ok("lock", "./indexer"), "locks[name=*queue::lock]"), 1);
+}
+
+Test(member_names, a_choice_of_two_members_takes_the_name_of_neither) {
+    write_file("choice.cpp",
+               "#include <mutex>\n"
+               "struct Gate { long turns; std::mutex in, out; };\n"
+               "int main(int count, char **) {\n"
+               "    Gate *gate = new Gate;\n"
+               "    std::lock_guard<std::mutex> hold(count > 1 ? gate->in : gate->out);\n"
+               "}\n");
+    run_ok("$CXX -O2 -pthread $PLUGIN choice.cpp -o choice");
+    expect_text(text_at(record_ok("lock", "./choice"), "locks[*].name"), "lock in main");
+}
+
 Test(member_names, a_mutex_that_lock_contended_first_meets_in_a_condition_wait) {
     build("mailbox", "locks/mailbox.c", "");
     yajl_val report = record_ok("lock:contended", "./mailbox");
