@@ -177,3 +177,17 @@ Test(uses, an_allocator_in_the_executable_is_named) {
     expect_number(own_allocators("mem", "small_blocks"), 1);
     expect_contains(text_at(report_of("rec"), "warnings[0].message"), "jemalloc");
 }
+
+Test(uses, new_is_the_programs_own_call) {
+    write_file("both.cpp", "#include <stdexcept>\n"
+                           "void *volatile kept;\n"
+                           "int main() {\n"
+                           "    kept = new char[100];\n"
+                           "    std::runtime_error error(\"libstdc++ makes a copy of this\");\n"
+                           "}\n");
+    run_ok("$CXX -O2 $PLUGIN both.cpp -o both");
+    record_ok("mem", "./both");
+    char *report = run_ok("profplug report rec");
+    expect_contains(report, "main  both.cpp:4\n");
+    expect_contains(report, "main  both.cpp:5  via libstdc++.so\n");
+}

@@ -72,11 +72,19 @@ static const char *via_text(const struct place *place) {
                : short_name(call->frame->function->name, NAME_COLUMNS);
 }
 
+/* `new` is the program's own call, as malloc is, although it lies in a library. */
+static bool is_plain_new(const struct place *place) {
+    const struct path *call = place->stack;
+    return call && text_matches(call->frame->function->name, "operator new*") &&
+           call->parent == path_before_library(call);
+}
+
 const char *place_text(const struct place *place) {
     const char *text = short_name(place->function->name, NAME_COLUMNS);
     if (*place->file)
         text = text_format("%s  %s", text, location_text(place->file, place->line));
-    return place->library ? text_format("%s  via %s", text, via_text(place)) : text;
+    return place->library && !is_plain_new(place) ? text_format("%s  via %s", text, via_text(place))
+                                                  : text;
 }
 
 static const char *caller_text(const struct path *path) {
