@@ -82,6 +82,26 @@ Test(wall, it_interrupts_no_call, .init = build_program) {
     expect_between(number_at(report, "thread_groups[0].times[cause=poll].count"), 40, 50);
 }
 
+/* A sleep that was counted both as ended and as still going on would add 500 ms. */
+Test(wall, a_running_threads_time_does_not_outgrow_the_run, .init = build_program) {
+    struct job job = start_job("PROFPLUG=wall,quiet,out=rec ./program staggered_sleeps");
+    await_output(&job, "ready");
+    yajl_val process = value_at(report_of("rec"), "processes[0]");
+    expect_number(count_at(process, "threads[*]"), 101);
+    for (int i = 0; i < 101; i++)
+        expect_between(number_at(process, "threads[%d].wall_ns.sleep", i), 0,
+                       number_at(process, "duration_ns") + 400 * MS);
+    expect_number(finish_job(&job).status, 0);
+}
+
+Test(wall, the_first_thread_is_main_even_if_it_was_last_seen_in_an_exit_handler) {
+    write_file("late.c", "#include <stdlib.h>\n#include <unistd.h>\n"
+                         "static void linger(void) { usleep(20000); }\n"
+                         "int main(void) { return atexit(linger); }\n");
+    run_ok("$CC $PLUGIN late.c -o late");
+    expect_text(text_at(record_ok("wall", "./late"), "thread_groups[*].start"), "main");
+}
+
 Test(wall, an_inline_futex_is_found_with_its_path) {
     build("openmp", "waits/openmp.c", "-fopenmp");
     record_ok("wall", "OMP_WAIT_POLICY=passive ./openmp");

@@ -13,6 +13,7 @@ struct merge {
     struct map threads;
     const struct thread_entry *last_found; /* a cache, since a thread's nodes come together */
     struct list kept;                      /* struct described_counter */
+    struct pp_wall_time *wall_times;       /* a copy of each such record, in their order */
 };
 
 struct thread_entry {
@@ -35,7 +36,13 @@ static inline bool counts_if_used(const struct process *process, const struct co
     return counter->is_declared && (process->words & PP_WORD_TRACK);
 }
 
-/* These two come first, since the others charge counters and ask for threads. */
+/* A running process goes on while names are looked up, which can take seconds. These two look up
+   none, and read what has to agree with the recording's end. In this order, a wait that ends in
+   between is not counted both as ended and as still going on. */
+void read_wall_times(struct merge *merge);
+void read_threads(struct merge *merge);
+
+/* These two come next, since the others charge counters and ask for threads. */
 void merge_counter_descriptions(struct merge *merge);
 void merge_threads(struct merge *merge);
 void merge_counters(struct merge *merge);

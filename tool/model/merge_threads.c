@@ -128,8 +128,12 @@ static void describe_start(struct merge *merge, struct thread *thread,
     pp_ref node =
         reading->wait.since && reading->wait.node ? reading->wait.node : reading->last_node;
     thread->creator = reading->creator ? resolve_path(&merge->resolver, reading->creator) : NULL;
-    if (!start)
+    if (!start) {
+        /* Its last path may be that of a constructor or an exit handler. */
+        static const struct function programs_main = {"main", "", "", .name = "main"};
+        thread->start = thread->tid == merge->process->pid ? &programs_main : NULL;
         return;
+    }
     thread->is_std_thread = is_std_thread_routine(start);
     bool is_nameless = (start->flags & FRAME_UNNAMED) && !(start->flags & FRAME_IN_PROGRAM);
     const struct function *callable = node && (thread->is_std_thread || is_nameless)
@@ -152,9 +156,14 @@ static void add_thread(struct merge *merge, const void *record) {
     };
     if (!selects_thread(&merge->model->selection, entry.thread->name, reading->tid))
         return;
-    describe_start(merge, entry.thread, reading);
     MAP_INTERN(&merge->threads, &entry, thread);
     list_add(&merge->process->threads, entry.thread);
+}
+
+void read_threads(struct merge *merge) {
+    LIST_EACH (const void, record, &merge->recording->records[PP_THREAD])
+        add_thread(merge, record);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 /* NULL if the path is unknown, or starts with a gap. */
@@ -175,9 +184,8 @@ static bool is_still_blocked(const struct merge *merge, const struct thread_entr
    The threads whose wait is the same both times were all waiting at one moment, holding just those
    locks. */
 void merge_threads(struct merge *merge) {
-    LIST_EACH (const void, record, &merge->recording->records[PP_THREAD])
-        add_thread(merge, record);
-    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
+        describe_start(merge, entry->thread, &entry->first_reading);
     merge_recorded_waits(merge);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {
         struct thread *thread = entry->thread;

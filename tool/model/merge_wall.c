@@ -40,13 +40,12 @@ static const struct lock_class *class_in(struct merge *merge, pp_ref detail) {
                : NULL;
 }
 
-static void add_record(struct wall *wall, const struct pp_wall_time *record) {
+static void add_record(struct wall *wall, pp_ref ref, struct pp_wall_time time) {
     struct merge *merge = wall->merge;
-    struct pp_wall_time time = *record;
     const struct thread *thread = merge_thread_of(merge, time.node);
     if (time.waiter || (int64_t)time.ns <= 0 || !thread)
         return;
-    struct piece piece = {recording_ref(merge->recording, record),
+    struct piece piece = {ref,
                           resolve_activity(&merge->resolver, time.node, time.cause, time.detail),
                           class_in(merge, time.detail),
                           (int64_t)time.ns,
@@ -187,6 +186,15 @@ static void merge_time_behind(struct wall *wall, struct pp_wall_time record) {
     behind->ns += (int64_t)record.ns;
 }
 
+void read_wall_times(struct merge *merge) {
+    const struct list *records = &merge->recording->records[PP_WALL_TIME];
+    merge->wall_times =
+        pool_alloc(merge->recording->pool, records->count * sizeof *merge->wall_times);
+    LIST_EACH (const struct pp_wall_time, record, records)
+        merge->wall_times[record_at] = *record;
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
 void merge_wall(struct merge *merge) {
     const struct list *records = &merge->recording->records[PP_WALL_TIME];
     struct map empty = {.entries.pool = merge->recording->pool};
@@ -194,9 +202,9 @@ void merge_wall(struct merge *merge) {
     if (!(merge->process->words & PP_WORD_WALL))
         return;
     LIST_EACH (const struct pp_wall_time, record, records)
-        add_record(&wall, record);
+        add_record(&wall, recording_ref(merge->recording, record), merge->wall_times[record_at]);
     LIST_EACH (const struct thread_entry, entry, &merge->threads.entries)
         merge_thread(&wall, entry);
-    LIST_EACH (const struct pp_wall_time, record, records)
-        merge_time_behind(&wall, *record);
+    for (size_t i = 0; i < records->count; i++)
+        merge_time_behind(&wall, merge->wall_times[i]);
 }

@@ -143,6 +143,8 @@ void model_merge(struct model *model, const struct recording *recording) {
     if (!selects_process(&model->selection, merge.process))
         return;
     list_add(&model->processes, merge.process);
+    read_wall_times(&merge);
+    read_threads(&merge);
     merge_counter_descriptions(&merge);
     note_what_was_recorded(&merge);
     if ((merge.process->words & PP_WORD_CPU) && !model->sample_ns)

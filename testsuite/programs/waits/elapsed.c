@@ -220,6 +220,29 @@ SCENARIO(hold_in_child) {
     CHECK(waitpid(child, NULL, 0) == child);
 }
 
+/* ---- Waits that end while they are being read ---- */
+
+enum { SLEEPERS = 100, SLEEPERS_APART_MS = 5, ROUND_MS = SLEEPERS * SLEEPERS_APART_MS };
+
+KEEP void *sleep_in_turn(void *turn) {
+    for (long ms = 1 + (long)turn * SLEEPERS_APART_MS;; ms = ROUND_MS)
+        SLEEP_MS(ms);
+}
+
+static int sleep_briefly(const void *left, const void *right) {
+    SLEEP_MS(1);
+    return left == right;
+}
+
+SCENARIO(staggered_sleeps) {
+    qsort(ends, 2, sizeof *ends, sleep_briefly); /* libc's frames take a reader a while to name */
+    for (long turn = 0; turn < SLEEPERS; turn++)
+        start_thread(sleep_in_turn, (void *)turn);
+    SLEEP_MS(ROUND_MS);
+    char byte = 0;
+    CHECK(write(STDOUT_FILENO, "ready\n", 6) == 6 && read(STDIN_FILENO, &byte, 1) == 0);
+}
+
 /* ---- Taking a mutex back ---- */
 
 enum ending { SIGNAL_AND_LINGER, LINGER_PAST_TIMEOUT, LINGER_AND_SIGNAL };
