@@ -53,6 +53,18 @@ tree inlined_body_of_hook(rtx_insn *insn) {
     return is_in_body ? enclosing_inlined_block(LOCATION_BLOCK(INSN_LOCATION(insn))) : NULL_TREE;
 }
 
+// An instruction with no line counts with the one before it. But a call is part of paths, and GCC
+// gives that of a split-off part only a block. So it takes the first line of that block's function.
+location_t location_of(rtx_insn *insn) {
+    location_t location = INSN_LOCATION(insn);
+    tree block = LOCATION_BLOCK(location);
+    if (LOCATION_LOCUS(location) > BUILTINS_LOCATION || !CALL_P(insn) || !block)
+        return location;
+    tree inlined = enclosing_inlined_block(block);
+    return set_block(
+        DECL_SOURCE_LOCATION(inlined ? inlined_function(inlined) : current_function_decl), block);
+}
+
 } // namespace
 
 bool is_hook_of_current_function(rtx_insn *call) {
@@ -120,7 +132,7 @@ void line_table_builder::add_instruction(rtx_insn *insn) {
     // The standard library's inlined frames have long names, and are worth them only at a call
     // that is itself recorded.
     system_frames frames = CALL_P(insn) && is_recorded(wrapped_kind_of(insn)) ? kept : folded;
-    location_t location = INSN_LOCATION(insn);
+    location_t location = location_of(insn);
     if (LOCATION_LOCUS(location) <= BUILTINS_LOCATION ||
         (frames == folded && location == last_location))
         return;

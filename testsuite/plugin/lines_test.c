@@ -78,6 +78,17 @@ Test(lines, recorded_calls_on_different_lines_are_not_merged) {
     }
 }
 
+Test(lines, the_call_of_a_split_off_part_has_its_callers_line) {
+    build("split", "plugin/split.c", "");
+    expect_contains(run_ok("nm split"), "reopen.part");
+    yajl_val report = record_ok("fd", "./split one");
+    expect_number(folded_total(folded("rec", "FD_USED"), "main;reopen"), 3);
+    expect_number(number_at(report, "descriptors[0].frames[0].line") +
+                      number_at(report, "descriptors[2].frames[0].line"),
+                  line_in_program("plugin/split.c", "first call") +
+                      line_in_program("plugin/split.c", "second call"));
+}
+
 Test(lines, a_function_has_its_source_name) {
     build_library("names.cpp", "");
     const char *names = print_records("names");

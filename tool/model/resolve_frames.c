@@ -242,6 +242,7 @@ const struct site_frames *resolve_site(struct resolver *resolver, pp_ref ref) {
         return site;
     site = MAP_INTERN(&resolver->sites, &wanted, kind);
     site->kind = recorded.kind;
+    site->joins_caller = recorded.is_part;
     site->joins_callee = recorded.is_restored;
     if (recorded.library && *recorded.library)
         site->library = resolve_text(resolver, recorded.library);

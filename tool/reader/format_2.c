@@ -30,6 +30,7 @@ static void decode_site(const struct recording *recording, const void *bytes,
     const struct pp_site *record = bytes;
     site->kind = kind_of(record);
     site->is_restored = record->flags & PP_SITE_RESTORED;
+    site->is_part = record->flags & PP_SITE_IS_PART;
     site->object = record->object;
     site->offset = record->offset;
     site->definition = location_of(recording, record->definition);

@@ -29,6 +29,7 @@ enum site_kind {
 struct recorded_site {
     enum site_kind kind;
     bool is_restored; /* the function had left by a tail call */
+    bool is_part;     /* GCC split it off the function of the same name */
     pp_ref object;
     uint64_t offset;
     struct recorded_location definition;
