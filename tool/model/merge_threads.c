@@ -128,12 +128,15 @@ static void describe_start(struct merge *merge, struct thread *thread,
     pp_ref node =
         reading->wait.since && reading->wait.node ? reading->wait.node : reading->last_node;
     thread->creator = reading->creator ? resolve_path(&merge->resolver, reading->creator) : NULL;
-    if (!start) {
-        /* Its last path may be that of a constructor or an exit handler. */
-        static const struct function programs_main = {"main", "", "", .name = "main"};
-        thread->start = thread->tid == merge->process->pid ? &programs_main : NULL;
+    /* The first thread runs main, even if it was last seen elsewhere or the program is stripped. */
+    static const struct function programs_main = {"main", "", "", .name = "main"};
+    if (thread->tid == merge->process->pid &&
+        (!start || (start->flags & FRAME_UNNAMED && start->flags & FRAME_IN_PROGRAM))) {
+        thread->start = &programs_main;
         return;
     }
+    if (!start)
+        return;
     thread->is_std_thread = is_std_thread_routine(start);
     bool is_nameless = (start->flags & FRAME_UNNAMED) && !(start->flags & FRAME_IN_PROGRAM);
     const struct function *callable = node && (thread->is_std_thread || is_nameless)

@@ -25,9 +25,17 @@ const char *process_text(const struct process *process) {
                        *process->reason ? text_format(" (%s)", process->reason) : "");
 }
 
+/* A server outlasts the helpers that it starts. */
+static const struct process *longest_running(const struct model *model) {
+    const struct process *longest = model->processes.items[0];
+    LIST_EACH (const struct process, process, &model->processes)
+        longest = process->duration_ns > longest->duration_ns ? process : longest;
+    return longest;
+}
+
 static const char *many_processes_text(const struct model *model) {
     int64_t in_state[PROCESS_SNAPSHOT + 1] = {0};
-    const char *program = ((const struct process *)model->processes.items[0])->program;
+    const char *program = longest_running(model)->program;
     bool is_one_program = true;
     LIST_EACH (const struct process, process, &model->processes) {
         in_state[process->state]++;
