@@ -161,7 +161,7 @@ void pp_note_event_for_slow(enum pp_event kind, uint64_t label, const void *data
     pp_copy(event->data, data, size < sizeof event->data ? size : sizeof event->data);
 }
 
-static const struct pp_open_region *open_region(const struct pp_slow_thread *own, pp_ref name) {
+static struct pp_open_region *open_region(struct pp_slow_thread *own, pp_ref name) {
     for (uint32_t i = own->region_count; i--;)
         if (own->regions[i].name == name)
             return &own->regions[i];
@@ -174,26 +174,38 @@ void pp_begin_slow_region(pp_ref name) {
         !pp_matching_globs(pp_options.globs[PP_CHOICE_SLOW], pp_text_at(name)))
         return;
     struct pp_slow_thread *own = own_state();
-    if (!own || own->region_count == PP_MOST_OPEN_REGIONS)
+    struct pp_open_region *outer = own ? open_region(own, name) : NULL;
+    if (outer) {
+        outer->inner_count++;
         return;
-    struct pp_slow_times *times = open_region(own, name) ? NULL : pp_slow_times_for(0, name);
+    }
+    bool has_room = own && own->region_count < PP_MOST_OPEN_REGIONS;
+    struct pp_slow_times *times = has_room ? pp_slow_times_for(0, name) : NULL;
+    if (!times) {
+        pp_lose(PP_LOSS_USER, 1);
+        return;
+    }
     pp_ticks now = pp_now();
     pp_settle_wall_if_due(now);
     own->regions[pp_own_fetch_add(&own->region_count, 1) % PP_MOST_OPEN_REGIONS] =
-        (struct pp_open_region){times, name, now};
+        (struct pp_open_region){times, name, .began = now};
 }
 
 /* Regions need not nest. */
 void pp_end_slow_region(pp_ref name) {
     struct pp_slow_thread *own = pp_local.seat->slow;
-    const struct pp_open_region *found = own ? open_region(own, name) : NULL;
+    struct pp_open_region *found = own ? open_region(own, name) : NULL;
     if (!found)
         return;
+    if (found->inner_count) {
+        found->inner_count--;
+        return;
+    }
     struct pp_open_region region = *found;
     uint32_t last = (uint32_t)(found - own->regions);
     for (; last + 1 < own->region_count; last++)
         own->regions[last] = own->regions[last + 1];
     own->region_count = last;
-    if (region.times)
+    if (region.times) /* null if a signal handler has come in the middle of its beginning */
         pp_measure_call(region.times, region.began, pp_now());
 }

@@ -14,6 +14,7 @@ struct pp_slow_thread {
     struct pp_open_region {
         struct pp_slow_times *times;
         pp_ref name;
+        uint32_t inner_count; /* of open regions of the same name within it */
         pp_ticks began;
     } regions[PP_MOST_OPEN_REGIONS];
 };

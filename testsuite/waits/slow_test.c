@@ -125,6 +125,17 @@ Test(slow, regions_count_as_functions, .init = build_program) {
     expect_number(count_at(slowest, "others[*]"), 0);
 }
 
+Test(slow, a_recursive_region_lasts_until_its_outermost_end, .init = build_program) {
+    yajl_val slowest = record_slowest("slow:fn=nested", "./program nest_regions 100");
+    expect_number(number_at(slowest, "whole_calls"), 1);
+    expect_between(number_at(slowest, "max_ns"), 29 * MS, INT64_MAX);
+}
+
+Test(slow, regions_past_the_limit_are_counted_as_lost, .init = build_program) {
+    record_ok("slow:fn=overlapping*", "./program overlap_regions 40");
+    expect_contains(run_ok("profplug report rec"), "8 of the program's own counts were not");
+}
+
 Test(slow, a_glob_that_finds_no_probes_says_so, .init = build_program) {
     const char *globs[] = {"no_such_*", "always_inlined"};
     for (size_t i = 0; i < COUNT_OF(globs); i++) {

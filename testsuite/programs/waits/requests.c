@@ -98,6 +98,29 @@ SCENARIO(use_regions) {
     }
 }
 
+/* Only the outermost region has the sleep in it. */
+KEEP void nest(long depth, long deepest) {
+    PROFPLUG_REGION("nested");
+    if (depth < deepest)
+        nest(depth + 1, deepest);
+    CHECK(depth || usleep(30000) == 0);
+}
+
+SCENARIO(nest_regions) {
+    nest(0, number);
+}
+
+SCENARIO(overlap_regions) {
+    char name[32];
+    for (long i = 0; i < 2 * number; i++) {
+        snprintf(name, sizeof name, "overlapping %ld", i % number);
+        if (i < number)
+            profplug_begin(name);
+        else
+            profplug_end(name);
+    }
+}
+
 KEEP void finish(long id) {
     CHECK(id != 7 || usleep(30000) == 0);
 }
