@@ -59,7 +59,7 @@ struct pp_seat {
 };
 
 struct pp_trace_writer {
-    /* The epoch of the block's last PP_EVENT_TIME, or 0 if there is no block to write to. */
+    /* The epoch of the block's last PP_EVENT_TIME, or 0 if there is no room to write in. */
     uint64_t epoch;
     struct pp_trace_block *block;
 };

@@ -155,7 +155,8 @@ static void make_room(pp_ticks now) {
     bool has_room = block && block->reserved_words < PP_BLOCK_WORDS - PP_LONGEST_EVENT - 4;
     bool was_paused = block && pp_local.trace.epoch / RUN_STEP != pp_epoch_of(now) / RUN_STEP;
     if (!(has_room && add_bearings(now, was_paused, false)) && !start_block(now, was_paused)) {
-        pp_local.trace = (struct pp_trace_writer){0};
+        /* The block stays, since this may be a handler that has interrupted pp_try_reserve. */
+        pp_local.trace.epoch = 0;
         pp_local.thread->dropping_since = now;
     } else if (block && block != pp_local.trace.block) {
         own_up_to_delay(now);

@@ -46,3 +46,10 @@ Test(handlers, one_that_meets_new_words_leaves_nothing_of_the_old) {
         expect_between(counted_calls() - CALLS_PER_ROUND, upsets, 2 * upsets);
     }
 }
+
+Test(handlers, one_that_fills_the_trace_lets_the_interrupted_event_finish) {
+    build("program", "timeline/last_event.c", "-I$SOURCE/include");
+    struct outcome outcome = record("trace:nocalls:stop:size=32K", "./program");
+    expect_number(outcome.status, 0);
+    expect_between(strtol(outcome.out, NULL, 10), 10, 900);
+}
