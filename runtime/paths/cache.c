@@ -34,7 +34,7 @@ static void start_again(struct pp_path_cache *cache) {
 void pp_cache_path(struct pp_path_cache *cache, const struct pp_caller *caller,
                    const struct pp_walk *walk, struct pp_node *node, bool is_folded,
                    uint32_t generation) {
-    if (walk->read_count > PP_MOST_READS)
+    if (walk->read_count > PP_MOST_READS || walk->has_leapt)
         return;
     if (cache->generation != generation)
         forget_entries(cache);

@@ -8,7 +8,9 @@
        (pc, sp) -> [a=1] [b=2] [c=3] -> main;f;g
                            `- b=7: [d=4] -> main;h;g
 
-   A word is read only after all before it have matched, so it is one that a walk would read too. */
+   A word is read only after all before it have matched, so it is one that a walk would read too.
+   Unlike a walk, a lookup does not ask whether it can be read. So no entry has a word that seems to
+   lie on another stack, unless that is the thread's own. */
 #ifndef PROFPLUG_RUNTIME_PATH_CACHE_H
 #define PROFPLUG_RUNTIME_PATH_CACHE_H
 

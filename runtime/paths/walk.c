@@ -29,6 +29,7 @@ static bool read_stack(struct pp_unwinder *unwinder, uintptr_t address, uintptr_
     if (address % sizeof *value || !page ||
         (page != walk->readable_page && !pp_is_readable(address)))
         return false;
+    walk->is_on_new_page = page != walk->readable_page;
     walk->readable_page = page;
     *value = *(const uintptr_t *)address;
     if (walk->read_count < PP_MOST_READS)
@@ -78,6 +79,22 @@ static bool end_walk(struct pp_walk *walk, bool has_gap) {
     walk->is_over = true;
     walk->has_gap = has_gap;
     return false;
+}
+
+/* Only the upper half is sure, since a stack's size includes the thread's variables. */
+static bool is_surely_on_own_stack(const struct pp_walk *walk) {
+    return walk->start->stack_top - walk->unwinder.words[PP_SP_REGISTER] <
+           walk->start->stack_size / 2;
+}
+
+/* Ends a walk that has come to an address of no known code. The tables of a function that
+   switches stacks may have led it past the end of a coroutine's. That word may be unmapped later,
+   so the cache must not read it again. */
+static bool end_at_stray_word(struct pp_walk *walk, bool has_gap) {
+    if (walk->next_kind == PP_RETURN_ADDRESS && walk->is_on_new_page &&
+        !is_surely_on_own_stack(walk))
+        walk->read_count--;
+    return end_walk(walk, has_gap);
 }
 
 static const struct pp_instruction *last_instruction(const struct pp_walk *walk) {
@@ -139,13 +156,25 @@ static struct pp_instruction *outside_objects(const struct pp_walk *walk,
     return walk->frame_count ? NULL : &generated_code;
 }
 
+/* Such tables may also lead to the stack that a coroutine was started from, by way of a frame
+   pointer or a signal's frame. That shows as a frame larger than most. */
+static bool is_leap(const struct pp_walk *walk, const struct pp_unwind_rule *rule,
+                    uintptr_t from_sp) {
+    enum { LARGEST_LIKELY_FRAME = 16 << 10 };
+    bool has_fixed_size = rule->cfa.kind == PP_SUM && rule->cfa.base == PP_SP_REGISTER;
+    uintptr_t largest = LARGEST_LIKELY_FRAME + (has_fixed_size ? (uint32_t)rule->cfa.offset : 0UL);
+    return walk->unwinder.words[PP_SP_REGISTER] - from_sp > largest &&
+           !is_surely_on_own_stack(walk);
+}
+
 static bool step(struct pp_walk *walk, const struct pp_unwind_rule *rule) {
     struct pp_unwinder *unwinder = &walk->unwinder;
     uintptr_t pc = unwinder->pc;
     uintptr_t sp = unwinder->words[PP_SP_REGISTER];
     walk->next_kind = rule->kind == PP_SIGNAL_FRAME ? PP_INTERRUPTED_AT : PP_RETURN_ADDRESS;
-    return rule->kind != PP_NO_UNWIND_INFO && pp_step_to_caller(unwinder, rule) &&
-           (unwinder->pc != pc || unwinder->words[PP_SP_REGISTER] != sp);
+    bool has_caller = rule->kind != PP_NO_UNWIND_INFO && pp_step_to_caller(unwinder, rule);
+    walk->has_leapt |= is_leap(walk, rule, sp);
+    return has_caller && (unwinder->pc != pc || unwinder->words[PP_SP_REGISTER] != sp);
 }
 
 bool pp_walk_on(struct pp_walk *walk) {
@@ -153,7 +182,9 @@ bool pp_walk_on(struct pp_walk *walk) {
     bool is_return = walk->next_kind == PP_RETURN_ADDRESS;
     if (walk->is_over)
         return false;
-    if (is_return && (!pc || pc == context_return))
+    if (is_return && !pc)
+        return end_at_stray_word(walk, false);
+    if (is_return && pc == context_return)
         return end_walk(walk, false);
     if (is_return && pc == walk->start->return_address)
         return end_at_start_routine(walk);
@@ -163,7 +194,7 @@ bool pp_walk_on(struct pp_walk *walk) {
     struct pp_instruction *instruction = pp_instruction_at(&walk->cursor, pc, walk->next_kind);
     const struct pp_unwind_rule *rule = instruction ? &instruction->rule : NULL;
     if (!instruction && !(instruction = outside_objects(walk, &rule)))
-        return end_walk(walk, true);
+        return end_at_stray_word(walk, true);
     if ((rule->kind == PP_OUTERMOST_FRAME && walk->frame_count) ||
         ((instruction->flags & PP_IN_EXIT) && walk->has_own_code))
         return end_walk(walk, false);

@@ -37,7 +37,9 @@ struct pp_walk {
     bool is_over;
     bool has_gap; /* it ended before the root */
     bool has_own_code;
-    uint32_t frame_count, read_count;                  /* read_count may pass PP_MOST_READS */
+    bool is_on_new_page;              /* the last word that it read was the first of its page */
+    bool has_leapt;                   /* to what may be another stack, which need not stay mapped */
+    uint32_t frame_count, read_count; /* read_count may pass PP_MOST_READS */
     struct pp_walked_frame frames[PP_MOST_FRAMES + 2]; /* innermost first */
     struct pp_stack_word reads[PP_MOST_READS];
 };

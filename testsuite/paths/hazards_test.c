@@ -112,9 +112,23 @@ Test(hazards, paths_are_right_while_an_unbuilt_program_loads_and_unloads) {
     check_racing_loaders(false);
 }
 
-static void build_fibers(void) {
+static void require_x86_64(void) {
     if (run("$CC -dumpmachine | grep -q x86_64").status != 0)
         cr_skip_test("the switch is x86-64 code");
+}
+
+/* The walk runs off the end of its stack, or follows a frame pointer to the stack before. */
+Test(hazards, memory_that_a_walk_strayed_into_may_be_unmapped, .init = require_x86_64) {
+    const char *const flags[] = {"-fomit-frame-pointer", "-fno-omit-frame-pointer"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        build("program", "paths/borrowed_stacks.c", flags[i]);
+        expect_outcome(record("fd", "./program"), SILENT_SUCCESS);
+        expect_number(folded_total(folded("rec", "FD_USED"), "*run_on;outlive_neighbour"), 2);
+    }
+}
+
+static void build_fibers(void) {
+    require_x86_64();
     build("fibers", "paths/fibers.c", "");
 }
 
