@@ -61,7 +61,14 @@ static void in_child(bool libc_is_usable) {
 }
 
 static void in_child_of_libc(void) {
-    in_child(true);
+    if (forks_under_way)
+        in_child(true);
+}
+
+void pp_catch_up_with_fork(void) {
+    if (forks_under_way == 1 && pp_local.suspensions == 1 && pp.tracked &&
+        !pp_is_recorded_process())
+        in_child(true);
 }
 
 /* pthread_atfork is linked in from libc_nonshared.a, which may lack the notes of CET and BTI. */

@@ -168,6 +168,7 @@ static void note_other_namespace(void) {
 
 void profplug_register(struct pp_bootstrap *bootstrap) {
     start_once();
+    pp_catch_up_with_fork();
     if (!pp.tracked)
         return;
     pp_remove_blind_spot(PP_BLIND_NO_PLUGIN);
@@ -185,6 +186,7 @@ void profplug_register(struct pp_bootstrap *bootstrap) {
 }
 
 PP_WRAPPER int __wrap_dlclose(void *handle) {
+    pp_catch_up_with_fork();
     pp_count_unloading(1);
     int result = (int)pp_real[PP_CALL_dlclose]((long)handle);
     if (pp.tracked && !pp_local.suspensions)

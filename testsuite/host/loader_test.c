@@ -27,6 +27,20 @@ Test(loader, children_that_are_forked_while_the_runtime_starts_have_whole_record
     }
 }
 
+Test(loader, a_fork_handler_may_load_a_module) {
+    static const char *const names[] = {"first", "shared", "childs", "parents"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        build(formatted("%s.so", names[i]), "host/loading_handler.c",
+              formatted("-fPIC -shared -DNAME=%s", names[i]));
+    build_plain("program", "host/loading_handler.c", "");
+    static const char *const words[] = {"calls", "all"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        record_ok(words[i], "./program");
+        expect_number(folded_total(folded("rec", "CALL_COUNT"), "childs"), 1);
+        expect_number(folded_total(folded("rec", "CALL_COUNT"), "parents"), 1);
+    }
+}
+
 static void check_namespaces(const char *command, int64_t counted_calls) {
     expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
     yajl_val report = report_of("rec");
