@@ -211,18 +211,19 @@ static const struct command {
     const char *name, *usage;
     size_t least, most; /* arguments */
     handler *run;
+    bool may_call_allocator;
 } commands[] = {
-    {"status", "", 0, 0, status},
-    {"start", " [WORDS]", 0, MOST_WORDS, start},
-    {"stop", " [WORDS]", 0, MOST_WORDS, stop},
-    {"flush", "", 0, 0, flush},
-    {"dump", " [FILE] [--reason TEXT]", 0, MOST_WORDS, dump},
-    {"reset", "", 0, 0, reset},
-    {"stats", "", 0, 0, stats},
-    {"release", "", 0, 0, release},
-    {"get", " [NAME]", 0, 1, get},
-    {"set", " NAME VALUE", 2, 2, set},
-    {NULL, NULL, 0, 0, NULL},
+    {"status", "", 0, 0, status, false},
+    {"start", " [WORDS]", 0, MOST_WORDS, start, false},
+    {"stop", " [WORDS]", 0, MOST_WORDS, stop, false},
+    {"flush", "", 0, 0, flush, false},
+    {"dump", " [FILE] [--reason TEXT]", 0, MOST_WORDS, dump, false},
+    {"reset", "", 0, 0, reset, false},
+    {"stats", "", 0, 0, stats, true},
+    {"release", "", 0, 0, release, true},
+    {"get", " [NAME]", 0, 1, get, true},
+    {"set", " NAME VALUE", 2, 2, set, true},
+    {NULL, NULL, 0, 0, NULL, false},
 };
 
 static bool is_space(char c) {
@@ -244,6 +245,17 @@ static size_t split(const char *text, char *words[MOST_WORDS + 1]) {
     }
 }
 
+/* An allocator's controls take locks and allocate, which is not the program's doing. Otherwise the
+   thread goes on recording, since its signal handlers may run meanwhile. */
+static bool carry_out(const struct command *command, char **arguments, struct pp_text *reply) {
+    if (command->may_call_allocator)
+        pp_suspend_thread();
+    bool is_done = command->run(arguments, reply);
+    if (command->may_call_allocator)
+        pp_resume_thread();
+    return is_done;
+}
+
 static bool dispatch(const char *text, struct pp_text *reply) {
     char *words[MOST_WORDS + 1];
     size_t count = pp_length(text) <= LONGEST_COMMAND ? split(text, words) : SIZE_MAX;
@@ -255,7 +267,7 @@ static bool dispatch(const char *text, struct pp_text *reply) {
     if (command->name && (count - 1 < command->least || count - 1 > command->most))
         return pp_refuse(reply, "usage: ", command->name, command->usage);
     if (command->name)
-        return command->run(words + 1, reply);
+        return carry_out(command, words + 1, reply);
     pp_append_all(reply, "there is no command \"", count ? words[0] : "", "\"; try ");
     for (command = commands; command->name; command++)
         pp_append_all(reply, command->name, command[1].name ? ", " : "");
@@ -266,11 +278,9 @@ static bool run(const char *command, struct pp_text *reply) {
     if (!pp.tracked || !pp_is_recorded_process() || !pp_recording_path()[0])
         return pp_refuse(reply, "this process is not recording");
     int saved_errno = errno;
-    pp_suspend_thread(); /* an allocator's controls take locks and allocate */
     pp_lock_word(&command_lock);
     bool is_done = dispatch(command ? command : "", reply);
     pp_unlock_word(&command_lock);
-    pp_resume_thread();
     if (pp_local.seat && pp_local.generations.probes != pp.generations.probes)
         pp_follow_real_stack();
     errno = saved_errno;

@@ -138,6 +138,12 @@ Test(control, a_child_that_is_forked_during_a_reset_still_counts) {
     expect_number(number_at(record_ok("fd", "./program"), "counters.FD_USED.total"), 10);
 }
 
+Test(control, a_signal_handler_that_interrupts_a_command_is_recorded) {
+    build("program", "services/signalled_commands.c", "-I$SOURCE/include");
+    expect_outcome(record("fd", "./program"), ((struct outcome){0, "20\n", ""}));
+    expect_number(number_at(report_of("rec"), "counters.FD_USED.total"), 20);
+}
+
 Test(control, commands_race_with_busy_threads_and_each_other) {
     start_server("paused", "");
     order("churn 3");
