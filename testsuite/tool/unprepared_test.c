@@ -64,3 +64,11 @@ Test(unprepared, an_idle_process_passes_and_is_not_disturbed) {
     expect_contains(run_ok("profplug check %d", job.pid), "no errors");
     expect_outcome(finish_job(&job), SILENT_SUCCESS);
 }
+
+/* It wakes every millisecond, which is sooner than a first walk of its stack can end. */
+Test(unprepared, an_event_loop_with_a_timer_shows_its_stack) {
+    struct job job = start_scenario("ticking");
+    await_in("stacks", &job,
+             formatted("unprepared.c:%ld",
+                       (long)line_in_program("tool/unprepared.c", "the event loop")));
+}

@@ -48,13 +48,29 @@ const char *target_variable(const struct target_thread *thread, uint64_t address
                         : outside_variable_at(thread->pid, thread->tid, address);
 }
 
+static bool unwind_if_it_stays(const struct target_thread *thread, const struct blocked_call *call,
+                               struct list *frames) {
+    struct stopping_point point = {call->sp, call->pc, call->number >= 0};
+    frames->count = 0;
+    return unwind_blocked_thread(thread->pid, thread->tid, point, frames) && frames->count &&
+           has_stayed_blocked(thread->pid, thread->tid, call);
+}
+
+/* Reading tables and names takes long enough for an event loop's timer to wake its thread. Later
+   tries are quick, and count if the thread is back in the same call. */
 bool target_unwind(const struct target_thread *thread, const struct blocked_call *call,
                    struct list *frames) {
+    enum { MOST_TRIES = 8 };
     if (thread->core)
         return unwind_core_thread(thread->core, thread->tid, frames) && frames->count;
-    struct stopping_point point = {call->sp, call->pc, call->number >= 0};
-    return call->is_known && unwind_blocked_thread(thread->pid, thread->tid, point, frames) &&
-           frames->count && has_stayed_blocked(thread->pid, thread->tid, call);
+    struct blocked_call now = *call;
+    for (int tries = 0; call->is_known && tries < MOST_TRIES; tries++) {
+        if (now.is_known && now.sp == call->sp && now.pc == call->pc &&
+            unwind_if_it_stays(thread, &now, frames))
+            return true;
+        now = read_blocked_call(thread->pid, thread->tid);
+    }
+    return false;
 }
 
 /* Whether the core's thread ids are those that the process itself saw. A debugger outside a

@@ -18,8 +18,8 @@ bool target_read(const struct target_thread *thread, uint64_t address, void *byt
 /* A core file does not say which mappings were shared, so any may have been. */
 struct mapped_range target_mapping(const struct target_thread *thread, uint64_t address);
 const char *target_variable(const struct target_thread *thread, uint64_t address);
-/* Adds the thread's struct outside_frames. Returns false if there are none, or if the thread ran
-   meanwhile. */
+/* Lists the thread's struct outside_frames. Returns false if there are none, or if the thread has
+   moved on from `call`. */
 bool target_unwind(const struct target_thread *thread, const struct blocked_call *call,
                    struct list *frames);
 

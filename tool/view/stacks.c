@@ -82,8 +82,9 @@ static const char *last_seen_text(const struct thread *thread) {
 static void show_frames(const struct report *report, const struct thread *thread) {
     if (!thread->stack) {
         screen_say(STYLE_FAINT, 4,
-                   thread->process->is_from_core             ? "in profplug's runtime"
-                   : !process_has_recording(thread->process) ? "running"
+                   thread->process->is_from_core ? "in profplug's runtime"
+                   : !process_has_recording(thread->process)
+                       ? (thread->wait ? "its stack could not be read" : "running")
                    : thread->stack_source == STACK_OF_PROBES
                        ? "in no function that was built with the plugin"
                        : "no event or sample shows where it is");

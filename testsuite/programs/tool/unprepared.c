@@ -1,6 +1,8 @@
 /* Programs that hang, and one that only idles, for a look at a process with no runtime in it. */
 #include "scenarios.h"
 
+#include <poll.h>
+
 pthread_mutex_t accounts[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 pthread_rwlock_t index_lock = PTHREAD_RWLOCK_INITIALIZER;
 pthread_cond_t work_ready = PTHREAD_COND_INITIALIZER;
@@ -55,4 +57,9 @@ SCENARIO(forgotten) {
 SCENARIO(idle) {
     start_thread(await_work, NULL);
     CHECK(getchar() == EOF);
+}
+
+SCENARIO(ticking) {
+    while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1) == 0) /* the event loop */
+        continue;
 }
