@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -18,6 +19,12 @@ enum { PID_MARK = '\1', MOST_SUFFIXES = 100000 };
 
 static char pattern[PATH_MAX];
 static bool pattern_is_too_long;
+
+/* By the time of an `attach`, a server may have written a title for ps over its argv[0]. */
+const char *pp_program_name(void) {
+    return pp_options.attached_pid ? pp_base_name((const char *)getauxval(AT_EXECFN))
+                                   : program_invocation_short_name;
+}
 
 /* A value must not lead into another folder. */
 static void append_value(struct pp_text *name, const char *value) {
@@ -44,7 +51,7 @@ static void expand(struct pp_text *name, const char *text) {
         if (letter == 'q' && text[2] == '{') {
             text = append_variable(name, text);
         } else if (letter == 'e' || letter == 'h') {
-            append_value(name, letter == 'e' ? program_invocation_short_name : system.nodename);
+            append_value(name, letter == 'e' ? pp_program_name() : system.nodename);
             text++;
         } else {
             pp_append_part(name, letter == 'p' ? (const char[]){PID_MARK} : text, 1);

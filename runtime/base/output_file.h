@@ -5,6 +5,9 @@
 #include <linux/limits.h>
 #include <stdbool.h>
 
+/* What the program is called, in the file's name and in the recording. */
+const char *pp_program_name(void);
+
 /* Works out all of the name but the pid now, so that a later chdir or setenv does not move a
    child's file. */
 void pp_settle_output_name(void);

@@ -1,9 +1,9 @@
 #include "process/identity.h"
 
+#include "base/output_file.h"
 #include "base/recording.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -42,7 +42,7 @@ static void learn_rank(void) {
 }
 
 void pp_learn_identity(const char *words) {
-    keep(program, sizeof program, program_invocation_short_name);
+    keep(program, sizeof program, pp_program_name());
     keep(options, sizeof options, words);
     pp_syscall(SYS_uname, &system_names);
     pp_name_processor(processor);

@@ -4,13 +4,17 @@
 #include <signal.h>
 #include <stdlib.h>
 
-static struct job start_target(const char *scenario) {
-    struct job job = start_job("./app %s", scenario);
+static struct job start_target_by(const char *command) {
+    struct job job = start_job("%s", command);
     await_output(&job, ".");
     const char *refusal = run("profplug check %d", job.pid).err;
     if (strstr(refusal, "right to trace") || strcmp(run_ok("uname -m"), "x86_64\n") != 0)
         cr_skip_test("this system does not let the command trace the program");
     return job;
+}
+
+static struct job start_target(const char *scenario) {
+    return start_target_by(formatted("./app %s", scenario));
 }
 
 static void finish_target(const struct job *job) {
@@ -48,6 +52,14 @@ Test(attach, a_waiting_server_is_recorded_by_path_and_sees_no_eintr) {
     /* A word of an earlier attach must not show a zero. */
     attach_during_two_sessions(&server, server.pid, "lock", ".......");
     expect_number(count_at(report_of("app.prof"), "counters.FD_USED"), 0);
+    finish_target(&server);
+}
+
+Test(attach, a_title_for_ps_is_not_taken_for_the_programs_name) {
+    build_plain("app", "tool/attached.c", "-rdynamic");
+    struct job server = start_target_by("bash -c 'exec -a \"app: master process\" ./app serves'");
+    attach_during_two_sessions(&server, server.pid, "fd", "...");
+    expect_text(text_at(report_of("app.prof"), "processes[0].program"), "app");
     finish_target(&server);
 }
 
