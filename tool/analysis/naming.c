@@ -44,7 +44,7 @@ static const char *without_outer_scope(const char *name) {
 }
 
 const char *short_name(const char *name, size_t columns) {
-    name = without(name, "(anonymous namespace)::");
+    name = without(without(name, "(anonymous namespace)::"), "[abi:cxx11]");
     if (strlen(name) > columns)
         name = without_template_arguments(name);
     for (const char *shorter; strlen(name) > columns && (shorter = without_outer_scope(name));)

@@ -113,7 +113,7 @@ static const struct function *callable_on(const struct path *path) {
         bool is_nameless = (frame->flags & FRAME_UNNAMED) && !(frame->flags & FRAME_IN_PROGRAM);
         if (frame->flags & FRAME_MARK)
             callable = NULL;
-        else if (!is_nameless && !(frame->flags & FRAME_SYSTEM) && !is_std_thread_routine(frame) &&
+        else if (!is_nameless && !frame_is_stdlib(frame) && !is_std_thread_routine(frame) &&
                  !text_matches(frame->function->name, "std::*"))
             callable = frame->function;
     }

@@ -1,6 +1,7 @@
 // What only C++ has: static initialisers, std::thread and exceptions. Each mode is one argument.
 #include "program.h"
 
+#include <future>
 #include <pthread.h>
 #include <semaphore.h>
 #include <thread>
@@ -32,6 +33,10 @@ KEEP void flush_logs() {
     CHECK(usleep(20000) == 0);
 }
 
+KEEP void compact() {
+    CHECK(usleep(20000) == 0);
+}
+
 struct Indexer {
     KEEP void run() {
         CHECK(usleep(20000) == 0);
@@ -45,6 +50,7 @@ KEEP void start_threads() {
     std::thread by_function(flush_logs);
     std::thread by_member(&Indexer::run, &indexer);
     std::thread by_lambda([] { CHECK(usleep(20000) == 0); });
+    std::async(std::launch::async, compact).get();
     by_function.join();
     by_member.join();
     by_lambda.join();
