@@ -65,10 +65,12 @@ Test(unprepared, an_idle_process_passes_and_is_not_disturbed) {
     expect_outcome(finish_job(&job), SILENT_SUCCESS);
 }
 
-/* It wakes every millisecond, which is sooner than a first walk of its stack can end. */
+/* It wakes every millisecond, which is mostly sooner than a first walk of its stack can end. */
 Test(unprepared, an_event_loop_with_a_timer_shows_its_stack) {
     struct job job = start_scenario("ticking");
     await_in("stacks", &job,
              formatted("unprepared.c:%ld",
                        (long)line_in_program("tool/unprepared.c", "the event loop")));
+    const char *readings = run_ok("for i in $(seq 30); do profplug stacks %d; done", job.pid);
+    expect_between(occurrences(readings, "could not be read"), 0, 8);
 }

@@ -6,6 +6,7 @@
 #include <linux/futex.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 struct blocked_call target_blocked_call(const struct target_thread *thread) {
     if (!thread->core)
@@ -60,7 +61,7 @@ static bool unwind_if_it_stays(const struct target_thread *thread, const struct 
    tries are quick, and count if the thread is back in the same call. */
 bool target_unwind(const struct target_thread *thread, const struct blocked_call *call,
                    struct list *frames) {
-    enum { MOST_TRIES = 8 };
+    enum { MOST_TRIES = 12, TIME_TO_BLOCK_US = 500 };
     if (thread->core)
         return unwind_core_thread(thread->core, thread->tid, frames) && frames->count;
     struct blocked_call now = *call;
@@ -68,6 +69,8 @@ bool target_unwind(const struct target_thread *thread, const struct blocked_call
         if (now.is_known && now.sp == call->sp && now.pc == call->pc &&
             unwind_if_it_stays(thread, &now, frames))
             return true;
+        if (!now.is_known)
+            usleep(TIME_TO_BLOCK_US);
         now = read_blocked_call(thread->pid, thread->tid);
     }
     return false;
