@@ -15,6 +15,7 @@ static const char *const verdicts[][2] = {
     {"publish 2", "problem"},
     {"first_locked_by_a_stranger", "problem"},
     {"classes", "classes of locks are taken in conflicting orders"},
+    {"classes_of_one_name", "classes of locks are taken in conflicting orders"},
     {"classes_and_then_instances", "problem"},
     {"guarded_classes", ""},
     {"pairs_within_a_class", ""},

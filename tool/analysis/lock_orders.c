@@ -86,11 +86,20 @@ static struct most_severe *most_severe_like(struct map *known, const struct prob
     return most_severe;
 }
 
+/* Locks with no name are classed by the path that first took them, so one lock wrapper makes many
+   classes of one name. Cycles between those all read the same, and only the first is told. */
+static bool reads_like_earlier(struct map *told, const struct problem *cycle) {
+    uint64_t names = 0;
+    LIST_EACH (const struct problem_step, step, &cycle->steps)
+        names += hash_with(0, (uintptr_t)step->lock_name);
+    return cycle->kind == PP_ORDER_OF_CLASSES && !set_add(told, names);
+}
+
 /* The runtime records a cycle again whenever it becomes more severe, and once more between the
    classes. Only the most severe of those is reported. */
 void detect_lock_orders(const struct model *model, struct list *findings) {
     struct list earlier = *findings, cycles = {0}, most_severe_of_each = {0};
-    struct map known = {0};
+    struct map known = {0}, told = {0};
     LIST_EACH (const struct problem, problem, &model->problems.entries)
         if (pp_is_cycle(problem->kind)) {
             list_add(&cycles, problem);
@@ -98,6 +107,7 @@ void detect_lock_orders(const struct model *model, struct list *findings) {
         }
     LIST_EACH (const struct problem, cycle, &cycles)
         if (((const struct most_severe *)most_severe_of_each.items[cycle_at])->wording->kind ==
-            cycle->kind)
+                cycle->kind &&
+            !reads_like_earlier(&told, cycle))
             list_add(findings, order_finding(cycle, &earlier));
 }

@@ -126,6 +126,25 @@ SCENARIO(classes_and_then_instances) {
     ELSEWHERE(file, folder);
 }
 
+/* Each line that first takes a lock with no name makes a class, and both classes are named after
+   this function. */
+KEEP static pthread_mutex_t *used_nameless(int kind) {
+    pthread_mutex_t *lock = calloc(1, sizeof(pthread_mutex_t));
+    if (kind)
+        CHECK(pthread_mutex_lock(lock) == 0);
+    else
+        CHECK(pthread_mutex_trylock(lock) == 0);
+    CHECK(pthread_mutex_unlock(lock) == 0);
+    return lock;
+}
+
+SCENARIO(classes_of_one_name) {
+    for (int kind = 0; kind < 2; kind++) {
+        HERE(used_folder(), used_nameless(kind));
+        ELSEWHERE(used_nameless(kind), used_folder());
+    }
+}
+
 SCENARIO(guarded_classes) {
     HERE(&gate, used_folder(), used_file());
     ELSEWHERE(&gate, used_file(), used_folder());
