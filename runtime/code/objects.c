@@ -142,7 +142,8 @@ pp_ref pp_describe_object(const struct pp_loaded_object *object) {
 
 void pp_count_unloading(int change) {
     pp_enter_critical();
-    __atomic_add_fetch(&unloadings, change, __ATOMIC_SEQ_CST);
+    if (unloadings + change >= 0) /* a child that a destructor forked starts again from 0 */
+        __atomic_add_fetch(&unloadings, change, __ATOMIC_SEQ_CST);
     __atomic_add_fetch(&pp.generations.code, 1, __ATOMIC_SEQ_CST);
     pp_leave_critical();
 }
