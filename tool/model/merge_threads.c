@@ -131,7 +131,8 @@ static void describe_start(struct merge *merge, struct thread *thread,
     /* The first thread runs main, even if it was last seen elsewhere or the program is stripped. */
     static const struct function programs_main = {"main", "", "", .name = "main"};
     if (thread->tid == merge->process->pid &&
-        (!start || (start->flags & FRAME_UNNAMED && start->flags & FRAME_IN_PROGRAM))) {
+        (!start || strcmp(start->function->name, programs_main.name) == 0 ||
+         (start->flags & FRAME_UNNAMED && start->flags & FRAME_IN_PROGRAM))) {
         thread->start = &programs_main;
         return;
     }
