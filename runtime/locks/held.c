@@ -90,6 +90,29 @@ struct pp_held *pp_shared_hold_of(const struct pp_lock *lock) {
     return NULL;
 }
 
+static struct pp_held *hold_at(const void *address, enum pp_lock_family family) {
+    struct pp_held_locks *held = pp_local.held;
+    for (uint32_t i = held->count; i--;) {
+        const struct pp_lock *lock = pp_at(held->entries[i].lock);
+        if (lock->name.address == (uintptr_t)address && pp_family_of(lock->kind) == family)
+            return &held->entries[i];
+    }
+    return NULL;
+}
+
+/* The critical section keeps a waiter from giving the record to the new lock meanwhile. */
+void pp_end_mistaken_hold(const void *address, enum pp_lock_family family) {
+    if (pp_local.held_edits || !hold_at(address, family))
+        return;
+    pp_enter_critical();
+    struct pp_held *entry = hold_at(address, family); /* a signal handler may have moved it */
+    if (entry && pp_is_void(entry))
+        pp_remove_held(entry);
+    else if (entry)
+        pp_note_released(pp_at(entry->lock), entry, entry->mode);
+    pp_leave_critical();
+}
+
 void pp_report_locks_still_held(void) {
     const struct pp_held_locks *held = pp_local.held;
     for (const struct pp_held *entry = held->entries; entry < held->entries + held->count;

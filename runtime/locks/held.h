@@ -183,6 +183,10 @@ PP_INLINE void pp_note_released(struct pp_lock *lock, struct pp_held *entry,
     pp_count_held_edit(-1);
 }
 
+/* The thread is about to release the lock at ADDRESS, whose record shows no hold of its own. This
+   ends a hold that pp_assume_lock gave to an earlier lock at that address. */
+void pp_end_mistaken_hold(const void *address, enum pp_lock_family family);
+
 /* Reports `exit_locked` for each lock that the calling thread holds as it ends. */
 void pp_report_locks_still_held(void);
 

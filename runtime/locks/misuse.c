@@ -47,6 +47,7 @@ static bool is_held_unseen(void *address, enum pp_lock_family family, const stru
 
 void pp_check_unlisted_unlock(void *address, enum pp_lock_family family,
                               const struct pp_caller *caller) {
+    pp_end_mistaken_hold(address, family);
     struct pp_lock *lock = pp_find_lock(address, family);
     bool is_held = is_held_unseen(address, family, lock);
     bool is_plain_mutex = family == PP_FAMILY_MUTEX && !((pthread_mutex_t *)address)->__data.__kind;

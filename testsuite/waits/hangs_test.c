@@ -167,6 +167,14 @@ Test(hangs, every_command_tells_the_story_once, .init = build_program) {
     expect_text(text_at(stacks, "threads[tid=%d].blocked.cause", job.pid), "join");
 }
 
+Test(hangs, a_lock_at_a_reused_address_is_not_held_after_its_unlock, .init = build_program) {
+    struct job job = start_and_settle("light", "idle_after_requests", true);
+    end(&job);
+    const char *text = run("profplug stacks rec").out;
+    expect_contains(text, "holds outer_lock");
+    expect_number(occurrences(text, "  holds "), 1);
+}
+
 /* Between a signal and its waiter's waking, every thread is in a wait. */
 Test(hangs, a_busy_program_is_never_hung_whenever_it_is_read_or_killed, .init = build_program) {
     const char *rounds = getenv("KILL_ROUNDS");

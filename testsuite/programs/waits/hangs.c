@@ -252,6 +252,35 @@ SCENARIO(empty_semaphore) {
     TAKE(&first_step);
 }
 
+/* ---- Healthy, with new locks at the addresses of old ones ---- */
+
+struct request {
+    pthread_mutex_t lock;
+    pthread_rwlock_t cache_lock;
+};
+
+/* As in C++, no call makes or destroys the locks. */
+KEEP void serve(struct request *request) {
+    *request = (struct request){PTHREAD_MUTEX_INITIALIZER, PTHREAD_RWLOCK_INITIALIZER};
+    LOCK(&request->lock);
+    CHECK(pthread_rwlock_rdlock(&request->cache_lock) == 0);
+    CHECK(sem_timedwait(&first_step, &(struct timespec){0}) < 0);
+    CHECK(pthread_rwlock_unlock(&request->cache_lock) == 0);
+    UNLOCK(&request->lock);
+}
+
+SCENARIO(idle_after_requests) {
+    struct request *request = malloc(sizeof *request);
+    CHECK(request);
+    begin(number);
+    for (int i = 0; i < 3; i++)
+        serve(request);
+    free(request);
+    LOCK(&outer_lock);
+    say_ready();
+    TAKE(&first_step);
+}
+
 /* ---- Healthy, but nearly always with every thread in a wait ---- */
 
 static long turn;
