@@ -45,12 +45,16 @@ void pp_open_wait(const struct pp_open_wait *wait, struct pp_open_wait *outer) {
     show(wait);
 }
 
-/* If a signal handler has forked, OUTER refers to the parent's recording and is not shown again. */
+/* If a signal handler has forked, OUTER refers to the parent's recording and is not shown again.
+   Nor is it if no wait is shown: coroutines that yield inside a library's `read` end their waits in
+   any order, so OUTER may be over. */
 struct pp_stretch *pp_close_wait(const struct pp_open_wait *outer, pp_ticks now) {
     if (pp_unlikely(!pp_local.seat || pp_covers_inner_waits(outer)))
         return NULL;
+    bool resumes =
+        pp_unlikely(outer->since > pp_local.thread->started) && pp_local.thread->wait.since;
     struct pp_stretch *stretch = end_shown_wait(now);
-    if (pp_unlikely(outer->since > pp_local.thread->started)) {
+    if (resumes) {
         struct pp_open_wait resumed = *outer;
         resumed.since = now;
         show(&resumed);

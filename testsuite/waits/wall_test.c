@@ -2,6 +2,7 @@
    kernel, strace or the program itself measured in the same run, or have only a lower bound. */
 #include "support/support.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +101,15 @@ Test(wall, the_first_thread_is_main_even_if_it_was_last_seen_in_an_exit_handler)
                          "int main(void) { return atexit(linger); }\n");
     run_ok("$CC $PLUGIN late.c -o late");
     expect_text(text_at(record_ok("wall", "./late"), "thread_groups[*].start"), "main");
+}
+
+Test(wall, coroutines_that_yield_in_a_read_leave_no_wait_behind) {
+    build_plain("libyielding.so", "waits/yielding_read.c", "-shared -fPIC");
+    build("readers", "waits/readers.c", "-Wl,-rpath,'$ORIGIN' -L. -lyielding");
+    expect_number(record("wall", "./readers").status, 128 + SIGKILL);
+    const char *text = run_ok("profplug stacks rec");
+    expect_contains(text, "last seen");
+    expect_lacks(text, "is blocked");
 }
 
 Test(wall, an_inline_futex_is_found_with_its_path) {
