@@ -125,7 +125,8 @@ Test(wall, a_std_thread_is_named_by_its_callable_and_its_maker) {
     const char *groups[][2] = {{"flush_logs*", "thread by_function"},
                                {"Indexer::run*", "thread by_member"},
                                {"*lambda*", "thread by_lambda"},
-                               {"compact*", "std::async"}};
+                               {"compact*", "async, compact"},
+                               {"hand_over*", "thread with_future"}};
     for (size_t i = 0; i < COUNT_OF(groups); i++)
         expect_number(number_at(report, "thread_groups[start=%s].made_at_line", groups[i][0]),
                       line_in_program("waits/threads.cc", groups[i][1]));

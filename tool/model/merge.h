@@ -21,6 +21,7 @@ struct thread_entry {
     struct thread *thread;
     const void *record;
     struct recorded_thread first_reading;
+    bool lacks_callable; /* it is a std::thread, and what it was started with is not yet known */
 };
 
 /* A counter that the recording describes, and the tallies or gauges that keep it. */

@@ -122,8 +122,9 @@ static const struct function *callable_on(const struct path *path) {
 
 /* If the start routine is a library's and tells the user nothing, the thread is named after the
    function that this routine called. */
-static void describe_start(struct merge *merge, struct thread *thread,
-                           const struct recorded_thread *reading) {
+static void describe_start(struct merge *merge, struct thread_entry *entry) {
+    struct thread *thread = entry->thread;
+    const struct recorded_thread *reading = &entry->first_reading;
     const struct frame *start = resolve_site_frame(&merge->resolver, reading->start);
     pp_ref node =
         reading->wait.since && reading->wait.node ? reading->wait.node : reading->last_node;
@@ -144,11 +145,38 @@ static void describe_start(struct merge *merge, struct thread *thread,
                                           ? callable_on(resolve_path(&merge->resolver, node))
                                           : NULL;
     thread->start = callable ? callable : start->function;
+    entry->lacks_callable = thread->is_std_thread && !callable;
+}
+
+/* A std::thread may last have been seen in the library's code that runs after its callable. Any of
+   its other paths then serves. */
+static void describe_starts(struct merge *merge) {
+    size_t lacking = 0;
+    LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {
+        describe_start(merge, entry);
+        lacking += entry->lacks_callable;
+    }
+    const struct list *nodes = &merge->recording->records[PP_NODE];
+    for (size_t i = 0; lacking && i < nodes->count; i++) {
+        const struct pp_node *node = nodes->items[i];
+        struct thread_entry *entry =
+            map_find(&merge->threads, &(uint64_t){node->thread}, sizeof(uint64_t));
+        if (!entry || !entry->lacks_callable)
+            continue;
+        const struct function *callable =
+            callable_on(resolve_path(&merge->resolver, recording_ref(merge->recording, node)));
+        if (callable) {
+            entry->thread->start = callable;
+            entry->lacks_callable = false;
+            lacking--;
+        }
+    }
 }
 
 static void add_thread(struct merge *merge, const void *record) {
     struct thread_entry entry = {recording_ref(merge->recording, record), NEW(struct thread),
-                                 record, recording_thread(merge->recording, record)};
+                                 record,
+                                 .first_reading = recording_thread(merge->recording, record)};
     const struct recorded_thread *reading = &entry.first_reading;
     *entry.thread = (struct thread){
         .process = merge->process,
@@ -188,8 +216,7 @@ static bool is_still_blocked(const struct merge *merge, const struct thread_entr
    The threads whose wait is the same both times were all waiting at one moment, holding just those
    locks. */
 void merge_threads(struct merge *merge) {
-    LIST_EACH (struct thread_entry, entry, &merge->threads.entries)
-        describe_start(merge, entry->thread, &entry->first_reading);
+    describe_starts(merge);
     merge_recorded_waits(merge);
     LIST_EACH (struct thread_entry, entry, &merge->threads.entries) {
         struct thread *thread = entry->thread;

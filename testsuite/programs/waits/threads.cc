@@ -37,6 +37,11 @@ KEEP void compact() {
     CHECK(usleep(20000) == 0);
 }
 
+// Its thread is last seen afterwards, where the library destroys the future and waits for it.
+KEEP void hand_over(const std::future<int> & /*unused*/) {
+    CHECK(usleep(20000) == 0);
+}
+
 struct Indexer {
     KEEP void run() {
         CHECK(usleep(20000) == 0);
@@ -51,6 +56,8 @@ KEEP void start_threads() {
     std::thread by_member(&Indexer::run, &indexer);
     std::thread by_lambda([] { CHECK(usleep(20000) == 0); });
     std::async(std::launch::async, compact).get();
+    std::thread with_future(hand_over, std::async(std::launch::async, usleep, 80000));
+    with_future.join();
     by_function.join();
     by_member.join();
     by_lambda.join();
