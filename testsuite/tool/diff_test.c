@@ -34,3 +34,20 @@ Test(diff, the_programs_counters_stay_apart_from_their_near_namesakes) {
     expect_contains(run_ok("profplug report --json after.prof"), "\"own.FD_LIVE\"");
     expect_text(folded("after.prof", "own.FD_LIVE"), "[unknown] 7\n");
 }
+
+Test(diff, paths_match_however_the_standard_library_was_inlined) {
+    write_file("files.cpp", "#include <fcntl.h>\n"
+                            "#include <functional>\n"
+                            "#include <vector>\n"
+                            "std::vector<int> files;\n"
+                            "void keep() { files.push_back(open(\"/dev/null\", O_RDONLY)); }\n"
+                            "std::function<void()> task = keep;\n"
+                            "int main() { task(); return files.empty(); }\n");
+    run_ok("$CXX -O0 $PLUGIN files.cpp -o plain && $CXX -O2 $PLUGIN files.cpp -o optimised");
+    record_ok("fd", "./plain");
+    run_ok("mv rec before");
+    record_ok("fd", "./optimised");
+    yajl_val diff = parse_json(run_ok("profplug diff --json before rec"));
+    expect_number(number_at(diff, "counters.FD_LIVE.after"), 1);
+    expect_number(count_at(diff, "counters.FD_LIVE.paths[*]"), 0);
+}

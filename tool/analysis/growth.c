@@ -6,6 +6,14 @@
 #include <math.h>
 #include <string.h>
 
+/* A library's inner frames tell the user nothing, and their offsets move. A system header's frames
+   come and go with inlining. */
+static bool varies_between_builds(const struct path *path) {
+    uint32_t flags = path->frame->flags;
+    return ((flags & FRAME_SYSTEM) && path->parent->frame) ||
+           ((flags & (FRAME_FOREIGN | FRAME_MARK)) && path != path_in_user_code(path));
+}
+
 static void match_paths(struct comparison *comparison, enum side side) {
     const struct list *paths = &comparison->models[side]->paths.entries;
     struct change **change_of = comparison->change_of[side] =
@@ -13,9 +21,7 @@ static void match_paths(struct comparison *comparison, enum side side) {
     LIST_EACH (const struct path, path, paths) {
         if (!path->frame)
             continue;
-        /* A library's inner frames tell the user nothing, and their offsets move between builds. */
-        if ((path->frame->flags & (FRAME_FOREIGN | FRAME_MARK)) &&
-            path != path_in_user_code(path)) {
+        if (varies_between_builds(path)) {
             change_of[path->id] = change_of[path->parent->id];
             continue;
         }
