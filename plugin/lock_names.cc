@@ -7,9 +7,25 @@ namespace {
 
 constexpr int most_steps = 12;
 
+// A coroutine's local variable `guard` is a field of its frame, with a name like guard_1_2.
+const char *without_scope_numbers(const char *field) {
+    char *name = const_cast<char *>(join(field));
+    for (int i = 0; i < 2; i++) {
+        char *last = strrchr(name, '_');
+        if (!last || !last[1] || last[1 + strspn(last + 1, "0123456789")])
+            return field;
+        *last = '\0';
+    }
+    return name;
+}
+
 const char *field_name(tree field, tree record) {
     const char *owner = type_name(record);
     const char *name = IDENTIFIER_POINTER(DECL_NAME(field));
+    if (owner && strchr(owner, '.')) // only a coroutine's frame has such a name
+        return without_scope_numbers(name);
+    if (!owner && TYPE_BINFO(record) && !strncmp(name, "__", 2)) // a lambda's capture
+        return name + 2;
     return owner ? join(owner, TYPE_BINFO(record) ? "::" : ".", name) : name;
 }
 

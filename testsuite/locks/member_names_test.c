@@ -32,6 +32,16 @@ Test(member_names, taken_together) {
     expect_number(number_at(record_ok("lock", "./both"), "locks[name=Purse::clasp].locked"), 2);
 }
 
+Test(member_names, variables_that_a_lambda_or_a_coroutine_keeps) {
+    static const char *const levels[] = {"-O0", "-O2"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        build("kept", "locks/kept_variables.cpp", formatted("-std=c++20 %s", levels[i]));
+        yajl_val report = record_ok("lock", "./kept");
+        expect_number(number_at(report, "locks[name=captured].locked"), 1);
+        expect_number(number_at(report, "locks[name=suspended].locked"), 1);
+    }
+}
+
 /* GCC works the queue's lock out twice, before the loop and at its end. */
 Test(member_names, at_the_top_of_a_workers_loop) {
     build("indexer", "../bench/workloads/indexer.cc", "-O2");
