@@ -40,11 +40,23 @@ bool has_useful_plain_name(tree function) {
 }
 
 // An inlined constructor or destructor is known only by the abstract function behind its variants,
-// which has a mangled name only under -g.
+// which has a mangled name only under -g. The base variant is the one that has the code when it is
+// not inlined, so its symbol makes both one function. Link-time optimisation has lost the variants.
+const char *abstract_name(tree function) {
+    for (tree variant = DECL_CHAIN(function); variant && TREE_CODE(variant) == FUNCTION_DECL &&
+                                              DECL_ABSTRACT_ORIGIN(variant) == function;
+         variant = DECL_CHAIN(variant))
+        if (DECL_ASSEMBLER_NAME_SET_P(variant) &&
+            is_among(IDENTIFIER_POINTER(DECL_NAME(variant)), {"__ct_base ", "__dt_base "}))
+            return function_symbol(variant);
+    return qualified_name(function);
+}
+
 const char *inlined_name(tree function) {
+    if (has_useful_plain_name(function))
+        return qualified_name(function);
     bool is_abstract = DECL_CXX_CONSTRUCTOR_P(function) || DECL_CXX_DESTRUCTOR_P(function);
-    return is_abstract || has_useful_plain_name(function) ? qualified_name(function)
-                                                          : function_symbol(function);
+    return is_abstract ? abstract_name(function) : function_symbol(function);
 }
 
 // If INSN calls a hook within an inlined declared function, the block of that function's body.

@@ -89,6 +89,20 @@ Test(lines, the_call_of_a_split_off_part_has_its_callers_line) {
                       line_in_program("plugin/split.c", "second call"));
 }
 
+Test(lines, a_constructor_or_destructor_is_one_function_whether_inlined_or_not) {
+    write_file("both.cpp", "#include <unistd.h>\n"
+                           "template <class T> struct Copy { T fd; Copy() { fd = dup(1); } };\n"
+                           "struct Last { int fd; ~Last() { fd = dup(1); } } at_exit;\n"
+                           "int main() { Copy<int> copy; auto task = [last = Last()] {}; }\n");
+    run_ok("$CXX -O2 $PLUGIN both.cpp -o both");
+    yajl_val report = record_ok("fd", "./both");
+    expect_number(count_at(report, "descriptor_sites[function=Last::~Last]"), 1);
+    const char *paths = folded("rec", "FD_USED");
+    expect_number(folded_total(paths, "*Last::~Last"), 2);
+    expect_number(folded_total(paths, "main;Copy<int>::Copy"), 1);
+    expect_lacks(paths, "__dt");
+}
+
 Test(lines, a_function_has_its_source_name) {
     build_library("names.cpp", "");
     const char *names = print_records("names");
