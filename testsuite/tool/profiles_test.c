@@ -78,6 +78,21 @@ Test(profiles, many_processes_merge_and_the_odd_one_stands_out) {
     expect_text(folded("--process rank707 'a job'", "CALL_TIME"), "main 900000000\n");
 }
 
+Test(profiles, parts_of_a_sample_on_many_paths_add_up) {
+    static const char *const names[] = {"descend"};
+    struct made made = made_start(SECOND);
+    made_functions(&made, names, COUNT_OF(names));
+    struct pp_node *node = NULL;
+    for (int depth = 0; depth < 20; depth++) {
+        node = made_call(&made, node, 1);
+        node->cpu_ns = made.header->sample_ns / 4;
+    }
+    made_save(&made, "made.prof");
+    yajl_val report = report_of("made.prof");
+    expect_number(number_at(report, "counters.PERF_TICKS.total"), 5);
+    expect_number(number_at(report, "processes[0].counters.PERF_TICKS.total"), 5);
+}
+
 Test(profiles, a_very_deep_path_needs_no_stack) {
     static const char *const names[] = {"ping", "pong"};
     enum { DEPTH = 100000 };

@@ -163,14 +163,16 @@ void model_merge(struct model *model, const struct recording *recording) {
 }
 
 /* Turns CPU time into samples, and raises to zero a short function's time that measuring error made
-   negative. Doing either before everything is added up would bias the sums. */
-static void finish_charge(const struct model *model, struct charge *charge) {
+   negative. Doing either before everything is added up would bias the sums. `spare_samples` carries
+   what rounding left over to the next charge, so that the paths add up to their process. */
+static void finish_charge(const struct model *model, struct charge *charge, double *spare_samples) {
     size_t counter_id = charge->counter->id;
     struct amount *amount = &charge->amount;
-    if (counter_id == COUNTER_PERF_TICKS && model->sample_ns)
-        amount->count = amount->value =
-            whole_number((double)amount->value / (double)model->sample_ns);
-    else if (counter_id == COUNTER_CALL_TIME)
+    if (counter_id == COUNTER_PERF_TICKS && model->sample_ns) {
+        *spare_samples += (double)amount->value / (double)model->sample_ns;
+        amount->count = amount->value = whole_number(MAX(0, *spare_samples));
+        *spare_samples -= (double)amount->value;
+    } else if (counter_id == COUNTER_CALL_TIME)
         amount->value = MAX(0, amount->value);
     else if (charge->counter->kind == COUNTER_LEVEL)
         amount->peak = MAX(amount->peak, amount->value);
@@ -178,12 +180,13 @@ static void finish_charge(const struct model *model, struct charge *charge) {
 
 void model_finish(struct model *model) {
     blame_other_processes(model);
+    double spare_samples = 0;
     LIST_EACH (struct path, path, &model->paths.entries) {
         if (path->flags && path->frame)
             list_add(&model->flagged_paths, path);
         for (struct charge *charge = path->charges; charge; charge = charge->next) {
             struct counter *counter = model->counters.items[charge->counter->id];
-            finish_charge(model, charge);
+            finish_charge(model, charge, &spare_samples);
             struct amount without_peak = {charge->amount.count, charge->amount.value, 0};
             amount_add(&counter->total, without_peak, counter->kind);
         }
@@ -191,7 +194,7 @@ void model_finish(struct model *model) {
     LIST_EACH (struct process, process, &model->processes)
         for (struct charge *total = process->totals; total; total = total->next) {
             struct counter *counter = model->counters.items[total->counter->id];
-            finish_charge(model, total);
+            finish_charge(model, total, &(double){0});
             counter->total.peak += total->amount.peak;
         }
     withdraw_blind_words(model);
