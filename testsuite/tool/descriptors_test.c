@@ -69,6 +69,16 @@ Test(descriptors, a_shared_helper_is_told_apart_by_its_callers) {
     expect_contains(screen, "the other 3 were closed in main");
 }
 
+Test(descriptors, those_opened_while_names_are_looked_up_are_not_taken_for_closed) {
+    build_plain("app", "tool/read_meanwhile.c", "-g");
+    struct job job =
+        start_job("PROFPLUG=fd,quiet,out=live.prof LD_PRELOAD=$BUILD/lib/libprofplug.so ./app");
+    await_output(&job, "ready");
+    yajl_val report = report_of("live.prof");
+    expect_number(number_at(report, "descriptor_sites[function=leak].opened"), 5);
+    expect_number(number_at(report, "descriptor_sites[function=leak].closed"), 0);
+}
+
 Test(descriptors, a_running_process_is_compared_with_the_kernel) {
     build("server", "tool/server.c", "");
     struct job job = start_job("PROFPLUG=fd,quiet,out=live.prof ./server");

@@ -14,6 +14,7 @@ struct merge {
     const struct thread_entry *last_found; /* a cache, since a thread's nodes come together */
     struct list kept;                      /* struct described_counter */
     struct pp_wall_time *wall_times;       /* a copy of each such record, in their order */
+    struct list descriptor_tallies;        /* copies of those struct pp_tally */
 };
 
 struct thread_entry {
@@ -37,9 +38,11 @@ static inline bool counts_if_used(const struct process *process, const struct co
     return counter->is_declared && (process->words & PP_WORD_TRACK);
 }
 
-/* A running process goes on while names are looked up, which can take seconds. These two look up
-   none, and read what has to agree with the recording's end. In this order, a wait that ends in
+/* A running process goes on while names are looked up, which can take seconds. These three look up
+   none, and read what has to agree with the recording's end. A descriptor that is opened later has
+   no listed record, so a later tally would make it seem closed. In this order, a wait that ends in
    between is not counted both as ended and as still going on. */
+void read_descriptor_tallies(struct merge *merge);
 void read_wall_times(struct merge *merge);
 void read_threads(struct merge *merge);
 

@@ -202,11 +202,22 @@ static void set_peak(struct merge *merge, enum counter_id id, int64_t peak) {
     merge_peak(merge, model_counter(merge->model, id), peak);
 }
 
+void read_descriptor_tallies(struct merge *merge) {
+    struct objalloc *pool = merge->descriptor_tallies.pool = merge->recording->pool;
+    RECORD_EACH (struct pp_tally, tally, merge->recording, PP_TALLY)
+        if (tally->resource == PP_DESCRIPTORS)
+            list_add(&merge->descriptor_tallies,
+                     memcpy(pool_alloc(pool, sizeof *tally), tally, sizeof *tally));
+}
+
 void merge_counters(struct merge *merge) {
     const struct recording *recording = merge->recording;
     RECORD_EACH (struct pp_node, node, recording, PP_NODE)
         merge_node(merge, node);
     RECORD_EACH (struct pp_tally, tally, recording, PP_TALLY)
+        if (tally->resource != PP_DESCRIPTORS)
+            merge_tally(merge, *tally);
+    LIST_EACH (const struct pp_tally, tally, &merge->descriptor_tallies)
         merge_tally(merge, *tally);
     struct map batched = batched_changes(recording);
     RECORD_EACH (struct pp_gauge, gauge, recording, PP_GAUGE) {

@@ -143,6 +143,7 @@ void model_merge(struct model *model, const struct recording *recording) {
     if (!selects_process(&model->selection, merge.process))
         return;
     list_add(&model->processes, merge.process);
+    read_descriptor_tallies(&merge);
     read_wall_times(&merge);
     read_threads(&merge);
     merge_counter_descriptions(&merge);
