@@ -53,6 +53,14 @@ Test(descriptors, a_late_single_leak_in_a_short_run_is_not_start_up) {
                 "left open;never closed;start-up");
 }
 
+Test(descriptors, an_uncounted_one_may_be_from_after_counting_stopped) {
+    struct made made = made_start(SECOND);
+    made_open(&made, made_call(&made, NULL, 1), SECOND - 1)->state = PP_FD_UNCOUNTED;
+    made_save(&made, "made.prof");
+    expect_contains(text_at(report_of("made.prof"), "missing[kind=uncounted].message"),
+                    "1 descriptor opened before counting started or after it stopped");
+}
+
 Test(descriptors, a_shared_helper_is_told_apart_by_its_callers) {
     build("server", "tool/server.c", "");
     record_ok("fd", "printf '\\n\\n\\n' | ./server");

@@ -222,7 +222,7 @@ struct list find_caveats(const struct model *model) {
     add_descriptor_caveat(&caveats, model, "closed_unseen", PP_FD_CLOSED_UNSEEN,
                           "closed unseen: not in FD_LIVE");
     add_descriptor_caveat(&caveats, model, "uncounted", PP_FD_UNCOUNTED,
-                          "opened before counting started: not in FD_LIVE");
+                          "opened before counting started or after it stopped: not in FD_LIVE");
     add_path_caveat(&caveats, model, "throttled", PP_NODE_THROTTLED,
                     "throttle gave to their callers the time of");
     add_path_caveat(&caveats, model, "recursion", PP_NODE_RECURSIVE, "paths fold the recursion of");
