@@ -111,7 +111,8 @@ static const struct function *callable_on(const struct path *path) {
     for (; path->frame; path = path->parent) {
         const struct frame *frame = path->frame;
         bool is_nameless = (frame->flags & FRAME_UNNAMED) && !(frame->flags & FRAME_IN_PROGRAM);
-        if (frame->flags & FRAME_MARK)
+        bool is_no_code = !frame->module && !*frame->file; /* such as [paths with no room] */
+        if ((frame->flags & FRAME_MARK) || is_no_code)
             callable = NULL;
         else if (!is_nameless && !frame_is_stdlib(frame) && !is_std_thread_routine(frame) &&
                  !text_matches(frame->function->name, "std::*"))
