@@ -117,6 +117,19 @@ Test(attach, a_running_thread_keeps_its_registers_and_its_heap) {
     }
 }
 
+Test(attach, two_at_once_do_not_take_each_other_for_debuggers) {
+    build_plain("app", "tool/attached.c", "-rdynamic");
+    for (int round = 0; round < 3; round++) {
+        struct job target = start_target("allocates");
+        expect_lacks(run("for i in 1 2 3; do profplug attach --for 10ms -o $i.prof %d & done; wait",
+                         target.pid)
+                         .err,
+                     "traced");
+        expect_number(finish_job(&target).status, 0);
+        run_ok("rm -f /tmp/profplug.*.attached-%d.*", target.pid);
+    }
+}
+
 Test(attach, waits_end_as_they_would_have_and_small_stacks_are_left_alone) {
     build_plain("app", "tool/attached.c", "-rdynamic -DRAISES_ALARMS");
     static const char *const scenarios[] = {"waits_for_alarms", "receives_whole_message",

@@ -16,6 +16,7 @@
 #include <profplug/attach.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -254,6 +255,14 @@ static void load_and_start(pid_t pid, const struct loading *loading) {
         notice("process %d: %s", pid, result.messages);
 }
 
+/* The helper of an `attach` that was killed finishes its work, and would be taken for a debugger.
+   So helpers take turns, by a lock on a file that only those who may trace the process can open. */
+static void await_turn(pid_t pid) {
+    int memory = open(text_format("/proc/%d/mem", pid), O_RDONLY | O_CLOEXEC);
+    if (memory >= 0)
+        flock(memory, LOCK_EX);
+}
+
 bool load_runtime_into(pid_t pid, const struct loading *loading) {
     fflush(NULL);
     pid_t helper = fork();
@@ -262,6 +271,7 @@ bool load_runtime_into(pid_t pid, const struct loading *loading) {
     if (helper == 0) {
         setsid();
         signal(SIGPIPE, SIG_IGN);
+        await_turn(pid);
         load_and_start(pid, loading);
         exit(STATUS_FINE);
     }
