@@ -8,8 +8,9 @@ void pp_watch_forks(void);
 void pp_before_fork(void);
 long pp_after_bare_fork(long child);
 
-/* A fork handler that is older than the runtime's may load or unload a module in the child. This
-   gives the child its own recording first, and leaves the runtime's handler nothing to do. */
+/* A fork handler that is older than the runtime's may start a thread in the child, or load or
+   unload a module. This gives the child its own recording first, and leaves the runtime's handler
+   nothing to do. */
 void pp_catch_up_with_fork(void);
 
 #endif

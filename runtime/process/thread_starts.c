@@ -9,6 +9,7 @@
 #include "paths/capture.h"
 #include "paths/sites.h"
 #include "paths/thread_counts.h"
+#include "process/fork.h"
 #include "service/thread.h"
 
 #include <pthread.h>
@@ -103,6 +104,7 @@ static bool starts_detached(const pthread_attr_t *attributes) {
 /* The routine and its argument are the arguments at ROUTINE and after it. Both functions return 0
    for success. */
 static long create_thread(struct pp_call *call, int routine, const pthread_attr_t *attributes) {
+    pp_catch_up_with_fork();
     struct launch *launch = pp.tracked && !pp_local.suspensions ? take_launch() : NULL;
     if (!launch)
         return pp_pass_on(call);
@@ -142,6 +144,7 @@ void pp_note_unseen_thread(void) {
 }
 
 static long pass_on_and_reclaim(const struct pp_call *call) {
+    pp_catch_up_with_fork();
     if (pp.tracked && !pp_local.suspensions)
         pp_note_unseen_thread();
     long result = pp_pass_on(call);

@@ -234,7 +234,7 @@ void pp_begin_service(bool libc_is_usable) {
         create = pp_in_libc(PP_CALL_pthread_create);
     }
     service.is_possible = libc_is_usable && pp_recording_path()[0];
-    service.live_threads = 1;
+    pp_shared_add(&service.live_threads, 1); /* a fork handler may have started others */
     pp_local.is_counted_live = true;
     pp_call_service();
 }

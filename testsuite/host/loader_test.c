@@ -41,6 +41,18 @@ Test(loader, a_fork_handler_may_load_a_module) {
     }
 }
 
+Test(loader, a_fork_handler_may_start_a_thread) {
+    build_plain("libworker.so", "host/restarting_handler.c", LIBRARY);
+    build("program", "host/restarting_handler.c", "-L. -lworker -Wl,-rpath,$PWD");
+    struct outcome outcome = record("on", "./program");
+    expect_number(outcome.status, 0);
+    const char *childs = formatted("rec/%s.prof", outcome.out);
+    expect_number(folded_total(folded(childs, "FD_USED"), "*work"), 2);
+    expect_number(number_at(report_of("rec"), "counters.FD_USED.total"), 2);
+    /* The runtime's own thread must not end with that one. */
+    record_ok("control,fd", "./program 'grep -qx profplug /proc/$PPID/task/*/comm'");
+}
+
 static void check_namespaces(const char *command, int64_t counted_calls) {
     expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
     yajl_val report = report_of("rec");
