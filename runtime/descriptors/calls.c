@@ -34,6 +34,10 @@ typedef long handler(const struct pp_call *call);
 
 /* ---- What the handlers share ---- */
 
+static bool is_watched(void) {
+    return (pp.tracked & PP_WORD_FD) && pp_thread_records();
+}
+
 static struct pp_node *node_of(const struct pp_call *call) {
     return pp_node_of(call->caller);
 }
@@ -141,9 +145,10 @@ static long opens_pty(const struct pp_call *call) {
     return result;
 }
 
+/* Unlike the others, this handler also runs when descriptors are not watched. */
 static long forks_pty(const struct pp_call *call) {
-    long child = pp_pass_on(call);
-    if ((int)child != 0)
+    long child = pp_fork_and_serve(call);
+    if ((int)child != 0 && is_watched())
         note_new(call, (int)child > 0 ? *(const int *)subject_of(call) : -1, call->kind, NULL);
     return child;
 }
@@ -372,10 +377,6 @@ static long takes_terminal(const struct pp_call *call) {
 
 /* ---- The wrappers ---- */
 
-static bool is_watched(void) {
-    return (pp.tracked & PP_WORD_FD) && pp_thread_records();
-}
-
 /* The descriptor that the call is to pass on to other programs, or -1. */
 PP_INLINE int passed_on_by(handler *handle, const struct pp_call *call) {
     if (handle == duplicates_onto)
@@ -393,7 +394,7 @@ PP_INLINE long make_call(handler *handle, const struct pp_call *call, const char
     int passed_on = passed_on_by(handle, call); /* even by a vfork child, which is not watched */
     struct pp_open_wait outer;
     bool is_timed = pp_counts_wall() && pp_open_call_wait(call->caller, cause, name, -1, &outer);
-    long result = is_watched() ? handle(call) : pp_pass_on(call);
+    long result = handle == forks_pty || is_watched() ? handle(call) : pp_pass_on(call);
     if (is_timed)
         pp_close_wait(&outer, pp_now());
     if (passed_on >= 0 && (int)result >= 0)

@@ -3,6 +3,7 @@
 #include "code/loader_lock.h"
 #include "code/wrappers.h"
 #include "control/subsystems.h"
+#include "descriptors/calls.h"
 #include "descriptors/exec_leaks.h"
 #include "process/interrupted.h"
 #include "process/start.h"
@@ -83,7 +84,7 @@ void pp_watch_forks(void) {
 }
 
 /* Starting a thread calls the allocator, which stays locked until its own fork handler has run. */
-static long fork_and_serve(const struct pp_call *call) {
+long pp_fork_and_serve(const struct pp_call *call) {
     is_in_wrapped_fork = true;
     long result = pp_pass_on(call);
     is_in_wrapped_fork = false;
@@ -94,8 +95,8 @@ static long fork_and_serve(const struct pp_call *call) {
     return result;
 }
 
-PP_DEFINE_WRAPPER(fork, fork_and_serve(&call))
-PP_DEFINE_WRAPPER(daemon, fork_and_serve(&call))
+PP_DEFINE_WRAPPER(fork, pp_fork_and_serve(&call))
+PP_DEFINE_WRAPPER(daemon, pp_fork_and_serve(&call))
 
 long pp_after_bare_fork(long child) {
     if (child == 0)

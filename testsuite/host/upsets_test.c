@@ -77,6 +77,9 @@ Test(upsets, a_childs_thread_starts_only_once_the_allocator_is_unlocked) {
     build("locked_heap", "host/locked_heap.c", "");
     expect_text(expect_to_survive("wall", "./locked_heap"), "");
     expect_number(count_at(report_of("rec"), "processes[*]"), 2);
+    expect_text(expect_to_survive("wall", "./locked_heap forkpty"), "");
+    expect_text(expect_to_survive("fd,control", "./locked_heap forkpty"), "");
+    expect_number(number_at(report_of("rec"), "counters.FD_USED.total"), 1);
 }
 
 Test(upsets, a_child_may_return_from_the_handler_that_forked_it) {

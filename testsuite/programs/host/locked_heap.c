@@ -2,6 +2,8 @@
 #include "program.h"
 
 #include <pthread.h>
+#include <pty.h>
+#include <stdbool.h>
 #include <sys/wait.h>
 
 static pthread_mutex_t heap_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -22,11 +24,13 @@ void free(void *block) {
     unlock_heap();
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    bool wants_terminal = argc > 1 && strcmp(argv[1], "forkpty") == 0;
+    int terminal = -1;
     CHECK(pthread_atfork(lock_heap, unlock_heap, unlock_heap) == 0);
-    pid_t child = fork();
-    if (child == 0)
-        _exit(0);
+    pid_t child = wants_terminal ? forkpty(&terminal, NULL, NULL, NULL) : fork();
+    if (child <= 0)
+        _exit(child == 0 ? 0 : STATUS_DENIED);
     int status = -1;
     CHECK(waitpid(child, &status, 0) == child);
     return status != 0;
