@@ -255,11 +255,11 @@ static long broadcasts(const struct pp_call *call) {
 }
 
 static long takes_semaphore(const struct pp_call *call) {
-    return pp_take_semaphore(call, false);
+    return pp_take_semaphore(call, 0);
 }
 
 static long takes_semaphore_until(const struct pp_call *call) {
-    return pp_take_semaphore(call, true);
+    return pp_take_semaphore(call, call->real == pp_real[PP_CALL_sem_clockwait] ? 2 : 1);
 }
 
 /* ---- The wrappers ---- */

@@ -72,7 +72,8 @@ long pp_signal_condition(const struct pp_call *call, bool wakes_all);
 
 /* ---- semaphores.c ---- */
 
-long pp_take_semaphore(const struct pp_call *call, bool is_timed);
+/* DEADLINE is the position of that argument, or 0 if the call has none. */
+long pp_take_semaphore(const struct pp_call *call, int deadline);
 long pp_try_semaphore(const struct pp_call *call);
 long pp_post_semaphore(const struct pp_call *call);
 

@@ -109,7 +109,7 @@ Test(loading, the_runtime_needs_only_libc_and_none_of_its_unsafe_parts) {
         " __register_atfork _dl_find_object dirfd"
         " dl_iterate_phdr environ fileno_unlocked getauxval getenv on_exit program_invocation_name"
         " program_invocation_short_name pthread_key_create pthread_self pthread_setspecific"
-        " secure_getenv sem_getvalue strerrordesc_np"
+        " secure_getenv strerrordesc_np"
         " pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate"
         " pthread_attr_setstacksize pthread_attr_getstacksize pthread_attr_getdetachstate"
         " makecontext ";

@@ -206,3 +206,22 @@ Test(semaphores, have_names_counts_and_waits, .init = build_program) {
     expect_number(number_at(report, "counters.LOCK_WAIT.total"), 0);
     expect_contains(run_ok("profplug report rec"), "permits");
 }
+
+Test(semaphores, the_loser_of_a_race_is_seen_to_wait, .init = build_program) {
+#ifndef __x86_64__
+    cr_skip_test("only on x86-64 can a program step through itself");
+#endif
+    static const char *const words[] = {"lock", "lock:contended"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        struct outcome outcome = record(words[i], "./program lose_races");
+        int64_t waits = strtol(outcome.out, NULL, 10);
+        expect_number(outcome.status, 0);
+        expect_between(waits, 50, 900);
+        expect_number(number_at(report_of("rec"), "semaphores[name=permits].timed_out"), waits);
+    }
+}
+
+Test(semaphores, keep_their_errors_and_cancellation, .init = build_program) {
+    run_ok("./program keep_to_semaphore_rules");
+    record_ok("lock", "./program keep_to_semaphore_rules");
+}

@@ -5,10 +5,12 @@
 #include <poll.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdint.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 
 enum { WAIT_MS = 100, TIMEOUT_MS = 30, US_PER_MS = 1000 };
 
@@ -277,6 +279,63 @@ KEEP void *post_late(void *unused) {
     SLEEP_MS(2 * WAIT_MS);
     CHECK(sem_post(&permits) == 0);
     return unused;
+}
+
+#ifdef __x86_64__
+enum { TRAP_FLAG = 0x100, SYSCALL = 0x050f };
+
+static volatile int steps_left, permits_snatched;
+
+/* Another thread could take the permit at any instruction. This stands in for it. */
+static void on_step(int number, siginfo_t *info, void *context) {
+    (void)number, (void)info;
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    /* The runtime may be about to block signals, and a blocked trap is fatal. */
+    if (--steps_left == 0 || *(const unsigned short *)registers[REG_RIP] == SYSCALL)
+        registers[REG_EFL] &= ~TRAP_FLAG;
+    if (steps_left == 0 && sem_trywait(&permits) == 0)
+        permits_snatched++;
+}
+
+/* It needs a frame pointer, since the unwind tables leave out the pushing of the flags. */
+KEEP int take_with_flag(unsigned long flag) {
+    struct timespec soon = deadline_in_ms(CLOCK_MONOTONIC, 1);
+    __asm__ volatile("" : : "r"(__builtin_frame_address(0)));
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | flag);
+    int result = sem_clockwait(&permits, CLOCK_MONOTONIC, &soon);
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() & ~flag);
+    return result;
+}
+
+/* Each round loses its permit one instruction later. Prints how many rounds had to wait. */
+SCENARIO(lose_races) {
+    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO}, NULL);
+    for (volatile int round = 0; permits_snatched >= round - 1; round++) {
+        steps_left = round;
+        CHECK(sem_post(&permits) == 0);
+        CHECK(take_with_flag(round ? TRAP_FLAG : 0) == 0 || errno == ETIMEDOUT);
+    }
+    printf("%d\n", permits_snatched);
+}
+#endif
+
+static void *take_when_cancelled(void *unused) {
+    CHECK(pthread_cancel(pthread_self()) == 0 && sem_wait(&permits) == 0);
+    return unused;
+}
+
+/* The first three calls fail although a permit is free. The last has to wait, and keeps errno. */
+SCENARIO(keep_to_semaphore_rules) {
+    void *result = NULL;
+    CHECK(sem_post(&permits) == 0);
+    CHECK(sem_timedwait(&permits, &(struct timespec){0, -1}) < 0 && errno == EINVAL);
+    CHECK(sem_clockwait(&permits, CLOCK_BOOTTIME, &(struct timespec){0}) < 0 && errno == EINVAL);
+    CHECK(pthread_join(start_thread(take_when_cancelled, NULL), &result) == 0);
+    CHECK(result == PTHREAD_CANCELED && sem_trywait(&permits) == 0);
+    pthread_t thread = start_thread(post_late, NULL);
+    errno = EDOM;
+    CHECK(sem_post(&has_begun) == 0 && sem_wait(&permits) == 0 && errno == EDOM);
+    CHECK(pthread_join(thread, NULL) == 0);
 }
 
 SCENARIO(use_semaphore) {
