@@ -20,9 +20,26 @@ enum { PID_MARK = '\1', MOST_SUFFIXES = 100000 };
 static char pattern[PATH_MAX];
 static bool pattern_is_too_long;
 
+/* The path that exec was given keeps the name of a symbolic link, such as redis-server. But one
+   such as /proc/self/exe says nothing, and the file's own is taken instead. */
+static const char *path_of_program(void) {
+    static const char deleted[] = " (deleted)";
+    static char file[PATH_MAX];
+    const char *given = (const char *)getauxval(AT_EXECFN);
+    if (!pp_starts_with(given, "/proc/") && !pp_starts_with(given, "/dev/fd/"))
+        return given;
+    long length = pp_syscall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", file, sizeof file - 1);
+    if (length <= 0)
+        return given;
+    file[length] = '\0';
+    if ((size_t)length >= sizeof deleted && pp_equal(file + length + 1 - sizeof deleted, deleted))
+        file[length + 1 - sizeof deleted] = '\0';
+    return file;
+}
+
 /* By the time of an `attach`, a server may have written a title for ps over its argv[0]. */
 const char *pp_program_name(void) {
-    return pp_options.attached_pid ? pp_base_name((const char *)getauxval(AT_EXECFN))
+    return pp_options.attached_pid ? pp_base_name(path_of_program())
                                    : program_invocation_short_name;
 }
 

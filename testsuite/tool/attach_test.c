@@ -63,6 +63,20 @@ Test(attach, a_title_for_ps_is_not_taken_for_the_programs_name) {
     finish_target(&server);
 }
 
+Test(attach, a_program_that_was_started_through_proc_is_named_after_its_file) {
+    static const char *const commands[] = {
+        "./app restarts",
+        "sh -c 'exec 7<app && rm app && exec /dev/fd/7 serves'",
+    };
+    build_plain("app", "tool/attached.c", "-rdynamic");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct job server = start_target_by(commands[i]);
+        attach_during_two_sessions(&server, server.pid, "fd", "...");
+        expect_text(text_at(report_of("app.prof"), "processes[0].program"), "app");
+        finish_target(&server);
+    }
+}
+
 Test(attach, code_built_with_the_plugin_gets_probes) {
     build("app", "tool/attached.c", "-rdynamic");
     struct job server = start_target("serves");

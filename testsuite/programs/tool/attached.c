@@ -46,6 +46,10 @@ SCENARIO(serves) {
           !sigismember(&now, SIGUSR2));
 }
 
+SCENARIO(restarts) {
+    CHECK(execl("/proc/self/exe", "app: worker", "serves", NULL) == 0);
+}
+
 /* track/declared.track declares these. */
 KEEP static void gate_lock(sem_t *gate) {
     CHECK(sem_wait(gate) == 0);
