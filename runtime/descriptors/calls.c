@@ -145,12 +145,9 @@ static long opens_pty(const struct pp_call *call) {
     return result;
 }
 
-/* Unlike the others, this handler also runs when descriptors are not watched. */
-static long forks_pty(const struct pp_call *call) {
-    long child = pp_fork_and_serve(call);
-    if ((int)child != 0 && is_watched())
-        note_new(call, (int)child > 0 ? *(const int *)subject_of(call) : -1, call->kind, NULL);
-    return child;
+void pp_note_pty(const struct pp_call *call, int fd) {
+    if (is_watched())
+        note_new(call, fd, PP_KIND_PTY, NULL);
 }
 
 static void note_received(const struct pp_call *call, struct msghdr *message) {
@@ -394,7 +391,7 @@ PP_INLINE long make_call(handler *handle, const struct pp_call *call, const char
     int passed_on = passed_on_by(handle, call); /* even by a vfork child, which is not watched */
     struct pp_open_wait outer;
     bool is_timed = pp_counts_wall() && pp_open_call_wait(call->caller, cause, name, -1, &outer);
-    long result = handle == forks_pty || is_watched() ? handle(call) : pp_pass_on(call);
+    long result = is_watched() ? handle(call) : pp_pass_on(call);
     if (is_timed)
         pp_close_wait(&outer, pp_now());
     if (passed_on >= 0 && (int)result >= 0)
@@ -409,6 +406,7 @@ PP_INLINE enum pp_cause cause_of(enum pp_call_id id) {
 #define PP_FD_CALL(name, handle, kind, argument)                                                   \
     PP_DEFINE_ROW_WRAPPER(name, PP_KIND_##kind, argument,                                          \
                           make_call(handle, &call, #name, cause_of(PP_CALL_##name)))
+#define PP_FORKING_FD_CALL(name)
 #include "profplug/wrapped_calls.def"
 
 /* ---- Through syscall(2) ---- */

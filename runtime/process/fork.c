@@ -84,7 +84,7 @@ void pp_watch_forks(void) {
 }
 
 /* Starting a thread calls the allocator, which stays locked until its own fork handler has run. */
-long pp_fork_and_serve(const struct pp_call *call) {
+static long fork_and_serve(const struct pp_call *call) {
     is_in_wrapped_fork = true;
     long result = pp_pass_on(call);
     is_in_wrapped_fork = false;
@@ -95,8 +95,16 @@ long pp_fork_and_serve(const struct pp_call *call) {
     return result;
 }
 
-PP_DEFINE_WRAPPER(fork, pp_fork_and_serve(&call))
-PP_DEFINE_WRAPPER(daemon, pp_fork_and_serve(&call))
+static long fork_with_pty(const struct pp_call *call) {
+    int child = (int)fork_and_serve(call);
+    if (child != 0)
+        pp_note_pty(call, child > 0 ? *(const int *)call->arguments[0] : -1);
+    return child;
+}
+
+PP_DEFINE_WRAPPER(fork, fork_and_serve(&call))
+PP_DEFINE_WRAPPER(daemon, fork_and_serve(&call))
+PP_DEFINE_WRAPPER(forkpty, fork_with_pty(&call))
 
 long pp_after_bare_fork(long child) {
     if (child == 0)
