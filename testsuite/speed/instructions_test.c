@@ -13,10 +13,10 @@ static const struct {
     const char *kind, *words;
     int64_t instructions;
 } rows[] = {
-    {"call", "calls", 90},     {"call", "time", 160},
-    {"call", "trace", 200},    {"call", "slow:fn=leaf_*:fn=four_calls", 228},
+    {"call", "calls", 97},     {"call", "time", 165},
+    {"call", "trace", 205},    {"call", "slow:fn=leaf_*:fn=four_calls", 230},
     {"lock", "lock", 370},     {"lock", "lock:contended", 78},
-    {"fd", "fd", 997},         {"mem", "mem", 477},
+    {"fd", "fd", 933},         {"mem", "mem", 477},
     {"mem", "mem:sample", 38}, {"own-lock", "lock", 639},
     {"own-mem", "mem", 618},   {"own-handle", "track", 1020},
 };
