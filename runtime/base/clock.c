@@ -9,7 +9,7 @@
 
 static int (*vdso_clock)(clockid_t, struct timespec *);
 static struct pp_clock_pair first_pair;
-static uint64_t ns_per_tick; /* with PP_RATE_BITS after the point */
+static uint64_t ns_per_tick = 1ULL << PP_RATE_BITS; /* with PP_RATE_BITS after the point */
 static bool rate_is_fixed;
 static uint64_t namespace_offset_ns;
 static PP_PER_RECORDING pp_ticks next_refinement;
@@ -106,12 +106,15 @@ void pp_start_clock(void) {
     pp.probe_ticks = measure_probe();
 }
 
+/* The last rate stays if the counter seems to have gone back. That happens when a thread moves
+   between processors whose counters disagree. */
 static void measure_rate(struct pp_clock_pair now) {
     pp_ticks ticks = now.ticks - first_pair.ticks;
     uint64_t ns = now.ns - first_pair.ns;
     for (; ns >> (64 - PP_RATE_BITS); ns /= 2)
         ticks /= 2;
-    ns_per_tick = ticks && ns ? (ns << PP_RATE_BITS) / ticks : 1ULL << PP_RATE_BITS;
+    if (ticks && ticks <= ns << PP_RATE_BITS)
+        ns_per_tick = (ns << PP_RATE_BITS) / ticks;
     pp.throttle_ticks = ((uint64_t)PP_TINY_FUNCTION_NS << PP_RATE_BITS) / ns_per_tick;
 }
 

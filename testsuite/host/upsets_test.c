@@ -138,3 +138,17 @@ Test(upsets, the_heap_may_shrink_while_the_runtime_starts) {
         record_ok("fd", "strace -o log -e madvise,pread64 -e inject=madvise,pread64:delay_exit=1ms "
                         "./upsets join_early_thread 1");
 }
+
+/* gdb makes the first reading of the counter seem to come from a processor that is ahead. */
+Test(upsets, the_counter_may_go_back_while_the_runtime_starts) {
+    if (run("gdb -nx -batch -ex run true").status != 0)
+        cr_skip_test("gdb cannot run programs here");
+    build("small", "small.c", "");
+    write_file("commands", "set environment PROFPLUG=fd,quiet,out=small.prof\n"
+                           "set breakpoint pending on\n"
+                           "break pp_fix_clock_rate\n"
+                           "run\n"
+                           "set var *(unsigned long *)&first_pair += 1ul << 40\n"
+                           "continue\n");
+    expect_contains(run_ok("gdb -nx -q -batch -x commands ./small"), "exited normally");
+}
