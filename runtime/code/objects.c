@@ -11,6 +11,16 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
+/* The members l_phdr, l_entry and l_phnum of the loader's struct link_map. An object's ELF header
+   cannot stand in for them: patchelf moves the program headers, and e_phoff is only an offset in
+   the file. */
+struct loaded_headers {
+    const Elf64_Phdr *start;
+    Elf64_Addr entry;
+    Elf64_Half count;
+};
+
+static size_t headers_offset; /* of those members, or 0 if it is unknown */
 static struct pp_loaded_object program;
 static char program_path[PATH_MAX];
 static uintptr_t vdso_start;
@@ -65,7 +75,28 @@ static int take_first_object(struct dl_phdr_info *image, size_t size, void *data
     return 1;
 }
 
+static const struct loaded_headers *headers_at(const struct link_map *map, size_t offset) {
+    return (const struct loaded_headers *)((const char *)map + offset);
+}
+
+/* Their offset is private to each version of glibc, so this looks for IMAGE's in its link_map. */
+static int find_headers_offset(struct dl_phdr_info *image, size_t size, void *data) {
+    enum { LARGEST_OFFSET = 1024 };
+    (void)size;
+    (void)data;
+    struct dl_find_object found;
+    if (pp_find_object(image->dlpi_phdr, &found) != 0)
+        return 0;
+    for (size_t offset = 0; offset <= LARGEST_OFFSET && !headers_offset; offset += sizeof(void *)) {
+        const struct loaded_headers *headers = headers_at(found.dlfo_link_map, offset);
+        if (headers->start == image->dlpi_phdr && headers->count == image->dlpi_phnum)
+            headers_offset = offset;
+    }
+    return headers_offset != 0;
+}
+
 void pp_learn_program(void) {
+    dl_iterate_phdr(find_headers_offset, NULL);
     dl_iterate_phdr(take_first_object, NULL);
     read_segments(&program);
     vdso_start = getauxval(AT_SYSINFO_EHDR);
@@ -84,19 +115,14 @@ bool pp_find_loaded_object(uintptr_t address, struct pp_loaded_object *object) {
         return true;
     }
     struct dl_find_object found;
-    if (pp_find_object((const void *)address, &found) != 0)
+    if (!headers_offset || pp_find_object((const void *)address, &found) != 0)
         return false;
-    /* An object with holes between its segments is found one segment at a time. */
-    const Elf64_Ehdr *header = found.dlfo_map_start;
-    if (!pp_starts_with((const char *)header->e_ident, ELFMAG))
-        header = (const Elf64_Ehdr *)found.dlfo_link_map->l_addr;
-    if (!header || !pp_starts_with((const char *)header->e_ident, ELFMAG))
-        return false;
+    const struct loaded_headers *headers = headers_at(found.dlfo_link_map, headers_offset);
     object->is_program = false;
     object->image.dlpi_addr = found.dlfo_link_map->l_addr;
     object->image.dlpi_name = found.dlfo_link_map->l_name;
-    object->image.dlpi_phdr = (const Elf64_Phdr *)((const char *)header + header->e_phoff);
-    object->image.dlpi_phnum = header->e_phnum;
+    object->image.dlpi_phdr = headers->start;
+    object->image.dlpi_phnum = headers->count;
     read_segments(object);
     return pp_object_holds(object, address);
 }

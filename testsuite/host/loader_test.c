@@ -53,6 +53,16 @@ Test(loader, a_fork_handler_may_start_a_thread) {
     record_ok("control,fd", "./program 'grep -qx profplug /proc/$PPID/task/*/comm'");
 }
 
+Test(loader, a_librarys_program_headers_may_have_been_moved) {
+    build("liblog.so", "host/opening_library.c", LIBRARY);
+    build("program", "host/opening_library.c", "-L. -llog -Wl,-rpath,$PWD");
+    build_plain("move", "host/moved_headers.c", "");
+    run_ok("./move liblog.so");
+    record_ok("on,calls", "./program");
+    expect_number(folded_total(folded("rec", "FD_USED"), "main;open_log"), 1);
+    expect_number(folded_total(folded("rec", "CALL_COUNT"), "main;open_log"), 1);
+}
+
 static void check_namespaces(const char *command, int64_t counted_calls) {
     expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
     yajl_val report = report_of("rec");
