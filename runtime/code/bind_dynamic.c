@@ -119,11 +119,18 @@ static bool is_programs_own(const struct dl_phdr_info *object, const struct pp_d
     return false;
 }
 
+/* Libraries such as TinyCThread have these names too, with types and result codes of their own.
+   They are built on pthread calls, which reach the wrappers. */
+static bool is_of_c11_threads(const char *name) {
+    return pp_starts_with(name, "thrd_") || pp_starts_with(name, "mtx_") ||
+           pp_starts_with(name, "cnd_") || pp_equal(name, "call_once");
+}
+
 static bool is_wanted(const struct row *row, uint32_t words, const struct dl_phdr_info *object) {
     if (!(row->words & words) || pp_real[row - rows])
         return false;
     /* Only libc opens descriptors unseen: any other library's opens reach the wrappers. */
-    if (row->words == PP_WORD_FD)
+    if (row->words == PP_WORD_FD || is_of_c11_threads(row->name))
         return pp_segment_at(object, PT_LOAD, (uintptr_t)_dl_find_object);
     /* libstdc++'s operators call malloc and free; those of an allocator may not. */
     return !row->is_operator || pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[PP_CALL_malloc]);

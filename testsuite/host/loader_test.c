@@ -63,6 +63,14 @@ Test(loader, a_librarys_program_headers_may_have_been_moved) {
     expect_number(folded_total(folded("rec", "CALL_COUNT"), "main;open_log"), 1);
 }
 
+Test(loader, a_library_may_have_c11_threads_of_its_own) {
+    build_plain("libtiny.so", "host/own_c11_threads.c", LIBRARY);
+    build("program", "host/own_c11_threads.c", "-L. -ltiny -Wl,-rpath,$PWD");
+    yajl_val report = record_ok("on", "./program");
+    expect_number(number_at(report, "locks[name=lock].locked"), 2);
+    expect_number(number_at(report, "counters.THREAD_USED.total"), 1);
+}
+
 static void check_namespaces(const char *command, int64_t counted_calls) {
     expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
     yajl_val report = report_of("rec");
