@@ -2,6 +2,7 @@
 
 #include "analysis_pass.h"
 #include "module.h"
+#include "processor.h"
 #include "names.h"
 
 namespace {
@@ -35,9 +36,11 @@ void write_lock(const lock_name &lock) {
 struct table_pass : rtl_opt_pass {
     table_pass() : rtl_opt_pass(describe_pass(RTL_PASS, "profplug_table"), g) {}
 
-    unsigned execute(function *) override {
+    unsigned execute(function *fun) override {
         if (!started)
             return 0;
+        // Under -fipa-ra, callers keep values in the registers that this function is said to spare.
+        cgraph_node::rtl_info(fun->decl)->function_used_regs |= target_probe_clobbers();
         started->write();
         require_bootstrap();
         delete started;

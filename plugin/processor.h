@@ -24,6 +24,9 @@ const char *target_entry_preamble();
 // The registers that the unwind tables still place on the stack as the current function leaves.
 HARD_REG_SET target_popped_registers();
 
+// The registers that a probe may change. It keeps only what the usual calling convention needs.
+HARD_REG_SET target_probe_clobbers();
+
 // Writes the instructions of a stub that jumps to SYMBOL.
 void target_write_stub(const char *symbol, bool avoids_plt);
 

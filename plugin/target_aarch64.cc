@@ -6,8 +6,8 @@ const char *target_reason_to_skip_unit() {
                                                    : "the target is not 64-bit little-endian";
 }
 
-const char *target_reason_to_skip(function *) {
-    return nullptr;
+const char *target_reason_to_skip(function *fun) {
+    return fndecl_abi(fun->decl).id() == ARM_PCS_SVE ? "it takes or returns SVE values" : nullptr;
 }
 
 bool target_keeps_first(rtx_insn *insn) {
@@ -29,6 +29,11 @@ const char *target_entry_preamble() {
 
 HARD_REG_SET target_popped_registers() {
     return {};
+}
+
+// Any system call clears SVE's predicates, and all but the low 128 bits of its vectors.
+HARD_REG_SET target_probe_clobbers() {
+    return reg_class_contents[FP_REGS] | reg_class_contents[PR_REGS];
 }
 
 void target_write_stub(const char *symbol, bool avoids_plt) {

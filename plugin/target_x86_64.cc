@@ -70,6 +70,10 @@ HARD_REG_SET target_popped_registers() {
     return popped;
 }
 
+HARD_REG_SET target_probe_clobbers() {
+    return {};
+}
+
 void target_write_stub(const char *symbol, bool avoids_plt) {
     if (flag_cf_protection & CF_BRANCH)
         write_line("\tendbr64");

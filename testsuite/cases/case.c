@@ -75,7 +75,7 @@ static void skip_if_unfit(const char *name, const char *flags, yajl_val wanted) 
         cr_skip_test("%s divides its time as expected only at -O2", name);
     if (value_at(wanted, "processor") &&
         !strstr(run_ok("$CC -dumpmachine"), text_at(wanted, "processor")))
-        cr_skip_test("%s has assembly for %s", name, text_at(wanted, "processor"));
+        cr_skip_test("%s is written for %s", name, text_at(wanted, "processor"));
     if (getenv("EMULATOR") && value_at(wanted, "beyond_emulator"))
         cr_skip_test("%s: %s", name, text_at(wanted, "beyond_emulator"));
 }
