@@ -2,8 +2,8 @@
 
 #include "analysis_pass.h"
 #include "module.h"
-#include "processor.h"
 #include "names.h"
+#include "processor.h"
 
 namespace {
 
