@@ -38,8 +38,8 @@ add_custom_command(
 add_library(profplug_plugin_objects OBJECT
   analysis_pass.cc arguments.cc assembly.cc call_sites.cc code_record.cc declared_functions.cc
   function_table.cc hooks.cc line_table.cc lock_names.cc lock_types.cc lock_variables.cc module.cc
-  names.cc plugin.cc probe_pass.cc rewrite_pass.cc tail_calls.cc track_file.cc track_pass.cc
-  wrapped_calls.cc
+  names.cc plugin.cc pointer_targets.cc probe_pass.cc rewrite_pass.cc tail_calls.cc track_file.cc
+  track_pass.cc wrapped_calls.cc
   ${target_source} bootstrap_bytes.inc)
 target_link_libraries(profplug_plugin_objects PRIVATE profplug_common)
 target_include_directories(profplug_plugin_objects SYSTEM PRIVATE ${plugin_folder}/include)

@@ -25,13 +25,23 @@ static void expect_each_call_counted_once(void) {
 Test(resources, a_library_built_without_the_plugin_counts) {
     build_resources("-O0", "");
     expect_each_call_counted_once();
+    expect_sound("by_pointer", "CONNECTION", 2);
     expect_outcome(run("./resources sound"), SILENT_SUCCESS);
     expect_number(count_at(record_ok("fd", "./resources leak"), "resources[*]"), 0);
+}
+
+Test(resources, a_function_that_only_dead_code_uses_need_not_be_linked) {
+    write_file("dead.c", "#include \"track/database.h\"\n"
+                         "void (*action)(struct connection *);\n"
+                         "static inline void unused(void) { action = db_close; }\n"
+                         "int main(void) { if (action) action(0); }\n");
+    run_ok("$CC -fchecking -I$PROGRAMS $PLUGIN " DECLARED "dead.c -o dead && ./dead");
 }
 
 Test(resources, sound_uses_raise_no_alarm) {
     build_resources("", "$PLUGIN " DECLARED);
     expect_each_call_counted_once();
+    expect_sound("by_pointer", "CONNECTION", 2);
     expect_sound("shared", "TICKET", 2);
     expect_sound("threads", "CONNECTION", 60000);
     expect_sound("forks", "CONNECTION", 1);

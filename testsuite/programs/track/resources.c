@@ -50,6 +50,19 @@ KEEP static void sound(void) {
     return_ticket(1000);
 }
 
+KEEP static void ignore(struct connection *connection) {
+    (void)connection;
+}
+
+KEEP static void by_pointer(void) {
+    struct connection *(*volatile connect)(const char *) = db_connect;
+    void (*volatile actions[])(struct connection *) = {ignore, db_close};
+    struct connection *connection = connect("real pointer");
+    actions[0](connection);
+    actions[1](connection);
+    apply(db_close, db_connect("folded pointer"));
+}
+
 /* A cache hands one value to two users, and each gives it back. */
 KEEP static void shared(void) {
     int first = take_ticket(0);
@@ -115,7 +128,7 @@ int main(int count, char **arguments) {
         void (*run)(void);
     } scenarios[] = {{"sound", sound},     {"shared", shared}, {"threads", threads},
                      {"leak", leak},       {"twice", twice},   {"forks", forks},
-                     {"endless", endless}, {"rising", rising}};
+                     {"endless", endless}, {"rising", rising}, {"by_pointer", by_pointer}};
     for (size_t i = 0; count == 2 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (!strcmp(arguments[1], scenarios[i].name))
             scenarios[i].run();
