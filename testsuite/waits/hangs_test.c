@@ -139,6 +139,28 @@ Test(hangs, each_is_found_and_its_twin_is_not, .init = build_program) {
                 try_hang(words[j], &hangs[i]);
 }
 
+Test(hangs, a_reader_may_orphan_its_lock, .init = build_program) {
+    try_hang("on", &(struct hang){"reader_ends", "orphaned_lock",
+                                  .mentions = {"table_lock", "has ended", "read_table"}});
+    struct job job = start_and_settle("on", "reader_is_left_by_fork", false);
+    expect_story(&(struct hang){"reader_is_left_by_fork", "orphaned_lock",
+                                .mentions = {"table_lock", "fork", "write_table"}},
+                 "running");
+    end(&job);
+    job = start_and_settle("on", "reader_is_left_by_fork", true);
+    expect_no_hang("reader_is_left_by_fork", "running");
+    end(&job);
+}
+
+Test(hangs, a_fork_orphans_a_spinlock_unless_it_is_shared, .init = build_program) {
+    for (int is_shared = 0; is_shared < 2; is_shared++) {
+        struct job job = start("on", "spinlock_is_left_by_fork", is_shared);
+        run_ok("until profplug report rec | grep -q 'still waiting, for'; do sleep 0.01; done");
+        expect_number(occurrences(story(), "[orphaned_lock]"), !is_shared);
+        end(&job);
+    }
+}
+
 Test(hangs, a_cycle_may_pass_through_another_process, .init = build_program) {
     try_hang("on", &(struct hang){"across_processes", "deadlock",
                                   .mentions = {"different processes", "replay_journal"},

@@ -83,11 +83,15 @@ static struct finding *orphan_finding(const struct model *model, const struct th
     bool has_ended_here = false;
     LIST_EACH (const struct thread, other, &process->threads)
         has_ended_here |= other->tid == wait->holder_tid;
-    finding->title = text_format(
-        "%s will never be free: its holder, thread %d, %s", name, wait->holder_tid,
-        has_ended_here                        ? "has ended"
-        : wait->is_shared || !thread->awaited ? "is gone"
-                                              : "is not in this process, as after a fork");
+    if (wait->holder_tid)
+        finding->title = text_format(
+            "%s will never be free: its holder, thread %d, %s", name, wait->holder_tid,
+            has_ended_here                        ? "has ended"
+            : wait->is_shared || !thread->awaited ? "is gone"
+                                                  : "is not in this process, as after a fork");
+    else
+        finding->title = text_format("%s will never %s: a fork left its thread behind", name,
+                                     wait->kind == WAIT_INITIALIZER ? "end" : "be free");
     add_wait_step(finding, waiter_text(finding, thread), thread);
     LIST_EACH (const struct problem, problem, &model->problems.entries) {
         const struct problem_step *step = problem->steps.items[0];

@@ -204,6 +204,24 @@ static bool knows_every_thread(const struct live_process *live) {
     return count == live->threads.count;
 }
 
+/* Spinlocks, read locks and initialisers do not name their holder. But if a forked child has never
+   had a second thread, whoever holds one of those in its private memory stayed in the parent. A
+   declared lock is left out, since it may stand for something that processes share. */
+static bool awaits_thread_of_parent(const struct live_process *live,
+                                    const struct live_thread *thread, bool has_stayed) {
+    const struct lock_claim *awaited = thread->entry->thread->awaited;
+    const struct wait *wait = thread->entry->thread->wait;
+    if (!wait || wait->holder || wait->holder_tid ||
+        !thread->entry->first_reading.tid_before_fork ||
+        live->merge->recording->records[PP_THREAD].count != 1)
+        return false;
+    bool is_blocked = awaited ? awaited->kind == PP_LOCK_SPINLOCK ||
+                                    (awaited->kind == PP_LOCK_RWLOCK && has_stayed)
+                              : wait->kind == WAIT_INITIALIZER && has_stayed;
+    return is_blocked && !wait->is_shared &&
+           !target_mapping(&thread->task, wait->address).is_shared && knows_every_thread(live);
+}
+
 static void list_threads(struct live_process *live) {
     LIST_EACH (struct thread_entry, entry, &live->merge->threads.entries) {
         pid_t tid = entry->thread->tid;
@@ -248,6 +266,8 @@ void merge_live_waits(struct merge *merge) {
             own->wait->holder_is_gone = false;
             own->wait->holder = own->wait->kind == WAIT_LOCK ? NULL : own->wait->holder;
         }
+        if (awaits_thread_of_parent(&live, thread, has_stayed))
+            own->wait->holder_is_gone = true;
     }
     LIST_EACH (const struct live_thread, thread, &live.threads) {
         const struct wait *wait = thread->entry->thread->wait;

@@ -49,17 +49,28 @@ static bool may_have_lived_at(const struct merge *merge, int32_t tid, pp_ticks m
     return false;
 }
 
+/* An rwlock does not name its readers, but one that ended while it held the lock left a problem.
+   Returns that thread's id, or 0. */
+static int32_t ended_reader(const struct merge *merge, const struct pp_lock *lock) {
+    LIST_EACH (const struct pp_problem, problem, &merge->recording->records[PP_PROBLEM])
+        if (problem->kind == PP_EXIT_LOCKED && RECORD_ITEMS(problem, steps, problem->step_count) &&
+            problem->steps[0].lock.address == lock->name.address)
+            return problem->tid;
+    return 0;
+}
+
 /* If the lock has no recorded owner, the thread that held it when the wait began still does, unless
    the lock has changed hands since. A release that comes before the waiter sleeps leaves no mark,
    though, so a holder that ran on may have let go. */
 static void find_holder(const struct merge *merge, const struct map *index, struct wait *wait,
-                        const struct pp_lock *lock, const struct recorded_thread *reading) {
+                        const struct pp_lock *lock, int32_t owner,
+                        const struct recorded_thread *reading) {
     bool is_unchanged = reading->shows_every_wait && lock->handed_over < reading->wait.since;
-    int32_t holder = lock->owner ? lock->owner : is_unchanged ? reading->awaited_holder : 0;
-    wait->holder_tid = wait->is_shared && !lock->owner ? reading->awaited_holder : holder;
+    int32_t holder = owner ? owner : is_unchanged ? reading->awaited_holder : 0;
+    wait->holder_tid = wait->is_shared && !owner ? reading->awaited_holder : holder;
     wait->holder_is_gone = holder && !wait->is_shared && !(lock->flags & PP_LOCK_ROBUST) &&
                            sees_every_thread(merge) && !thread_known_by(index, (uint32_t)holder) &&
-                           (lock->owner || !may_have_lived_at(merge, holder, reading->wait.since));
+                           (owner || !may_have_lived_at(merge, holder, reading->wait.since));
 }
 
 /* Returns whether a wake-up may be on its way. A condition's waiter that has surely been signalled
@@ -84,7 +95,9 @@ static bool describe_lock_wait(struct merge *merge, const struct map *index, str
     if (lock->kind != PP_LOCK_CONDITION) {
         wait->kind = WAIT_LOCK;
         wait->cause = PP_CAUSE_LOCK;
-        find_holder(merge, index, wait, lock, reading);
+        int32_t reader =
+            lock->readers && claim->mode == PP_EXCLUSIVE ? ended_reader(merge, lock) : 0;
+        find_holder(merge, index, wait, lock, reader ? reader : lock->owner, reading);
         return !wait->holder_tid && !(lock->readers && claim->mode == PP_EXCLUSIVE);
     }
     uint32_t signalled = (uint16_t)lock->queue;

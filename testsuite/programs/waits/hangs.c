@@ -210,6 +210,66 @@ SCENARIO(holder_is_left_by_fork) {
     await_input();
 }
 
+pthread_rwlock_t table_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+KEEP void *read_table(void *stays) {
+    CHECK(pthread_rwlock_rdlock(&table_lock) == 0);
+    POST(&first_step);
+    if (stays)
+        await_input();
+    return NULL;
+}
+
+KEEP void write_table(void) {
+    say_ready();
+    CHECK(pthread_rwlock_wrlock(&table_lock) == 0);
+}
+
+SCENARIO(reader_ends) {
+    begin(number);
+    pthread_t reader = start_thread(read_table, number ? &reader : NULL);
+    TAKE(&first_step);
+    CHECK(number || pthread_join(reader, NULL) == 0);
+    write_table();
+}
+
+/* The twin's child has a reader of its own. */
+SCENARIO(reader_is_left_by_fork) {
+    begin(number);
+    if (!number) {
+        start_thread(read_table, &number);
+        TAKE(&first_step);
+    }
+    if (fork_mortal() != 0)
+        await_input();
+    if (number) {
+        start_thread(read_table, &number);
+        TAKE(&first_step);
+    }
+    write_table();
+}
+
+KEEP void *hold_spinlock(void *lock) {
+    CHECK(pthread_spin_lock(lock) == 0);
+    POST(&first_step);
+    await_input();
+    return NULL;
+}
+
+/* The twin's lock is in shared memory, where the parent may still release it. */
+SCENARIO(spinlock_is_left_by_fork) {
+    begin(number);
+    void *lock = mmap(NULL, sizeof(pthread_spinlock_t), PROT_READ | PROT_WRITE,
+                      MAP_ANONYMOUS | (number ? MAP_SHARED : MAP_PRIVATE), -1, 0);
+    CHECK(pthread_spin_init(lock, number ? PTHREAD_PROCESS_SHARED : PTHREAD_PROCESS_PRIVATE) == 0);
+    start_thread(hold_spinlock, lock);
+    TAKE(&first_step);
+    if (fork_mortal() != 0)
+        await_input();
+    say_ready();
+    CHECK(pthread_spin_lock(lock) == 0);
+}
+
 /* ---- Stuck ---- */
 
 KEEP void *await_change(void *is_timed) {
