@@ -54,20 +54,19 @@ static void read_type(struct pp_lock *lock, void *address, enum pp_lock_family f
                   (bits & PP_MUTEX_PROTECT ? PP_LOCK_PRIORITY_PROTECT : 0);
 }
 
-static void set_mark(const struct pp_lock *lock, void *address) {
-    if (is_marked(lock))
-        pp_publish(pp_mark_of(address, pp_family_of(lock->kind)),
-                   (uint64_t)pp_seal_for(address) << 32 | pp_ref_to(lock));
-}
-
+/* Reads the lock's type and writes its mark. Signals must be open, since a garbage collector may
+   have protected the page to learn of writes by their faults. Threads that get here at once write
+   the same values. */
 static void examine(struct pp_lock *lock, void *address, enum pp_lock_family family) {
-    pp_enter_critical();
-    if (lock->is_unexamined) {
-        read_type(lock, address, family);
-        set_mark(lock, address);
-        pp_publish(&lock->is_unexamined, false);
-    }
-    pp_leave_critical();
+    pp_assert(!pp_holds_signals());
+    struct pp_lock present;
+    read_type(&present, address, family);
+    lock->kind = present.kind;
+    lock->flags = present.flags;
+    if (is_marked(lock))
+        pp_publish(pp_mark_of(address, family),
+                   (uint64_t)pp_seal_for(address) << 32 | pp_ref_to(lock));
+    pp_publish(&lock->is_unexamined, false);
 }
 
 /* Locks that carry no mark, such as robust ones, can only be made by a call, which the runtime
@@ -83,17 +82,24 @@ PP_INLINE struct pp_lock *live_lock_at(void *address, enum pp_lock_family family
     return lock && pp_load(&lock->live_class) && pp_family_of(lock->kind) == family ? lock : NULL;
 }
 
-struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
-    struct pp_lock *lock = live_lock_at(address, family);
-    if (!lock || family == PP_FAMILY_DECLARED)
-        return lock;
-    if (pp_load(&lock->is_unexamined))
-        examine(lock, address, family);
+/* Whether the lock at ADDRESS is still the one that the live record LOCK was made for. */
+static bool is_same_lock(const struct pp_lock *lock, void *address, enum pp_lock_family family) {
+    if (family == PP_FAMILY_DECLARED || pp_load(&lock->is_unexamined))
+        return true;
     if (!is_marked(lock))
-        return has_same_type(lock, address, family) ? lock : NULL;
+        return has_same_type(lock, address, family);
     /* The seal need not fit: a process that shares the memory may have left its own mark. */
     uint64_t mark = pp_load(pp_mark_of(address, family));
-    return mark && mark >> 32 != MADE_SEAL && !is_copied_mark(mark, lock) ? lock : NULL;
+    return mark && mark >> 32 != MADE_SEAL && !is_copied_mark(mark, lock);
+}
+
+struct pp_lock *pp_search_locks(void *address, enum pp_lock_family family) {
+    struct pp_lock *lock = live_lock_at(address, family);
+    if (!lock || !is_same_lock(lock, address, family))
+        return NULL;
+    if (family != PP_FAMILY_DECLARED && pp_load(&lock->is_unexamined))
+        examine(lock, address, family);
+    return lock;
 }
 
 /* ---- Ending and starting a lock's life ---- */
@@ -160,7 +166,7 @@ static struct pp_lock *make_record(void *address, enum pp_lock_family family) {
     return pp_map_put(&locks, key_of(address, family), lock);
 }
 
-/* FRESH has the new lock's address, kind, flags and is_unexamined. */
+/* FRESH has the new lock's address, kind, flags, maker and is_unexamined. */
 static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) {
     pp_assert(pp_is_in_critical());
     void *address = (void *)fresh->name.address;
@@ -181,9 +187,7 @@ static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) 
     lock->kind = fresh->kind;
     lock->flags = fresh->flags;
     lock->is_unexamined = fresh->is_unexamined;
-    lock->maker = lock->is_unexamined ? 0 : maker_of(lock, address);
-    if (!lock->is_unexamined)
-        set_mark(lock, address);
+    lock->maker = fresh->maker;
     pp_publish(&lock->live_class, lock->name.lock_class);
     return pp_finish(lock, PP_LOCK);
 }
@@ -191,13 +195,17 @@ static struct pp_lock *start_life(struct pp_lock *fresh, struct pp_place place) 
 struct pp_lock *pp_add_lock(void *address, enum pp_lock_family family, struct pp_place place) {
     struct pp_lock *lock = pp_map_get(&locks, key_of(address, family));
     if (lock || (lock_count < MOST_LOCKS && !pp_recording_is_full())) {
+        struct pp_lock fresh = {.name.address = (uintptr_t)address};
+        read_type(&fresh, address, family);
+        fresh.maker = maker_of(&fresh, address);
+        fresh.is_unexamined = is_marked(&fresh);
         pp_enter_critical();
-        if (!(lock = pp_find_lock(address, family))) {
-            struct pp_lock fresh = {.name.address = (uintptr_t)address};
-            read_type(&fresh, address, family);
+        lock = live_lock_at(address, family);
+        if (!lock || !is_same_lock(lock, address, family))
             lock = start_life(&fresh, place);
-        }
         pp_leave_critical();
+        if (lock && fresh.is_unexamined)
+            examine(lock, address, family);
     }
     if (!lock)
         pp_lose(PP_LOSS_LOCKS, 1);

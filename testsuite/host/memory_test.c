@@ -10,3 +10,12 @@ Test(memory, held_locks_whose_memory_has_other_uses_are_left_alone) {
         expect_number(count_at(report_of("rec"), "processes[*]"), 3);
     }
 }
+
+Test(memory, a_lock_may_lie_behind_a_collectors_write_barrier) {
+    static const char *const words[] = {"light", "all", "lock"};
+    build("program", "host/write_barrier.c", "");
+    expect_outcome(run("./program"), SILENT_SUCCESS);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        expect_outcome(record(words[i], "./program"), SILENT_SUCCESS);
+    expect_number(number_at(report_of("rec"), "locks[name=heap.rwlock].locked"), 1);
+}
