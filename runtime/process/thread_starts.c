@@ -9,6 +9,7 @@
 #include "paths/capture.h"
 #include "paths/sites.h"
 #include "paths/thread_counts.h"
+#include "process/checkers.h"
 #include "process/fork.h"
 #include "service/thread.h"
 
@@ -30,12 +31,25 @@ struct launch {
     struct launch *next_spare;
 };
 
+/* A launch may have the only pointer to a block, so it must lie where searches for leaks look. */
+enum { STATIC_LAUNCHES = 1024 };
+static struct launch static_launches[STATIC_LAUNCHES];
+static PP_PER_RECORDING size_t static_launches_used;
 static PP_PER_RECORDING struct launch *spare_launches;
+
+/* A sanitizer takes a live thread's argument for reachable, but it is given the launch instead. */
+static __thread void *volatile argument_for_sanitizer;
+
 static main_function *programs_main;
+
+static struct launch *new_launch(void) {
+    return static_launches_used < STATIC_LAUNCHES ? &static_launches[static_launches_used++]
+                                                  : pp_allocate(sizeof(struct launch));
+}
 
 static struct launch *take_launch(void) {
     pp_enter_critical();
-    struct launch *launch = spare_launches ? spare_launches : pp_allocate(sizeof *launch);
+    struct launch *launch = spare_launches ? spare_launches : new_launch();
     spare_launches = spare_launches ? spare_launches->next_spare : NULL;
     pp_leave_critical();
     return launch;
@@ -68,6 +82,8 @@ __attribute__((noinline)) static void begin_thread(struct launch *launch, uintpt
     pp_local.start =
         (struct pp_thread_start){(uintptr_t)launch->routine, return_address,  sp,
                                  launch->stack_size,         launch->creator, launch->created};
+    if (pp_has_heap_checker())
+        argument_for_sanitizer = launch->argument;
     leave_launch(launch, &(pthread_t){pthread_self()});
     pp_release_signals();
     pp_local.is_counted_live = pp_seat_thread(true);

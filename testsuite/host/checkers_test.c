@@ -66,6 +66,13 @@ Test(checkers, address_sanitizer_in_the_executable) {
     expect_all_but_the_heap();
 }
 
+Test(checkers, a_live_threads_argument_is_no_leak) {
+    build("program", "host/thread_arguments.c", "-fsanitize=address");
+    if (run("./program").status != 0)
+        cr_skip_test("this sanitizer does not follow the arguments of threads");
+    expect_outcome(record("on", "./program"), SILENT_SUCCESS);
+}
+
 Test(checkers, leak_sanitizer) {
     compare_sanitized("-fsanitize=leak", " in lose_block ");
     expect_all_but_the_heap();

@@ -7,7 +7,8 @@
 #include <sys/wait.h>
 
 static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER, second = PTHREAD_MUTEX_INITIALIZER;
-static volatile int unguarded, has_written;
+/* ThreadSanitizer remembers only four accesses to each eight bytes, so these must not share any. */
+static volatile long unguarded, has_written;
 
 KEEP void nest(pthread_mutex_t *outer, pthread_mutex_t *inner) {
     CHECK(pthread_mutex_lock(outer) == 0 && pthread_mutex_lock(inner) == 0);
