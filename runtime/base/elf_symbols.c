@@ -6,31 +6,36 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-static void read_entry(struct pp_dynamic *dynamic, const Elf64_Dyn *entry) {
-    /* The loader adds the bias to these, except where the section is read-only. */
+/* The loader adds the bias to an entry, except where the section is read-only. Comparing the two
+   would not tell which, since an object may lie below the address that it was linked for. */
+static void *pointer_in(const struct dl_phdr_info *object, uintptr_t value) {
+    return (void *)(pp_segment_at(object, PT_LOAD, value) ? value : value + object->dlpi_addr);
+}
+
+static void read_entry(struct pp_dynamic *dynamic, const struct dl_phdr_info *object,
+                       const Elf64_Dyn *entry) {
     uintptr_t value = entry->d_un.d_ptr;
-    void *pointer = (void *)(value < dynamic->bias ? value + dynamic->bias : value);
     switch (entry->d_tag) {
     case DT_SYMTAB:
-        dynamic->symbols = pointer;
+        dynamic->symbols = pointer_in(object, value);
         break;
     case DT_STRTAB:
-        dynamic->names = pointer;
+        dynamic->names = pointer_in(object, value);
         break;
     case DT_GNU_HASH:
-        dynamic->gnu_hash = pointer;
+        dynamic->gnu_hash = pointer_in(object, value);
         break;
     case DT_VERSYM:
-        dynamic->versions = pointer;
+        dynamic->versions = pointer_in(object, value);
         break;
     case DT_RELA:
-        dynamic->data.entries = pointer;
+        dynamic->data.entries = pointer_in(object, value);
         break;
     case DT_RELASZ:
         dynamic->data.count = value / sizeof(Elf64_Rela);
         break;
     case DT_JMPREL:
-        dynamic->calls.entries = pointer;
+        dynamic->calls.entries = pointer_in(object, value);
         break;
     case DT_PLTRELSZ:
         dynamic->calls.count = value / sizeof(Elf64_Rela);
@@ -47,7 +52,7 @@ struct pp_dynamic pp_read_dynamic(const struct dl_phdr_info *object) {
             continue;
         const Elf64_Dyn *entry = (const Elf64_Dyn *)(dynamic.bias + object->dlpi_phdr[i].p_vaddr);
         for (; entry->d_tag != DT_NULL; entry++)
-            read_entry(&dynamic, entry);
+            read_entry(&dynamic, object, entry);
     }
     return dynamic;
 }
@@ -141,10 +146,13 @@ uintptr_t pp_find_in_vdso(const char *name) {
     if (!image)
         return 0;
     struct dl_phdr_info object = {
-        .dlpi_addr = (uintptr_t)image,
         .dlpi_phdr = (const Elf64_Phdr *)((const char *)image + image->e_phoff),
         .dlpi_phnum = image->e_phnum,
     };
+    /* Linux links its vDSO at 0, but gVisor does not. */
+    for (size_t i = 0; i < object.dlpi_phnum; i++)
+        if (object.dlpi_phdr[i].p_type == PT_LOAD && !object.dlpi_phdr[i].p_offset)
+            object.dlpi_addr = (uintptr_t)image - object.dlpi_phdr[i].p_vaddr;
     struct pp_dynamic dynamic = pp_read_dynamic(&object);
     const Elf64_Sym *symbol = pp_next_definition(&dynamic, name, NULL);
     return symbol ? dynamic.bias + symbol->st_value : 0;

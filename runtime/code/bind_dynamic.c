@@ -129,8 +129,10 @@ static bool is_of_c11_threads(const char *name) {
 static bool is_wanted(const struct row *row, uint32_t words, const struct dl_phdr_info *object) {
     if (!(row->words & words) || pp_real[row - rows])
         return false;
-    /* Only libc opens descriptors unseen: any other library's opens reach the wrappers. */
-    if (row->words == PP_WORD_FD || is_of_c11_threads(row->name))
+    /* Only libc opens descriptors unseen: any other library's opens reach the wrappers. Another
+       library's execl could not be passed its variable arguments. */
+    if (row->words == PP_WORD_FD || is_of_c11_threads(row->name) ||
+        pp_starts_with(row->name, "execl"))
         return pp_segment_at(object, PT_LOAD, (uintptr_t)_dl_find_object);
     /* libstdc++'s operators call malloc and free; those of an allocator may not. */
     return !row->is_operator || pp_segment_at(object, PT_LOAD, (uintptr_t)pp_real[PP_CALL_malloc]);

@@ -37,7 +37,8 @@ PP_DEFINE_WRAPPER(execv, pp_pass_on_exec(&call, a))
 PP_DEFINE_WRAPPER(execvp, pp_pass_on_exec(&call, a))
 PP_DEFINE_WRAPPER(execvpe, pp_pass_on_exec(&call, a))
 
-/* Variable arguments cannot be passed on, so this calls the version that takes an array. */
+/* Variable arguments cannot be passed on, so this calls the version that takes an array. It is
+   libc's own, since libc's execl does not reach a library that stands in for execv. */
 static int exec_list(enum pp_call_id with_array, const char *file, const char *first, va_list *rest,
                      const struct pp_caller *caller) {
     va_list counted;
@@ -52,7 +53,7 @@ static int exec_list(enum pp_call_id with_array, const char *file, const char *f
     for (size_t i = 1; i < count; i++)
         arguments[i] = va_arg(*rest, const char *);
     char **environment = with_array == PP_CALL_execve ? va_arg(*rest, char **) : NULL;
-    struct pp_call call = {.real = pp_real[with_array],
+    struct pp_call call = {.real = pp_in_libc(with_array),
                            .arguments = {(long)file, (long)arguments, (long)environment},
                            .caller = caller};
     return (int)pp_pass_on_exec(&call, (long)file);

@@ -71,6 +71,27 @@ Test(loader, a_library_may_have_c11_threads_of_its_own) {
     expect_number(number_at(report, "counters.THREAD_USED.total"), 1);
 }
 
+Test(loader, an_object_may_lie_below_the_address_that_it_was_linked_for) {
+    build_plain("libhigh.so", "host/high_library.c",
+                LIBRARY " -Wl,-Ttext-segment=0xffffffffff700000");
+    build("program", "host/high_library.c", "-L. -lhigh -Wl,-rpath,$PWD");
+    expect_number(number_at(record_ok("on", "./program"), "counters.FD_USED.total"), 1);
+}
+
+Test(loader, a_library_may_chain_the_handlers_of_a_fatal_signal) {
+    build_plain("libchain.so", "host/chained_handlers.c", LIBRARY);
+    build("program", "host/chained_handlers.c", "-L. -lchain -Wl,-rpath,$PWD");
+    expect_outcome(run("./program"), SILENT_SUCCESS);
+    expect_outcome(record("cpu", "./program"), SILENT_SUCCESS);
+}
+
+Test(loader, a_library_may_stand_in_for_some_of_the_exec_calls) {
+    build_plain("libhooks.so", "host/exec_hooks.c", LIBRARY);
+    build("program", "host/exec_hooks.c", "-L. -lhooks -Wl,-rpath,$PWD");
+    expect_outcome(run("./program"), SILENT_SUCCESS);
+    expect_outcome(record("on", "./program"), SILENT_SUCCESS);
+}
+
 static void check_namespaces(const char *command, int64_t counted_calls) {
     expect_outcome(record("fd,calls", command), ((struct outcome){0, "3\n4\n", ""}));
     yajl_val report = report_of("rec");
