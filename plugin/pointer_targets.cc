@@ -46,10 +46,11 @@ void find_pointer_targets(gimple_seq first_body) {
     walk_stmt_info walk = {};
     walk_gimple_seq(first_body, nullptr, note_target, &walk);
     symtab_node *node = nullptr;
-    FOR_EACH_SYMBOL(node)
-    walk_tree_without_duplicates(VAR_P(node->decl) ? &DECL_INITIAL(node->decl)
-                                                   : &DECL_SAVED_TREE(node->decl),
-                                 note_target, nullptr);
+    FOR_EACH_SYMBOL(node) {
+        tree decl = node->decl;
+        tree *content = VAR_P(decl) ? &DECL_INITIAL(decl) : &DECL_SAVED_TREE(decl);
+        walk_tree_without_duplicates(content, note_target, nullptr);
+    }
     for (tree target = targets; target; target = TREE_CHAIN(target))
         TREE_PURPOSE(target) = weak_reference_to(TREE_VALUE(target));
 }
