@@ -10,7 +10,7 @@
 #include "wall/ledger.h"
 
 enum {
-    ROUTINES = 61,
+    ORIGINS = 61,
     /* A thread that lives for less than a period still gets a sample, if a tick finds it. */
     FIRST_SAMPLE_NS = 1000,
 };
@@ -25,11 +25,11 @@ static PP_PER_RECORDING struct {
        out. */
     uint64_t accounted_ns;
     struct pp_node *elsewhere;
-    /* Where a thread with each start routine was last found running. */
-    struct routine {
-        uintptr_t address;
-        const struct pp_node *last;
-    } routines[ROUTINES];
+    /* Where a thread of each origin was last found running. */
+    struct sighting {
+        uint64_t origin;
+        const struct pp_node *node;
+    } sightings[ORIGINS];
 } sampler;
 
 static __thread bool is_paused, is_postponed, has_woken_own_thread;
@@ -73,8 +73,8 @@ static void charge(struct pp_seat *seat, struct pp_node *node, struct pp_cpu_tim
     }
 }
 
-static struct routine *routine_of(const struct pp_seat *seat) {
-    return &sampler.routines[seat->start_routine % ROUTINES];
+static struct sighting *sighting_of(const struct pp_seat *seat) {
+    return &sampler.sightings[seat->origin % ORIGINS];
 }
 
 static void take_sample(ucontext_t *context) {
@@ -91,18 +91,19 @@ static void take_sample(ucontext_t *context) {
     pp_note_position(node, now);
     pp_note_sample(node, now, times.run_ns);
     pp_publish(&seat->samples.last, node);
-    *routine_of(seat) = (struct routine){seat->start_routine, node};
+    *sighting_of(seat) = (struct sighting){seat->origin, node};
 }
 
 /* Where a thread most likely used time that no sample saw. One that is too short-lived to have been
-   sampled is taken to resemble the last that was, of those with the same start routine. */
+   sampled is taken to resemble the last that was, of those started alike. The start routine alone
+   would not do, since every std::thread has the same one. */
 static struct pp_node *likeliest_node(struct pp_seat *seat) {
     struct pp_tree *tree = &seat->tree;
-    struct routine routine = *routine_of(seat);
+    struct sighting sighting = *sighting_of(seat);
     if (pp_load(&seat->samples.last))
         return seat->samples.last;
-    if (routine.last && routine.address && routine.address == seat->start_routine)
-        return pp_copy_path(tree, routine.last);
+    if (sighting.node && seat->start_routine && sighting.origin == seat->origin)
+        return pp_copy_path(tree, sighting.node);
     pp_ref start = seat->thread->start;
     return start ? pp_child(tree, tree->root, PP_INDEX_SITE, start) : tree->root;
 }

@@ -133,6 +133,12 @@ Test(wall, a_std_thread_is_named_by_its_callable_and_its_maker) {
     expect_lacks(run_ok("profplug report rec"), "_M_run");
 }
 
+Test(wall, a_std_thread_with_no_sample_is_not_taken_for_an_unrelated_one) {
+    build("threads", "waits/threads.cc", "");
+    yajl_val report = record_ok("wall", "./threads crunch_then_blink");
+    expect_number(number_at(report, "thread_groups[start=crunch*].threads"), 1);
+}
+
 Test(wall, a_waiter_is_told_what_the_holder_did_and_a_pool_is_set_aside, .init = build_program) {
     yajl_val report = record_ok("wall", "./program hold_and_dawdle");
     yajl_val wait = value_at(report, "thread_groups[start=look_up].times[cause=lock]");

@@ -63,6 +63,19 @@ KEEP void start_threads() {
     by_lambda.join();
 }
 
+KEEP void crunch() {
+    while (clock() < CLOCKS_PER_SEC / 20)
+        continue;
+}
+
+KEEP void blink() {}
+
+KEEP void crunch_then_blink() {
+    std::thread(crunch).join();
+    for (int i = 0; i < 20; i++)
+        std::thread(blink).join();
+}
+
 KEEP void parse(int number) {
     CHECK(usleep(number == 5 ? 30000 : 0) == 0);
     if (number % 4 == 3)
@@ -86,6 +99,8 @@ int main(int argc, char **argv) {
         initialize_under_lock();
     else if (strcmp(argv[1], "start_threads") == 0)
         start_threads();
+    else if (strcmp(argv[1], "crunch_then_blink") == 0)
+        crunch_then_blink();
     else
         parse_all();
 }
