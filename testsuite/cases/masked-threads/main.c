@@ -1,18 +1,14 @@
 /* Every thread blocks every signal, and main waits for any of them after working itself. It gets
    only those that were sent, masks and dispositions are as set, and CPU time is still divided. */
 #include "program.h"
+#include "services/burn.h"
 
 #include <pthread.h>
 #include <signal.h>
 #include <time.h>
 
 KEEP int burn(long ms) {
-    struct timespec used;
-    do {
-        for (volatile int i = 0; i < 100000; i++)
-            continue;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    } while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < ms);
+    burn_us(ms * 1000);
     return 1;
 }
 

@@ -1,9 +1,9 @@
 /* The program takes SIGPROF and every real-time signal, and gets each exactly as often as it raises
    it. CPU time is still divided, and no stray signal kills the program that it then executes. */
 #include "program.h"
+#include "services/burn.h"
 
 #include <signal.h>
-#include <time.h>
 
 static volatile sig_atomic_t deliveries[NSIG];
 
@@ -14,21 +14,11 @@ static int is_taken(int number) {
     return number == SIGPROF || number >= SIGRTMIN;
 }
 
-KEEP int burn_until(long ms) {
-    struct timespec used;
-    do {
-        for (volatile int i = 0; i < 100000; i++)
-            continue;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    } while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < ms);
-    return 1;
-}
-
 KEEP void first_phase(void) {
-    CHECK(burn_until(450));
+    burn_us(450000);
 }
 KEEP void second_phase(void) {
-    CHECK(burn_until(600));
+    burn_us(150000);
 }
 
 KEEP void raise_each(void) {

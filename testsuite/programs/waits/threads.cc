@@ -1,5 +1,6 @@
 // What only C++ has: static initialisers, std::thread and exceptions. Each mode is one argument.
 #include "program.h"
+#include "services/burn.h"
 
 #include <future>
 #include <pthread.h>
@@ -64,8 +65,7 @@ KEEP void start_threads() {
 }
 
 KEEP void crunch() {
-    while (clock() < CLOCKS_PER_SEC / 20)
-        continue;
+    burn_us(50000);
 }
 
 KEEP void blink() {}
